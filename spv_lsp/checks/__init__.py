@@ -1,0 +1,1 @@
+"""Diagnostics, one module per family. Internal."""

@@ -1,0 +1,17 @@
+"""What a user can choose about an analysis."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.text.diagnostic import Severity
+
+
+@dataclass(frozen=True)
+class Options:
+    release: int | None = None  # None: the release that fits the text
+    dialect: Dialect | None = None  # an imported dialect, which wins over `release`
+    target: str | None = None  # for code under no target: a triple, a target_env or a preset's name
+    severities: Mapping[str, Severity | None] = field(default_factory=dict)  # by code; None turns one off

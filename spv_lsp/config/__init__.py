@@ -1,0 +1,1 @@
+"""Settings, from spv-lsp.toml, the editor and the command line. Internal."""

@@ -1,0 +1,1 @@
+"""Facts about ops and enums: generated data, access to it, and its generator. Internal."""

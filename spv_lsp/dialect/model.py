@@ -1,0 +1,141 @@
+"""What is known about one release of the dialect."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Literal
+
+Version = tuple[int, int]
+
+
+@dataclass(frozen=True)
+class Availability:
+    """One of the capabilities and one of the extensions are needed. An empty tuple asks for nothing."""
+
+    min_version: Version | None = None
+    max_version: Version | None = None
+    capabilities: tuple[str, ...] = ()
+    extensions: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True)
+class EnumCase:
+    name: str  # as the text spells it: "StorageBuffer", "v1.3"
+    value: int
+    availability: Availability = Availability()
+    implies: tuple[str, ...] = ()  # for a capability, those that it implies directly
+
+
+@dataclass(frozen=True, eq=False)
+class EnumSpec:
+    name: str  # "StorageClass"
+    noun: str  # for messages: "storage class"
+    mnemonic: str | None  # "storage_class" in #spirv.storage_class<...>; None where a release stores an integer
+    is_bits: bool
+    cases: Mapping[str, EnumCase]
+
+
+@dataclass(frozen=True)
+class TypePattern:
+    """One alternative of a type constraint. A field left empty matches anything.
+
+    `kind` is "any", "none", "int" (a bool is an int of width 1), "float" (f16, f32, f64), "bf16", "vector",
+    or the mnemonic of a dialect type in the newest release that has it: "ptr", "array", "rtarray", "struct",
+    "matrix", "image", "sampled_image", "coopmatrix", "arm.tensor", "NV.coopmatrix", "jointmatrix".
+    """
+
+    kind: str
+    widths: tuple[int, ...] = ()
+    signs: tuple[str, ...] = ()  # of "i", "si" and "ui"
+    lengths: tuple[int, ...] = ()  # a vector's total number of elements
+    elements: tuple[TypePattern, ...] = ()
+
+
+@dataclass(frozen=True)
+class ValueSpec:
+    """An operand or a result."""
+
+    name: str
+    constraint: tuple[TypePattern, ...]
+    arity: Literal["one", "optional", "variadic", "nested"] = "one"  # nested: a variadic of variadics
+    fixed_type: str | None = None  # "i1", where the constraint allows one type and the syntax may leave it out
+
+
+AttributeKind = Literal[
+    "any", "typed", "enum", "bool", "i32", "alignment", "string", "type", "function-type", "symbol", "nested-symbol",
+    "symbol-array", "i32-array", "dense-i32-array", "int-elements", "dict-array", "dialect",
+]  # fmt: skip
+
+
+@dataclass(frozen=True)
+class AttributeSpec:
+    name: str
+    kind: AttributeKind
+    optional: bool = False
+    detail: str | None = None  # the EnumSpec's name for "enum"; the mnemonic for "dialect" ("vce")
+    counts: bool = False  # whether MLIR adds this enum attribute's availability to the op's
+
+
+@dataclass(frozen=True)
+class Relation:
+    """A rule between an op's operands, results and attributes, which `names` lists.
+
+    same-type, same-element-type, same-shape: among all the names.
+    pointee-of, element-of, bool-like, image-of, sampled-type-of: the second name's type follows from the first's.
+    image-is, image-is-not: `values` is an enum's name ("Dim"), then keywords; for the (sampled) image in `names`.
+    matches-sampled-type: the second name's element type is the first's sampled type, unless that is `none`.
+    enum-is, enum-has-any: the attribute in `names` is one of `values`, or has one of those bits.
+    """
+
+    kind: str
+    names: tuple[str, ...]
+    values: tuple[str, ...] = ()
+
+
+@dataclass(frozen=True, eq=False)
+class OpSpec:
+    """An op.
+
+    `traits` holds any of: terminator, isolated, symbol-table, symbol, function, no-terminator, single-block,
+    no-region-arguments, in-function, in-module, in-graph, constant, usable-in-spec-constant, operand-segments,
+    signed, unsigned, custom-availability, has-verifier.
+    """
+
+    name: str  # as this release spells it: "spv.SubgroupBallotKHR"
+    key: str  # the same in every release, and what rules are filed under: "KHR.SubgroupBallot"
+    format: str | None  # TableGen's assemblyFormat; None where upstream parses the op by hand
+    operands: tuple[ValueSpec, ...] = ()
+    results: tuple[ValueSpec, ...] = ()
+    attributes: Mapping[str, AttributeSpec] = field(default_factory=dict)
+    successors: tuple[str, ...] = ()
+    variadic_successors: bool = False  # the last of `successors` stands for any number
+    regions: int = 0
+    traits: frozenset[str] = frozenset()
+    parents: tuple[str, ...] = ()  # keys of the ops that may directly hold this one; empty for any
+    relations: tuple[Relation, ...] = ()
+    availability: Availability = Availability()
+    instruction: str | None = None  # Khronos's name: "OpIAdd"; None for MLIR's own ops and extended instructions
+    extended: tuple[str, int] | None = None  # an extended instruction's set and number: ("GLSL.std.450", 27)
+    documentation: str | None = None  # only in a dialect that the user imported
+
+
+@dataclass(frozen=True)
+class ParameterSpec:
+    """A key of an attribute that is written as `<key = value, ...>`."""
+
+    name: str
+    kind: Literal["int", "bool", "string", "type", "enum", "enum-attribute", "int-list", "array", "attribute"]
+    optional: bool = False
+    enum: str | None = None  # "enum" is a bare keyword; "enum-attribute" is `<Keyword>` or `#spirv.name<Keyword>`
+    default: int | tuple[int, ...] | None = None
+
+
+@dataclass(frozen=True, eq=False)
+class Dialect:
+    release: int
+    prefix: str  # "spirv", or "spv" in release 15
+    ops: Mapping[str, OpSpec]  # by full name
+    enums: Mapping[str, EnumSpec]  # by name
+    records: Mapping[str, tuple[ParameterSpec, ...]]  # `<key = value>` attributes by mnemonic: "resource_limits"
+    imported: bool = False

@@ -1,0 +1,1 @@
+"""Editor features, as plain functions of an analysis and a position. Internal."""

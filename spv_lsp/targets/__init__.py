@@ -1,0 +1,1 @@
+"""What an op, type or attribute requires, and what a target allows. Internal."""

@@ -1,0 +1,60 @@
+"""Guess which name was meant, and word lists of names."""
+
+from __future__ import annotations
+
+import string
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from difflib import get_close_matches
+
+_NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
+_MOST_TO_RANK = 600
+_LONGEST_NAME = 100
+
+
+def closest(word: str, names: Collection[str]) -> str | None:
+    """The name that `word` most likely misspells. The cost does not grow with a large dict or set of names."""
+    if not word or len(word) > _LONGEST_NAME:
+        return None
+    small = len(names) <= _MOST_TO_RANK
+    folded = {name.lower(): name for name in sorted(names) if name != word} if small else {}
+    if word.lower() in folded:
+        return folded[word.lower()]
+    if len(word) > 2:  # any two shorter names are one slip apart
+        for variant in _one_slip_away(word):
+            if variant != word and variant in names:
+                return variant
+    near = get_close_matches(word.lower(), folded, n=1, cutoff=0.72)
+    if near:
+        return folded[near[0]]
+    extended = [name for lower, name in folded.items() if len(word) > 3 and word.lower() in lower]
+    return min(extended, key=len, default=None)
+
+
+def _one_slip_away(word: str) -> Iterator[str]:
+    cuts = [(word[:index], word[index:]) for index in range(len(word), -1, -1)]
+    yield from (left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1)
+    yield from (left + right[1:] for left, right in cuts if right)
+    yield from (left + new + right for left, right in cuts for new in _NAME_CHARACTERS)
+    yield from (left + new + right[1:] for left, right in cuts if right for new in _NAME_CHARACTERS)
+
+
+def did_you_mean(name: str | None) -> str:
+    """The ending of a message that offers `name`."""
+    return f"; did you mean '{name}'?" if name else ""
+
+
+def listing(words: Iterable[object], conjunction: str = "or") -> str:
+    """'a', 'a or b', 'a, b or c'."""
+    texts: Sequence[str] = [str(word) for word in words]
+    return f" {conjunction} ".join(filter(None, [", ".join(texts[:-1]), *texts[-1:]]))
+
+
+def counted(number: int, noun: str) -> str:
+    """'1 operand', '2 operands'."""
+    return f"{number} {noun}" if number == 1 else f"{number} {noun}s"
+
+
+def shortened(text: str, limit: int = 60) -> str:
+    """Text from the file, made fit for one line of a message."""
+    line = " ".join(text[: 4 * limit].split())
+    return line if len(line) <= limit else f"{line[: limit - 3]}..."
