@@ -1,0 +1,29 @@
+"""Settings for the whole suite."""
+
+import os
+
+import pytest
+from hypothesis import settings
+
+# The same examples on every run and machine, however busy it is, and nothing left behind.
+settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
+settings.load_profile("repeatable")
+
+
+def fail_if_skipped_in_ci(report):
+    """CI installs every tool, so a skip there means that a check has silently stopped running."""
+    if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):
+        _path, _line, reason = report.longrepr
+        report.outcome = "failed"
+        report.longrepr = f"{reason}\nWith CI=true, a skipped test is a failure."
+    return report
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_runtest_makereport():
+    return fail_if_skipped_in_ci((yield))
+
+
+@pytest.hookimpl(wrapper=True, tryfirst=True)
+def pytest_make_collect_report():
+    return fail_if_skipped_in_ci((yield))
