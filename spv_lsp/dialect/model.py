@@ -50,6 +50,7 @@ class TypePattern:
     signs: tuple[str, ...] = ()  # of "i", "si" and "ui"
     lengths: tuple[int, ...] = ()  # a vector's total number of elements
     elements: tuple[TypePattern, ...] = ()
+    fixed_length: bool = False  # whether a scalable vector is ruled out
 
 
 @dataclass(frozen=True)
@@ -75,6 +76,8 @@ class AttributeSpec:
     optional: bool = False
     detail: str | None = None  # the EnumSpec's name for "enum"; the mnemonic for "dialect" ("vce")
     counts: bool = False  # whether MLIR adds this enum attribute's availability to the op's
+    spelling: str | None = None  # the release's own name for it, where that is not `name`
+    constraint: tuple[TypePattern, ...] = ()  # what a "type" attribute may hold; empty for any type
 
 
 @dataclass(frozen=True)

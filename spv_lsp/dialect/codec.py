@@ -1,0 +1,209 @@
+"""A Dialect to and from the rows of a dialect file. docs/dialect-data.md describes the format."""
+
+import zlib
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from spv_lsp.dialect.jsonlines import Row, sparse
+from spv_lsp.dialect.model import (
+    AttributeSpec,
+    Availability,
+    Dialect,
+    EnumCase,
+    EnumSpec,
+    OpSpec,
+    ParameterSpec,
+    Relation,
+    TypePattern,
+    ValueSpec,
+    Version,
+)
+
+FORMAT = "spv-lsp-dialect"
+FORMAT_VERSION = 1
+
+Constraint = tuple[TypePattern, ...]
+
+_ALWAYS = Availability()
+
+
+def encode(dialect: Dialect) -> list[Row]:
+    names: dict[Constraint, str] = {}
+    ops = [_op_row(op, names) for _, op in sorted(dialect.ops.items())]
+    rows = [
+        *(row for _, enum in sorted(dialect.enums.items()) for row in _enum_rows(enum)),
+        *(
+            {"record": mnemonic, "parameters": [sparse(**vars(parameter)) for parameter in parameters]}
+            for mnemonic, parameters in sorted(dialect.records.items())
+        ),
+        *(
+            {"constraint": name, "any_of": [_pattern_row(pattern) for pattern in constraint]}
+            for constraint, name in sorted(names.items(), key=lambda item: item[1])
+        ),
+        *ops,
+    ]
+    header = {"format": FORMAT, "version": FORMAT_VERSION, "release": dialect.release, "prefix": dialect.prefix}
+    return [header | {"imported": dialect.imported, "rows": len(rows)}, *rows]
+
+
+def _availability_row(availability: Availability) -> Row:
+    return sparse(
+        min=availability.min_version,
+        max=availability.max_version,
+        capabilities=availability.capabilities,
+        extensions=availability.extensions,
+    )
+
+
+def _enum_rows(enum: EnumSpec) -> Iterator[Row]:
+    yield sparse(enum=enum.name, noun=enum.noun, mnemonic=enum.mnemonic, bits=enum.is_bits)
+    for case in enum.cases.values():
+        yield sparse(case=case.name, value=case.value, needs=_availability_row(case.availability), implies=case.implies)
+
+
+def _pattern_row(pattern: TypePattern) -> Row:
+    return sparse(**vars(pattern) | {"elements": [_pattern_row(element) for element in pattern.elements]})
+
+
+def _constraint_name(constraint: Constraint, names: dict[Constraint, str]) -> str:
+    """A name that follows from the content alone, so that a new constraint renames no other."""
+    if constraint not in names:
+        kinds = "|".join(dict.fromkeys(pattern.kind for pattern in constraint))
+        content = repr([_pattern_row(pattern) for pattern in constraint])
+        names[constraint] = f"{kinds}#{zlib.crc32(content.encode()):08x}"
+    return names[constraint]
+
+
+def _op_row(op: OpSpec, names: dict[Constraint, str]) -> Row:
+    def value_row(value: ValueSpec) -> Row:
+        return sparse(
+            name=value.name,
+            constraint=_constraint_name(value.constraint, names),
+            arity=value.arity != "one" and value.arity,
+            fixed_type=value.fixed_type,
+        )
+
+    def attribute_row(attribute: AttributeSpec) -> Row:
+        constraint = attribute.constraint and _constraint_name(attribute.constraint, names)
+        return sparse(**vars(attribute) | {"constraint": constraint})
+
+    return sparse(
+        op=op.name,
+        key=op.key,
+        format=op.format,
+        operands=[value_row(value) for value in op.operands],
+        results=[value_row(value) for value in op.results],
+        attributes=[attribute_row(attribute) for attribute in op.attributes.values()],
+        successors=op.successors,
+        variadic_successors=op.variadic_successors,
+        regions=op.regions or None,
+        traits=sorted(op.traits),
+        parents=op.parents,
+        relations=[sparse(**vars(relation)) for relation in op.relations],
+        needs=_availability_row(op.availability),
+        instruction=op.instruction,
+        extended=op.extended,
+        documentation=op.documentation,
+    )
+
+
+def decode(rows: Sequence[Row]) -> Dialect:
+    """The dialect of well-formed rows. A row or key of an unknown kind is skipped, so the format can grow."""
+    header = rows[0]
+    ops: dict[str, OpSpec] = {}
+    enums: dict[str, EnumSpec] = {}
+    records: dict[str, tuple[ParameterSpec, ...]] = {}
+    constraints: dict[str, Constraint] = {}
+    cases: dict[str, EnumCase] = {}
+    for row in rows[1:]:
+        if "case" in row:
+            name = row["case"]
+            cases[name] = EnumCase(name, row["value"], _availability(row), tuple(row.get("implies", ())))
+        elif "op" in row:
+            ops[row["op"]] = _op(row, constraints)
+        elif "enum" in row:
+            cases = {}
+            enums[row["enum"]] = EnumSpec(row["enum"], row["noun"], row.get("mnemonic"), row.get("bits", False), cases)
+        elif "constraint" in row:
+            constraints[row["constraint"]] = tuple(map(_pattern, row["any_of"]))
+        elif "record" in row:
+            records[row["record"]] = tuple(map(_parameter, row["parameters"]))
+    return Dialect(header["release"], header["prefix"], ops, enums, records, header["imported"])
+
+
+def _version(pair: Sequence[int] | None) -> Version | None:
+    return None if pair is None else (pair[0], pair[1])
+
+
+def _availability(row: Row) -> Availability:
+    needs = row.get("needs")
+    if needs is None:
+        return _ALWAYS
+    get = needs.get
+    return Availability(
+        _version(get("min")), _version(get("max")), tuple(get("capabilities", ())), tuple(get("extensions", ()))
+    )
+
+
+def _pattern(row: Row) -> TypePattern:
+    get = row.get
+    return TypePattern(
+        row["kind"],
+        tuple(get("widths", ())),
+        tuple(get("signs", ())),
+        tuple(get("lengths", ())),
+        tuple(map(_pattern, get("elements", ()))),
+        get("fixed_length", False),
+    )
+
+
+def _parameter(row: Row) -> ParameterSpec:
+    default: Any = row.get("default")
+    default = tuple(default) if isinstance(default, list) else default
+    return ParameterSpec(row["name"], row["kind"], row.get("optional", False), row.get("enum"), default)
+
+
+def _attribute(row: Row, constraints: dict[str, Constraint]) -> AttributeSpec:
+    get = row.get
+    constraint = constraints[row["constraint"]] if "constraint" in row else ()
+    return AttributeSpec(
+        row["name"],
+        row["kind"],
+        get("optional", False),
+        get("detail"),
+        get("counts", False),
+        get("spelling"),
+        constraint,
+    )
+
+
+def _values(rows: Sequence[Row], constraints: dict[str, Constraint]) -> tuple[ValueSpec, ...]:
+    return tuple(
+        ValueSpec(row["name"], constraints[row["constraint"]], row.get("arity", "one"), row.get("fixed_type"))
+        for row in rows
+    )
+
+
+def _op(row: Row, constraints: dict[str, Constraint]) -> OpSpec:
+    get = row.get
+    return OpSpec(
+        name=row["op"],
+        key=row["key"],
+        format=get("format"),
+        operands=_values(get("operands", ()), constraints),
+        results=_values(get("results", ()), constraints),
+        attributes={attribute["name"]: _attribute(attribute, constraints) for attribute in get("attributes", ())},
+        successors=tuple(get("successors", ())),
+        variadic_successors=get("variadic_successors", False),
+        regions=get("regions", 0),
+        traits=frozenset(get("traits", ())),
+        parents=tuple(get("parents", ())),
+        relations=tuple(
+            Relation(relation["kind"], tuple(relation["names"]), tuple(relation.get("values", ())))
+            for relation in get("relations", ())
+        ),
+        availability=_availability(row),
+        instruction=get("instruction"),
+        extended=tuple(row["extended"]) if "extended" in row else None,
+        documentation=get("documentation"),
+    )

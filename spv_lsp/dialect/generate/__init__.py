@@ -1,0 +1,1 @@
+"""Generates the data files from the facts that MLIR, Khronos and LunarG publish."""
