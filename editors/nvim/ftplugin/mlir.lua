@@ -1,0 +1,18 @@
+-- No did_ftplugin guard: the commands are wanted beside another plugin for MLIR too.
+vim.bo.commentstring = "// %s"
+vim.bo.comments = ":///,://"
+vim.bo.expandtab = true
+vim.bo.shiftwidth = 2
+vim.bo.softtabstop = -1
+vim.opt_local.formatoptions:remove("t")
+
+vim.api.nvim_buf_create_user_command(0, "SpvRequirements", function()
+  require("spv_lsp").show_requirements()
+end, { desc = "Show what the module at the cursor requires" })
+vim.api.nvim_buf_create_user_command(0, "SpvTarget", function()
+  require("spv_lsp").show_target()
+end, { desc = "Show the target at the cursor and the MLIR release" })
+
+vim.b.undo_ftplugin = (vim.b.undo_ftplugin and vim.b.undo_ftplugin .. " | " or "")
+  .. "setlocal commentstring< comments< expandtab< shiftwidth< softtabstop< formatoptions<"
+  .. " | silent! delcommand -buffer SpvRequirements | silent! delcommand -buffer SpvTarget"

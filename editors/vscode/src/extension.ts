@@ -1,0 +1,34 @@
+import * as vscode from "vscode";
+import { registerRequirements } from "./requirements";
+import { Server } from "./server";
+import { PROGRAM_KEYS, SECTION } from "./settings";
+import { showStatus } from "./status";
+
+let running: Server | undefined;
+
+export async function activate(context: vscode.ExtensionContext): Promise<void> {
+  const log = vscode.window.createOutputChannel("spv-lsp");
+  const server = (running = new Server(context, log));
+  context.subscriptions.push(
+    log,
+    showStatus(server),
+    registerRequirements(server),
+    vscode.commands.registerCommand("spv-lsp.restart", () => server.restart()),
+    vscode.commands.registerCommand("spv-lsp.showLog", () => {
+      log.show(true);
+    }),
+    vscode.workspace.onDidGrantWorkspaceTrust(() => server.restart()),
+    vscode.workspace.onDidChangeConfiguration(async (change) => {
+      if (PROGRAM_KEYS.some((key) => change.affectsConfiguration(`${SECTION}.${key}`))) {
+        await server.restart();
+      } else if (change.affectsConfiguration(SECTION)) {
+        await server.sendSettings();
+      }
+    }),
+  );
+  await server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}
