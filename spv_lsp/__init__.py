@@ -1,1 +1,36 @@
-"""A language server and checker for the text of MLIR's SPIR-V dialect."""
+"""A language server and checker for the text of MLIR's SPIR-V dialect.
+
+The names in `__all__` are the public API. Every submodule is internal.
+"""
+
+from __future__ import annotations
+
+from spv_lsp.text.diagnostic import Diagnostic, Note, Severity
+from spv_lsp.text.source import Position, Range
+
+__all__ = ["Diagnostic", "Note", "Position", "Range", "Severity", "__version__", "check"]
+__version__ = "0.1.0"
+
+
+def check(text: str, *, target: str | None = None, mlir_version: int | str | None = None) -> list[Diagnostic]:
+    """The diagnostics of MLIR text, in the order of their places. Reads no settings file.
+
+    `target` applies to code under no `spirv.target_env`: a triple, a whole `target_env`, or a preset such as
+    "vulkan1.1". `mlir_version` pins an MLIR release; None or "auto" takes the one that fits the text.
+    Raises ValueError if either is unusable.
+    """
+    # Imported here, so that `import spv_lsp` loads neither the parser nor the dialect.
+    from spv_lsp.checks.analysis import Analysis
+    from spv_lsp.config.settings import Settings, parse_mlir_version, parse_target
+
+    if not isinstance(text, str):
+        raise TypeError(f"check() takes MLIR text as a str, not {type(text).__name__}")
+    settings = Settings(
+        mlir_version=None if mlir_version is None else parse_mlir_version(mlir_version),
+        target=None if target is None else parse_target(target),
+    )
+    analysis = Analysis(text.removeprefix("\ufeff"), settings.options())
+    try:
+        return analysis.diagnostics()
+    finally:
+        analysis.close()

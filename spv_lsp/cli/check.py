@@ -1,0 +1,153 @@
+"""`spv-lsp check`: print the diagnostics of files."""
+
+from __future__ import annotations
+
+import argparse
+import collections
+import sys
+from contextlib import closing
+from dataclasses import dataclass, field
+from functools import partial
+from typing import TextIO
+
+from spv_lsp.checks.analysis import Analysis
+from spv_lsp.cli.files import FileError, TextFile, find_files, read_file, shown_name
+from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, flag_settings
+from spv_lsp.cli.formats import FORMATS, Page, github_failure, json_document
+from spv_lsp.cli.parallel import map_files
+from spv_lsp.cli.terminal import Counter, Exit, complain, wants_colour
+from spv_lsp.config.resolver import Configuration
+from spv_lsp.config.settings import Settings
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.spelling import counted
+
+_NOUNS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "remark", Severity.HINT: "hint"}
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "check",
+        help="print the diagnostics of files",
+        description="Print the diagnostics of files. Exits 0 without errors, 1 with errors, 2 if it could not run.",
+    )
+    add_paths(parser)
+    parser.add_argument("--format", choices=FORMATS, default="full", help="how to print diagnostics (default: full)")
+    parser.add_argument("--strict", action="store_true", help="exit 1 on warnings too")
+    parser.add_argument("--verbose", action="store_true", help="show the MLIR release and the settings of each file")
+    add_settings_flags(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    names, errors = find_files(arguments.paths)
+    stream = sys.stdout
+    report = _Report(arguments.format, stream, arguments.verbose, Counter(len(names)))
+    work = partial(_check, flag_settings(arguments), arguments.format, wants_colour(stream))
+    for error in errors:
+        report.fail(error)
+    with closing(map_files(work, names)) as results, closing(report):
+        for done, result in enumerate(results, 1):
+            if isinstance(result, FileError):
+                report.fail(result)
+            else:
+                report.add(result)
+            report.counter.show(done)
+    report.finish()
+    return report.exit_code(arguments.strict)
+
+
+@dataclass(frozen=True)
+class _Checked:
+    """What a worker hands back: small, as diagnostics are printed next to their text."""
+
+    entries: list[str]
+    severities: list[Severity]
+    problems: tuple[str, ...]  # with the settings
+    description: str
+
+
+def _check(flags: Settings, style: str, colour: bool, name: str) -> _Checked:
+    file = read_file(name)
+    configuration = configuration_of(name, flags)
+    with closing(Analysis(file.text, configuration.options)) as analysis:
+        diagnostics = analysis.diagnostics()
+        page = Page(shown_name(name), analysis.source, colour)
+        return _Checked(
+            [FORMATS[style](page, diagnostic) for diagnostic in diagnostics],
+            [diagnostic.severity for diagnostic in diagnostics],
+            configuration.problems,
+            _describe(file, configuration, analysis.release),
+        )
+
+
+def _describe(file: TextFile, configuration: Configuration, release: int) -> str:
+    options = configuration.options
+    chosen = f"MLIR {release} ({'pinned' if options.release else 'auto'})"
+    facts = [
+        f"dialect {configuration.dialect_file}" if configuration.dialect_file else chosen,
+        f"default target {options.target}" if options.target else "no default target",
+        f"settings from {configuration.file}" if configuration.file else "no spv-lsp.toml",
+        file.encoding.codec,
+    ]
+    return f"{shown_name(file.name)}: {'; '.join(facts)}"
+
+
+@dataclass
+class _Report:
+    """Prints results as they come, and keeps the tally."""
+
+    style: str
+    stream: TextIO
+    verbose: bool
+    counter: Counter
+    files: int = 0
+    counts: collections.Counter[Severity] = field(default_factory=collections.Counter)
+    problems: set[str] = field(default_factory=set)
+    failures: list[tuple[str, str]] = field(default_factory=list)
+    records: list[str] = field(default_factory=list)
+
+    def add(self, checked: _Checked) -> None:
+        self.files += 1
+        self.counts.update(checked.severities)
+        for problem in checked.problems:
+            if problem not in self.problems:
+                self.problems.add(problem)
+                self._say(problem, "warning")
+        if self.verbose:
+            self._say(checked.description, "note")
+        if self.style == "json":
+            self.records += checked.entries
+        elif checked.entries:
+            self._print("\n".join(checked.entries))
+
+    def fail(self, error: FileError) -> None:
+        self.failures.append((shown_name(error.name), error.reason))
+        if self.style == "github":
+            self._print(github_failure(*self.failures[-1]))
+        else:
+            self._say(str(error), "error")
+
+    def close(self) -> None:
+        self.counter.clear()
+
+    def finish(self) -> None:
+        if self.style == "json":
+            self._print(json_document(self.records, self.failures))
+        elif self.files:
+            found = ", ".join(counted(self.counts[kind], noun) for kind, noun in _NOUNS.items() if self.counts[kind])
+            summary = f"{found or 'No problems'} in {counted(self.files, 'file')}"
+            print(summary + (f"; {len(self.failures)} more failed" if self.failures else ""), file=sys.stderr)
+
+    def exit_code(self, strict: bool) -> Exit:
+        if self.failures:
+            return Exit.COULD_NOT_RUN
+        warned = self.counts[Severity.WARNING] or self.problems
+        return Exit.FINDINGS if self.counts[Severity.ERROR] or (strict and warned) else Exit.OK
+
+    def _print(self, text: str) -> None:
+        self.counter.clear()
+        print(text, file=self.stream, flush=True)
+
+    def _say(self, message: str, kind: str) -> None:
+        self.counter.clear()
+        complain(message, kind)

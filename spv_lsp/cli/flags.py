@@ -1,0 +1,78 @@
+"""The arguments that commands share: paths, and the flags that stand for settings."""
+
+from __future__ import annotations
+
+import argparse
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from spv_lsp.cli.files import STDIN
+from spv_lsp.config.resolver import Configuration, load_dialect, resolve
+from spv_lsp.config.settings import Settings, parse_mlir_version, parse_path, parse_severity, parse_target
+from spv_lsp.text.diagnostic import Severity
+
+if TYPE_CHECKING:
+    Subparsers: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
+else:
+    Subparsers = argparse._SubParsersAction
+
+
+def add_paths(parser: argparse.ArgumentParser) -> None:
+    """Adds `paths`, for `files.find_files`."""
+    meaning = "a file, a folder to search for .mlir files, or - for standard input"
+    parser.add_argument("paths", nargs="+", metavar="PATH", help=meaning)
+
+
+def add_settings_flags(parser: argparse.ArgumentParser) -> None:
+    """Adds what `flag_settings` reads. A bad value ends the run with exit code 2."""
+    group = parser.add_argument_group("settings (these win over spv-lsp.toml)")
+
+    def add(flag: str, metavar: str, parse: Callable[[str], object], meaning: str, **more: Any) -> None:
+        # With no default, a flag that stands before the command's name is not reset by the command's own parser.
+        group.add_argument(
+            flag, metavar=metavar, type=_explained(parse), default=argparse.SUPPRESS, help=meaning, **more
+        )
+
+    add("--target", "TARGET", parse_target, "for code under no target: a triple, a target_env, or vulkan1.0 to 1.4")
+    add("--mlir-version", "N", parse_mlir_version, "the MLIR release that the text is written for, or auto")
+    add("--dialect", "FILE", _dialect_file, "a dialect file from 'spv-lsp dialect import'")
+    add("--severity", "CODE=LEVEL", _severity, "error, warning, information, hint or off; repeatable", action="append")
+
+
+def flag_settings(arguments: argparse.Namespace) -> Settings:
+    given = vars(arguments)
+    severities = dict(given.get("severity", ()))
+    return Settings(given.get("mlir_version"), given.get("target"), given.get("dialect"), severities)
+
+
+def configuration_of(name: str, flags: Settings) -> Configuration:
+    """What is in force for a file. For standard input, spv-lsp.toml is sought from the current folder."""
+    return resolve(Path.cwd() if name == STDIN else Path(name).absolute().parent.resolve(), flags)
+
+
+def _dialect_file(text: str) -> Path:
+    path = parse_path(text, Path.cwd())
+    _, problem = load_dialect(path)
+    if problem:
+        raise ValueError(problem)
+    return path
+
+
+def _severity(text: str) -> tuple[str, Severity | None]:
+    code, equals, level = text.partition("=")
+    if not equals:
+        raise ValueError("expected CODE=LEVEL, such as missing-extension=off")
+    return code, parse_severity(code, level)
+
+
+def _explained(parse: Callable[[str], object]) -> Callable[[str], object]:
+    """argparse hides the message of a ValueError."""
+
+    def convert(text: str) -> object:
+        try:
+            return parse(text)
+        except ValueError as error:
+            raise argparse.ArgumentTypeError(str(error)) from None
+
+    return convert

@@ -1,0 +1,73 @@
+"""The `spv-lsp` command."""
+
+from __future__ import annotations
+
+import argparse
+import io
+import os
+import sys
+from collections.abc import Sequence
+from importlib import import_module
+
+from spv_lsp import __version__
+from spv_lsp.cli.flags import add_settings_flags, flag_settings
+from spv_lsp.cli.terminal import Exit, complain
+
+# Modules of this package. Each has `register(subparsers)`, which sets `run`, a function from arguments to exit code.
+COMMANDS = [
+    "check",
+]
+
+
+def main(argv: Sequence[str] | None = None) -> int:
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
+    try:
+        arguments = _parser().parse_args(argv)
+        code = int(arguments.run(arguments))
+        sys.stdout.flush()
+        return code
+    except KeyboardInterrupt:
+        return Exit.INTERRUPTED
+    except BrokenPipeError:
+        _discard_output()
+        return Exit.PIPE_CLOSED
+    except OSError as error:
+        _discard_output()
+        complain(str(error))
+        return Exit.COULD_NOT_RUN
+
+
+def _parser() -> argparse.ArgumentParser:
+    parser = argparse.ArgumentParser(
+        prog="spv-lsp",
+        description="Check the text of MLIR's SPIR-V dialect. Without a command, be a language server on stdio.",
+        allow_abbrev=False,
+    )
+    parser.add_argument("--version", action="version", version=f"spv-lsp {__version__}")
+    parser.add_argument("--stdio", action="store_true", help="speak LSP on standard input and output (the default)")
+    add_settings_flags(parser)
+    parser.set_defaults(run=_serve)
+    subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
+    for name in COMMANDS:
+        import_module(f"{__package__}.{name}").register(subparsers)
+    for subparser in subparsers.choices.values():
+        subparser.allow_abbrev = False  # a later flag would make a working abbreviation ambiguous
+    return parser
+
+
+def _serve(arguments: argparse.Namespace) -> int:
+    from spv_lsp.server.stdio import serve  # pygls is slow to import, and no other command needs it
+
+    if sys.stdin.isatty():
+        print("spv-lsp: waiting for an editor on standard input; see 'spv-lsp --help' to check files", file=sys.stderr)
+    serve(flag_settings(arguments))
+
+
+def _discard_output() -> None:
+    """Or Python would try to flush it once more on exit, and print a traceback."""
+    try:
+        sys.stdout.flush()
+    except OSError:
+        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

@@ -1,0 +1,99 @@
+"""Do the same work on many files with all cores, and get the results in order."""
+
+from __future__ import annotations
+
+import gc
+import os
+import signal
+import sys
+import threading
+from collections.abc import Callable, Generator, Sequence
+from contextlib import suppress
+from functools import partial
+from typing import TypeVar
+
+from spv_lsp.checks.analysis import warm_up
+from spv_lsp.cli.files import STDIN, FileError
+
+_Result = TypeVar("_Result")
+
+_BYTES_WORTH_A_PROCESS = 50_000
+_OBJECTS_WORTH_A_COLLECTION = 100_000
+
+
+def map_files(work: Callable[[str], _Result], names: Sequence[str]) -> Generator[_Result | FileError, None, None]:
+    """`work(name)` for each name, or the FileError that it raised. A crash in one file is a FileError too.
+
+    `work` and its results must be picklable. Close the generator (`contextlib.closing`) to stop the workers.
+    """
+    gc.disable()  # an analysis makes objects that all live until its end, and the collector would walk them in vain
+    warm_up()
+    gc.freeze()
+    guarded: Callable[[str], _Result | FileError] = partial(_guarded, work)
+    sizes = {name: os.path.getsize(name) for name in names if name != STDIN and os.path.isfile(name)}
+    workers = min(_cores(), len(sizes), sum(sizes.values()) // _BYTES_WORTH_A_PROCESS)
+    if workers < 2:
+        yield from map(guarded, names)
+    else:
+        yield from _in_processes(guarded, names, list(sizes), workers)
+
+
+def _in_processes(
+    work: Callable[[str], _Result], names: Sequence[str], regular: list[str], workers: int
+) -> Generator[_Result | FileError, None, None]:
+    """Only `regular` files go to the workers, which could not read this process's pipes."""
+    import multiprocessing  # slow to import, and most runs have one file
+    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
+
+    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)  # fork shares the warm-up
+    try:
+        pool = ProcessPoolExecutor(workers, context, initializer=_start_worker)
+    except (OSError, NotImplementedError):  # some sandboxes have no semaphores
+        yield from map(work, names)
+        return
+    try:
+        futures = {}
+        with suppress(BrokenProcessPool):
+            for name in regular:
+                futures[name] = pool.submit(work, name)
+        for name in names:
+            try:
+                yield futures.pop(name).result() if name in futures else work(name)
+            except BrokenProcessPool:
+                yield FileError(name, "not done: a worker process died, perhaps for lack of memory")
+    finally:
+        for worker in multiprocessing.active_children():
+            worker.terminate()
+
+
+def _guarded(work: Callable[[str], _Result], name: str) -> _Result | FileError:
+    try:
+        return work(name)
+    except FileError as error:
+        return error
+    except MemoryError:
+        return FileError(name, "not enough memory for this file")
+    except Exception as error:
+        return FileError(name, f"spv-lsp failed on this file, which is its own fault: {error!r}")
+    finally:
+        if gc.get_count()[0] > _OBJECTS_WORTH_A_COLLECTION:
+            gc.collect()
+
+
+def _start_worker() -> None:
+    import multiprocessing
+
+    def follow_parent() -> None:
+        if parent := multiprocessing.parent_process():
+            parent.join()
+            os._exit(1)
+
+    gc.disable()
+    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent ends the workers
+    threading.Thread(target=follow_parent, daemon=True).start()
+
+
+def _cores() -> int:
+    if hasattr(os, "sched_getaffinity"):
+        return len(os.sched_getaffinity(0))
+    return min(os.cpu_count() or 1, 61)  # the most workers that Windows allows

@@ -1,0 +1,131 @@
+"""The settings and their validation. The keys are the same in spv-lsp.toml, in an editor and in flags."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Literal
+
+from spv_lsp.checks.codes import all_codes
+from spv_lsp.checks.options import Options, target_error
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.dialect.releases import SUPPORTED
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
+
+KEYS = ("mlirVersion", "target", "dialect", "severity")
+LEVELS: Mapping[str, Severity | None] = {**{severity.value: severity for severity in Severity}, "off": None}
+
+MlirVersion = int | Literal["auto"]
+
+
+@dataclass(frozen=True)
+class Settings:
+    """What one source of settings says. None is 'nothing', which lets a weaker source speak."""
+
+    mlir_version: MlirVersion | None = None
+    target: str | None = None
+    dialect: Path | None = None
+    severities: Mapping[str, Severity | None] = field(default_factory=dict)
+    problems: tuple[str, ...] = ()  # one message for each setting that was left out
+
+    def over(self, weaker: Settings) -> Settings:
+        """These settings, with the gaps filled from `weaker`."""
+        pinned = isinstance(self.mlir_version, int)  # a dialect file beats a release, so a pin must displace it
+        return Settings(
+            self.mlir_version or weaker.mlir_version,
+            self.target or weaker.target,
+            self.dialect or (None if pinned else weaker.dialect),
+            {**weaker.severities, **self.severities},
+            self.problems + weaker.problems,
+        )
+
+    def options(self, dialect: Dialect | None = None) -> Options:
+        """The options of an analysis, given the contents of the dialect file."""
+        release = self.mlir_version if isinstance(self.mlir_version, int) else None
+        return Options(release=release, dialect=dialect, target=self.target, severities=self.severities)
+
+
+def parse_settings(table: object, origin: str, folder: Path | None) -> Settings:
+    """Keep what is valid in `table`, and describe the rest. Relative paths start at `folder`."""
+    if not isinstance(table, Mapping):
+        return Settings(problems=(f"{origin}: expected a table of settings, not {_shown(table)}",))
+    problems: list[str] = []
+    mlir_version, target, dialect = None, None, None
+    severities: dict[str, Severity | None] = {}
+    for key, value in table.items():
+        if value is None or value == "":  # how an editor spells 'unset'
+            continue
+        try:
+            if key == "mlirVersion":
+                mlir_version = parse_mlir_version(value)
+            elif key == "target":
+                target = parse_target(value)
+            elif key == "dialect":
+                dialect = parse_path(value, folder)
+            elif key == "severity":
+                severities, faults = _parse_severities(value)
+                problems += [f"{origin}: {fault}" for fault in faults]
+            else:
+                hint = did_you_mean(closest(key, KEYS)) or f"; the settings are {listing(KEYS, 'and')}"
+                problems.append(f"{origin}: unknown setting '{shortened(key)}'{hint}")
+        except ValueError as error:
+            problems.append(f"{origin}: {key}: {error}")
+    return Settings(mlir_version, target, dialect, severities, tuple(problems))
+
+
+def parse_mlir_version(value: object) -> MlirVersion:
+    if value == "auto":
+        return "auto"
+    for release in SUPPORTED:
+        if value in (release, str(release)):
+            return release
+    raise ValueError(f"{_shown(value)} is not a supported MLIR release; use {listing([*sorted(SUPPORTED), 'auto'])}")
+
+
+def parse_target(value: object) -> str:
+    if not isinstance(value, str):
+        raise ValueError(f"expected a triple, a target_env or a preset's name as a string, not {_shown(value)}")
+    if error := target_error(value.strip()):
+        raise ValueError(error)
+    return value.strip()
+
+
+def parse_path(value: object, folder: Path | None) -> Path:
+    if not isinstance(value, str) or "\0" in value:
+        raise ValueError(f"expected a path, not {_shown(value)}")
+    path = Path(os.path.expanduser(value))
+    if folder is None and not path.is_absolute():
+        raise ValueError(f"{_shown(value)} is relative, and no workspace folder is open; give an absolute path")
+    return folder / path if folder else path
+
+
+def parse_severity(code: str, level: object) -> Severity | None:
+    if code not in all_codes():
+        raise ValueError(f"unknown diagnostic code {_shown(code)}{did_you_mean(closest(code, all_codes()))}")
+    if not isinstance(level, str) or level not in LEVELS:
+        hint = did_you_mean(closest(level, LEVELS)) if isinstance(level, str) else ""
+        raise ValueError(f"{_shown(level)} is not a severity{hint or f'; use {listing(LEVELS)}'}")
+    return LEVELS[level]
+
+
+def _parse_severities(table: object) -> tuple[dict[str, Severity | None], list[str]]:
+    if not isinstance(table, Mapping):
+        if table == []:  # Lua has one spelling for an empty table and an empty list
+            return {}, []
+        raise ValueError(f"expected a table from diagnostic codes to severities, not {_shown(table)}")
+    severities, faults = {}, []
+    for code, level in table.items():
+        try:
+            if level is not None and level != "":
+                severities[code] = parse_severity(code, level)
+        except ValueError as error:
+            faults.append(f"severity.{shortened(code)}: {error}")
+    return severities, faults
+
+
+def _shown(value: object) -> str:
+    return f"'{shortened(value)}'" if isinstance(value, str) else shortened(json.dumps(value, default=str))

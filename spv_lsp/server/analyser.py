@@ -1,0 +1,192 @@
+"""Keep the open documents analysed, a slice of work at a time, and deliver their diagnostics."""
+
+from __future__ import annotations
+
+import logging
+import time
+from dataclasses import dataclass
+
+from lsprotocol import types as lsp
+
+from spv_lsp.checks.analysis import Analysis
+from spv_lsp.server.connection import Json, Message
+from spv_lsp.server.document import Document
+from spv_lsp.server.memory import Collector
+from spv_lsp.server.progress import Progress
+from spv_lsp.server.workspace import Workspace
+from spv_lsp.text.diagnostic import Diagnostic, Severity
+from spv_lsp.text.source import Position, Range
+
+log = logging.getLogger(__name__)
+
+_SLICE_SECONDS = 0.01
+_SECONDS_BEFORE_PROGRESS = 0.3
+_START = Position(0, 0)
+_REFRESHABLE = {  # what a client may hold on to although the settings have changed, by its name in the capabilities
+    "diagnostics": ("diagnosticProvider", lsp.WORKSPACE_DIAGNOSTIC_REFRESH),
+    "codeLens": ("codeLensProvider", lsp.WORKSPACE_CODE_LENS_REFRESH),
+    "inlayHint": ("inlayHintProvider", lsp.WORKSPACE_INLAY_HINT_REFRESH),
+    "semanticTokens": ("semanticTokensProvider", lsp.WORKSPACE_SEMANTIC_TOKENS_REFRESH),
+}
+
+
+@dataclass
+class _Job:
+    """The analysis that one document is waiting for."""
+
+    opening: bool = False
+    seconds: float = 0.0
+    progress: Progress | None = None
+    restarted: bool = False
+
+
+class Analyser:
+    def __init__(self, workspace: Workspace, offered: Json, collector: Collector) -> None:
+        self._workspace = workspace
+        self._client = workspace.client
+        self._collector = collector
+        self._jobs: dict[str, _Job] = {}
+        self._unpublished: set[str] = set()
+        self._failures: dict[str, Diagnostic] = {}  # for texts on which the analysis itself crashes
+        self._pulls: list[Message] = []
+        self._refreshes = [
+            method
+            for name, (provider, method) in _REFRESHABLE.items()
+            if provider in offered and self._client.supports(f"workspace.{name}.refreshSupport")
+        ]
+
+    def is_busy(self, uri: str | None = None) -> bool:
+        """Whether work remains on one document, or on any."""
+        return bool(self._jobs) if uri is None else uri in self._jobs
+
+    def has_failed(self, uri: str) -> bool:
+        return uri in self._failures
+
+    def open(self, uri: str, version: int | None, text: str) -> None:
+        self._drop(uri)
+        analysis = Analysis(text, self._workspace.options(uri))
+        self._workspace.documents[uri] = Document(uri, version, analysis, self._client)
+        self._jobs[uri] = _Job(opening=True)
+
+    def change(self, document: Document, version: int | None, changes: list[tuple[lsp.Range | None, str]]) -> None:
+        """Apply changes to the text. Analysing them waits until no more have arrived."""
+        document.version = version
+        self._schedule(document)
+        for where, text in changes:
+            whole = Range(_START, document.analysis.source.end)
+            document.analysis.edit(document.range(where) if where else whole, text)
+        self._reconfigure(document)
+
+    def close(self, uri: str) -> None:
+        self._drop(uri)
+        self._workspace.forget(uri)
+        self._collector.document_closed(last=not self._workspace.documents)
+        if not self._client.pulls_diagnostics:
+            self._client.connection.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": uri, "diagnostics": []})
+
+    def reconfigure(self) -> None:
+        """Look at the settings again, and redo the documents whose options have changed."""
+        self._workspace.options(None)  # reports bad settings even while nothing is open
+        changed = [self._reconfigure(document) for document in self._workspace.documents.values()]
+        if any(changed):
+            self._refresh()
+
+    def work(self) -> None:
+        """Give one slice to the document that has had the least, so that a long job holds up no short one."""
+        uri = min(self._jobs, key=lambda uri: self._jobs[uri].seconds)
+        job, document = self._jobs[uri], self._workspace.documents[uri]
+        started = time.monotonic()
+        try:
+            for fraction in document.analysis.work():
+                if (spent := time.monotonic() - started) > _SLICE_SECONDS:
+                    job.seconds += spent
+                    self._report(job, document, fraction)
+                    return
+        except Exception as error:
+            log.exception("the analysis of %s failed", uri)
+            self._restart(document)
+            if not (job.opening or job.restarted):  # the fault may lie in the history of edits, not in the text
+                job.restarted = True
+                return
+            self._failures[uri] = _internal_error(error)
+        self._end_job(uri)
+        self._unpublished.add(uri)
+        if job.opening:
+            self._collector.keep_new_objects()
+
+    def pull(self, request: Message) -> None:
+        """A pull names no position, so it need not hold up later changes: it gets the result of the newest."""
+        self._pulls.append(request)
+
+    def take_pulls(self) -> list[Message]:
+        pulls, self._pulls = self._pulls, []
+        return pulls
+
+    def deliver(self) -> None:
+        """Send the diagnostics of the documents that are fully analysed."""
+        connection = self._client.connection
+        for request in self.take_pulls():
+            if request.uri in self._jobs:
+                self._pulls.append(request)
+            else:
+                connection.respond(request, {"kind": "full", "items": self._diagnostics(request.uri or "")})
+        while self._unpublished:
+            uri = self._unpublished.pop()
+            if not self._client.pulls_diagnostics:
+                version = self._workspace.documents[uri].version
+                params = {"uri": uri, "version": version, "diagnostics": self._diagnostics(uri)}
+                connection.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+
+    def _diagnostics(self, uri: str) -> list[Json]:
+        document = self._workspace.documents.get(uri)
+        if document is None:
+            return []
+        try:
+            found = [self._failures[uri]] if uri in self._failures else document.analysis.diagnostics()
+            return [document.lsp_diagnostic(diagnostic) for diagnostic in found]
+        except Exception as error:
+            log.exception("listing the diagnostics of %s failed", uri)
+            return [document.lsp_diagnostic(_internal_error(error))]
+
+    def _reconfigure(self, document: Document) -> bool:
+        options = self._workspace.options(document.uri)
+        if options == document.analysis.options:
+            return False
+        self._schedule(document)
+        document.analysis.configure(options)
+        return True
+
+    def _refresh(self) -> None:
+        for method in self._refreshes:
+            self._client.connection.request(method)
+
+    def _schedule(self, document: Document) -> None:
+        self._unpublished.discard(document.uri)
+        self._failures.pop(document.uri, None)
+        self._jobs.setdefault(document.uri, _Job())
+
+    def _report(self, job: _Job, document: Document, fraction: float) -> None:
+        if job.seconds > _SECONDS_BEFORE_PROGRESS:
+            name = document.path.name if document.path else document.uri
+            job.progress = job.progress or Progress(self._client, f"Checking {name}")
+            job.progress.report(fraction)
+
+    def _restart(self, document: Document) -> None:
+        document.analysis = Analysis(document.analysis.source.text, document.analysis.options)
+
+    def _end_job(self, uri: str) -> None:
+        job = self._jobs.pop(uri, None)
+        if job and job.progress:
+            job.progress.end()
+
+    def _drop(self, uri: str) -> None:
+        self._end_job(uri)
+        self._unpublished.discard(uri)
+        self._failures.pop(uri, None)
+        if document := self._workspace.documents.pop(uri, None):
+            document.analysis.close()
+
+
+def _internal_error(error: Exception) -> Diagnostic:
+    message = f"spv-lsp failed on this text ({type(error).__name__}), which is its own fault; its log has the details"
+    return Diagnostic("internal-error", Severity.WARNING, message, Range(_START, _START))

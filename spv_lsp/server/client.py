@@ -1,0 +1,36 @@
+"""The editor at the other end: what it can do, and how to tell it things."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lsprotocol import types as lsp
+
+from spv_lsp.server.connection import Connection
+
+
+class Client:
+    def __init__(self, connection: Connection, capabilities: object) -> None:
+        self.connection = connection
+        self._capabilities = capabilities  # left as JSON: they may hold values newer than lsprotocol
+        self.pulls_diagnostics = isinstance(self.capability("textDocument.diagnostic"), dict)
+        self.shows_related_information = any(
+            self.supports(f"textDocument.{kind}.relatedInformation") for kind in ("publishDiagnostics", "diagnostic")
+        )
+
+    def capability(self, path: str) -> Any:
+        """The value at a path such as "textDocument.hover.contentFormat", or None."""
+        value = self._capabilities
+        for key in path.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def supports(self, path: str, member: object = None) -> bool:
+        """Whether a capability is on or, given `member`, whether it is a list that holds it."""
+        value = self.capability(path)
+        if member is not None:
+            return isinstance(value, list) and member in value
+        return value is not None and value is not False
+
+    def show_message(self, text: str, kind: lsp.MessageType = lsp.MessageType.Warning) -> None:
+        self.connection.notify(lsp.WINDOW_SHOW_MESSAGE, {"type": kind.value, "message": text})

@@ -1,0 +1,83 @@
+"""An open document: its analysis, and the conversion of its positions to and from LSP."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from pathlib import Path
+
+from lsprotocol import types as lsp
+from pygls.uris import to_fs_path
+
+from spv_lsp.checks.analysis import Analysis
+from spv_lsp.server.client import Client
+from spv_lsp.server.connection import Json
+from spv_lsp.text.diagnostic import Diagnostic, Severity
+from spv_lsp.text.source import Position, Range, TextEdit
+
+SOURCE = "spv-lsp"
+_SEVERITIES = {Severity.ERROR: 1, Severity.WARNING: 2, Severity.INFORMATION: 3, Severity.HINT: 4}
+
+
+def path_of(uri: str) -> Path | None:
+    """The path of a file URI; None for an unsaved buffer and the like."""
+    try:
+        path = to_fs_path(uri)
+    except ValueError:
+        return None
+    return Path(path) if path else None
+
+
+class Document:
+    """What goes to the client is plain JSON, which costs a fraction of lsprotocol's objects to send."""
+
+    def __init__(self, uri: str, version: int | None, analysis: Analysis, client: Client) -> None:
+        self.uri = uri
+        self.version = version
+        self.analysis = analysis
+        self.client = client
+        self.path = path_of(uri)
+
+    def position(self, position: lsp.Position) -> Position:
+        """The nearest position in the text."""
+        return self.analysis.source.from_utf16(position.line, position.character)
+
+    def range(self, where: lsp.Range) -> Range:
+        return Range(*sorted([self.position(where.start), self.position(where.end)]))
+
+    def lsp_position(self, position: Position) -> Json:
+        return {"line": position.line, "character": self.analysis.source.utf16_column(position)}
+
+    def lsp_range(self, where: Range) -> Json:
+        return {"start": self.lsp_position(where.start), "end": self.lsp_position(where.end)}
+
+    def lsp_location(self, where: Range) -> Json:
+        return {"uri": self.uri, "range": self.lsp_range(where)}
+
+    def lsp_edit(self, edit: TextEdit) -> Json:
+        return {"range": self.lsp_range(edit.range), "newText": edit.text}
+
+    def lsp_workspace_edit(self, edits: Iterable[TextEdit]) -> Json:
+        """Edits to this document, tied to its version if the client can check that."""
+        changes = [self.lsp_edit(edit) for edit in edits]
+        if self.client.supports("workspace.workspaceEdit.documentChanges"):
+            return {"documentChanges": [{"textDocument": {"uri": self.uri, "version": self.version}, "edits": changes}]}
+        return {"changes": {self.uri: changes}}
+
+    def lsp_diagnostic(self, diagnostic: Diagnostic) -> Json:
+        result: Json = {
+            "range": self.lsp_range(diagnostic.range),
+            "severity": _SEVERITIES[diagnostic.severity],
+            "code": diagnostic.code,
+            "source": SOURCE,
+            "message": diagnostic.message,
+        }
+        if diagnostic.notes and self.client.shows_related_information:
+            result["relatedInformation"] = [
+                {"location": self.lsp_location(note.range), "message": note.message} for note in diagnostic.notes
+            ]
+        else:
+            for note in diagnostic.notes:
+                result["message"] += f"\nnote: {note.message} (line {note.range.start.line + 1})"
+        if diagnostic.unnecessary:
+            result["tags"] = [lsp.DiagnosticTag.Unnecessary.value]
+        return result

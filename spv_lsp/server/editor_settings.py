@@ -1,0 +1,60 @@
+"""The editor's settings, by whichever of the protocol's three ways they come."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from pathlib import Path
+
+from lsprotocol import types as lsp
+
+from spv_lsp.config.settings import KEYS, Settings, parse_settings
+from spv_lsp.server.client import Client
+from spv_lsp.server.connection import Json
+
+SECTION = "spv-lsp"
+_CLIENT_KEYS = {"python", "serverPath", "trace"}  # in our section, but read by the editor's plugin
+
+
+class EditorSettings:
+    """initializationOptions, overlaid by the settings that the editor pushed last, and by those that we asked for."""
+
+    def __init__(self, client: Client, initial: object) -> None:
+        self._client = client
+        self._initial = _table(initial.get(SECTION, initial)) if isinstance(initial, dict) else {}
+        self._pushed: Json = {}
+        self._pulled: dict[Path | None, Json] = {}
+        self._parsed: dict[tuple[Path | None, Path | None], Settings] = {}
+
+    def of(self, folder: Path | None, base: Path | None) -> Settings:
+        """The settings of a workspace folder, or of files outside all of them. Relative paths start at `base`."""
+        if (folder, base) not in self._parsed:
+            table = {**self._initial, **self._pushed, **self._pulled.get(folder, {})}
+            ours = {key: value for key, value in table.items() if key not in _CLIENT_KEYS}
+            self._parsed[folder, base] = parse_settings(ours, "editor settings", base)
+        return self._parsed[folder, base]
+
+    def push(self, settings: object) -> None:
+        """Take the payload of didChangeConfiguration: our section, bare or under its name, or that of others."""
+        table = _table(settings)
+        if SECTION in table or settings == {} or any(key in table for key in KEYS):
+            self._pushed = _table(table.get(SECTION, table))
+            self._pulled.clear()
+            self._parsed.clear()
+
+    def pull(self, folders: dict[Path, str], then: Callable[[], None]) -> None:
+        """Ask for the settings of each workspace folder (by path and URI), if the client can be asked."""
+        scopes = [None, *folders]
+
+        def take(answers: object) -> None:
+            if isinstance(answers, list):
+                self._pulled = dict(zip(scopes, map(_table, answers), strict=False))
+                self._parsed.clear()
+                then()
+
+        if self._client.supports("workspace.configuration"):
+            items = [{"section": SECTION}, *({"section": SECTION, "scopeUri": uri} for uri in folders.values())]
+            self._client.connection.request(lsp.WORKSPACE_CONFIGURATION, {"items": items}, take)
+
+
+def _table(value: object) -> Json:
+    return value if isinstance(value, dict) else {}

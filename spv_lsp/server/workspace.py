@@ -1,0 +1,65 @@
+"""The open documents and folders, and the configuration in force for each document."""
+
+from __future__ import annotations
+
+from pathlib import Path
+
+from lsprotocol import types as lsp
+
+from spv_lsp.checks.options import Options
+from spv_lsp.config.resolver import resolve
+from spv_lsp.config.settings import Settings
+from spv_lsp.server.client import Client
+from spv_lsp.server.connection import Json
+from spv_lsp.server.document import Document, path_of
+from spv_lsp.server.editor_settings import EditorSettings
+
+
+class Workspace:
+    def __init__(self, client: Client, flags: Settings, initialization_options: object) -> None:
+        self.client = client
+        self.documents: dict[str, Document] = {}  # by URI
+        self.folders: dict[Path, str] = {}  # the URI of each path
+        self.editor_settings = EditorSettings(client, initialization_options)
+        self._flags = flags
+        self._problems: dict[str | None, tuple[str, ...]] = {}  # those on show, by the document that they affect
+        self._places: dict[str | None, tuple[Path | None, Path | None, Path | None]] = {}
+
+    def change_folders(self, added: object, removed: object = None) -> None:
+        """Both are lists of LSP workspace folders."""
+        gone = _folders(removed)
+        self.folders = {path: uri for path, uri in self.folders.items() if path not in gone} | _folders(added)
+        self._places.clear()
+
+    def options(self, uri: str | None) -> Options:
+        """The options for a document as of now. Tells the user of a bad setting once, for as long as it stays bad."""
+        if uri not in self._places:
+            self._places[uri] = self._place(uri)
+        start, folder, base = self._places[uri]
+        configuration = resolve(start, self._flags, self.editor_settings.of(folder, base))
+        for problem in configuration.problems:
+            if not any(problem in shown for shown in self._problems.values()):
+                self.client.show_message(f"spv-lsp: {problem}")
+        self._problems[uri] = configuration.problems
+        return configuration.options
+
+    def forget(self, uri: str) -> None:
+        for table in (self.documents, self._problems, self._places):
+            table.pop(uri, None)
+
+    def apply_edit(self, label: str, edit: Json) -> None:
+        """Have the editor apply a workspace edit, as a command does."""
+        self.client.connection.request(lsp.WORKSPACE_APPLY_EDIT, {"label": label, "edit": edit})
+
+    def _place(self, uri: str | None) -> tuple[Path | None, Path | None, Path | None]:
+        """Where to look for spv-lsp.toml, the document's workspace folder, and where relative settings start."""
+        path = path_of(uri) if uri else None
+        around = [folder for folder in self.folders if path and path.is_relative_to(folder)]
+        folder = max(around, key=lambda folder: len(folder.parts), default=None)
+        base = folder or next(iter(self.folders), None)
+        return path.parent if path else base, folder, base
+
+
+def _folders(folders: object) -> dict[Path, str]:
+    uris = [folder.get("uri") for folder in folders if isinstance(folder, dict)] if isinstance(folders, list) else []
+    return {path: uri for uri in uris if isinstance(uri, str) and (path := path_of(uri))}
