@@ -1,10 +1,11 @@
-"""A Dialect to and from the rows of a dialect file. docs/dialect-data.md describes the format."""
+"""A Dialect to and from the text of a dialect file. docs/dialect-data.md describes the format."""
 
+import json
 import zlib
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from typing import Any
 
-from spv_lsp.dialect.jsonlines import Row, sparse
+from spv_lsp.dialect.jsonlines import Row, Table, dumps, index, sparse, version_of
 from spv_lsp.dialect.model import (
     AttributeSpec,
     Availability,
@@ -16,7 +17,6 @@ from spv_lsp.dialect.model import (
     Relation,
     TypePattern,
     ValueSpec,
-    Version,
 )
 
 FORMAT = "spv-lsp-dialect"
@@ -27,7 +27,11 @@ Constraint = tuple[TypePattern, ...]
 _ALWAYS = Availability()
 
 
-def encode(dialect: Dialect) -> list[Row]:
+def checksum(body: str) -> str:
+    return f"{zlib.crc32(body.encode()):08x}"
+
+
+def encode(dialect: Dialect) -> str:
     names: dict[Constraint, str] = {}
     ops = [_op_row(op, names) for _, op in sorted(dialect.ops.items())]
     rows = [
@@ -43,7 +47,8 @@ def encode(dialect: Dialect) -> list[Row]:
         *ops,
     ]
     header = {"format": FORMAT, "version": FORMAT_VERSION, "release": dialect.release, "prefix": dialect.prefix}
-    return [header | {"imported": dialect.imported, "rows": len(rows)}, *rows]
+    body = dumps(rows)
+    return dumps([header | {"imported": dialect.imported, "checksum": checksum(body)}]) + body
 
 
 def _availability_row(availability: Availability) -> Row:
@@ -70,7 +75,7 @@ def _constraint_name(constraint: Constraint, names: dict[Constraint, str]) -> st
     if constraint not in names:
         kinds = "|".join(dict.fromkeys(pattern.kind for pattern in constraint))
         content = repr([_pattern_row(pattern) for pattern in constraint])
-        names[constraint] = f"{kinds}#{zlib.crc32(content.encode()):08x}"
+        names[constraint] = f"{kinds}#{checksum(content)}"
     return names[constraint]
 
 
@@ -107,32 +112,27 @@ def _op_row(op: OpSpec, names: dict[Constraint, str]) -> Row:
     )
 
 
-def decode(rows: Sequence[Row]) -> Dialect:
-    """The dialect of well-formed rows. A row or key of an unknown kind is skipped, so the format can grow."""
-    header = rows[0]
-    ops: dict[str, OpSpec] = {}
-    enums: dict[str, EnumSpec] = {}
-    records: dict[str, tuple[ParameterSpec, ...]] = {}
-    constraints: dict[str, Constraint] = {}
-    cases: dict[str, EnumCase] = {}
-    for row in rows[1:]:
-        if "case" in row:
-            name = row["case"]
-            cases[name] = EnumCase(name, row["value"], _availability(row), tuple(row.get("implies", ())))
-        elif "op" in row:
-            ops[row["op"]] = _op(row, constraints)
-        elif "enum" in row:
-            cases = {}
-            enums[row["enum"]] = EnumSpec(row["enum"], row["noun"], row.get("mnemonic"), row.get("bits", False), cases)
-        elif "constraint" in row:
-            constraints[row["constraint"]] = tuple(map(_pattern, row["any_of"]))
-        elif "record" in row:
-            records[row["record"]] = tuple(map(_parameter, row["parameters"]))
-    return Dialect(header["release"], header["prefix"], ops, enums, records, header["imported"])
+def decode(text: str) -> Dialect:
+    """The dialect in a well-formed file. A row or key of an unknown kind is skipped, so the format can grow."""
+    header = json.loads(text[: text.index("\n")])
+    rows = index(text)
+    constraints = Table(rows["constraint"], lambda row: tuple(map(_pattern, row["any_of"])))
+    return Dialect(
+        release=header["release"],
+        prefix=header["prefix"],
+        ops=Table(rows["op"], lambda row: _op(row, constraints)),
+        enums=Table(rows["enum"], _enum),
+        records=Table(rows["record"], lambda row: tuple(map(_parameter, row["parameters"]))),
+        imported=header["imported"],
+    )
 
 
-def _version(pair: Sequence[int] | None) -> Version | None:
-    return None if pair is None else (pair[0], pair[1])
+def _enum(row: Row, *case_rows: Row) -> EnumSpec:
+    cases = {
+        case["case"]: EnumCase(case["case"], case["value"], _availability(case), tuple(case.get("implies", ())))
+        for case in case_rows
+    }
+    return EnumSpec(row["enum"], row["noun"], row.get("mnemonic"), row.get("bits", False), cases)
 
 
 def _availability(row: Row) -> Availability:
@@ -141,7 +141,7 @@ def _availability(row: Row) -> Availability:
         return _ALWAYS
     get = needs.get
     return Availability(
-        _version(get("min")), _version(get("max")), tuple(get("capabilities", ())), tuple(get("extensions", ()))
+        version_of(get("min")), version_of(get("max")), tuple(get("capabilities", ())), tuple(get("extensions", ()))
     )
 
 
@@ -163,7 +163,7 @@ def _parameter(row: Row) -> ParameterSpec:
     return ParameterSpec(row["name"], row["kind"], row.get("optional", False), row.get("enum"), default)
 
 
-def _attribute(row: Row, constraints: dict[str, Constraint]) -> AttributeSpec:
+def _attribute(row: Row, constraints: Mapping[str, Constraint]) -> AttributeSpec:
     get = row.get
     constraint = constraints[row["constraint"]] if "constraint" in row else ()
     return AttributeSpec(
@@ -177,14 +177,14 @@ def _attribute(row: Row, constraints: dict[str, Constraint]) -> AttributeSpec:
     )
 
 
-def _values(rows: Sequence[Row], constraints: dict[str, Constraint]) -> tuple[ValueSpec, ...]:
+def _values(rows: Sequence[Row], constraints: Mapping[str, Constraint]) -> tuple[ValueSpec, ...]:
     return tuple(
         ValueSpec(row["name"], constraints[row["constraint"]], row.get("arity", "one"), row.get("fixed_type"))
         for row in rows
     )
 
 
-def _op(row: Row, constraints: dict[str, Constraint]) -> OpSpec:
+def _op(row: Row, constraints: Mapping[str, Constraint]) -> OpSpec:
     get = row.get
     return OpSpec(
         name=row["op"],

@@ -1,11 +1,13 @@
 """The shipped data against its sources. Each test skips where its source is not installed."""
 
+import json
+import os
 import re
 
 import pytest
 from tools import llvm_tool
 
-from spv_lsp.dialect import jsonlines, releases
+from spv_lsp.dialect import jsonlines, khronos, releases, vulkan
 from spv_lsp.dialect.generate import sources, tablegen
 from spv_lsp.dialect.model import Availability
 
@@ -32,7 +34,7 @@ def listed(cpp):
 
 
 def shipped_lines(name):
-    return (jsonlines.DATA / name).read_text().splitlines()
+    return jsonlines.shipped(name).splitlines()
 
 
 @pytest.mark.parametrize("release", [22, 15])
@@ -96,3 +98,18 @@ def test_op_availability_is_what_mlir_compiles(release):
             and any(case.availability != Availability() for case in dialect.enums[attribute.detail].cases.values())
         }
         assert counted == {getter.lower().replace("_", "") for getter in getters}, name
+
+
+def test_khronos_data_is_fresh():
+    if "SPIRV_HEADERS" not in os.environ:
+        pytest.skip("set SPIRV_HEADERS to the folder that holds spirv.core.grammar.json")
+    assert sources.khronos_data().splitlines() == shipped_lines(khronos.FILE), STALE
+
+
+def test_vulkan_data_is_fresh():
+    installed = pytest.importorskip("vulkan_object").get_vulkan_object().headerVersionComplete
+    shipped = shipped_lines(vulkan.FILE)
+    used = json.loads(shipped[0])["registry"]
+    if installed != used:  # a new registry comes out every other week, and is no fault of this checkout
+        pytest.skip(f"the data is from vulkan-object {used}, but {installed} is installed")
+    assert sources.vulkan_data().splitlines() == shipped, STALE

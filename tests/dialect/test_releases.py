@@ -120,7 +120,7 @@ def test_every_type_that_a_format_leaves_out_can_be_inferred(release):
 
 @every_release
 def test_decoding_loses_nothing(release):
-    assert jsonlines.dumps(codec.encode(load(release))) == (jsonlines.DATA / file_name(release)).read_text()
+    assert codec.encode(load(release)).splitlines() == jsonlines.shipped(file_name(release)).splitlines()
 
 
 @every_release

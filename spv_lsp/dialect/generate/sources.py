@@ -5,23 +5,25 @@ from pathlib import Path
 
 from spv_lsp.dialect import codec, jsonlines
 from spv_lsp.dialect.errors import DialectError
+from spv_lsp.dialect.generate.grammar import grammar_rows
 from spv_lsp.dialect.generate.ops import dialect_of
+from spv_lsp.dialect.generate.registry import registry_rows
 from spv_lsp.dialect.generate.tablegen import Records, run_tblgen
 from spv_lsp.dialect.releases import RELEASES
 
 
-def _prefix(release: int) -> Path:
+def llvm_prefix(release: int) -> Path:
     return Path(os.environ.get(f"MLIR_{release}_PREFIX", f"/usr/lib/llvm-{release}"))
 
 
 def include_folder(release: int) -> Path:
-    return Path(os.environ.get(f"MLIR_{release}_INCLUDE", _prefix(release) / "include"))
+    return Path(os.environ.get(f"MLIR_{release}_INCLUDE", llvm_prefix(release) / "include"))
 
 
 def _tblgen(release: int) -> str:
     """The release's own llvm-tblgen, else the next newer one: some packages of MLIR come without it."""
     for candidate in RELEASES[RELEASES.index(release) :]:
-        path = _prefix(candidate) / "bin" / "llvm-tblgen"
+        path = llvm_prefix(candidate) / "bin" / "llvm-tblgen"
         if path.is_file():
             return str(path)
     raise DialectError(f"llvm-tblgen of LLVM {release} or newer is missing: install it, or set MLIR_{release}_PREFIX")
@@ -29,4 +31,15 @@ def _tblgen(release: int) -> str:
 
 def release_data(release: int) -> str:
     records = Records(run_tblgen(_tblgen(release), include_folder(release)), strict=True)
-    return jsonlines.dumps(codec.encode(dialect_of(records, release)))
+    return codec.encode(dialect_of(records, release))
+
+
+def khronos_data() -> str:
+    folder = os.environ.get("SPIRV_HEADERS")
+    if not folder:
+        raise DialectError("set SPIRV_HEADERS to the folder that holds spirv.core.grammar.json")
+    return jsonlines.dumps(grammar_rows(Path(folder)))
+
+
+def vulkan_data() -> str:
+    return jsonlines.dumps(registry_rows())
