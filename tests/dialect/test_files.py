@@ -1,0 +1,189 @@
+import argparse
+import json
+import shutil
+
+import pytest
+from tools import llvm_tool
+
+from spv_lsp.cli import dialect as command
+from spv_lsp.dialect import codec, jsonlines
+from spv_lsp.dialect.files import DialectError, import_dialect, read_dialect
+from spv_lsp.dialect.generate import sources, tablegen
+from spv_lsp.dialect.generate.ops import dialect_of
+from spv_lsp.dialect.model import Relation, TypePattern
+from spv_lsp.dialect.summaries import summary
+
+SHIPPED = jsonlines.shipped("mlir-22.jsonl")
+HEADER, _, BODY = SHIPPED.partition("\n")
+
+NEW_CAPABILITY = """
+def SPIRV_C_WarpDrive : I32EnumAttrCase<"WarpDrive", 9001> {
+  list<I32EnumAttrCase> implies = [SPIRV_C_Shader];
+}
+"""
+NEW_OP = """
+def SPIRV_EngageOp : SPIRV_Op<"Engage", [AllTypesMatch<["speed", "result"]>, PredOpTrait<"odd", CPred<"odd()">>]> {
+  let summary = "Goes faster.";
+  let description = [{
+    Much *faster*.
+  }];
+  let availability = [MinVersion<SPIRV_V_1_4>, Capability<[SPIRV_C_WarpDrive]>];
+  let arguments = (ins SPIRV_Float:$speed, Type<CPred<"isDilithium($_self)">>:$fuel);
+  let results = (outs SPIRV_Float:$result);
+  let assemblyFormat = "operands attr-dict `:` type($speed) `,` type($fuel)";
+}
+"""
+
+
+def run(*arguments):
+    parser = argparse.ArgumentParser()
+    command.register(parser.add_subparsers())
+    args = parser.parse_args(["dialect", "import", *map(str, arguments)])
+    return args.run(args)
+
+
+def with_header(body=BODY, **changes):
+    return json.dumps(json.loads(HEADER) | {"checksum": codec.checksum(body)} | changes) + "\n" + body
+
+
+def installed_include(release):
+    llvm_tool("llvm-tblgen", release)
+    if not (sources.include_folder(release) / tablegen.OPS_FILE).is_file():
+        pytest.skip(f"the TableGen sources of MLIR {release} are missing")
+    return sources.include_folder(release)
+
+
+@pytest.fixture(scope="module")
+def fork(tmp_path_factory):
+    """A checkout of 22 with one capability and one op more."""
+    source = installed_include(22)
+    root = tmp_path_factory.mktemp("llvm-project")
+    include = root / "mlir/include"
+    for file in (source / "mlir").rglob("*.td"):
+        copy = include / file.relative_to(source)
+        copy.parent.mkdir(parents=True, exist_ok=True)
+        shutil.copyfile(file, copy)
+    base = (include / tablegen.OPS_FILE).with_name("SPIRVBase.td")
+    before, marker, after = base.read_text().partition("def SPIRV_CapabilityAttr")
+    base.write_text(before + NEW_CAPABILITY + marker + after.replace("[", "[SPIRV_C_WarpDrive,", 1))
+    with (include / tablegen.OPS_FILE).open("a") as ops:
+        ops.write(NEW_OP)
+    return root
+
+
+@pytest.fixture(scope="module")
+def imported(fork):
+    assert run(fork, "-o", fork / "fork.jsonl", "--tblgen", llvm_tool("llvm-tblgen")) == 0
+    return fork / "fork.jsonl"
+
+
+@pytest.fixture(scope="module")
+def dump(fork):
+    return tablegen.run_tblgen(llvm_tool("llvm-tblgen"), fork / "mlir/include")
+
+
+def test_a_fork_keeps_its_op_capability_and_documentation(imported):
+    dialect = read_dialect(imported)
+    assert (dialect.release, dialect.imported, len(dialect.ops)) == (22, True, 307)
+    assert dialect.enums["Capability"].cases["WarpDrive"].implies == ("Shader",)
+    op = dialect.ops["spirv.Engage"]
+    assert (op.availability.min_version, op.availability.capabilities) == ((1, 4), ("WarpDrive",))
+    assert op.documentation == "Goes faster.\n\nMuch *faster*."
+    assert summary(op) == "Goes faster."
+
+
+def test_what_is_not_understood_of_a_fork_goes_unchecked(imported):
+    op = read_dialect(imported).ops["spirv.Engage"]
+    assert [value.constraint for value in op.operands] == [(TypePattern("float", (16, 32, 64)),), (TypePattern("any"),)]
+    assert op.relations == (Relation("same-type", ("speed", "result")),)
+
+
+def test_a_shipped_release_must_be_understood_in_full(dump):
+    with pytest.raises(DialectError, match="does not know the predicate isDilithium"):
+        dialect_of(tablegen.Records(dump, strict=True), 22)
+
+
+def test_a_json_dump_gives_the_same_file(dump, imported, tmp_path, capsys):
+    (tmp_path / "dump.json").write_text(json.dumps(dump))
+    assert run(tmp_path / "dump.json") == 0
+    assert capsys.readouterr().out.splitlines() == imported.read_text().splitlines()
+    assert run(tmp_path / "dump.json", "-o", tmp_path / "dump.json") == 2
+    assert "is the input" in capsys.readouterr().err
+
+
+def test_an_old_install_resembles_its_own_release():
+    dialect = codec.decode(import_dialect(installed_include(15), llvm_tool("llvm-tblgen", 15)))
+    assert (dialect.release, dialect.prefix) == (15, "spv")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [SHIPPED, SHIPPED.replace("\n", "\r\n"), "\ufeff" + SHIPPED, with_header(BODY + '{"novelty":"x"}\n', more=1)],
+    ids=["plain", "crlf", "byte-order-mark", "unknown-rows-and-keys"],
+)
+def test_files_that_are_read(tmp_path, content):
+    (tmp_path / "d.jsonl").write_bytes(content.encode())
+    assert len(read_dialect(tmp_path / "d.jsonl").ops) == 306
+
+
+REFUSED = {
+    "empty": ("", "not a dialect file"),
+    "other-json": ("[1]\n", "not a dialect file"),
+    "binary": ("\0\x7f" * 99, "not a dialect file"),
+    "newer-format": (with_header(version=2), "newer format version 2"),
+    "newer-release": (with_header(release=99), "builds on MLIR 99"),
+    "bad-release": (with_header(release="22"), "header is not valid"),
+    "cut": (SHIPPED[: SHIPPED.rindex('{"op"')], "cut short or changed"),
+    "edited": (SHIPPED.replace('"Scope"', '"Scop"', 1), "cut short or changed"),
+    "bad-row": (with_header(BODY + '{"op":"spirv.X"}\n'), "a row is not valid"),
+    "no-rows": (with_header(""), "holds no ops"),
+}
+
+
+@pytest.mark.parametrize("case", REFUSED)
+def test_files_that_are_refused(tmp_path, case):
+    content, message = REFUSED[case]
+    (tmp_path / "d.jsonl").write_text(content)
+    with pytest.raises(DialectError, match=rf"d\.jsonl .*{message}"):
+        read_dialect(tmp_path / "d.jsonl")
+
+
+def test_a_missing_file_and_a_folder(tmp_path):
+    with pytest.raises(DialectError, match=r"gone\.jsonl: No such file"):
+        read_dialect(tmp_path / "gone.jsonl")
+    with pytest.raises(DialectError, match="not a regular file"):
+        read_dialect(tmp_path)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "message"),
+    [
+        (["gone"], "gone does not exist"),
+        (["empty"], "is no llvm-project checkout or install"),
+        (["text.json"], "is not a JSON dump"),
+        (["other.json"], "no op of the SPIR-V dialect"),
+        (["odd.json"], "not laid out as MLIR's are"),
+        (["install", "--tblgen", "./no-tblgen"], "cannot run ./no-tblgen"),
+    ],
+)
+def test_a_failed_import_says_why_in_one_line_and_writes_nothing(tmp_path, monkeypatch, capsys, arguments, message):
+    monkeypatch.chdir(tmp_path)
+    (tmp_path / "empty").mkdir()
+    (tmp_path / "text.json").write_text("hello")
+    (tmp_path / "other.json").write_text('{"!instanceof": {}}')
+    (tmp_path / "odd.json").write_text('{"!instanceof": {"Op": ["Gone"]}}')
+    ops = tmp_path / "install/include" / tablegen.OPS_FILE
+    ops.parent.mkdir(parents=True)
+    ops.touch()
+    assert run(*arguments, "-o", "out.jsonl") == 2
+    (line,) = capsys.readouterr().err.splitlines()
+    assert message in line
+    assert not (tmp_path / "out.jsonl").exists()
+
+
+def test_an_error_of_tblgen_is_passed_on(tmp_path):
+    ops = tmp_path / tablegen.OPS_FILE
+    ops.parent.mkdir(parents=True)
+    ops.write_text("def Broken : Nothing;\n")
+    with pytest.raises(DialectError, match=r"SPIRVOps\.td:1:\d+: error"):
+        import_dialect(tmp_path, llvm_tool("llvm-tblgen"))
