@@ -15,3 +15,15 @@ class Options:
     dialect: Dialect | None = None  # an imported dialect, which wins over `release`
     target: str | None = None  # for code under no target: a triple, a target_env or a preset's name
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # by code; None turns one off
+
+
+def target_error(text: str) -> str | None:
+    """Why a `target` setting cannot be used; None if it can."""
+    from spv_lsp.dialect.releases import NEWEST, load
+    from spv_lsp.targets.target import parse_target
+
+    try:
+        parse_target(text, load(NEWEST))
+    except ValueError as error:
+        return str(error)
+    return None

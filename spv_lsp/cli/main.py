@@ -16,6 +16,10 @@ from spv_lsp.cli.terminal import Exit, complain
 # Modules of this package. Each has `register(subparsers)`, which sets `run`, a function from arguments to exit code.
 COMMANDS = [
     "check",
+    "requirements",
+    "format",
+    "migrate",
+    "explain",
     "dialect",
 ]
 

@@ -11,7 +11,16 @@ A feature converts between LSP and a plain function of `spv_lsp.ide`, and regist
 from importlib import import_module
 
 FEATURES: list[str] = [
-    # one module name a line
+    "hover",
+    "completion",
+    "signature",
+    "actions",
+    "requirements",
+    "navigation",
+    "rename",
+    "outline",
+    "annotations",
+    "formatting",
 ]
 
 

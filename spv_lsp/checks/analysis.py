@@ -1,0 +1,138 @@
+"""One text with its IR and its diagnostics: the entry for the server, the command line and the Python API."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterator
+
+from spv_lsp.checks.checker import Checker
+from spv_lsp.checks.options import Options
+from spv_lsp.checks.report import LIMIT_EXCEEDED, report
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.dialect.releases import NEWEST, load
+from spv_lsp.ir.dirty import Stretch, with_change
+from spv_lsp.ir.document import Document
+from spv_lsp.ir.nesting import TOO_DEEP
+from spv_lsp.syntax.items import MAX_NESTING
+from spv_lsp.targets.target import Target, parse_target
+from spv_lsp.text.decoding import MAX_BYTES, NotText, decode
+from spv_lsp.text.diagnostic import Diagnostic, Severity
+from spv_lsp.text.source import Position, Range, Source
+
+_HEAD = 64
+_FRAMES_PER_LEVEL = 12  # the readers of types and attributes recurse
+_SAMPLE = "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {\n  %0 = spirv.Constant 1 : i64\n}"
+
+
+def warm_up() -> None:
+    """Do now what the first analysis would have to wait for."""
+    Analysis(_SAMPLE).diagnostics()
+
+
+class Analysis:
+    def __init__(self, text: str, options: Options | None = None) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL + 1000))
+        self.source = Source(text)
+        self.options = options or Options()
+        self._start(self.options.dialect or load(self.options.release or NEWEST))
+
+    def _start(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.default_target = self._default_target()
+        self._document = Document(dialect)
+        self._checker = Checker(self.default_target)
+        self._dirty = [Stretch(0, len(self.source.lines), len(self.source.lines))]
+        self._refused = False
+        self._job: Iterator[float] | None = None
+        self._diagnostics: list[Diagnostic] | None = None
+
+    def _default_target(self) -> Target | None:
+        try:
+            return parse_target(self.options.target, self.dialect) if self.options.target else None
+        except ValueError:  # whoever read the setting has said so
+            return None
+
+    @property
+    def release(self) -> int:
+        return self.document.dialect.release
+
+    @property
+    def document(self) -> Document:
+        """The IR of the present text."""
+        for _ in self.work():
+            pass
+        return self._document
+
+    @property
+    def checker(self) -> Checker:
+        for _ in self.work():
+            pass
+        return self._checker
+
+    def edit(self, where: Range, text: str) -> None:
+        """Change the text. The rest follows at the next `work`, so that a burst of edits is analysed once."""
+        change = self.source.replace(where, text)
+        if change.removed or change.added:
+            self._dirty = with_change(self._dirty, change)
+            self._diagnostics = None
+
+    def configure(self, options: Options) -> None:
+        old, self.options = self.options, options
+        self._diagnostics = None
+        if (old.release, old.dialect, old.target) != (options.release, options.dialect, options.target):
+            self.close()
+            self._start(options.dialect or load(options.release or NEWEST))
+
+    def work(self) -> Iterator[float]:
+        """Catch up with the text, yielding the fraction done between slices. It can be left and called again."""
+        while self._job or self._dirty:
+            self._job = self._job or self._catch_up()
+            done = next(self._job, None)
+            if done is None:
+                self._job = None
+            else:
+                yield done
+
+    def _catch_up(self) -> Iterator[float]:
+        dirty, self._dirty = self._dirty, []
+        refused = self._refusal() is not None
+        if refused or self._refused:  # a text that is refused has the IR of an empty one
+            self.close()
+            self._document, self._checker = Document(self.dialect), Checker(self.default_target)
+            dirty = [] if refused else [Stretch(0, len(self.source.lines), len(self.source.lines))]
+        self._refused = refused
+        update = self._document.update(self.source.lines, dirty)
+        try:
+            while True:
+                yield 0.6 * next(update)
+        except StopIteration as finished:
+            changes = finished.value
+        for done in self._checker.update(changes):
+            yield 0.6 + 0.4 * done
+
+    def _refusal(self) -> Diagnostic | None:
+        """Why the text is not analysed at all."""
+        start = Range(Position(0, 0), self.source.clamp(Position(0, 1)))
+        if self.source.size > MAX_BYTES:
+            message = f"this document is larger than {MAX_BYTES >> 20} MB, so it is not checked"
+            return Diagnostic(LIMIT_EXCEEDED, Severity.ERROR, message, start)
+        head = "".join(line[:_HEAD] for line in self.source.lines[:4])[:_HEAD]
+        try:  # an editor has decoded the bytes, and may have replaced the one in bytecode's magic number
+            decode(head.replace("\ufffd", "\xef").encode("latin-1", "replace"))
+        except NotText as what:
+            return Diagnostic("not-text", Severity.ERROR, f"this is {what}", start)
+        return None
+
+    def diagnostics(self) -> list[Diagnostic]:
+        checker = self.checker
+        if self._diagnostics is None:
+            refusal = self._refusal()
+            findings = list(checker.problems())
+            too_deep = [finding for finding in findings if finding[1].message == TOO_DEEP][:1]
+            self._diagnostics = (
+                [refusal] if refusal else report(too_deep or findings, self.source, self.options.severities)
+            )
+        return self._diagnostics
+
+    def close(self) -> None:
+        self._document.close()

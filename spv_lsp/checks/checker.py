@@ -1,0 +1,143 @@
+"""Keep every statement's problems up to date, checking again only what a change can affect."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from itertools import chain
+
+from spv_lsp.checks import families as families
+from spv_lsp.checks.context import Context
+from spv_lsp.checks.plan import Plan, contained, plan_of
+from spv_lsp.checks.problem import Problem
+from spv_lsp.checks.target import TargetCheck
+from spv_lsp.checks.usage import Usage
+from spv_lsp.checks.values import redefinitions, statements_within, use_problem
+from spv_lsp.ir import dominance
+from spv_lsp.ir.document import SLICE
+from spv_lsp.ir.index import Changes
+from spv_lsp.ir.nesting import NO_BRACE, TOO_DEEP, UNOPENED
+from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
+from spv_lsp.ir.values import find_value, visible_regions
+from spv_lsp.syntax.items import Span
+from spv_lsp.syntax.shapes import REGION_OPEN
+from spv_lsp.syntax.types import Type
+from spv_lsp.targets.target import Target, holder_of
+
+
+class Checker:
+    def __init__(self, default_target: Target | None) -> None:
+        self.usage = Usage()
+        self.found: dict[Statement, list[Problem]] = {}
+        self.targets = TargetCheck(self.usage, default_target)
+        self._context = Context(default_target)
+        self._watchers: dict[Hashable, dict[Statement, None]] = {}
+        self._watching: dict[Statement, list[Hashable]] = {}
+        # While ops of one block are checked in order: the types of the values that are known to be usable there.
+        self._block: Block | None = None
+        self._usable: dict[str, Type] = {}
+        self._outer_names: list[dict[str, Statement]] = []
+
+    def problems(self) -> Iterator[tuple[Statement, Problem]]:
+        own = ((statement, problem) for statement, problems in self.found.items() for problem in problems)
+        return chain(own, self.targets.problems())
+
+    def update(self, changes: Changes) -> Iterator[float]:
+        for statement in changes.removed:
+            self._forget(statement)
+            self.usage.remove(statement)
+        stale = changes.stale
+        holders: list[Statement] = []
+        for key in changes.touched:
+            stale.update(self._watchers.get(key, ()))
+            if isinstance(key, Region):
+                for block in dominance.refresh(key) if _is_alive(key) else ():
+                    stale.update(dict.fromkeys(statements_within(block)))
+            elif isinstance(key, Boundary) and key.live and holder_of(key) is key:
+                holders.append(key)
+        pending = sorted((statement for statement in stale if statement.live), key=order)
+        for first in range(0, len(pending), SLICE):
+            if first:
+                yield first / len(pending)
+            for statement in pending[first : first + SLICE]:
+                self._check(statement)
+        self._block, self._usable, self._context.subject = None, {}, None
+        self.targets.update(holders)
+
+    def _forget(self, statement: Statement) -> None:
+        self.found.pop(statement, None)
+        for key in self._watching.pop(statement, ()):
+            watchers = self._watchers.get(key, {})
+            watchers.pop(statement, None)
+            if not watchers:
+                self._watchers.pop(key, None)
+
+    def _check(self, statement: Statement) -> None:
+        """The hot loop of opening a file, so the common case takes no call that it can avoid."""
+        form, names, block = statement.form, statement.names, statement.block
+        plan: Plan = form.plan or plan_of(form)
+        if statement in self._watching or statement in self.found:
+            self._forget(statement)
+        if plan.needs and statement.group is None:
+            self.usage.add(statement, holder_of(statement), plan.needs)
+        if block is not self._block:
+            self._block, self._usable = block, {}
+            self._outer_names = [region.values.first for region in visible_regions(block.region)][1:]
+        usable, context = self._usable, self._context
+        problems: list[Problem] = []
+        for hole, wanted in plan.uses:
+            if usable.get(names[hole], plan) is not wanted:
+                problems = self._resolve(statement)
+                break
+        if plan.result is not None and names[0] and block.region.values.first.get(names[0]) is statement:
+            for outer in self._outer_names:
+                if names[0] in outer:
+                    problems += redefinitions(statement)
+                    break
+            usable[names[0]] = plan.result
+        elif form.bindings:
+            problems += redefinitions(statement)
+        if plan.problems and (form.faults or not any(problem.from_parser for problem in problems)):
+            problems = [*plan.problems, *problems]
+        if isinstance(statement, Boundary) and statement.fault:
+            problems = _brace_problems(statement, statement.fault, problems)
+        elif plan.rules and not (problems and form.sound and any(problem.from_parser for problem in problems)):
+            context.subject = statement
+            for rule in plan.rules:
+                if found := contained(rule, statement, context):
+                    problems += found
+                    if any(problem.is_error for problem in found):
+                        break
+        if problems:
+            self.found[statement] = problems
+        if context.reads:
+            self._watching[statement], context.reads = context.reads, []
+            for key in self._watching[statement]:
+                self._watchers.setdefault(key, {})[statement] = None
+
+    def _resolve(self, op: Statement) -> list[Problem]:
+        """One mistyped operand says enough about an op: the type that it states is the likely slip."""
+        problems: dict[object, Problem] = {}
+        for use in op.form.uses:
+            name = op.names[use.hole]
+            if self._usable.get(name) is use.type and not use.number:
+                continue
+            value = find_value(op.block.region, name)
+            if problem := use_problem(op, use, value, self._context):
+                problems.setdefault(problem.code if problem.code == "type-mismatch" else name, problem)
+            elif value and not use.number:
+                self._usable[name] = use.type
+        return list(problems.values())
+
+
+def _is_alive(region: Region) -> bool:
+    return region.owner is not None and region.owner.live and region in region.owner.regions
+
+
+def _brace_problems(boundary: Boundary, fault: str, others: list[Problem]) -> list[Problem]:
+    """A statement that lost its brace through an error of its own needs no second message."""
+    shape = boundary.form.shape
+    if fault == NO_BRACE and others:
+        return others
+    start = 0 if fault == UNOPENED else shape.rfind(REGION_OPEN) if REGION_OPEN in shape else len(shape) - 1
+    code = "limit-exceeded" if fault == TOO_DEEP else "syntax-error"
+    return [Problem(code, fault, Span(start, start + 1), from_parser=True)]

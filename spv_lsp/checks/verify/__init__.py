@@ -1,0 +1,1 @@
+"""What MLIR's verifier rejects, one module per family of ops. Importing this package registers them all."""

@@ -1,0 +1,5 @@
+"""`spv-lsp explain`."""
+
+
+def register(subparsers: object) -> None:
+    """Not written yet."""

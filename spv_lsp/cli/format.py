@@ -1,0 +1,5 @@
+"""`spv-lsp format`."""
+
+
+def register(subparsers: object) -> None:
+    """Not written yet."""

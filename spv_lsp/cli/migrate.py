@@ -1,0 +1,5 @@
+"""`spv-lsp migrate`."""
+
+
+def register(subparsers: object) -> None:
+    """Not written yet."""

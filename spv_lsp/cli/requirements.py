@@ -1,0 +1,5 @@
+"""`spv-lsp requirements`."""
+
+
+def register(subparsers: object) -> None:
+    """Not written yet."""

@@ -1,0 +1,239 @@
+"""The IR of one text, and how it follows edits."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Generator, Iterator
+from itertools import chain
+
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.ir.dirty import Stretch
+from spv_lsp.ir.forms import Forms
+from spv_lsp.ir.index import Changes, Index
+from spv_lsp.ir.nesting import pair_braces
+from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
+from spv_lsp.ir.sequence import Page, Sequence
+from spv_lsp.ir.structure import Builder, character_of
+from spv_lsp.syntax.pieces import Kind, Piece, split
+from spv_lsp.text.source import Position
+
+SLICE = 2000  # statements between two chances to do other work
+
+
+class Document:
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self.sequence = Sequence(Boundary(Kind.SPLIT, -1, 0, ""))
+        self.skeleton: list[Boundary] = [self.sequence.origin]  # type: ignore[list-item]
+        self.chunks: list[Region] = []  # the top levels between `// -----` markers
+        self._index = Index(Forms(dialect))
+        self._balanced = False
+        self._must_rebuild = True
+        self._seams: list[Statement] = []  # where spliced statements meet the others
+        self._unlinked: dict[Statement, None] = {}
+
+    def statements(self) -> Iterator[Statement]:
+        return self.sequence.after(self.sequence.origin)
+
+    def regions(self) -> Iterator[Region]:
+        for chunk in self.chunks:
+            yield chunk
+            yield from chunk.descendants(into_isolated=True)
+
+    def piece_at(self, position: Position) -> Statement | None:
+        """The last piece that starts at or before a position."""
+        found = self.sequence.at(position)
+        return None if found is self.sequence.origin else found
+
+    def block_at(self, position: Position) -> Block:
+        """The block that a statement would lie in if it were typed at a position."""
+        return block_after(self.sequence.at((position.line, position.column - 1)))
+
+    def locate(self, position: Position) -> tuple[Statement, int] | None:
+        """The statement whose text holds a position or ends at it, and the position's offset in its shape."""
+        piece = self.piece_at(position)
+        if piece is None or position > piece.position(len(piece.text)):
+            return None
+        rows = piece.text.split("\n", position.line - piece.line)
+        offset = len(piece.text) - len(rows[-1]) + position.column - (piece.column if len(rows) == 1 else 0)
+        statement = piece.head or piece if isinstance(piece, Boundary) else piece
+        offset += sum(len(earlier.text) for earlier in statement.pieces[: statement.pieces.index(piece)])
+        return statement, statement.shape_offset(offset)
+
+    def update(self, lines: list[str], stretches: list[Stretch]) -> Generator[float, None, Changes]:
+        """Follow the edits. It yields the fraction done between slices of a large update."""
+        self._index.forms.trim()
+        large = sum(stretch.stop - stretch.first for stretch in stretches) > SLICE
+        if large:
+            lines = list(lines)  # the text may be edited between slices
+        remaining = stretches[::-1]
+        while remaining:
+            for done in self._split_again(lines, remaining):
+                if large:
+                    yield 0.3 * done
+        starts = self._rebuild() if self._must_rebuild or not self._balanced else []
+        seams = [seam for seam in self._seams if seam in seam.page.statements and self._holds(seam.page)]
+        for start in sorted(starts + seams, key=order):
+            self._spread(start)
+        while self._unlinked:
+            pending, self._unlinked = sorted(self._unlinked, key=order), {}
+            for first in range(0, len(pending), SLICE):
+                if first:
+                    yield 0.3 + 0.7 * first / len(pending)
+                for statement in pending[first : first + SLICE]:
+                    self._index.add(statement)
+            users, self._index.to_rebind = self._index.to_rebind, {}
+            for user in users:
+                if user.live:
+                    self._unlink(user)
+        changes = self._index.take_changes()
+        if len(changes.stale) > SLICE:
+            changes.touched.update(key.region for key in list(changes.touched) if isinstance(key, Block))
+        else:
+            changes.touched.update(statement.region for statement in changes.stale if _is_at_edge(statement, changes))
+        changes.touched.update(block_after(seam).region for seam in seams if _borders_edge(seam))
+        changes.touched.update(map(block_after, seams))
+        self._seams, self._must_rebuild = [], False
+        return changes
+
+    def close(self) -> None:
+        """Break the reference cycles, so that memory returns without waiting for the collector."""
+        for region in list(self.regions()):
+            for block in region.all_blocks:
+                del block.region, block.start
+            vars(region).clear()
+        for page in self.sequence.pages:
+            page.statements.clear()
+        self.sequence.pages.clear()
+        self.chunks = []
+
+    def _holds(self, page: Page) -> bool:
+        pages = self.sequence.pages
+        return page.index < len(pages) and pages[page.index] is page
+
+    def _is_flat(self, name: str) -> bool:
+        spec = self.dialect.ops.get(name)
+        return spec is not None and (not spec.regions or spec.key == "SpecConstantOperation")
+
+    def _split_again(self, lines: list[str], remaining: list[Stretch]) -> Iterator[float]:
+        """Split from the statement before a stretch until the pieces fall in step with the old ones."""
+        first, stop, growth = remaining.pop()
+        restart = self.sequence.at((first, -1))
+        anchor = Page.preceding(restart) or restart
+        olds = self.sequence.after(anchor)
+        old, passed, pieces = next(olds, None), [], []
+        for piece in split(lines, max(restart.line, 0), restart.column, self._is_flat):
+            line = piece[1]
+            while remaining and line >= remaining[-1].first:
+                stop, growth = remaining[-1].stop, growth + remaining.pop().growth
+            if line >= stop:
+                while old and order(old) < (line - growth, piece[2]):
+                    passed.append(old)
+                    old = next(olds, None)
+                if old and order(old) == (line - growth, piece[2]):
+                    break
+            pieces.append(piece)
+            if not len(pieces) % (4 * SLICE):
+                yield line / len(lines)
+        else:
+            passed += chain([old] if old else [], olds)
+            remaining.clear()
+        self._replace(anchor, passed, pieces, growth)
+
+    def _replace(self, anchor: Statement, old: list[Statement], pieces: list[Piece], growth: int) -> None:
+        new = self._reuse(old, pieces)
+        start = bisect_right(self.skeleton, order(anchor), key=order)
+        old_boundaries = [statement for statement in old if isinstance(statement, Boundary)]
+        boundaries = [statement for statement in new if isinstance(statement, Boundary)]
+        if boundaries != old_boundaries:
+            self.skeleton[start : start + len(old_boundaries)] = boundaries
+            self._must_rebuild = True
+        kept = set(new) if old else ()
+        for statement in old:
+            if statement not in kept:
+                self._index.remove(statement)
+                self._unlinked.pop(statement, None)
+        before = anchor
+        for statement, (kind, _, column, text) in zip(new, pieces, strict=True):
+            if statement.text != text or statement.kind is not kind:
+                self._retype(statement, kind, text)
+            statement.column = column
+            if not statement.live and (before.live or before.kind is not Kind.PLAIN):
+                self._seams.append(before)
+            before = statement
+        if len(new) != len(old) or self._must_rebuild:  # something may have gone from between two that stay
+            following = dict(zip([anchor, *old], [*old, None], strict=True))
+            pairs = zip([anchor, *new], [*new, None], strict=True) if old else ()
+            self._seams += [one for one, other in pairs if following.get(one, other) is not other]
+        self.sequence.splice(anchor, len(old), new, [piece[1] for piece in pieces], growth)
+
+    def _reuse(self, old: list[Statement], pieces: list[Piece]) -> list[Statement]:
+        """A statement for each piece: an old one where it is unchanged, or is a boundary that keeps its role."""
+        shared, head, tail = min(len(old), len(pieces)), 0, 0
+        while head < shared and (old[head].kind, old[head].text) == pieces[head][::3]:
+            head += 1
+        while head + tail < shared and (old[-1 - tail].kind, old[-1 - tail].text) == pieces[-1 - tail][::3]:
+            tail += 1
+        gone, come = old[head : len(old) - tail], pieces[head : len(pieces) - tail]
+        boundaries = [statement for statement in gone if statement.kind is not Kind.PLAIN]
+        roles = [_role(piece[0]) for piece in come if piece[0] is not Kind.PLAIN]
+        same_roles = iter(boundaries if roles == [_role(boundary.kind) for boundary in boundaries] else ())
+        plain = Kind.PLAIN
+        middle = [
+            Statement(*piece) if piece[0] is plain else next(same_roles, None) or Boundary(*piece) for piece in come
+        ]
+        return old[:head] + middle + old[len(old) - tail :]
+
+    def _retype(self, boundary: Statement, kind: Kind, text: str) -> None:
+        """Give a boundary a new text. What lies in its regions stays linked if the op stays of the same sort."""
+        assert isinstance(boundary, Boundary)
+        op = boundary.head or boundary
+        if op.live:
+            self._unlink(op)
+        self._must_rebuild |= boundary.kind is not kind
+        boundary.kind, boundary.text = kind, text
+        self._must_rebuild |= bool(op.inside) and op.character != character_of(op, op.tails)
+
+    def _unlink(self, statement: Statement) -> None:
+        self._index.remove(statement)
+        self._unlinked[statement] = None
+
+    def _rebuild(self) -> list[Statement]:
+        nesting = pair_braces(self.skeleton)
+        builder = Builder(self.dialect, nesting, self._unlink)
+        builder.run(self.skeleton)
+        self._balanced, self.chunks = nesting.balanced, builder.chunks
+        self._index.changes.touched.update(builder.changed)
+        return [self.sequence.origin, *builder.moved]
+
+    def _spread(self, start: Statement) -> None:
+        """Put the plain statements after one into its block, as far as they are not there yet."""
+        block, unlinked, plain = block_after(start), self._unlinked, Kind.PLAIN
+        for statement in self.sequence.after(start):
+            if statement.kind is not plain:
+                break
+            if statement.live or statement in unlinked:
+                if statement.block is block:
+                    break
+                self._index.remove(statement)
+            statement.block, unlinked[statement] = block, None
+
+
+def block_after(statement: Statement) -> Block:
+    return statement.after or statement.block if isinstance(statement, Boundary) else statement.block
+
+
+def _role(kind: Kind) -> Kind:
+    return Kind.OPEN if kind is Kind.HEADLESS else kind
+
+
+def _borders_edge(seam: Statement) -> bool:
+    """Whether the place after a statement is at the start or the end of a block, or near enough to count."""
+    neighbours = seam, Page.following(seam)
+    return any(other is None or other.kind is not Kind.PLAIN or not other.is_op for other in neighbours)
+
+
+def _is_at_edge(statement: Statement, changes: Changes) -> bool:
+    if statement not in changes.touched or not statement.live:
+        return False
+    return _borders_edge(statement) or _borders_edge(Page.preceding(statement) or statement)

@@ -1,0 +1,162 @@
+"""File statements under the names that they define and use, and note what each change can affect."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass, field
+
+from spv_lsp.ir.forms import Forms
+from spv_lsp.ir.nodes import Region, Statement, Table, Users, order
+from spv_lsp.syntax.form import Role
+
+_LONG_LIST = 32
+
+
+@dataclass
+class Changes:
+    """What an update did, for whoever derives something from the IR.
+
+    A key in `touched` names one thing that may now read differently:
+      a Statement                  its form, or that it is gone
+      a Block                      which ops it holds
+      a Region                     its blocks, or the first or last op of one of them
+      (region, "^name")            the block with that label
+      (region, "members", key)     its ops with that key
+      (chunk, "@name")             the definitions of a symbol, anywhere in the chunk
+      (chunk, "#name" or "!name")  the definitions of an alias
+      (scope, "%name")             the definitions of a value
+      (scope, "symbol users")      the symbols that a function uses, or where
+    """
+
+    removed: list[Statement] = field(default_factory=list)  # also those that were linked again since
+    stale: dict[Statement, None] = field(default_factory=dict)  # new, or an operand's definition changed
+    touched: set[Hashable] = field(default_factory=set)
+
+
+class Index:
+    def __init__(self, forms: Forms) -> None:
+        self.forms = forms
+        self.changes = Changes()
+        self.is_fresh = True  # until the first update ends, everything is stale anyway
+        self.to_rebind: dict[Statement, None] = {}  # users of an alias that changed
+        self._values: dict[Region, set[str]] = {}
+        self._retired_arguments: dict[tuple[Region, str], object] = {}
+
+    def add(self, statement: Statement) -> None:
+        form = self.forms.bind(statement)
+        region, names = statement.block.region, statement.names
+        statement.live = True
+        self.changes.stale[statement] = None
+        value_users = region.value_users
+        for use in form.uses:
+            users = value_users.get(names[use.hole])
+            if users is None:
+                value_users[names[use.hole]] = [statement]
+            elif isinstance(users, list):
+                users.append(statement)
+            else:
+                users[statement] = None
+        for binding in form.bindings:
+            name = names[binding.hole]
+            if binding.region is None:
+                if region.values.first.setdefault(name, statement) is not statement:
+                    region.values.add(name, statement)
+                if not self.is_fresh:
+                    self._values.setdefault(region, set()).add(name)
+            elif binding.region < len(statement.regions):
+                inner = statement.regions[binding.region]
+                inner.values.add(name, statement)
+                # A function's header is often edited, and an argument can have thousands of uses.
+                if self._retired_arguments.pop((inner, name), None) != (statement, binding.types):
+                    self._values.setdefault(inner, set()).add(name)
+        named = form.references or form.aliases or form.symbol or form.role is not Role.OP
+        if named or region.has_symbols or not self.is_fresh:
+            self._file_rest(statement, adding=True)
+
+    def remove(self, statement: Statement) -> None:
+        if not statement.live:
+            return
+        statement.live = False
+        self.changes.removed.append(statement)
+        form, region, names = statement.form, statement.block.region, statement.names
+        for use in form.uses:
+            _file(region.value_users, names[use.hole], statement, adding=False)
+        for binding in form.bindings:
+            name = names[binding.hole]
+            if binding.region is None:
+                region.values.remove(name, statement)
+                self._values.setdefault(region, set()).add(name)
+            elif binding.region < len(statement.regions):
+                inner = statement.regions[binding.region]
+                inner.values.remove(name, statement)
+                self._retired_arguments[inner, name] = (statement, binding.types)
+        self._file_rest(statement, adding=False)
+
+    def _file_rest(self, statement: Statement, adding: bool) -> None:
+        form, region, touched = statement.form, statement.block.region, self.changes.touched
+        touched.update((statement, statement.block))
+        for table, name, key in _definitions(statement):
+            (table.add if adding else table.remove)(name, statement)
+            touched.add(key)
+            if form.role is Role.ALIAS:
+                later = (user for user in region.alias_users.get(name, ()) if order(user) > order(statement))
+                self.to_rebind.update(dict.fromkeys(later))
+        for name in form.references:
+            _file(region.symbol_users, name, statement, adding)
+            touched.add((region.scope, "symbol users"))
+        for name in form.aliases:
+            _file(region.alias_users, name, statement, adding)
+        if region.has_symbols and form.is_spirv:
+            members = region.members.setdefault(form.key, {})
+            if adding:
+                members[statement] = None
+            else:
+                del members[statement]
+            touched.add((region, "members", form.key))
+        for inner in statement.regions:
+            if inner.opaque:  # any name in its head may be an argument
+                self._values.setdefault(inner, set()).update(statement.name(use) for use in form.uses)
+
+    def take_changes(self) -> Changes:
+        """Finish the update: whatever mentions a value whose definition changed is stale."""
+        changes = self.changes
+        for region, name in self._retired_arguments:
+            self._values.setdefault(region, set()).add(name)
+        for region, names in () if self.is_fresh else self._values.items():
+            for name in names:
+                changes.touched.add((region.scope, f"%{name}"))
+                changes.stale.update(dict.fromkeys(region.values.all(name)))
+                changes.stale.update(dict.fromkeys(region.value_users.get(name, ())))
+            for inner in region.descendants():
+                for name in inner.values.first.keys() & names:
+                    changes.stale.update(dict.fromkeys(inner.values.all(name)))
+        self.changes, self._values, self._retired_arguments, self.is_fresh = Changes(), {}, {}, False
+        return changes
+
+
+def _definitions(statement: Statement) -> Iterator[tuple[Table, str, Hashable]]:
+    form, region = statement.form, statement.block.region
+    if form.role is Role.LABEL:
+        yield region.labels, form.name, (region, form.name)
+    elif form.role is Role.ALIAS:
+        name = statement.word(form.span)
+        yield region.chunk.aliases, name, (region.chunk, name)
+    elif form.symbol:
+        yield region.symbols, form.symbol.name, (region.chunk, f"@{form.symbol.name}")
+
+
+def _file(index: dict[str, Users], name: str, statement: Statement, adding: bool) -> None:
+    users = index.setdefault(name, [])
+    if isinstance(users, list) and len(users) > _LONG_LIST:  # lists are smaller, but slow to remove from
+        users = index[name] = dict.fromkeys(users)
+    if isinstance(users, list):
+        if adding:
+            users.append(statement)
+        elif statement in users:  # not so for an op's second use of a name, once the list has been a dict
+            users.remove(statement)
+    elif adding:
+        users[statement] = None
+    else:
+        users.pop(statement, None)
+    if not users:
+        del index[name]

@@ -1,0 +1,280 @@
+"""Statements, blocks and regions.
+
+Statements lie in one flat sequence. A block is the stretch between two boundaries, so it keeps no list of its ops,
+and an edit inside it changes nothing around it.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import TYPE_CHECKING, Any
+
+from spv_lsp.syntax.attributes import Attribute, IntegerAttr
+from spv_lsp.syntax.form import Binding, Form, Role, Use
+from spv_lsp.syntax.items import Span
+from spv_lsp.syntax.pieces import Kind
+from spv_lsp.text.source import Position, Range
+
+if TYPE_CHECKING:
+    from spv_lsp.ir.sequence import Page
+
+
+class Statement:
+    """An op, a block's label, an alias's definition, or the piece of an op that follows one of its regions."""
+
+    __slots__ = ("block", "column", "form", "group", "kind", "live", "names", "page", "row", "text")
+
+    page: Page
+    block: Block  # the one that it lies in; for a label, the one that it starts
+    form: Form
+    names: Sequence[str]  # its SSA names in order, without their %
+    group: Any  # belongs to the checks
+
+    def __init__(self, kind: Kind, line: int, column: int, text: str) -> None:
+        self.kind, self.row, self.column, self.text = kind, line, column, text
+        self.live = False  # whether it is linked into the IR, with a form
+        self.group = None
+
+    @property
+    def line(self) -> int:
+        return self.page.line + self.row
+
+    @property
+    def start(self) -> Position:
+        return Position(self.page.line + self.row, self.column)
+
+    @property
+    def end(self) -> Position:
+        """The end of the whole op, with its regions."""
+        last = self.pieces[-1]
+        return last.position(len(last.text))
+
+    @property
+    def pieces(self) -> Sequence[Statement]:
+        return (self,)
+
+    @property
+    def regions(self) -> Sequence[Region]:
+        return ()
+
+    @property
+    def region(self) -> Region:
+        return self.block.region
+
+    @property
+    def is_op(self) -> bool:
+        return self.live and self.form.role is Role.OP
+
+    def ancestors(self) -> Iterator[Boundary]:
+        """The ops around this one, the nearest first."""
+        owner = self.block.region.owner
+        while owner:
+            yield owner
+            owner = owner.block.region.owner
+
+    def name(self, value: Use | Binding) -> str:
+        return self.names[value.hole]
+
+    def position(self, offset: int) -> Position:
+        """Where an offset into this piece's own text is."""
+        breaks = self.text.count("\n", 0, offset)
+        if not breaks:
+            return Position(self.line, self.column + offset)
+        return Position(self.line + breaks, offset - self.text.rindex("\n", 0, offset) - 1)
+
+    def text_offset(self, offset: int) -> int:
+        """From an offset into the shape to one into the joined text of the pieces."""
+        return offset + sum(len(name) for hole, name in zip(self.form.holes, self.names, strict=False) if hole < offset)
+
+    def shape_offset(self, offset: int) -> int:
+        """The inverse of `text_offset`. An offset inside a name gives that of its %."""
+        for hole, name in zip(self.form.holes, self.names, strict=False):
+            if offset <= hole + len(name):
+                return min(offset, hole)
+            offset -= len(name)
+        return offset
+
+    def range(self, span: Span | None = None) -> Range:
+        """Where a span of the shape is; by default, the op's name."""
+        start, end = map(self.text_offset, span or self.form.span)
+        for piece in self.pieces:
+            if start < len(piece.text):
+                break
+            if piece is not self.pieces[-1]:
+                start, end = start - len(piece.text), end - len(piece.text)
+        return Range(piece.position(start), piece.position(min(end, len(piece.text))))
+
+    def word(self, span: Span) -> str:
+        """The real text of a span of the shape, with its names and digits."""
+        text = self.text if self.kind is Kind.PLAIN else "".join(piece.text for piece in self.pieces)
+        return text[self.text_offset(span.start) : self.text_offset(span.end)]
+
+    def integer(self, attribute: Attribute | None) -> int | None:
+        """The value of one of this op's attributes if it is an integer, even one that the shape masks."""
+        if not isinstance(attribute, IntegerAttr):
+            return None
+        if attribute.value is not None:
+            return attribute.value
+        digits = self.word(attribute.span).partition(" ")[0]
+        return int(digits) if digits.lstrip("-").isdigit() and len(digits) < 20 else None
+
+    def __repr__(self) -> str:
+        return f"<{self.kind.name} {self.text[:50]!r}>"
+
+
+class Boundary(Statement):
+    """A statement at which a region, a block or a chunk of a split file starts or ends."""
+
+    __slots__ = ("after", "character", "fault", "head", "inside", "tails")
+
+    def __init__(self, kind: Kind, line: int, column: int, text: str) -> None:
+        super().__init__(kind, line, column, text)
+        self.after: Block | None = None  # the block of the statements that follow
+        self.head: Boundary | None = None  # for a closing piece, the op that it belongs to
+        self.tails: tuple[Boundary, ...] = ()
+        self.inside: tuple[Region, ...] = ()
+        self.character: object = None  # what its regions' traits were derived from
+        self.fault: str | None = None  # what is wrong with its brace
+
+    @property
+    def pieces(self) -> Sequence[Statement]:
+        return (self, *self.tails)
+
+    @property
+    def regions(self) -> Sequence[Region]:
+        return self.inside
+
+
+def order(statement: Statement) -> tuple[int, int]:
+    return statement.page.line + statement.row, statement.column
+
+
+class Table:
+    """The statements that define each name. The first in the text counts."""
+
+    __slots__ = ("first", "later")
+
+    def __init__(self) -> None:
+        self.first: dict[str, Statement] = {}
+        self.later: dict[str, dict[Statement, None]] = {}
+
+    def add(self, name: str, statement: Statement) -> None:
+        earlier = self.first.setdefault(name, statement)
+        if earlier is not statement:
+            self.first[name], other = sorted((earlier, statement), key=order)
+            self.later.setdefault(name, {})[other] = None
+
+    def remove(self, name: str, statement: Statement) -> None:
+        others = self.later.get(name)
+        if self.first.get(name) is statement:
+            if not others:
+                del self.first[name]
+                return
+            statement = self.first[name] = min(others, key=order)
+        if others is not None:
+            others.pop(statement, None)
+            if not others:
+                del self.later[name]
+
+    def all(self, name: str) -> list[Statement]:
+        return [self.first[name], *self.later.get(name, ())] if name in self.first else []
+
+
+class Block:
+    __slots__ = ("end", "region", "start")
+
+    def __init__(self, region: Region, start: Boundary) -> None:
+        self.region, self.start = region, start  # `start` is a label, or the piece that opens the region
+        self.end: Boundary | None = None  # None at the end of the text
+
+    @property
+    def label(self) -> Boundary | None:
+        return self.start if self.start.kind is Kind.LABEL else None
+
+    def ops(self) -> Iterator[Statement]:
+        """The ops directly in this block. Stop early: a block can hold 100,000."""
+        statement: Statement = self.start
+        while (
+            statement is not self.end
+            and (following := statement.page.following(statement))
+            and following is not self.end
+        ):
+            if following.is_op:
+                yield following
+            statement = following
+            if following.regions and following.regions[-1].all_blocks[-1].end is not following:
+                final = following.regions[-1].all_blocks[-1].end
+                if final is None or final is self.end:
+                    return
+                statement = final if final.head is following else final.page.preceding(final) or final
+
+    @property
+    def first(self) -> Statement | None:
+        return next(self.ops(), None)
+
+    @property
+    def last(self) -> Statement | None:
+        if self.end is self.start:  # a brace that was never closed, with nothing after it
+            return None
+        page = self.start.page
+        statement = page.preceding(self.end) if self.end else page.book[-1].statements[-1]
+        while statement is not None and statement is not self.start:
+            inner = statement.after if isinstance(statement, Boundary) else statement.block
+            if inner is not None and inner.region is not self.region:  # in a region that was never closed
+                statement = inner.region.owner
+                while statement is not None and statement.block is not self:
+                    statement = statement.block.region.owner
+                return statement
+            op = statement.head or statement if isinstance(statement, Boundary) else statement
+            if op.is_op:
+                return op
+            statement = page.preceding(statement)
+        return None
+
+    def arguments(self) -> list[tuple[Statement, Binding]]:
+        """The named arguments, each with the statement that names it."""
+        if self.label:
+            return [(self.label, binding) for binding in self.label.form.bindings]
+        owner, index = self.region.owner, self.region.index
+        return [(owner, binding) for binding in owner.form.bindings if binding.region == index] if owner else []
+
+
+Users = list[Statement] | dict[Statement, None]
+
+
+class Region:
+    """A region of an op, or the top level of one chunk of the file."""
+
+    def __init__(self, start: Boundary, owner: Boundary | None = None, index: int = 0, *traits: str) -> None:
+        self.owner, self.index, self.traits = owner, index, frozenset(traits)
+        self.parent: Region | None = owner.block.region if owner else None
+        parent = self.parent
+        self.isolated = parent is None or "isolated" in traits
+        self.opaque = "opaque" in traits  # of an op that we know nothing about
+        self.ordered = parent is not None and not self.opaque and "graph" not in traits  # uses follow definitions
+        self.has_symbols = parent is None or self.opaque or "symbol-table" in traits
+        self.chunk: Region = parent.chunk if parent else self
+        self.scope: Region = self if self.isolated or parent is None else parent.scope
+        # The nearest op that can declare a target or a triple.
+        self.holder: Boundary | None = owner if "holder" in traits else parent.holder if parent else None
+        self.all_blocks = [Block(self, start)]  # the first has no label, and may be empty
+        self.children: list[Region] = []
+        self.values, self.labels, self.symbols, self.aliases = Table(), Table(), Table(), Table()
+        self.members: dict[str, dict[Statement, None]] = {}  # where `has_symbols`: its SPIR-V ops, by key
+        # These three are shared by the whole scope, and hold the statements that mention a name.
+        self.value_users: dict[str, Users] = {} if self.scope is self else self.scope.value_users
+        self.symbol_users: dict[str, Users] = {} if self.scope is self else self.scope.symbol_users
+        self.alias_users: dict[str, Users] = parent.alias_users if parent else {}  # for the whole chunk
+        self.flow: Any = None  # belongs to dominance.py
+
+    @property
+    def blocks(self) -> list[Block]:
+        """The blocks as MLIR sees them: a region with no label and no op has none."""
+        return self.all_blocks if self.all_blocks[0].first else self.all_blocks[1:]
+
+    def descendants(self, into_isolated: bool = False) -> Iterator[Region]:
+        pending = [self]
+        while pending:
+            children = [child for child in pending.pop().children if into_isolated or not child.isolated]
+            yield from children
+            pending += children

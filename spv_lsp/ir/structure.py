@@ -1,0 +1,125 @@
+"""Build regions and blocks from the boundaries, keeping every one that an edit left as it was."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.ir.nesting import Nesting
+from spv_lsp.ir.nodes import Block, Boundary, Region, Statement
+from spv_lsp.syntax.other_ops import spec_of
+from spv_lsp.syntax.pieces import Kind, op_name
+
+# Dialects whose regions are known to be plain, ordered code that sees the values around it.
+_TRANSPARENT = ("scf.", "affine.")
+
+
+def character_of(head: Boundary, tails: tuple[Boundary, ...]) -> tuple[str, bool, int]:
+    """All that the traits of an op's regions depend on: its name, whether it can hold a target, how many they are."""
+    name = op_name(head.text)
+    is_holder = name.endswith("module") or any("target_env" in piece.text for piece in (head, *tails))
+    return name, is_holder, 1 + sum(tail.kind is Kind.REOPEN for tail in tails)
+
+
+class Builder:
+    """One pass over the boundaries. `relink` is called for each whose place or pieces change, before they do."""
+
+    def __init__(self, dialect: Dialect, nesting: Nesting, relink: Callable[[Statement], None]) -> None:
+        self.dialect, self.nesting, self.relink = dialect, nesting, relink
+        self.moved: list[Boundary] = []  # those after which statements belong to another block than before
+        self.changed: set[Block | Region] = set()
+        self.chunks: list[Region] = []
+        self._earlier_blocks: dict[Region, list[Block]] = {}
+        self._outer: list[Block] = []
+
+    def run(self, skeleton: list[Boundary]) -> None:
+        block = self._chunk(skeleton[0])
+        skeleton[0].after = block
+        for boundary in skeleton[1:]:
+            for _ in range(self.nesting.abandoned.get(boundary, 0)):
+                self._end(block, boundary)
+                block = self._outer.pop()
+            block = self._step(boundary, block)
+            if boundary.after is not block:
+                boundary.after = block
+                self.moved.append(boundary)
+        for unended in (block, *self._outer):
+            self._end(unended, None)
+        self.changed.update(region for region, blocks in self._earlier_blocks.items() if blocks != region.all_blocks)
+
+    def _step(self, boundary: Boundary, block: Block) -> Block:
+        """Place one boundary, and return the block that follows it."""
+        nesting = self.nesting
+        boundary.head = head = nesting.heads.get(boundary)
+        if head:
+            self._end(block, boundary)
+            self._place(boundary, self._outer[-1])
+            if boundary.kind is Kind.CLOSE:
+                return self._outer.pop()
+            return self._enter(head.inside[block.region.index + 1], boundary)
+        if boundary.kind is Kind.LABEL:
+            self._end(block, boundary)
+            region, own = block.region, boundary.after
+            if own is None or own.start is not boundary or own.region is not region:
+                own = Block(region, boundary)
+            region.all_blocks.append(own)
+            self._place(boundary, own)
+            return own
+        if boundary.kind is Kind.SPLIT and not self._outer:
+            self._end(block, boundary)
+            return self._chunk(boundary)
+        if boundary in nesting.tails:
+            return self._open(boundary, block)
+        if boundary.inside:
+            self.relink(boundary)
+            boundary.inside, boundary.tails, boundary.character = (), (), None
+        self._place(boundary, block)
+        return block
+
+    def _place(self, boundary: Boundary, block: Block) -> None:
+        fault = self.nesting.faults.get(boundary)
+        if not boundary.live or boundary.block is not block or boundary.fault != fault:
+            self.relink(boundary)
+            boundary.block, boundary.fault = block, fault
+
+    def _chunk(self, marker: Boundary) -> Block:
+        own = marker.after
+        region = own.region if own and own.start is marker and own.region.parent is None else Region(marker)
+        self.chunks.append(region)
+        block = self._enter(region, marker)
+        self._place(marker, block)
+        return block
+
+    def _open(self, head: Boundary, block: Block) -> Block:
+        tails = tuple(self.nesting.tails[head])
+        unchanged = head.live and head.tails == tails
+        character = head.character if unchanged else character_of(head, tails)
+        kept = head.inside and head.character == character and head.inside[0].parent is block.region
+        if not kept or not unchanged:
+            self.relink(head)
+        self._place(head, block)
+        head.tails = tails
+        if not kept:
+            head.character = name, is_holder, count = character_of(head, tails)
+            spec = spec_of(name, self.dialect)
+            traits = [*spec.traits] if spec else [] if name.startswith(_TRANSPARENT) else ["opaque"]
+            traits += ["holder"] * is_holder
+            head.inside = tuple(Region(head, head, index, *traits) for index in range(count))
+        block.region.children += head.inside
+        inner = self._enter(head.inside[0], head)
+        if head in self.nesting.empty:
+            self._end(inner, head)
+            return block
+        self._outer.append(block)
+        return inner
+
+    def _enter(self, region: Region, start: Boundary) -> Block:
+        self._earlier_blocks[region] = region.all_blocks
+        entry = region.all_blocks[0]
+        entry.start, region.all_blocks, region.children = start, [entry], []
+        return entry
+
+    def _end(self, block: Block, boundary: Boundary | None) -> None:
+        if block.end is not boundary:
+            block.end = boundary
+            self.changed.update((block, block.region))

@@ -1,0 +1,85 @@
+"""Resolve the names of values and symbols, by MLIR's scoping."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spv_lsp.ir.nodes import Block, Region, Statement, order
+from spv_lsp.syntax.form import Binding, Role, Use
+from spv_lsp.syntax.items import Span
+from spv_lsp.syntax.types import UNKNOWN, Type
+
+
+class Value(NamedTuple):
+    """The definition of a name, which may stand for several results."""
+
+    statement: Statement
+    region: Region  # the one that the name belongs to
+    site: Binding | Use  # a Use where another dialect's op may be declaring the name
+
+    @property
+    def span(self) -> Span:
+        return self.site.span
+
+    @property
+    def types(self) -> tuple[Type, ...]:
+        return self.site.types if isinstance(self.site, Binding) else (UNKNOWN,)
+
+    @property
+    def is_result(self) -> bool:
+        return self.statement.form.role is Role.OP and self.statement.block.region is self.region
+
+    @property
+    def block(self) -> Block:
+        return self.statement.block if self.statement.block.region is self.region else self.region.all_blocks[0]
+
+
+def defined_in(region: Region, name: str) -> Value | None:
+    statement = region.values.first.get(name)
+    if statement is None:
+        return None
+    index = None if statement.block.region is region else region.index
+    names = statement.names
+    for binding in statement.form.bindings:
+        if names[binding.hole] == name and binding.region == index:
+            return Value(statement, region, binding)
+    return None
+
+
+def find_value(start: Region, name: str) -> Value | None:
+    """What a name means to an op in a region. The definition may come later, or not dominate the op."""
+    region: Region | None = start
+    guess = None
+    while region:
+        if name in region.values.first:
+            found = defined_in(region, name)
+            return guess if guess and found and order(found.statement) >= order(guess.statement) else found
+        if region.opaque and region.owner and name in region.owner.names:
+            owner = region.owner
+            guess = next((Value(owner, region, use) for use in owner.form.uses if owner.name(use) == name), guess)
+        region = None if region.isolated else region.parent
+    return guess
+
+
+def visible_regions(start: Region) -> Iterator[Region]:
+    """The regions whose values an op in `start` can name."""
+    region: Region | None = start
+    while region:
+        yield region
+        region = None if region.isolated else region.parent
+
+
+def symbol_tables(start: Region) -> Iterator[Region]:
+    """The nearest symbol table, after the regions of unknown ops that may be one."""
+    region: Region | None = start
+    while region:
+        if region.has_symbols:
+            yield region
+            if not region.opaque:
+                return
+        region = region.parent
+
+
+def find_symbol(start: Region, name: str) -> Statement | None:
+    return next((table.symbols.first[name] for table in symbol_tables(start) if name in table.symbols.first), None)

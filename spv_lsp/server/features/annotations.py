@@ -1,0 +1,1 @@
+"""Semantic tokens and inlay hints."""

@@ -1,0 +1,1 @@
+"""Symbols, folding and selection ranges."""

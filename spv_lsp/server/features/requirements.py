@@ -1,0 +1,1 @@
+"""A module's requirements and the target at a position."""

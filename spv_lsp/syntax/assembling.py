@@ -1,0 +1,117 @@
+"""Give each operand and result its type, from what the syntax states and what the op's relations imply."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from spv_lsp.dialect.model import OpSpec, ValueSpec
+from spv_lsp.syntax.attributes import DenseArrayAttr
+from spv_lsp.syntax.form import Form, Use
+from spv_lsp.syntax.matching import Draft
+from spv_lsp.syntax.read_types import scalar_named
+from spv_lsp.syntax.reader import Mismatch
+from spv_lsp.syntax.types import BOOL, UNKNOWN, PointerType, SampledImageType, Type, VectorType, scalar_of
+from spv_lsp.text.spelling import counted
+
+# How the second type of a relation follows from the first. UNKNOWN leaves the complaint to the first's constraint.
+DERIVATIONS: dict[str, Callable[[Type], Type]] = {
+    "pointee-of": lambda of: of.element if isinstance(of, PointerType) else UNKNOWN,
+    "element-of": scalar_of,
+    "bool-like": lambda of: VectorType((of.length,), BOOL) if isinstance(of, VectorType) else BOOL,
+    "image-of": lambda of: of.element if isinstance(of, SampledImageType) else UNKNOWN,
+    "sampled-type-of": lambda of: of.element.element if isinstance(of, SampledImageType) else UNKNOWN,
+}
+
+
+def assemble(form: Form, draft: Draft) -> None:
+    spec = draft.spec
+    operands = draft.operands if draft.all_operands is None else distribute(form, spec, draft.all_operands)
+    form.operands = {value.name: operands.get(value.name, []) for value in spec.operands}
+    if draft.all_operand_types is not None:
+        ordered = [use for uses in form.operands.values() for use in uses]
+        assign(form, "operands", ordered, draft.all_operand_types)
+        draft.types.update({name: [use.type for use in uses] for name, uses in form.operands.items()})
+    if draft.all_result_types is not None:
+        form.results = draft.all_result_types
+        check_result_count(form, spec)
+        draft.types.update({value.name: form.types_of(value.name) for value in spec.results})
+        if "results" in form.type_spans:
+            form.type_spans.update({value.name: form.type_spans["results"] for value in spec.results})
+    _infer(spec, draft.types)
+    for name, uses in form.operands.items():
+        if name in draft.types and (uses or name in form.type_spans):
+            assign(form, name, uses, draft.types[name])
+        elif uses and draft.arity(name) != "one" and name not in draft.storage_classes and not form.faults:
+            raise Mismatch(f"the type of '{name}' is missing", uses[0].span, "operand-count")
+    if draft.all_result_types is None:
+        missing = {"one": [UNKNOWN]}
+        form.results = [t for value in spec.results for t in draft.types.get(value.name, missing.get(value.arity, []))]
+    if draft.successors:
+        attach_successor_operands(form, spec)
+
+
+def _infer(spec: OpSpec, types: dict[str, list[Type]]) -> None:
+    for value in spec.operands + spec.results:
+        if value.fixed_type and value.name not in types and (fixed := scalar_named(value.fixed_type)):
+            types[value.name] = [fixed]
+    for _ in range(2):  # a derived type can be the source of another
+        for relation in spec.relations:
+            known = [types[name] for name in relation.names if len(types.get(name, ())) == 1]
+            if relation.kind == "same-type" and known:
+                for name in relation.names:
+                    types.setdefault(name, known[0])
+            elif relation.kind in DERIVATIONS and types.get(relation.names[0]):
+                source = types[relation.names[0]][0]
+                types.setdefault(
+                    relation.names[1], [source if source is UNKNOWN else DERIVATIONS[relation.kind](source)]
+                )
+
+
+def assign(form: Form, name: str, uses: Sequence[Use], types: Sequence[Type]) -> None:
+    if len(uses) != len(types):
+        message = f"{counted(len(uses), 'operand')}, but {counted(len(types), 'type')}; each operand needs one"
+        raise Mismatch(message, form.type_spans.get(name, form.span), "operand-count")
+    for use, found in zip(uses, types, strict=True):
+        use.type = found
+
+
+def distribute(form: Form, spec: OpSpec, uses: list[Use]) -> dict[str, list[Use]]:
+    """Share a flat list of operands among the spec's names."""
+    if "operand-segments" in spec.traits:
+        segments = form.attributes.get("operandSegmentSizes") or form.attributes.get("operand_segment_sizes")
+        sizes = segments.values if isinstance(segments, DenseArrayAttr) else ()
+        if len(sizes) != len(spec.operands) or sum(sizes) != len(uses):
+            if segments is None or sizes:
+                message = f"'operandSegmentSizes' must have {len(spec.operands)} sizes that add up to {len(uses)}"
+                raise Mismatch(message, form.span_of("operandSegmentSizes"), "operand-count")
+            sizes = (1, len(uses) - 1, *[0] * len(spec.operands))  # older releases write them as a dense vector
+    else:
+        spare = _spare(form, spec.operands, len(uses), "takes", "operand")
+        flexible = next((value for value in spec.operands if value.arity != "one"), None)
+        sizes = tuple(spare if value is flexible else int(value.arity == "one") for value in spec.operands)
+    shares, start = {}, 0
+    for value, size in zip(spec.operands, sizes, strict=False):
+        shares[value.name], start = uses[start : start + size], start + size
+    return shares
+
+
+def check_result_count(form: Form, spec: OpSpec) -> None:
+    _spare(form, spec.results, len(form.results or ()), "has", "result")
+
+
+def _spare(form: Form, values: Sequence[ValueSpec], count: int, verb: str, noun: str) -> int:
+    """How many of `count` values are left for the one that is optional or variadic."""
+    least = sum(value.arity == "one" for value in values)
+    unbounded = any(value.arity in ("variadic", "nested") for value in values)
+    if count < least or (count > len(values) and not unbounded):
+        bound = "" if least == len(values) else "at least " if count < least else "at most "
+        wanted = counted(least if count < least else len(values), noun)
+        raise Mismatch(f"{form.name} {verb} {bound}{wanted}, not {count}", form.span, f"{noun}-count")
+    return count - least
+
+
+def attach_successor_operands(form: Form, spec: OpSpec) -> None:
+    fixed = spec.successors[: -1 if spec.variadic_successors else None]
+    for index, name in enumerate(fixed[: len(form.successors)]):
+        uses = form.operands.get(f"{name}Operands", form.operands.get(name.replace("Target", "Operands")))
+        form.successors[index] = form.successors[index]._replace(operands=uses)

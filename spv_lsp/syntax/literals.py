@@ -1,0 +1,76 @@
+"""Whether numbers and dense literals fit their types."""
+
+from __future__ import annotations
+
+import re
+from math import prod
+
+from spv_lsp.syntax.reader import integer_value
+from spv_lsp.syntax.shapes import MASK
+from spv_lsp.syntax.types import BOOL, INDEX, UNKNOWN, FloatType, IntegerType, OpaqueType, Type, scalar_of, shape_of
+from spv_lsp.text.spelling import counted, shortened
+
+_is_number = re.compile(r"-?(?:0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)").fullmatch
+_ELEMENT = re.compile(r"[^\s,\[\]]+")
+_COMMENT = re.compile(r"//[^\n]*")
+
+
+def number_fault(text: str, of: Type) -> str | None:
+    """Why a number cannot have this type."""
+    if of is UNKNOWN or MASK in text:
+        return None
+    shown = shortened(text, 30)
+    if isinstance(of, FloatType):
+        if "x" in text:
+            bits = integer_value(text) or 0
+            return None if 0 <= bits < 1 << of.width else f"{shown} is not a bit pattern of {of}"
+        return None if "." in text else f"a value of type {of} needs a decimal point: write {shown}.0"
+    if "." in text:
+        return f"{shown} is a float, but its type is {of}"
+    if not isinstance(of, IntegerType) and of is not INDEX:
+        return f"{shown} is an integer, but its type is {of}"
+    width, sign = (of.width, of.sign) if isinstance(of, IntegerType) else (64, "si")
+    value, half = integer_value(text), (1 << width) >> 1
+    low, high = 0 if sign == "ui" else -half, half if sign == "si" else 1 << width
+    return None if value is None or low <= value < high else f"{shown} does not fit in {of}"
+
+
+def dense_fault(body: str, of: Type) -> str | None:
+    """Why `dense<body>` cannot have this type. The cost is linear, and nearly all of it in the regex engine."""
+    shape, element = shape_of(of), scalar_of(of)
+    if of is UNKNOWN or (isinstance(element, OpaqueType) and element is not INDEX):
+        return None
+    if shape is None or None in shape:
+        return f"a dense value needs a vector or tensor type of known shape, not {of}"
+    if '"' in body:
+        return None
+    body = _COMMENT.sub("", body)
+    layout = "".join(_ELEMENT.sub("e", body).split())
+    sizes = [size or 0 for size in shape]
+    count = layout.count("e")
+    if layout != "e" and count != prod(sizes):
+        return f"{of} has {counted(prod(sizes), 'element')}, but the value has {count}"
+    if layout != "e" and count and layout != _layout(sizes):
+        return f"the value's brackets and commas do not match the shape of {of}"
+    for text in dict.fromkeys(match[0] for match in _ELEMENT.finditer(body)):
+        if text in ("true", "false"):
+            if element is not BOOL:
+                return f"{text} is a bool, but the elements are {element}"
+        elif not _is_number(text):
+            return f"'{shortened(text, 30)}' is not a number"
+        elif fault := number_fault(text, element):
+            return fault
+    return None
+
+
+def is_splat(body: str) -> bool:
+    elements = _ELEMENT.finditer(body)
+    first = next(elements, None)
+    return first is not None and all(other[0] == first[0] for other in elements)
+
+
+def _layout(sizes: list[int]) -> str:
+    layout = "e"
+    for size in reversed(sizes):
+        layout = f"[{','.join([layout] * size)}]"
+    return layout

@@ -1,0 +1,138 @@
+"""Match an op's items against its format."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from spv_lsp.dialect.model import AttributeSpec, EnumSpec, OpSpec
+from spv_lsp.syntax.attributes import Attribute, TypeAttr
+from spv_lsp.syntax.form import Successor, Use
+from spv_lsp.syntax.formats import Bracketed, Directive, Element, Literal, Optional, Variable
+from spv_lsp.syntax.items import Span
+from spv_lsp.syntax.read_attributes import read_attribute, read_symbol
+from spv_lsp.syntax.read_spirv_attributes import read_enum_attribute, read_nested
+from spv_lsp.syntax.read_types import read_type
+from spv_lsp.syntax.reader import Expectation, Reader
+from spv_lsp.syntax.types import I32, Type
+
+
+@dataclass
+class Draft:
+    """What the format has yielded so far. Operands and types are filed under the format's own names."""
+
+    spec: OpSpec
+    operands: dict[str, list[Use]] = field(default_factory=dict)
+    types: dict[str, list[Type]] = field(default_factory=dict)
+    all_operands: list[Use] | None = None  # from the `operands` directive
+    all_operand_types: list[Type] | None = None
+    all_result_types: list[Type] | None = None
+    successors: dict[str, Successor] = field(default_factory=dict)
+    storage_classes: dict[str, str] = field(default_factory=dict)  # of pointers whose pointee comes later
+
+    def arity(self, name: str) -> str | None:
+        return next((value.arity for value in self.spec.operands + self.spec.results if value.name == name), None)
+
+    def enum(self, reader: Reader, attribute: str) -> EnumSpec:
+        return reader.dialect.enums[self.spec.attributes[attribute].detail or ""]
+
+
+class Syntax(NamedTuple):
+    """A directive: how to read it, and how to show it to a user, with {0}, {1} for its variables."""
+
+    read: Callable[..., None]  # takes the reader, the draft and the variables
+    usage: str = ""
+    starts: str = ""  # the kind of its first item, or the word, if it can open an optional group
+
+
+DIRECTIVES: dict[str, Syntax] = {}
+
+
+def directive(name: str, usage: str = "", starts: str = "") -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def register(read: Callable[..., None]) -> Callable[..., None]:
+        DIRECTIVES[name] = Syntax(read, usage, starts)
+        return read
+
+    return register
+
+
+def match(reader: Reader, draft: Draft, elements: tuple[Element, ...]) -> None:
+    for element in elements:
+        first, index = reader.peek(), reader.index
+        if isinstance(element, Literal):
+            reader.expect(element.text)
+        elif isinstance(element, Optional):
+            if _starts(reader, draft, element.elements[0]):
+                match(reader, draft, element.elements)
+        elif isinstance(element, Bracketed):
+            inner = reader.enter(element.bracket)
+            match(inner, draft, element.elements)
+            inner.finish()
+        else:
+            if isinstance(element, Variable):
+                _variable(reader, draft, element.name)
+            else:
+                DIRECTIVES[element.name].read(reader, draft, *element.arguments)
+            if reader.index > index:
+                reader.mark("element", reader.since(first), element)
+
+
+def _starts(reader: Reader, draft: Draft, element: Element) -> bool:
+    item = reader.peek()
+    if isinstance(element, Bracketed):
+        found, what = item.kind == element.bracket, f"'{element.bracket}'"
+    elif isinstance(element, Variable) and draft.arity(element.name):
+        reader.offer(Expectation("value"))
+        found, what = item.kind == "VALUE", "a value (%name)"
+    elif isinstance(element, Variable | Optional):
+        return item.kind not in ("END", "PUNCTUATION", "{")
+    else:
+        start = element.text if isinstance(element, Literal) else _first_of(element)
+        if start.isupper():
+            return item.kind == start or (start == "REGION" and item.kind == "{")
+        reader.offer(Expectation("literal", start))
+        found, what = item.text == start and item.kind != "END", f"'{start}'"
+    if not found:
+        reader.missed(what)
+    return found
+
+
+def _first_of(element: Directive) -> str:
+    return DIRECTIVES[element.name].starts.format(*element.arguments)
+
+
+def _variable(reader: Reader, draft: Draft, name: str) -> None:
+    arity = draft.arity(name)
+    if arity:
+        draft.operands[name] = [reader.use()] if arity in ("one", "optional") else reader.uses()
+    elif name in draft.spec.successors:
+        draft.successors[name] = read_successor(reader)
+    else:
+        reader.form.attributes[name] = _attribute(reader, draft.spec.attributes.get(name))
+
+
+def read_successor(reader: Reader) -> Successor:
+    reader.offer(Expectation("block"))
+    item = reader.take("BLOCK", "a block (^name)")
+    reader.form.successors.append(Successor(item.text, item.span))
+    return reader.form.successors[-1]
+
+
+def _attribute(reader: Reader, spec: AttributeSpec | None) -> Attribute:
+    kind, detail = (spec.kind, spec.detail or "") if spec else ("any", "")
+    if kind == "enum":
+        return read_enum_attribute(reader, reader.dialect.enums[detail])
+    if kind == "dialect" and reader.peek().kind != "<":
+        return read_nested(reader, detail)
+    if kind in ("symbol", "nested-symbol"):
+        return read_symbol(reader)
+    if kind in ("type", "function-type"):
+        first, found = reader.peek(), read_type(reader)
+        return TypeAttr(reader.since(first), found)
+    return read_attribute(reader, I32 if kind in ("i32", "alignment") else None)
+
+
+def note_type(reader: Reader, draft: Draft, name: str, found: Type, span: Span) -> None:
+    draft.types[name] = [found]
+    reader.form.type_spans[name] = span

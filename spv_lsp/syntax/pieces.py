@@ -1,0 +1,235 @@
+"""Split lines into statements, from any statement's start.
+
+A piece's extent depends only on its own text and on the first line of the next piece, which is what lets an edit
+split again locally. A line that clearly starts an op ends the piece before it even inside open brackets, so a
+broken statement never swallows its neighbour.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from enum import Enum
+
+
+class Kind(Enum):
+    PLAIN = "an op without regions, an alias or a resource section"
+    OPEN = "an op up to the brace that opens its first region"
+    HEADLESS = "an op that usually has a region and is followed by indented lines, but has no brace"
+    REOPEN = "from a closing brace to the next opening one: `} else {`"
+    CLOSE = "from the last closing brace to the end of the op"
+    LABEL = "a block's label"
+    SPLIT = "a `// -----` line"
+
+
+Piece = tuple[Kind, int, int, str]  # kind, line, column, text with LF line ends
+
+_NAME = r"%[\w$.-]++(?:\s*:\s*\d++)?+"
+_RESULTS = rf"{_NAME}(?:\s*,\s*{_NAME}){{0,64}}+"
+_DOTTED = r"[A-Za-z_][\w$]*+\.[A-Za-z_][\w$.]*+"
+_GENERIC = rf'"{_DOTTED}"\s*\('
+_UNDOTTED = r"(?:module|return|call|call_indirect|yield|unrealized_conversion_cast)(?![\w$.]|\s*[=,])"
+_SPIRV_OP = r"spi?r?v\.(?:[A-Z]|mlir\.|func\b|module\b)[\w.]*+"
+_REGION_OP = r"(?:\w+\.)?module|(?:spi?r?v|func|gpu)\.func|spi?r?v\.(?:ARM\.Graph|mlir\.loop|mlir\.selection)"
+_LABEL = r"\^[\w$.-]++\s*(?::|\(.*\)\s*:\s*(?://|$))"
+_MARKER = r"// -----(?!---)"  # a longer row of dashes is a ruler
+_SPACE = r"[\s\ufeff]*+"
+
+# One whole op on one line, with no comment and at most flat dictionaries: nearly every line of a compiler's dump.
+_simple = re.compile(
+    rf"[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP})\b)(?:{_DOTTED}(?! *[=,<])|{_GENERIC})"
+    r'(?:[^{}/ ]++| (?!spi?r?v\.|%[^ ]++ =|"\w++\.|\^|(?:\w++\.)?return)|\{[\w.]++ = [^{}/]*+\})*+)$'
+).match
+_starts_op = re.compile(
+    rf"{_RESULTS}\s*(?:=\s*)?(?:{_DOTTED}|{_GENERIC}|{_UNDOTTED})|{_LABEL}|[#!][\w$.-]++\s*=|\{{-#|{_MARKER}"
+).match
+_starts_bare_op = re.compile(rf"{_DOTTED}(?!\s*[=,<}}])|{_GENERIC}|{_UNDOTTED}").match
+_may_start_op = re.compile(rf"{_RESULTS}\s*=(?!\s*[%\d])|\^|{_DOTTED}(?!\s*=)").match
+_lone_op = re.compile(rf"(?:{_SPIRV_OP}|\w+\.(?:return|yield|terminator))\s*\}}|\^").match
+_starts_entry = re.compile(r'(?:[\w$.]++|"[^"]*+")\s*(?:[=,}]|$)').match
+_dangles = re.compile(r"(?:[,=:|]|->|\b(?:to|unwind|br|Branch))$").search
+_head = re.compile(rf'(?:{_RESULTS}\s*=?\s*)?("?)([\w$.]*)\1').match
+_is_region_op = re.compile(_REGION_OP).fullmatch
+_is_marker = re.compile(_MARKER).match
+_indentation = re.compile(_SPACE).match
+_label_end = re.compile(r"(?:\^[\w$.-]*+)?\s*:").match
+_tokens = re.compile(
+    r'(?P<skip>"(?:[^"\\\r\n]++|\\.)*+"(?!\()|->|dense<[^<>%{}:/]*+>)|(?P<comment>//)|(?P<bracket>[(){}\[\]<>])'
+    rf"|(?<=[\s}}])(?P<op>{_RESULTS}\s*=\s*(?:{_DOTTED}|{_GENERIC})|\^[\w$.-]++:"
+    rf"|(?=\"{_DOTTED}\"\()\"[^\"]*+\"|(?:{_SPIRV_OP}|func\.func|(?:\w+\.)?return)(?![\w$.]|\s*=))"
+    r'|(?P<string>"(?:[^"\\\r\n]++|\\.)*+"?)'
+).finditer
+_OPENER = {")": "(", "]": "[", "}": "{"}
+_CONTEXT = 200  # characters before a token that decide what it means
+
+
+def op_name(text: str) -> str:
+    """The name of the op that a statement starts with; empty if there is none."""
+    head = _head(text)
+    return head[2] if head else ""
+
+
+def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str], bool]) -> Iterator[Piece]:
+    """The pieces from a position on. `is_flat` tells the ops that are known to have no region."""
+    count, plain = len(lines), Kind.PLAIN
+    while line < count:
+        if not column or _skip_space(lines[line], 0) >= column:
+            match = _simple(lines[line])
+            while match and line + 1 < count and (following := _simple(lines[line + 1])):
+                yield plain, line, match.start(1), match[1].rstrip()
+                line, column, match = line + 1, 0, following
+        text = lines[line]
+        column = _skip_space(text, column)
+        if _is_marker(text, column) and _skip_space(text, 0) == column:
+            yield Kind.SPLIT, line, column, text[column:].rstrip()
+        elif column < len(text) and not text.startswith("//", column):
+            kind, last, end = _Scan(lines, line, column, is_flat).run()
+            rows = [row.rstrip("\r\n") for row in lines[line:last]] + [lines[last][:end]]
+            yield kind, line, column, "\n".join(rows)[column:]
+            line, column = last, end
+            continue
+        line, column = line + 1, 0
+
+
+def _skip_space(text: str, column: int) -> int:
+    space = _indentation(text, column)
+    return space.end() if space else column
+
+
+def _next_code(lines: Sequence[str], line: int, column: int) -> tuple[int, int] | None:
+    """The first position at or after the given one that is neither space nor an ordinary comment."""
+    for number in range(line, len(lines)):
+        text = lines[number]
+        found = _skip_space(text, column)
+        if found < len(text) and (not text.startswith("//", found) or (not column and _is_marker(text, found))):
+            return number, found
+        column = 0
+    return None
+
+
+class _Scan:
+    """Find the end of one piece."""
+
+    def __init__(self, lines: Sequence[str], line: int, column: int, is_flat: Callable[[str], bool]) -> None:
+        self.lines, self.start = lines, (line, column)
+        text = lines[line]
+        self.kind = {"}": Kind.CLOSE, "^": Kind.LABEL}.get(text[column], Kind.PLAIN)
+        head = _head(text, column) if self.kind is Kind.PLAIN else None
+        name = head[2] if head and not head[1] else ""
+        self.flat, self.wants_region = is_flat(name), bool(_is_region_op(name))
+        self.body = head.end() if head else column + 1
+        self.brackets: list[str] = []
+        self.end = line, max(self.body, column + 1)  # just after the last code seen
+        self.earlier = ""  # the end of the code on earlier lines
+
+    def run(self) -> tuple[Kind, int, int]:
+        line, column = self.start
+        if self.lines[line].startswith("{-#", column):
+            return self._resources()
+        if self.kind is Kind.LABEL and (colon := _label_end(self.lines[line], column)):
+            return self.kind, line, colon.end()
+        column = self.body
+        while not self._ends_on(line, column):
+            self.earlier = self._before(*self.end)
+            following = _next_code(self.lines, line + 1, 0)
+            if not following:
+                break
+            line, column = following
+            if self._starts_piece(self.lines[line], column):
+                if self.wants_region and column > _skip_space(self.lines[self.start[0]], 0):
+                    self.kind = Kind.HEADLESS
+                break
+        return self.kind, *self.end
+
+    def _resources(self) -> tuple[Kind, int, int]:
+        line = self.start[0]
+        column = self.start[1] + 3
+        while (close := self.lines[line].find("#-}", column)) < 0:
+            following = _next_code(self.lines, line + 1, 0)
+            if not following or _starts_op(self.lines[following[0]], following[1]):
+                return Kind.PLAIN, line, len(self.lines[line].rstrip())
+            line, column = following
+        return Kind.PLAIN, line, close + 3
+
+    def _ends_on(self, line: int, column: int) -> bool:
+        """Take in one line, and say whether the piece ends within it."""
+        text, brackets = self.lines[line], self.brackets
+        stop, ends = len(text), False
+        for token in _tokens(text, column):
+            at = token.start()
+            if token.lastgroup == "comment":
+                stop = at
+                break
+            if token.lastgroup == "op":
+                if not brackets and (at > column or line == self.start[0]) and not self._continues(line, at):
+                    stop, ends = at, True
+                    break
+            elif token.lastgroup == "bracket":
+                bracket = token[0]
+                if bracket == "}" and not self._closes_dictionary(line, at):
+                    stop, ends = at, True
+                    break
+                if bracket == "{" and self._opens_region(line, at):
+                    self.kind = Kind.REOPEN if self.kind is Kind.CLOSE else Kind.OPEN
+                    stop, ends = at + 1, True
+                    break
+                self._nest(bracket)
+                if self.kind is Kind.LABEL and not brackets and (colon := _label_end(text, at + 1)):
+                    stop, ends = colon.end(), True
+                    break
+        code = len(text[column:stop].rstrip())
+        if code:
+            self.end = line, column + code
+        return ends
+
+    def _nest(self, bracket: str) -> None:
+        brackets = self.brackets
+        if bracket in "([{<":
+            brackets.append(bracket)
+        elif bracket == ">":
+            if brackets and brackets[-1] == "<":
+                brackets.pop()
+        elif _OPENER[bracket] in brackets[-_CONTEXT:]:
+            while brackets.pop() != _OPENER[bracket]:
+                pass
+
+    def _before(self, line: int, column: int) -> str:
+        return self.lines[line][max(0, column - _CONTEXT) : column].rstrip() or self.earlier
+
+    def _continues(self, line: int, column: int) -> bool:
+        return self._before(line, column).endswith(("=", "wraps", ","))
+
+    def _closes_dictionary(self, line: int, column: int) -> bool:
+        if "{" not in self.brackets[-_CONTEXT:]:
+            return False
+        # A brace just typed at the end of a region's last op must not take the region's own closing brace.
+        dedented = line > self.start[0] and column < self.start[1]
+        return not (self.flat and dedented and self._before(line, column).endswith("{"))
+
+    def _opens_region(self, line: int, column: int) -> bool:
+        before = self._before(line, column)
+        if self.flat or self.kind is Kind.LABEL or before.endswith(("attributes", "<")):
+            return False
+        if self.wants_region and not self.brackets:
+            return True
+        next_line, at = _next_code(self.lines, line, column + 1) or (line, column + 1)
+        text = self.lines[next_line]
+        if _starts_op(text, at) or _lone_op(text, at):
+            return True
+        if _starts_bare_op(text, at):
+            return not self.brackets or before.endswith("(") or not _starts_entry(text, at)
+        if _starts_entry(text, at) or before.endswith("="):
+            return False
+        if self.brackets:
+            return self.brackets == ["("] and before.endswith("(")
+        return next_line > line or (self.kind is Kind.CLOSE and before.endswith(","))
+
+    def _starts_piece(self, text: str, column: int) -> bool:
+        if _starts_op(text, column):
+            return True
+        if self.earlier.endswith(("=", "wraps")):
+            return False
+        if _starts_bare_op(text, column):
+            is_key = self.brackets[-1:] == ["{"] and self.earlier.endswith(("{", ",")) and _starts_entry(text, column)
+            return not is_key or (self.flat and text.startswith(("spirv.", "spv."), column))
+        return not self.brackets and not _dangles(self.earlier) and bool(_may_start_op(text, column))

@@ -1,0 +1,174 @@
+"""Read builtin types, and hand dialect types on."""
+
+from __future__ import annotations
+
+import re
+
+from spv_lsp.syntax import read_attributes, read_spirv_types
+from spv_lsp.syntax.attributes import EnumAttr
+from spv_lsp.syntax.form import Fault
+from spv_lsp.syntax.items import Item, Span
+from spv_lsp.syntax.reader import Expectation, Mismatch, Reader, integer_value
+from spv_lsp.syntax.types import (
+    INDEX,
+    NONE,
+    UNKNOWN,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    OpaqueType,
+    Shape,
+    ShapedType,
+    SpirvType,
+    Type,
+    VectorType,
+)
+from spv_lsp.text.spelling import closest, shortened
+
+COMMON_SCALARS = ("f32", "i32", "i1", "f16", "bf16", "f64", "i8", "i16", "i64", "si32", "ui32", "index")
+CONTAINERS = ("vector", "tensor", "memref", "complex", "tuple")
+SPIRV_PREFIXES = ("spirv", "spv")
+_integer = re.compile(r"([su]?i)([0-9]{1,7})").fullmatch
+_float = re.compile(r"(?:b?f(16)|t?f(32)|f(64|80|128)|f([468])E[2-8]M[0-4](?:B11)?(?:FN(?:UZ|U)?)?)").fullmatch
+
+
+def scalar_named(word: str) -> Type | None:
+    if match := _integer(word):
+        return IntegerType(int(match[2]), match[1])
+    if match := _float(word):
+        return FloatType(word, int(match[match.lastindex or 0]))
+    return {"index": INDEX, "none": NONE}.get(word)
+
+
+def starts_type(item: Item) -> bool:
+    if item.kind == "WORD":
+        return item.text in CONTAINERS or scalar_named(item.text) is not None
+    return item.kind in ("TYPE", "(")
+
+
+def read_type(reader: Reader, function: bool = True) -> Type:
+    """One type. An error inside its brackets is reported, and gives UNKNOWN."""
+    first, faults = reader.peek(), len(reader.form.faults)
+    reader.offer(Expectation("type"))
+    if first.kind == "(" and function:
+        found: Type = read_function_type(reader)
+    else:
+        if first.kind == "WORD":
+            found = _read_builtin(reader)
+        elif first.kind == "TYPE":
+            found = _read_dialect_type(reader)
+        else:
+            reader.fail("a type")
+        if len(reader.form.faults) > faults or UNKNOWN in found.parts:
+            found = UNKNOWN
+    reader.reading.saw_unknown |= found is UNKNOWN
+    reader.mark("type", reader.since(first), found)
+    return found
+
+
+def read_type_list(reader: Reader) -> list[Type]:
+    found = [read_type(reader)]
+    while reader.accept(","):
+        found.append(read_type(reader))
+    return found
+
+
+def read_function_type(reader: Reader) -> FunctionType:
+    inputs = _read_parenthesized(reader)
+    reader.expect("->")
+    return FunctionType(inputs, read_result_types(reader))
+
+
+def read_result_types(reader: Reader) -> tuple[Type, ...]:
+    return _read_parenthesized(reader) if reader.peek().kind == "(" else (read_type(reader),)
+
+
+def _read_parenthesized(reader: Reader) -> tuple[Type, ...]:
+    inner = reader.enter("(")
+    return tuple(read_type(inner) for _ in inner.separated())
+
+
+def _read_builtin(reader: Reader) -> Type:
+    word = reader.next()
+    if scalar := scalar_named(word.text):
+        return scalar
+    if word.text not in CONTAINERS:
+        meant = f"!{word.text}" if word.text.startswith(SPIRV_PREFIXES) else None
+        meant = meant or closest(word.text, COMMON_SCALARS + CONTAINERS)
+        raise Mismatch(f"unknown type '{shortened(word.text)}'", word.span, "unknown-type", meant)
+    group = reader.take("<", "'<'")
+    inner = reader.inside(group)
+    if word.text in ("complex", "tuple"):
+        parts = [str(read_type(inner)) for _ in inner.separated()]
+        return OpaqueType(word.text, f"<{', '.join(parts)}>")
+    read = _read_vector if word.text == "vector" else _read_shaped
+    return reader.contained(lambda: read(inner, word), UNKNOWN)
+
+
+def read_dimensions(reader: Reader, scalable: list[int] | None = None) -> Shape | None:
+    """The `4x?x` of a shaped type; None for `*x`."""
+    if reader.peek().text == "*":
+        reader.next()
+        reader.expect("x")
+        return None
+    sizes: list[int | None] = []
+    while True:
+        item = reader.peek()
+        if item.kind == "NUMBER" and item.text.startswith("0x"):  # not hexadecimal here: 0xf32
+            kind = "NUMBER" if item.text[2].isdigit() else "WORD"
+            rest = Item(kind, item.text[2:], item.start + 2, item.end)
+            reader.items = [*reader.items[: reader.index], rest, *reader.items[reader.index + 1 :]]
+            sizes.append(0)
+            continue
+        if item.kind == "NUMBER" and item.text.isdigit():
+            sizes.append(integer_value(reader.next().text))
+        elif item.text == "?":
+            reader.next()
+            sizes.append(None)
+        elif item.kind == "[" and scalable is not None:
+            inner = reader.enter("[")
+            scalable.append(len(sizes))
+            sizes.append(inner.integer())
+            inner.finish()
+        else:
+            return tuple(sizes)
+        reader.expect("x")
+
+
+def _read_vector(reader: Reader, word: Item) -> Type:
+    first = reader.peek()
+    scalable: list[int] = []
+    shape = read_dimensions(reader, scalable)
+    if shape is None or not all(shape):
+        raise Mismatch("a vector's length must be a positive integer", first.span, "invalid-type")
+    at = reader.peek()
+    element = read_type(reader)
+    reader.finish()
+    if isinstance(element, SpirvType | VectorType | ShapedType | FunctionType) or element is NONE:
+        raise Mismatch(f"a {word.text} holds integers or floats, not {element}", reader.since(at), "invalid-type")
+    return VectorType(tuple(size or 0 for size in shape), element, tuple(scalable))
+
+
+def _read_shaped(reader: Reader, word: Item) -> Type:
+    shape, element = read_dimensions(reader), read_type(reader)
+    if not reader.accept(","):
+        reader.finish()
+        return ShapedType(word.text, shape, element)
+    rest = Span(reader.peek().start, reader.items[-1].end)
+    spaces = [found for found in read_attributes.scan(reader) if isinstance(found, EnumAttr)]
+    reader.finish()
+    return ShapedType(word.text, shape, element, f", {reader.text(rest)}", spaces[0].names[0] if spaces else None)
+
+
+def _read_dialect_type(reader: Reader) -> Type:
+    item = reader.next()
+    if item.text[1:].partition(".")[0] in SPIRV_PREFIXES and ("." in item.text or item.children is not None):
+        return reader.contained(lambda: read_spirv_types.read(reader, item), UNKNOWN)
+    if "." in item.text or item.children is not None:
+        read_attributes.scan(reader.inside(item))
+        return OpaqueType(item.text, reader.text(Span(item.head.end, item.end)))
+    reader.mark("alias", item.span, item.text)
+    value = reader.reading.aliases.get(item.text)
+    if value is None:
+        reader.report(Fault("undefined-alias", f"undefined type alias '{shortened(item.text)}'", item.span))
+    return value if isinstance(value, Type) else UNKNOWN

@@ -1,0 +1,291 @@
+"""A cursor over items that knows what it expected, for error messages and for completion."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Collection, Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
+
+from spv_lsp.dialect.model import EnumSpec
+from spv_lsp.syntax.attributes import EnumAttr, Keyword
+from spv_lsp.syntax.form import Aliases, Fault, Form, Mark, MarkKind, Use
+from spv_lsp.syntax.items import CLOSING, Item, Span
+from spv_lsp.syntax.shapes import CURSOR, MASK
+from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
+
+T = TypeVar("T")
+SYNTAX_ERROR = "syntax-error"
+_MOST_KEYWORDS_TO_LIST = 8
+_LONGEST_INTEGER = 2000
+_is_closed_string = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"').fullmatch
+
+
+class Expectation(NamedTuple):
+    """Something that may stand at the cursor.
+
+    The subject of a "keyword" is the EnumSpec, of a "key" the names that may follow, and of a "literal" its text.
+    `listed` holds the keywords or keys that the same list has already. `wrap` is "<>" or '""' if the keyword's
+    delimiters are still to be typed.
+    """
+
+    kind: Literal["op", "value", "block", "symbol", "type", "attribute", "keyword", "key", "literal"]
+    subject: Any = None
+    listed: Collection[str] = ()
+    wrap: str = ""
+
+
+class Mismatch(Exception):
+    def __init__(self, message: str, span: Span, code: str = SYNTAX_ERROR, suggestion: str | None = None) -> None:
+        self.fault = Fault(code, message + did_you_mean(suggestion), span, suggestion)
+
+
+@dataclass
+class Reading:
+    """The state that all readers of one statement share."""
+
+    form: Form
+    aliases: Aliases
+    holes: dict[int, int]  # offset to index
+    expectations: list[Expectation] = field(default_factory=list)
+    saw_unknown: bool = False
+    open_structs: list[str] = field(default_factory=list)
+
+
+class Reader:
+    def __init__(self, reading: Reading, items: Sequence[Item], group: Item | None = None) -> None:
+        self.reading, self.items, self.index = reading, items, 0
+        self.form, self.dialect = reading.form, reading.form.dialect
+        self._group = group
+        self._tried: list[str] = []  # optional things that were not found at `_tried_at`
+        self._tried_at = 0
+        if group is None:
+            last = items[-1].end if items else 0
+            self._end = Item("END", "", last, last)
+        else:
+            self._end = Item("END", self._closer if group.closed else "", group.end - group.closed, group.end)
+
+    @property
+    def _closer(self) -> str:
+        return CLOSING.get(self._group.kind, ">") if self._group else ""
+
+    def peek(self, ahead: int = 0) -> Item:
+        index = self.index + ahead
+        return self.items[index] if index < len(self.items) else self._end
+
+    @property
+    def done(self) -> bool:
+        return self.index >= len(self.items)
+
+    def next(self) -> Item:
+        item = self.peek()
+        self.index += 1
+        return item
+
+    def since(self, first: Item) -> Span:
+        """From an item to the last one taken."""
+        return Span(first.start, max(first.start, self.items[min(self.index, len(self.items)) - 1].end))
+
+    def text(self, span: Span) -> str:
+        return self.form.shape[span.start : span.end]
+
+    def mark(self, kind: MarkKind, span: Span, subject: object) -> None:
+        self.form.marks.append(Mark(kind, span, subject))
+
+    def offer(self, expectation: Expectation) -> None:
+        """Say what could come next, in case the cursor is there."""
+        if self.peek().kind == "CURSOR":
+            self.reading.expectations.append(expectation)
+
+    def missed(self, what: str) -> None:
+        """Note that something optional is not here, so that an error at this place can name it."""
+        if self._tried_at != self.index:
+            self._tried, self._tried_at = [], self.index
+        self._tried.append(what)
+
+    def accept(self, text: str) -> bool:
+        """Take a punctuation mark or a word, if it is next."""
+        item = self.peek()
+        if item.text == text and item.kind in ("PUNCTUATION", "WORD", "CROSS"):
+            if item.kind == "WORD":
+                self.mark("literal", item.span, text)
+            self.index += 1
+            return True
+        self.offer(Expectation("literal", text))
+        self.missed(f"'{text}'")
+        return False
+
+    def expect(self, text: str) -> None:
+        if not self.accept(text):
+            self.fail()
+
+    def take(self, kind: str, what: str) -> Item:
+        if self.peek().kind != kind:
+            self.fail(what)
+        return self.next()
+
+    def fail(self, what: str | None = None, code: str = SYNTAX_ERROR) -> NoReturn:
+        """Stop, and say what was expected here."""
+        wanted = list(dict.fromkeys([*(self._tried if self._tried_at == self.index else ()), *filter(None, [what])]))
+        item, expected = self.peek(), f"expected {listing(wanted)}"
+        if item.kind == "END" and not item.text:
+            before = self.items[-1] if self.items else self._group
+            span = before.span if before and before.children is None else Span(max(item.start - 1, 0), item.start)
+            raise Mismatch(f"{expected} after {self._quoted(span)}", span, code)
+        span = Span(item.start, item.start + 1) if item.kind == "REGION" else item.head
+        words = [word.strip("'") for word in wanted if word.strip("'").isidentifier()]
+        meant = closest(item.text, words) if item.kind == "WORD" else None
+        raise Mismatch(f"{expected}, found {self._quoted(span)}", span, code, meant)
+
+    def _quoted(self, span: Span) -> str:
+        text = self.text(span)
+        if text.startswith("%"):
+            return "a value"
+        if MASK in text:
+            return "a location" if text.startswith("#") else "a number"
+        braces = text.translate({0xE001: "{", 0xE002: "}"})
+        return shortened(braces, 40) if text.startswith('"') else f"'{shortened(braces, 40)}'"
+
+    def report(self, fault: Fault) -> None:
+        """Note an error after which reading can go on."""
+        self.form.faults.append(fault)
+
+    def enter(self, bracket: str) -> Reader:
+        """A reader of the group that comes next. The caller ends it with `finish`."""
+        return self.inside(self.take(bracket, f"'{bracket}'"))
+
+    def enter_optional(self, bracket: str) -> Reader | None:
+        if self.peek().kind == bracket:
+            return self.enter(bracket)
+        self.missed(f"'{bracket}'")
+        return None
+
+    def inside(self, group: Item) -> Reader:
+        return Reader(self.reading, group.children or (), group)
+
+    def finish(self) -> None:
+        if not self.done or (self._group and not self._group.closed):
+            self.fail(f"'{self._closer}'" if self._group else "the end of the statement")
+
+    def separated(self) -> Iterator[int]:
+        """Count the elements of a comma-separated list that fills this group, while the caller reads them."""
+        count = 0
+        while self.accept(",") if count else not self.done:
+            yield count
+            count += 1
+        self.finish()
+
+    def contained(self, read: Callable[[], T], fallback: T) -> T:
+        """Keep an error within brackets from ending the whole statement."""
+        try:
+            return read()
+        except Mismatch as mismatch:
+            self.report(mismatch.fault)
+            return fallback
+
+    def use(self) -> Use:
+        self.offer(Expectation("value"))
+        item = self.take("VALUE", "a value (%name)")
+        use = Use(self.reading.holes[item.start], Span(item.start, item.start + 1), int(item.text[2:12] or 0))
+        self.form.uses.append(use)
+        return use
+
+    def uses(self) -> list[Use]:
+        """A comma-separated list of operands, which may be empty."""
+        if self.peek().kind != "VALUE":
+            self.offer(Expectation("value"))
+            self.missed("a value (%name)")
+            return []
+        found = [self.use()]
+        while self.accept(","):
+            found.append(self.use())
+        return found
+
+    def integer(self, what: str = "an integer", code: str = SYNTAX_ERROR) -> int:
+        item = self.peek()
+        value = integer_value(item.text) if item.kind == "NUMBER" else None
+        if value is None:
+            self.fail(what, code)
+        self.index += 1
+        return value
+
+    def string(self, what: str = "a string") -> Item:
+        item = self.take("STRING", what)
+        if not _is_closed_string(item.text):
+            raise Mismatch("this string has no closing quote", item.span)
+        return item
+
+    def keyword(self, enum: EnumSpec, quotes: bool = False) -> Keyword:
+        """One bare keyword; a quoted one too if `quotes`."""
+        item = self.peek()
+        if item.kind == "CURSOR":
+            many = enum.is_bits or (self._group is not None and self._group.kind == "[")
+            self.offer(Expectation("keyword", enum, [i.text for i in self.items if many and i.kind == "WORD"]))
+        if quotes and item.kind == "STRING":
+            return self.quoted_enum(enum).keywords[0]
+        return self.judge(enum, self.take("WORD", with_article(enum.noun)).text, item.span)
+
+    def bare_enum(self, enum: EnumSpec, quotes: bool = False) -> EnumAttr:
+        first, keywords = self.peek(), [self.keyword(enum, quotes)]
+        while enum.is_bits and self.accept("|"):
+            keywords.append(self.keyword(enum, quotes))
+        return EnumAttr(self.since(first), enum, tuple(keywords))
+
+    def quoted_enum(self, enum: EnumSpec) -> EnumAttr:
+        self.offer(Expectation("keyword", enum, wrap='""'))
+        if self.peek().kind == "STRING" and CURSOR in self.peek().text:
+            listed = re.findall(r"\w+", self.peek().text) if enum.is_bits else []
+            self.reading.expectations.append(Expectation("keyword", enum, listed))
+            self.fail("a keyword")
+        example = next(iter(enum.cases))
+        item = self.string(f'{with_article(enum.noun)} in quotes, such as "{example}"')
+        keywords, offset = [], item.start + 1
+        for part in item.text[1:-1].split("|") if enum.is_bits else [item.text[1:-1]]:
+            name = part.strip() if enum.is_bits else part
+            start = offset + part.index(name)
+            keywords.append(self.judge(enum, name, Span(start, start + len(name)) if name else item.span))
+            offset += len(part) + 1
+        for keyword in keywords:
+            if keyword.name == "None" and len(keywords) > 1:
+                raise Mismatch(f"'None' cannot be combined with another {enum.noun}", keyword.span)
+        return EnumAttr(item.span, enum, tuple(keywords))
+
+    def judge(self, enum: EnumSpec, name: str, span: Span) -> Keyword:
+        """Record a keyword, and report it if the enum has no such one."""
+        keyword = Keyword(enum, name, span)
+        self.mark("keyword", span, keyword)
+        if name not in enum.cases:
+            meant = closest(name, enum.cases)
+            few = not meant and len(enum.cases) <= _MOST_KEYWORDS_TO_LIST
+            ending = f"; expected {listing(enum.cases)}" if few else did_you_mean(meant)
+            message = f"unknown {enum.noun} '{shortened(name)}'{ending}"
+            self.report(Fault(unknown_keyword_code(enum), message, span, meant if name else None))
+        return keyword
+
+
+_OWN_CODES = {
+    "Version": "unknown-version",
+    "Capability": "unknown-capability",
+    "Extension": "unknown-extension",
+    "StorageClass": "unknown-storage-class",
+    "Vendor": "unknown-vendor",
+    "DeviceType": "unknown-device-type",
+}
+
+
+def unknown_keyword_code(enum: EnumSpec) -> str:
+    return _OWN_CODES.get(enum.name, "unknown-keyword")
+
+
+def with_article(noun: str) -> str:
+    return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
+
+
+def integer_value(text: str) -> int | None:
+    """The value of a NUMBER; None for a float, for masked digits, and for one too long to be any type's."""
+    if len(text) > _LONGEST_INTEGER:
+        return None
+    try:
+        return int(text, 16 if "x" in text else 10)
+    except ValueError:
+        return None

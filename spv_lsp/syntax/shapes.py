@@ -1,0 +1,44 @@
+"""A statement's shape: its text without what differs between otherwise equal statements.
+
+Everything that follows from a shape is worked out once, however many statements have it.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+
+MASK, REGION_OPEN, REGION_CLOSE, CURSOR = "\ue000", "\ue001", "\ue002", "\ue003"
+
+_NAME = r"%([0-9]++|[A-Za-z$._-][A-Za-z0-9_$.-]*+|)"
+split_at_names = re.compile(_NAME).split
+_names_and_quotes = re.compile(rf'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?|//[^\n]*+|{_NAME}').finditer
+
+# Digits that no check of the shape depends on: of a scalar constant that is certain to fit its type, and of a location.
+_free_digits = re.compile(
+    r'(?:onstant |onstant"\(\) <\{value = )(?:-?[0-9]{1,9} : (?=s?i32|s?i64|index)|-?[0-9]+\.[-+0-9eE]* : (?=b?f))'
+    r'|#loc[0-9]+(?![\w$.<-])|":[0-9]+:[0-9]+'
+).sub
+_MASKING = str.maketrans("0123456789", MASK * 10)
+
+
+def without_names(text: str) -> tuple[str, tuple[str, ...]]:
+    """Take the SSA names out, and leave alone each % in a string or a comment."""
+    parts, names, done = [], [], 0
+    for match in _names_and_quotes(text):
+        if match[1] is not None:
+            parts.append(text[done : match.start() + 1])
+            names.append(match[1])
+            done = match.end()
+    return "".join(parts) + text[done:], tuple(names)
+
+
+def masked(shape: str) -> str:
+    """Hide free digits, one character for one, so that offsets hold."""
+    return _free_digits(lambda match: match[0].translate(_MASKING), shape)
+
+
+def joined(texts: Sequence[str]) -> str:
+    """The text of an op that has regions, from its pieces. The regions' braces become one token."""
+    pieces = [text if not index else REGION_CLOSE + text[1:] for index, text in enumerate(texts)]
+    return "".join(piece[:-1] + REGION_OPEN if piece.endswith("{") else piece for piece in pieces)

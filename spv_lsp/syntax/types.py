@@ -1,0 +1,345 @@
+"""Types. They are interned, print as MLIR prints them, and are compared with `same`."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass
+from math import prod
+from typing import Any, NamedTuple
+from weakref import WeakValueDictionary
+
+Shape = tuple[int | None, ...]  # None is a dynamic dimension
+
+_interned: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
+
+
+class _Interning(type):
+    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
+        made = super().__call__(*args, **kwargs)
+        return _interned.setdefault((cls, *vars(made).values()), made)
+
+
+class Type(metaclass=_Interning):
+    kind = ""  # what a TypePattern calls it
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        """The types directly inside this one."""
+        element = vars(self).get("element")
+        return (element,) if element else ()
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class UnknownType(Type):
+    """A type that is misspelt, or that another dialect's syntax hides. It is the same as every type."""
+
+    def __str__(self) -> str:
+        return "?"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class OpaqueType(Type):
+    """`index`, `none`, `complex<f32>`, or a type of another dialect."""
+
+    name: str
+    body: str = ""
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        return self.name
+
+    def __str__(self) -> str:
+        return self.name + self.body
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class IntegerType(Type):
+    width: int
+    sign: str = "i"  # or "si", "ui"
+    kind = "int"
+
+    def __str__(self) -> str:
+        return f"{self.sign}{self.width}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FloatType(Type):
+    name: str
+    width: int
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        return "float" if self.name == f"f{self.width}" else self.name
+
+    def __str__(self) -> str:
+        return self.name
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class VectorType(Type):
+    shape: tuple[int, ...]
+    element: Type
+    scalable: tuple[int, ...] = ()  # which dimensions
+    kind = "vector"
+
+    @property
+    def length(self) -> int:
+        return prod(self.shape)
+
+    def __str__(self) -> str:
+        sizes = (f"[{size}]x" if index in self.scalable else f"{size}x" for index, size in enumerate(self.shape))
+        return f"vector<{''.join(sizes)}{self.element}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ShapedType(Type):
+    """A builtin tensor or memref."""
+
+    name: str
+    shape: Shape | None  # None is unranked
+    element: Type
+    rest: str = ""  # layout, encoding and memory space, as written
+    storage_class: str | None = None
+
+    @property
+    def kind(self) -> str:  # type: ignore[override]
+        return self.name
+
+    def __str__(self) -> str:
+        return f"{self.name}<{_sizes(self.shape)}{self.element}{self.rest}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class FunctionType(Type):
+    inputs: tuple[Type, ...]
+    results: tuple[Type, ...]
+    kind = "function"
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        return self.inputs + self.results
+
+    def __str__(self) -> str:
+        results = ", ".join(map(str, self.results))
+        return f"({', '.join(map(str, self.inputs))}) -> {results if len(self.results) == 1 else f'({results})'}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SpirvType(Type):
+    prefix: str  # "spirv", or "spv" in release 15
+
+    def body(self) -> str:
+        raise NotImplementedError
+
+    def __str__(self) -> str:
+        return f"!{self.prefix}.{self.kind}<{self.body()}>"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class PointerType(SpirvType):
+    element: Type
+    storage_class: str
+    kind = "ptr"
+
+    def body(self) -> str:
+        return f"{self.element}, {self.storage_class}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ArrayType(SpirvType):
+    length: int
+    element: Type
+    stride: int = 0
+    kind = "array"
+
+    def body(self) -> str:
+        return f"{self.length} x {self.element}{f', stride={self.stride}' if self.stride else ''}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class RuntimeArrayType(SpirvType):
+    element: Type
+    stride: int = 0
+    kind = "rtarray"
+
+    def body(self) -> str:
+        return f"{self.element}{f', stride={self.stride}' if self.stride else ''}"
+
+
+class Decoration(NamedTuple):
+    name: str
+    value: str | None = None  # as written
+
+    def __str__(self) -> str:
+        return self.name if self.value is None else f"{self.name}={self.value}"
+
+
+class Member(NamedTuple):
+    type: Type
+    offset: int | None = None
+    decorations: tuple[Decoration, ...] = ()
+
+    def __str__(self) -> str:
+        notes = [str(note) for note in (self.offset, *self.decorations) if note is not None]
+        return f"{self.type} [{', '.join(notes)}]" if notes else str(self.type)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class StructType(SpirvType):
+    members: tuple[Member, ...]
+    name: str = ""
+    decorations: tuple[Decoration, ...] = ()
+    is_reference: bool = False  # the name alone, inside the struct that has the members
+    kind = "struct"
+
+    @property
+    def parts(self) -> tuple[Type, ...]:
+        return tuple(member.type for member in self.members)
+
+    def body(self) -> str:
+        members = "" if self.is_reference else f"({', '.join(map(str, self.members))})"
+        return ", ".join(filter(None, [self.name, members, *map(str, self.decorations)]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class MatrixType(SpirvType):
+    columns: int
+    element: VectorType  # one column
+    kind = "matrix"
+
+    def body(self) -> str:
+        return f"{self.columns} x {self.element}"
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class ImageType(SpirvType):
+    element: Type
+    dim: str
+    depth: str
+    arrayed: str
+    sampling: str
+    sampler_use: str
+    format: str
+    kind = "image"
+
+    def body(self) -> str:
+        return ", ".join(map(str, list(vars(self).values())[1:]))
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class SampledImageType(SpirvType):
+    element: ImageType
+    kind = "sampled_image"
+
+    def body(self) -> str:
+        return str(self.element)
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class CooperativeMatrixType(SpirvType):
+    """Khronos's cooperative matrix, or one of the vendor matrices that older releases have."""
+
+    rows: int
+    columns: int
+    element: Type
+    scope: str
+    use: str | None = None
+    layout: str | None = None
+    kind: str = "coopmatrix"  # or "NV.coopmatrix", "jointmatrix"
+
+    def body(self) -> str:
+        return ", ".join(
+            filter(None, [f"{self.rows}x{self.columns}x{self.element}", self.layout, self.scope, self.use])
+        )
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class TensorArmType(SpirvType):
+    shape: Shape | None
+    element: Type
+    kind = "arm.tensor"
+
+    def body(self) -> str:
+        return f"{_sizes(self.shape)}{self.element}"
+
+
+UNKNOWN: Type = UnknownType()
+BOOL, I32, I64 = IntegerType(1), IntegerType(32), IntegerType(64)
+F64 = FloatType("f64", 64)
+INDEX, NONE = OpaqueType("index"), OpaqueType("none")
+
+
+def _sizes(shape: Shape | None) -> str:
+    return "*x" if shape is None else "".join(f"{'?' if size is None else size}x" for size in shape)
+
+
+def same(first: Type, second: Type) -> bool:
+    """False only if MLIR certainly tells the two apart."""
+    if first is second or first is UNKNOWN or second is UNKNOWN:
+        return True
+    if first.kind != second.kind:
+        return False
+    if isinstance(first, OpaqueType):  # one type can have several spellings
+        return True
+    if isinstance(first, StructType) and isinstance(second, StructType) and first.name:
+        return first.name == second.name
+    if len(first.parts) != len(second.parts) or _own_fields(first) != _own_fields(second):
+        return False
+    return all(map(same, first.parts, second.parts))
+
+
+def _own_fields(of: Type) -> list[object]:
+    if isinstance(of, StructType):
+        return [of.name, of.decorations, *(member[1:] for member in of.members)]
+    if isinstance(of, FunctionType):
+        return [len(of.inputs)]
+    return [value for name, value in vars(of).items() if name not in ("element", "rest", "storage_class")] + (
+        [of.storage_class] if isinstance(of, PointerType) else []
+    )
+
+
+def walk(root: Type) -> Iterator[Type]:
+    """A type and each distinct type inside it."""
+    pending, seen = [root], {root}
+    while pending:
+        found = pending.pop()
+        yield found
+        fresh = [part for part in dict.fromkeys(found.parts) if part not in seen]
+        seen.update(fresh)
+        pending.extend(reversed(fresh))
+
+
+def scalar_of(of: Type) -> Type:
+    """The component type of a vector, a tensor or a matrix of any kind; any other type itself."""
+    if isinstance(of, MatrixType):
+        return of.element.element
+    return of.element if isinstance(of, VectorType | ShapedType | CooperativeMatrixType | TensorArmType) else of
+
+
+def shape_of(of: Type) -> Shape | None:
+    """The dimensions of a shaped type; None for any other type, and for an unranked one."""
+    if isinstance(of, CooperativeMatrixType):
+        return of.rows, of.columns
+    return of.shape if isinstance(of, VectorType | ShapedType | TensorArmType) else None
+
+
+def member_type(composite: Type, index: int) -> Type | None:
+    """The type at an index of a composite; None if it is no composite, or has no such struct member."""
+    if isinstance(composite, StructType):
+        if composite.is_reference:
+            return UNKNOWN
+        return composite.members[index].type if 0 <= index < len(composite.members) else None
+    kinds = ArrayType | RuntimeArrayType | VectorType | MatrixType | CooperativeMatrixType | TensorArmType
+    return composite.element if isinstance(composite, kinds) else UNKNOWN if composite is UNKNOWN else None
+
+
+def member_count(composite: Type) -> int | None:
+    """How many members a composite has, where the type says so."""
+    if isinstance(composite, StructType):
+        return None if composite.is_reference else len(composite.members)
+    if isinstance(composite, MatrixType):
+        return composite.columns
+    return composite.length if isinstance(composite, ArrayType | VectorType) else None

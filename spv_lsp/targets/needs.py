@@ -1,0 +1,50 @@
+"""What code can ask of a target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Literal, NamedTuple
+
+from spv_lsp.dialect.model import Availability, Version
+from spv_lsp.syntax.items import Span
+
+LOWEST_VERSION: Version = (1, 0)
+HIGHEST_VERSION: Version = (1, 6)
+
+
+class Need(NamedTuple):
+    """One clause of a requirement, which is an AND of these. Any one of `names` meets it."""
+
+    kind: Literal["capability", "extension", "min-version", "max-version"]
+    names: tuple[str, ...] = ()
+    version: Version = LOWEST_VERSION
+
+
+class Demand(NamedTuple):
+    """A need of one statement, with its cause."""
+
+    need: Need
+    subject: str  # starts a message: "f16 in a StorageBuffer"
+    span: Span
+    source: Literal["mlir", "khronos", "lowering"] = "mlir"  # whose rule it is
+
+
+def needs_of(availability: Availability) -> Iterator[Need]:
+    if availability.min_version and availability.min_version > LOWEST_VERSION:
+        yield Need("min-version", version=availability.min_version)
+    if availability.max_version and availability.max_version < HIGHEST_VERSION:
+        yield Need("max-version", version=availability.max_version)
+    if availability.extensions:
+        yield Need("extension", availability.extensions)
+    if availability.capabilities:
+        yield Need("capability", availability.capabilities)
+
+
+def spell(version: Version) -> str:
+    return f"{version[0]}.{version[1]}"
+
+
+def version_named(keyword: str) -> Version:
+    """From "v1.3"."""
+    major, minor = keyword.removeprefix("v").split(".")
+    return int(major), int(minor)

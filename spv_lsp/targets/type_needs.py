@@ -1,0 +1,90 @@
+"""What MLIR says that a type requires."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.syntax.types import (
+    FloatType,
+    ImageType,
+    IntegerType,
+    PointerType,
+    SpirvType,
+    Type,
+    VectorType,
+)
+from spv_lsp.targets.needs import Need, needs_of
+
+_ARITHMETIC = {("int", 8): "Int8", ("int", 16): "Int16", ("int", 64): "Int64", ("float", 16): "Float16",
+               ("float", 64): "Float64", ("bf16", 16): "BFloat16TypeKHR"}  # fmt: skip
+# In these places a narrow scalar needs a storage capability instead of the arithmetic one.
+_STORAGE = {
+    ("PushConstant", 8): "StoragePushConstant8",
+    ("PushConstant", 16): "StoragePushConstant16",
+    ("StorageBuffer", 8): "StorageBuffer8BitAccess",
+    ("StorageBuffer", 16): "StorageBuffer16BitAccess",
+    ("Uniform", 8): "UniformAndStorageBuffer8BitAccess",
+    ("Uniform", 16): "StorageUniform16",
+    ("Input", 16): "StorageInputOutput16",
+    ("Output", 16): "StorageInputOutput16",
+}
+_BY_KIND = {
+    "rtarray": ("a runtime array", "Shader", None),
+    "matrix": ("a matrix", "Matrix", None),
+    "coopmatrix": ("a cooperative matrix", "CooperativeMatrixKHR", "SPV_KHR_cooperative_matrix"),
+    "NV.coopmatrix": ("a cooperative matrix", "CooperativeMatrixNV", "SPV_NV_cooperative_matrix"),
+    "jointmatrix": ("a joint matrix", "JointMatrixINTEL", "SPV_INTEL_joint_matrix"),
+    "arm.tensor": ("a tensor", "TensorsARM", "SPV_ARM_tensors"),
+}
+
+Cause = tuple[Need, str, Type | str]  # the need, its subject, and the type or keyword to underline
+
+
+def type_needs(root: Type, dialect: Dialect) -> Iterator[Cause]:
+    pending: list[tuple[Type, str | None]] = [(root, None)]
+    seen = set()
+    while pending:
+        found, storage_class = entry = pending.pop()
+        if entry in seen:
+            continue
+        seen.add(entry)
+        yield from _own_needs(found, storage_class, dialect)
+        if isinstance(found, SpirvType | VectorType):
+            inner = found.storage_class if isinstance(found, PointerType) else storage_class
+            pending += [(part, inner) for part in reversed(found.parts)]
+
+
+def _own_needs(of: Type, storage_class: str | None, dialect: Dialect) -> Iterator[Cause]:
+    if isinstance(of, IntegerType | FloatType):
+        yield from _scalar_needs(of, storage_class)
+    elif isinstance(of, VectorType) and of.length in (8, 16):
+        yield Need("capability", ("Vector16",)), f"a vector of {of.length} elements", of
+    elif isinstance(of, PointerType):
+        yield from _keyword_needs("StorageClass", of.storage_class, dialect)
+    elif isinstance(of, ImageType):
+        yield from _keyword_needs("Dim", of.dim, dialect)
+        yield from _keyword_needs("ImageFormat", of.format, dialect)
+    elif of.kind in _BY_KIND:
+        subject, capability, extension = _BY_KIND[of.kind]
+        yield Need("capability", (capability,)), subject, of
+        if extension:
+            yield Need("extension", (extension,)), subject, of
+
+
+def _scalar_needs(of: IntegerType | FloatType, storage_class: str | None) -> Iterator[Cause]:
+    if of.kind == "bf16":
+        yield Need("extension", ("SPV_KHR_bfloat16",)), "bf16", of
+    if capability := _STORAGE.get((storage_class or "", of.width)):
+        subject = f"{of} in {'an' if storage_class in ('Input', 'Output') else 'a'} {storage_class}"
+        yield Need("extension", (f"SPV_KHR_{of.width}bit_storage",)), subject, of
+        yield Need("capability", (capability,)), subject, of
+    elif capability := _ARITHMETIC.get((of.kind, of.width)):
+        yield Need("capability", (capability,)), str(of), of
+
+
+def _keyword_needs(enum: str, name: str, dialect: Dialect) -> Iterator[Cause]:
+    spec = dialect.enums[enum]
+    for need in needs_of(spec.cases[name].availability) if name in spec.cases else ():
+        if need.names:  # MLIR asks no version of a type
+            yield need, f"the {spec.noun} {name}", name
