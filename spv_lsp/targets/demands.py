@@ -24,6 +24,11 @@ def demands_of(form: Form) -> tuple[Demand, ...]:
     return demands
 
 
+def group_key(form: Form) -> frozenset[object]:
+    """Statements with equal keys fare alike under every target. Empty for one that asks for nothing."""
+    return frozenset((demand.need, demand.source) for demand in demands_of(form))
+
+
 def _of_op(form: Form) -> Iterator[Demand]:
     if not form.spec or not form.is_spirv:
         return

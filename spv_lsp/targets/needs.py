@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from spv_lsp.dialect.model import Availability, Version
 from spv_lsp.syntax.items import Span
+from spv_lsp.text.spelling import listing
 
 LOWEST_VERSION: Version = (1, 0)
 HIGHEST_VERSION: Version = (1, 6)
@@ -18,6 +19,7 @@ class Need(NamedTuple):
     kind: Literal["capability", "extension", "min-version", "max-version"]
     names: tuple[str, ...] = ()
     version: Version = LOWEST_VERSION
+    core: Version | None = None  # for an extension: the version that meets the need as well
 
 
 class Demand(NamedTuple):
@@ -48,3 +50,12 @@ def version_named(keyword: str) -> Version:
     """From "v1.3"."""
     major, minor = keyword.removeprefix("v").split(".")
     return int(major), int(minor)
+
+
+def describe(need: Need) -> str:
+    """In words that can follow "needs": "the extension SPV_KHR_8bit_storage, or SPIR-V 1.5"."""
+    if not need.names:
+        return f"SPIR-V {spell(need.version)} or {'newer' if need.kind == 'min-version' else 'older'}"
+    plural = "capabilities" if need.kind == "capability" else "extensions"
+    named = f"{f'the {need.kind}' if len(need.names) == 1 else f'one of the {plural}'} {listing(need.names)}"
+    return f"{named}, or SPIR-V {spell(need.core)}" if need.core else named
