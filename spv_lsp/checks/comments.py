@@ -1,11 +1,232 @@
-"""Comments that announce or silence a diagnostic."""
+"""Comments that announce or silence a diagnostic, and the fixes that write them."""
 
 from __future__ import annotations
 
+import re
+from collections.abc import Iterable, Iterator
+from enum import IntEnum
+from typing import NamedTuple
+
+from spv_lsp.checks.codes import all_codes
 from spv_lsp.checks.problem import Problem
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.text.source import Source
+from spv_lsp.ir.nodes import Region, Statement, order
+from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
+from spv_lsp.text.source import Position, Range, Source, TextEdit
+
+Finding = tuple[Statement, Problem]
+
+REACH = 100  # a comment counts up to this many lines from its statement
+# Errors that come from a pass, and not from plain mlir-opt.
+PASS_CODES = frozenset(
+    {"missing-capability", "missing-extension", "version-too-low", "version-too-high", "not-convertible"}
+)
+# MLIR attaches a note to these, at the other definition, and --verify-diagnostics wants that announced too.
+_NOTED_CODES = frozenset({"redefined-value", "redefined-symbol", "type-mismatch", "use-before-definition"})
+# The parser reports these only when it has read the rest, since the definition may still follow.
+_FORWARD_CODES = frozenset({"undefined-value", "undefined-block", "isolated-value"})
+
+_expectation = re.compile(r"expected-(error|note|remark|warning)(?:-re)? *(?:@([+-]\d{1,9}|above|below))? *\{\{").search
+_ignore = re.compile(r"//+ *spv-lsp: *ignore *\[([^\][]*)\]").search
+_code = re.compile(r'(?:[^"/]++|"(?:[^"\\]++|\\.)*+"?|/(?!/))*+').match
 
 
-def honour_comments(findings: list[tuple[Statement, Problem]], source: Source) -> list[tuple[Statement, Problem]]:
-    return findings
+class _Phase(IntEnum):
+    """MLIR goes on to a phase only if the one before it found nothing."""
+
+    PARSER = 0
+    VERIFIER = 1
+    PASS = 2
+    LATER_TOOL = 3
+
+
+class _Comments(NamedTuple):
+    announced: set[int]  # the lines that an expected-error points at
+    ignored: dict[int, set[str]]  # codes by line
+
+
+def honour_comments(findings: list[Finding], source: Source) -> list[Finding]:
+    """Without what is ignored, what is announced, and what MLIR does not reach after an announced error."""
+    comments = _read(source, _stretches(findings, len(source.lines)))
+    if not comments.announced and not comments.ignored:
+        return findings
+    announced: dict[Region, list[Finding]] = {}
+    ignored, rest = [], []
+    for finding in findings:
+        statement, problem = finding
+        lines = _lines_of(statement)
+        if not comments.announced.isdisjoint(lines):
+            announced.setdefault(statement.region.chunk, []).append(finding)
+        elif comments.ignored and any(problem.code in comments.ignored.get(line, ()) for line in lines):
+            ignored.append(finding)
+        else:
+            rest.append(finding)
+    stops = {chunk: _Stop(found) for chunk, found in announced.items()}
+    rest = [one for one in rest if not ((stop := stops.get(one[0].region.chunk)) and stop.hides(*one))]
+    return _without_echoes_of([*ignored, *(one for found in announced.values() for one in found)], rest)
+
+
+def _lines_of(statement: Statement) -> list[int]:
+    """Those of the statement's own text, which leaves out what its regions hold."""
+    return [line for piece in statement.pieces for line in range(piece.line, piece.line + piece.text.count("\n") + 1)]
+
+
+def _stretches(findings: list[Finding], count: int) -> Iterator[range]:
+    """The lines in which a comment could matter."""
+    if len(findings) * REACH > count:  # a search of the whole text is then quicker than finding out where to search
+        yield range(count)
+        return
+    done = 0
+    pieces = (piece for statement, _ in findings for piece in statement.pieces)
+    for line, height in sorted((piece.line, piece.text.count("\n") + 1) for piece in pieces):
+        stretch = range(max(done, line - REACH), min(count, line + height + REACH))
+        done = max(done, stretch.stop)
+        yield stretch
+
+
+def _read(source: Source, stretches: Iterable[range]) -> _Comments:
+    comments, lines = _Comments(set(), {}), source.lines
+    for stretch in stretches:
+        text = "".join(lines[stretch.start : stretch.stop])
+        if "expected-error" in text:
+            for number in stretch:
+                if "expected-error" in lines[number] and (line := _announced_line(source, number)) is not None:
+                    comments.announced.add(line)
+        if "spv-lsp:" in text:
+            for number in stretch:
+                if "spv-lsp:" in lines[number] and (found := _ignore_comment(lines[number])):
+                    codes = found[1].replace(",", " ").split()
+                    comments.ignored.setdefault(_next_code(source, number), set()).update(codes)
+    return comments
+
+
+def _designator(line: str) -> re.Match[str] | None:
+    """The start of an `expected-...` comment. MLIR takes it for one only if its pattern ends the line."""
+    return _expectation(line) if "expected-" in line and line.rstrip().endswith("}}") else None
+
+
+def _announced_line(source: Source, number: int) -> int | None:
+    found = _designator(source.lines[number])
+    if not found or found[1] != "error":
+        return None
+    if found[2] in ("above", "below"):
+        step = 1 if found[2] == "below" else -1
+        candidates = range(number + step, number + step * (REACH + 1), step)
+        return next((line for line in candidates if not _designator(source.line(line))), None)
+    offset = int(found[2] or 0)
+    return number + offset if abs(offset) <= REACH else None
+
+
+def _ignore_comment(line: str) -> re.Match[str] | None:
+    code = _code(line)
+    return _ignore(line, code.end() if code else 0)
+
+
+def _has_code(line: str) -> bool:
+    return line.lstrip(" \t\r\n\ufeff")[:2] not in ("", "//")
+
+
+def _next_code(source: Source, number: int) -> int:
+    """This line if it has code, else the next that has."""
+    return next((line for line in range(number, number + REACH + 1) if _has_code(source.line(line))), number)
+
+
+def _phase(problem: Problem) -> _Phase:
+    if not problem.is_error:
+        return _Phase.LATER_TOOL
+    return _Phase.PASS if problem.code in PASS_CODES else _Phase.PARSER if problem.from_parser else _Phase.VERIFIER
+
+
+def _function_of(statement: Statement) -> Statement | None:
+    return statement if statement.form.has("function") else statement.region.scope.owner
+
+
+class _Stop:
+    """Where MLIR gives up on a chunk that is meant to fail. Whatever lies beyond does not break the test."""
+
+    def __init__(self, announced: list[Finding]) -> None:
+        self.phase = min(_phase(problem) for _, problem in announced)
+        first = [finding for finding in announced if _phase(finding[1]) is self.phase]
+        places = [order(statement) for statement, problem in first if problem.code not in _FORWARD_CODES]
+        self.first = min(places, default=None)
+        self.functions = {_function_of(statement) for statement, _ in first}
+
+    def hides(self, statement: Statement, problem: Problem) -> bool:
+        phase = _phase(problem)
+        if phase is not self.phase or phase is _Phase.LATER_TOOL:
+            return phase > self.phase
+        if phase is _Phase.PARSER:
+            return self.first is not None and (problem.code in _FORWARD_CODES or order(statement) > self.first)
+        if phase is _Phase.VERIFIER:  # each function is verified by itself, up to its first error
+            function = _function_of(statement)
+            side_by_side = all(op and op.form.has("function") for op in (function, *self.functions))
+            return function in self.functions or not side_by_side
+        return True
+
+
+def _without_echoes_of(silenced: list[Finding], rest: list[Finding]) -> list[Finding]:
+    """Or the next use of an undefined name, say, would take the place of the one that a comment has dealt with."""
+    firsts: dict[object, tuple[int, int]] = {}
+    for statement, problem in silenced:
+        if problem.echo is not None:
+            key = problem.code, problem.echo
+            firsts[key] = min(order(statement), firsts.get(key, order(statement)))
+    excuses = {op for op, problem in silenced if problem.from_parser}
+    return [
+        (statement, problem)
+        for statement, problem in rest
+        if problem.excuse not in excuses and order(statement) <= firsts.get((problem.code, problem.echo), _NEVER)
+    ]
+
+
+_NEVER = (1 << 62, 0)
+
+
+def comment_fixes(diagnostic: Diagnostic, source: Source) -> list[Fix]:
+    """Announce the diagnostic to `mlir-opt --verify-diagnostics`, if it gives it, and ignore it."""
+    if diagnostic.code in ("not-text", "limit-exceeded", "internal-error"):  # no comment can silence these
+        return []
+    line, code = diagnostic.range.start.line, diagnostic.code
+    ignore = Fix(f"Ignore {code} here", _ignoring(source, line, code))
+    usual = all_codes().get(code)  # a setting may have raised a warning to an error
+    if code in PASS_CODES or diagnostic.severity is not Severity.ERROR or (usual and usual.severity != Severity.ERROR):
+        return [ignore]
+    # The empty pattern matches any message. MLIR's wording differs from ours, and between its releases.
+    comments = [(line, "// expected-error @below {{}}")]
+    if code in _NOTED_CODES:
+        notes = (note for note in diagnostic.notes if note.message != "the cause is here")
+        comments += [(note.range.start.line, "// expected-note @below {{}}") for note in notes][:1]
+    return [Fix("Announce with an expected-error comment", _inserting(source, comments)), ignore]
+
+
+def _ignoring(source: Source, line: int, code: str) -> tuple[TextEdit, ...]:
+    top = line
+    while top > max(0, line - REACH) and not _has_code(source.line(top - 1)):
+        top -= 1
+    for number in range(line, top - 1, -1):
+        if found := _ignore_comment(source.line(number)):
+            listed = found[1].rstrip(", ")
+            end = Position(number, found.start(1) + len(listed))
+            return (TextEdit(Range(end, end), f", {code}" if listed else code),)
+    above = line
+    while above > top and _designator(source.line(above - 1)):  # or an `@below` would point at the new comment
+        above -= 1
+    return _inserting(source, [(above, f"// spv-lsp: ignore[{code}]")])
+
+
+def _inserting(source: Source, comments: list[tuple[int, str]]) -> tuple[TextEdit, ...]:
+    """Put each comment above its line, and keep every `@+N` and `@-N` pointing where it did."""
+    edits = []
+    for line, comment in comments:
+        text = source.line(line)
+        start = Position(line, int(text.startswith("\ufeff")))
+        indentation = text[start.column : len(text) - len(text.lstrip(" \t\ufeff"))]
+        edits.append(TextEdit(Range(start, start), indentation + comment + source.newline))
+    for number in sorted({near for line, _ in comments for near in range(line - REACH, line + REACH)}):
+        found = _designator(source.line(number))
+        if found and found[2] and found[2][0] in "+-":
+            offset = int(found[2])
+            shift = sum((line <= number + offset) - (line <= number) for line, _ in comments)
+            if shift:
+                where = Range(Position(number, found.start(2)), Position(number, found.end(2)))
+                edits.append(TextEdit(where, f"{offset + shift:+}"))
+    return tuple(edits)
