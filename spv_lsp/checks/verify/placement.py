@@ -1,0 +1,80 @@
+"""Where an op may stand."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spv_lsp.checks.codes import code
+from spv_lsp.checks.context import Context
+from spv_lsp.checks.problem import Problem, Related
+from spv_lsp.checks.rules import Stage, context_rule
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.syntax.form import Form, Role
+from spv_lsp.text.spelling import listing, shortened
+
+MISPLACED_OP = code(
+    "misplaced-op",
+    """Some ops belong directly in a module (functions, global variables, entry points), some in a function (calls,
+    branches, `mlir.addressof`), and some in one particular op. A `spirv.module` and its functions hold SPIR-V ops
+    only.""",
+    bad="""
+    spirv.func @main() "None" {
+      spirv.GlobalVariable @count : !spirv.ptr<i32, Private>
+      spirv.Return
+    }""",
+    good="""
+    spirv.GlobalVariable @count : !spirv.ptr<i32, Private>
+    spirv.func @main() "None" {
+      spirv.Return
+    }""",
+)
+
+
+def name_of(key: str, op: Form) -> str:
+    """How this op's release spells another op."""
+    return next((spec.name for spec in op.dialect.ops.values() if spec.key == key), f"{op.dialect.prefix}.{key}")
+
+
+@context_rule(stage=Stage.PLACEMENT, when=lambda op: op.spec and op.spec.parents)
+def parent_is_as_declared(op: Statement, context: Context) -> Iterator[Problem]:
+    parents = op.form.spec.parents if op.form.spec else ()
+    key, traits = next(context.surroundings(op), ("", frozenset()))
+    if key not in parents and "opaque" not in traits:
+        names = listing(name_of(parent, op.form) for parent in parents)
+        yield Problem(MISPLACED_OP, f"{op.form.name} must stand directly in a {names}")
+
+
+@context_rule(stage=Stage.PLACEMENT, when=lambda op: op.has("in-function") or op.has("in-graph"))
+def op_is_in_a_function(op: Statement, context: Context) -> Iterator[Problem]:
+    in_graph = op.form.has("in-graph")
+    for key, traits in context.surroundings(op):
+        if "opaque" in traits or (key == "ARM.Graph" if in_graph else "function" in traits):
+            return
+        if "symbol-table" in traits:
+            break
+    place = name_of("ARM.Graph", op.form) if in_graph else "function"
+    yield Problem(MISPLACED_OP, f"{op.form.name} must stand inside a {place}")
+
+
+@context_rule(stage=Stage.PLACEMENT, when=lambda op: op.has("in-module") or (op.has("symbol") and op.symbol))
+def op_is_in_a_module(op: Statement, context: Context) -> Iterator[Problem]:
+    if not op.block.region.has_symbols and (parent := context.parent(op)):
+        yield Problem(MISPLACED_OP, f"{op.form.name} must stand directly in a module, not in a {parent.form.name}")
+
+
+def _is_foreign(op: Form) -> bool:
+    return op.role is Role.OP and not op.is_spirv and not op.faults and bool(op.spec or "." in op.name)
+
+
+@context_rule(stage=Stage.PLACEMENT, when=_is_foreign, unsound_too=True)
+def module_holds_only_spirv(op: Statement, context: Context) -> Iterator[Problem]:
+    """MLIR looks at a module's own ops and at those of its functions, and no deeper."""
+    around = context.surroundings(op)
+    key = next(around, ("",))[0]
+    if key == "func":
+        key = next(around, ("",))[0]
+    if key == "module":
+        module = next(owner for owner in context.ancestors(op) if owner.form.key == "module")
+        if module.form.is_spirv:
+            message = f"{shortened(op.form.name)} is no SPIR-V op, so it cannot stand in a {module.form.name}"
+            yield Problem(MISPLACED_OP, message, related=(Related(module, None, "the module starts here"),))
