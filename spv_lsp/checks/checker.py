@@ -38,7 +38,7 @@ class Checker:
         self._outer_names: list[dict[str, Statement]] = []
 
     def problems(self) -> Iterator[tuple[Statement, Problem]]:
-        own = ((statement, problem) for statement, problems in self.found.items() for problem in problems)
+        own = ((problem.at or op, problem) for op, problems in self.found.items() for problem in problems)
         return chain(own, self.targets.problems())
 
     def update(self, changes: Changes) -> Iterator[float]:

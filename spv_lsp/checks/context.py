@@ -75,10 +75,14 @@ class Context:
         self.reads.append((op.block.region.chunk, f"@{name}"))
         return find_symbol(op.block.region, name)
 
-    @staticmethod
-    def symbols_are_known(op: Statement) -> bool:
-        """False inside an unknown op, which may define symbols in ways that we cannot see."""
-        return not any(table.opaque for table in symbol_tables(op.block.region))
+    def symbols_are_known(self, op: Statement) -> bool:
+        """False inside an unknown op, and in a pass's dump of one function: some definitions cannot be seen there."""
+        *inner, table = symbol_tables(op.block.region)
+        if inner or table.parent:
+            return not inner
+        banner = table.all_blocks[0].start
+        self.reads.append(banner)
+        return "IR Dump" not in banner.text
 
     def symbol_uses(self, function: Statement) -> dict[str, list[Statement]]:
         """The symbols that a function's body names, each with the ops that do."""

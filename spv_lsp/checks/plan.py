@@ -11,7 +11,7 @@ from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.rules import ContextCheck, Stage, context_rule, form_rule
 from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.types import Type
-from spv_lsp.targets.demands import demands_of
+from spv_lsp.targets.demands import group_key
 
 _log = logging.getLogger(__name__)
 P = ParamSpec("P")
@@ -65,7 +65,7 @@ def _make(form: Form) -> Plan:
     return Plan(
         tuple(problems),
         tuple(rules),
-        frozenset(() if failed else ((demand.need, demand.source) for demand in demands_of(form))),
+        group_key(form, failed),
         tuple((use.hole, None if use.number else use.type) for use in form.uses if form.complete and form.spec),
         form.bindings[0].types[0] if single else None,
     )

@@ -40,6 +40,8 @@ class Problem:
     # Whether MLIR's parser finds it, and so reports it at the word. The verifier reports on the op's first line.
     from_parser: bool = False
     unnecessary: bool = False
+    # The statement to show it on, if not the one that was checked. The span is then in that one's shape.
+    at: Statement | None = None
 
     @property
     def is_error(self) -> bool:

@@ -44,7 +44,7 @@ def report(findings: Iterable[Finding], source: Source, severities: Mapping[str,
 def _without_echoes(findings: list[Finding]) -> list[list[Finding]]:
     """Each slip's findings, the one to show first."""
     misparsed = {
-        op for op, problem in findings if problem.code == "type-mismatch" or (problem.is_error and op.form.faults)
+        op for op, problem in findings if problem.code == "type-mismatch" or (problem.is_error and not op.form.sound)
     }
     slips: dict[Hashable, list[Finding]] = {}
     for index, (statement, problem) in enumerate(findings):

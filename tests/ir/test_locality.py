@@ -1,0 +1,65 @@
+"""An edit is followed where it lands. These count work; they do not time it."""
+
+import pytest
+
+from spv_lsp.checks.analysis import Analysis
+from spv_lsp.checks.checker import Checker
+from spv_lsp.ir import forms
+from spv_lsp.text.source import Position, Range
+
+STEPS = 600
+TEXT = "\n".join(
+    [
+        "module attributes {spirv.target_env = "
+        "#spirv.target_env<#spirv.vce<v1.0, [Shader], []>, #spirv.resource_limits<>>} {",
+        "  spirv.module Logical GLSL450 {",
+        '    spirv.func @f(%v0: i32) "None" {',
+        *(
+            f"      %c{n} = spirv.Constant {n + 100} : i32\n      %v{n + 1} = spirv.IAdd %v0, %c{n} : i32"
+            for n in range(STEPS)
+        ),
+        "      spirv.Return\n    }\n  }\n}\n",
+    ]
+)
+MIDDLE = 4 + STEPS  # an IAdd
+
+
+@pytest.fixture
+def work(monkeypatch):
+    """The shapes that are parsed, and the statements that are checked."""
+    parsed, checked = [], []
+    read_form, check = forms.read_form, Checker._check
+    monkeypatch.setattr(forms, "read_form", lambda shape, *rest: parsed.append(shape) or read_form(shape, *rest))
+    monkeypatch.setattr(Checker, "_check", lambda self, op: checked.append(op) or check(self, op))
+    return parsed, checked
+
+
+def test_equal_shapes_are_parsed_once(work):
+    assert Analysis(TEXT).diagnostics() == []
+    assert len(work[0]) == 6
+
+
+@pytest.mark.parametrize(
+    ("line", "before", "typed", "codes"),
+    [
+        (MIDDLE, " %v0", "x", ["unknown-op"]),
+        (MIDDLE, "i32", "vector<", ["syntax-error"]),
+        (MIDDLE, "%", "%fresh = spirv.Undef : i64\n      ", ["missing-capability"]),
+        (MIDDLE, "%", "spirv.mlir.selection {\n      ", ["syntax-error"]),
+        (MIDDLE, "%", "spirv.mlir.selection {\n      }\n      ", []),
+        (MIDDLE, "%", "  }\n      ", ["syntax-error"]),
+        (2, "{", "attributes {note = 1} ", []),
+        (0, "Shader", "X", ["unknown-capability"]),
+        (0, "Shader", "Int64, ", []),
+    ],
+)
+def test_an_edit_checks_a_handful_of_statements(work, line, before, typed, codes):
+    analysis = Analysis(TEXT)
+    analysis.diagnostics()
+    for calls in work:
+        calls.clear()
+    where = Position(line, analysis.source.line(line).index(before))
+    analysis.edit(Range(where, where), typed)
+    assert [found.code for found in analysis.diagnostics()] == codes
+    assert len(work[0]) <= 2
+    assert 0 < len(work[1]) <= 10
