@@ -28,7 +28,7 @@ CAPABILITIES = {
         "rename": {"prepareSupport": True},
     }
 }
-_TIMEOUT = 60
+_TIMEOUT = 30
 
 
 class ResponseError(Exception):

@@ -134,7 +134,8 @@ class _Report:
         if self.style == "json":
             self._print(json_document(self.records, self.failures))
         elif self.files:
-            found = ", ".join(counted(self.counts[kind], noun) for kind, noun in _NOUNS.items() if self.counts[kind])
+            tally = {noun: self.counts[kind] for kind, noun in _NOUNS.items()} | {"bad setting": len(self.problems)}
+            found = ", ".join(counted(number, noun) for noun, number in tally.items() if number)
             summary = f"{found or 'No problems'} in {counted(self.files, 'file')}"
             print(summary + (f"; {len(self.failures)} more failed" if self.failures else ""), file=sys.stderr)
 

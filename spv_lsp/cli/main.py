@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import gc
 import io
 import os
 import sys
@@ -63,6 +64,7 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _serve(arguments: argparse.Namespace) -> int:
+    gc.disable()  # saves a quarter of the time of the next import; the server runs the collector by hand
     from spv_lsp.server.stdio import serve  # pygls is slow to import, and no other command needs it
 
     if sys.stdin.isatty():

@@ -80,7 +80,6 @@ class Analyser:
     def close(self, uri: str) -> None:
         self._drop(uri)
         self._workspace.forget(uri)
-        self._collector.document_closed(last=not self._workspace.documents)
         if not self._client.pulls_diagnostics:
             self._client.connection.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": uri, "diagnostics": []})
 
@@ -112,7 +111,7 @@ class Analyser:
         self._end_job(uri)
         self._unpublished.add(uri)
         if job.opening:
-            self._collector.keep_new_objects()
+            self._collector.document_analysed(uri)
 
     def pull(self, request: Message) -> None:
         """A pull names no position, so it need not hold up later changes: it gets the result of the newest."""
@@ -185,6 +184,7 @@ class Analyser:
         self._failures.pop(uri, None)
         if document := self._workspace.documents.pop(uri, None):
             document.analysis.close()
+            self._collector.document_closed(uri)
 
 
 def _internal_error(error: Exception) -> Diagnostic:

@@ -9,8 +9,10 @@ full collection, which is due when they could outnumber the live objects.
 from __future__ import annotations
 
 import gc
+from contextlib import suppress
 
 _YOUNG = 2_000  # new objects that are worth a small collection
+_AGING = 12_000  # survivors of those, such as cached forms, that are worth a second look
 _BULK = 20_000  # more new objects than this would take too long to walk between two keystrokes
 _OVERDUE = 3  # with this many doubtful objects for each live one, collect even though the user is busy
 
@@ -20,33 +22,51 @@ class Collector:
         gc.disable()
         self._live = len(gc.get_objects())  # an estimate
         self._doubtful = 0  # frozen since the last full collection, and perhaps garbage by now
+        self._aging = 0
+        self._holds_free_memory = False
+        self._sizes: dict[str, int] = {}  # the objects of each large document
         gc.freeze()
 
-    def keep_new_objects(self) -> None:
-        """What was allocated lately is a newly opened document."""
+    def document_analysed(self, uri: str) -> None:
+        """Take what was allocated lately to be this newly opened document."""
         if (new := gc.get_count()[0]) > _BULK:
+            self._sizes[uri] = new
             self._live += new
             gc.freeze()
 
     def tidy(self) -> None:
         """For the moment after an answer: takes time in proportion to the work just done, or less."""
         new = gc.get_count()[0]
-        if new < _YOUNG:
-            return
-        if new < _BULK:
-            new -= gc.collect()
-        self._doubtful += max(new, 0)
-        gc.freeze()
-        if self._doubtful > _OVERDUE * self._live:
-            self._collect_all()
+        if new > _BULK:
+            self._freeze(new)
+        elif new > _YOUNG:
+            gc.collect(0)
+            self._aging += new
+        if self._aging > _AGING:
+            gc.collect()
+            self._aging = 0
+            if (lasting := len(gc.get_objects())) > _AGING:  # which leaves out the frozen ones
+                self._freeze(lasting)
 
-    def document_closed(self, last: bool) -> None:
-        if last:  # little is alive now, so a full collection is quick
-            self._doubtful += self._live + 1
+    def document_closed(self, uri: str) -> None:
+        size = self._sizes.pop(uri, 0)
+        self._live = max(self._live - size, _BULK)
+        self._doubtful += size
+        self._holds_free_memory |= size > 0
 
     def rest(self) -> None:
         """For a pause in the user's work."""
         if self._doubtful > self._live:
+            self._collect_all()
+        if self._holds_free_memory:
+            self._holds_free_memory = False
+            _trim_heap()
+
+    def _freeze(self, objects: int) -> None:
+        gc.freeze()
+        self._aging = 0
+        self._doubtful += objects
+        if self._doubtful > _OVERDUE * self._live:
             self._collect_all()
 
     def _collect_all(self) -> None:
@@ -54,3 +74,11 @@ class Collector:
         gc.collect()
         gc.freeze()
         self._live, self._doubtful = gc.get_freeze_count(), 0
+
+
+def _trim_heap() -> None:
+    """glibc keeps freed memory for later unless it is asked; other C libraries have no such function."""
+    with suppress(ImportError, OSError, AttributeError, TypeError):
+        import ctypes
+
+        ctypes.CDLL(None).malloc_trim(0)

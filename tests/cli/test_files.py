@@ -1,0 +1,61 @@
+import os
+
+import pytest
+
+from spv_lsp.cli.files import FileError, find_files, read_file, write_file
+from spv_lsp.text.decoding import MAX_BYTES
+
+
+@pytest.fixture(autouse=True)
+def in_scratch_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def test_folders_are_searched_in_order_and_each_file_comes_once(tmp_path):
+    for name in ("b.mlir", "a/z.mlir", "a/notes.txt", "a-b/c.mlir", ".git/x.mlir", "a/.#lock.mlir"):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    (tmp_path / "a" / "loop").symlink_to(tmp_path)
+    os.mkfifo("pipe.mlir")
+    assert find_files(["b.mlir", ".", "-", "./b.mlir"]) == (["b.mlir", "a/z.mlir", "a-b/c.mlir", "-"], [])
+
+
+def test_a_folder_without_files_is_an_error():
+    assert [str(error) for error in find_files(["."])[1]] == [".: this folder has no .mlir files"]
+
+
+def test_the_size_limit():
+    with open("huge.mlir", "wb") as sparse:
+        sparse.truncate(MAX_BYTES + 1)
+    with pytest.raises(FileError, match="larger than the limit of 256 MB"):
+        read_file("huge.mlir")
+
+
+@pytest.mark.parametrize("codec", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be", "latin-1"])
+def test_writing_keeps_encoding_permissions_and_links(tmp_path, codec):
+    real, link = tmp_path / "real.mlir", tmp_path / "link.mlir"
+    real.write_bytes("// é old\r\n".encode(codec))
+    real.chmod(0o751)
+    link.symlink_to(real)
+    file = read_file("link.mlir")
+    write_file(file, file.text.replace("old", "new"))
+    assert real.read_bytes() == "// é new\r\n".encode(codec)
+    assert (real.stat().st_mode & 0o777, link.is_symlink()) == (0o751, True)
+    assert sorted(os.listdir()) == ["link.mlir", "real.mlir"]
+
+
+def test_a_file_that_changed_meanwhile_is_left_alone(tmp_path):
+    path = tmp_path / "k.mlir"
+    path.write_text("// old")
+    file = read_file("k.mlir")
+    path.write_text("// saved by the editor")
+    with pytest.raises(FileError, match="changed it meanwhile"):
+        write_file(file, "// new")
+    assert (path.read_text(), os.listdir()) == ("// saved by the editor", ["k.mlir"])
+
+
+def test_text_that_the_encoding_cannot_hold(tmp_path):
+    (tmp_path / "k.mlir").write_bytes(b"// \xe9")
+    with pytest.raises(FileError, match="latin-1 cannot hold '漢'"):
+        write_file(read_file("k.mlir"), "// 漢")
+    assert (tmp_path / "k.mlir").read_bytes() == b"// \xe9"

@@ -1,0 +1,71 @@
+"""Settings reach a running server from the editor, from spv-lsp.toml and from flags."""
+
+from lsp_client import Client
+
+MISSPELT = "spirv.module Logical GLSL450 {\n  spirv.GlobalVariable @v : !spirv.ptr<f32, Privat>\n}\n"
+CODE = "unknown-storage-class"
+
+
+def severities(diagnostics):
+    return [found["severity"] for found in diagnostics]
+
+
+def test_editor_settings_apply_without_a_restart():
+    with Client(options={"severity": {CODE: "warning"}, "python": "python3", "trace": {"server": "off"}}) as client:
+        assert severities(client.open(MISSPELT)) == [2]
+        for settings, expected in [
+            ({"spv-lsp": {"severity": {CODE: "off"}}}, []),
+            ({"severity": {CODE: "hint"}}, [4]),
+            ({"spv-lsp": {"severity": None, "target": ""}}, [1]),
+            ({"spv-lsp": {}}, [2]),
+        ]:
+            client.notify("workspace/didChangeConfiguration", {"settings": settings})
+            assert severities(client.diagnostics()) == expected
+        assert client.seen("window/showMessage") == []
+
+
+def test_the_file_applies_without_a_restart_or_a_watcher(tmp_path):
+    uri, file = (tmp_path / "a b" / "é.mlir").as_uri(), tmp_path / "spv-lsp.toml"
+    with Client() as client:
+        assert severities(client.open(MISSPELT, uri)) == [1]
+        file.write_text(f'mlirVerson = 22\n[severity]\n{CODE} = "warning"\n')
+        assert severities(client.edit((0, 0), (0, 0), " ", uri)) == [2]
+        client.edit((0, 0), (0, 0), " ", uri)
+        [shown] = client.seen("window/showMessage")
+        assert shown["message"] == f"spv-lsp: {file}: unknown setting 'mlirVerson'; did you mean 'mlirVersion'?"
+        file.unlink()
+        assert severities(client.diagnostics(uri)) == [1]
+
+
+def test_each_folder_is_asked_and_flags_and_the_file_win(start_rigged, tmp_path):
+    one, two = tmp_path / "one", tmp_path / "two"
+    two.mkdir()
+    (two / "spv-lsp.toml").write_text("mlirVersion = 19\n")
+    dynamic = {"dynamicRegistration": True}
+    capabilities = {"workspace": {"configuration": True, "didChangeWatchedFiles": dynamic}}
+    by_scope = {None: {"mlirVersion": 20}, one.as_uri(): {"mlirVersion": "21"}, two.as_uri(): {"mlirVersion": 21}}
+    folders = [{"uri": folder.as_uri(), "name": folder.name} for folder in (one, two)]
+    uris = [(folder / "k.mlir").as_uri() for folder in (one, two, tmp_path)]
+    flags = ["--severity", f"{CODE}=off"]
+    with start_rigged(capabilities, {"severity": {CODE: "hint"}}, flags=flags, workspaceFolders=folders) as client:
+
+        def releases():
+            client.wait("workspace/configuration")
+            return [client.request("test/options", client.document(uri))["release"] for uri in uris]
+
+        client.answers["workspace/configuration"] = lambda params: [
+            by_scope[i.get("scopeUri")] for i in params["items"]
+        ]
+        [watch] = client.wait("client/registerCapability")["registrations"]
+        assert watch["registerOptions"] == {"watchers": [{"globPattern": "**/spv-lsp.toml"}]}
+        client.send(*(client.opening("", uri) for uri in uris))
+        assert releases() == [21, 19, 20]
+        assert client.request("test/options", client.document(uris[0]))["severities"] == {CODE: None}
+
+        client.notify("workspace/didChangeWorkspaceFolders", {"event": {"added": [], "removed": folders[:1]}})
+        assert releases() == [20, 19, 20]
+        assert client.request("test/workspace") == {"documents": sorted(uris), "folders": [str(two)]}
+
+        by_scope[None] = {"mlirVersion": "auto"}
+        client.notify("workspace/didChangeConfiguration", {"settings": None})
+        assert releases() == [None, 19, None]
