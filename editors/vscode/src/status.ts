@@ -3,6 +3,7 @@ import * as vscode from "vscode";
 import { isServed, type Server } from "./server";
 
 const DELAY_MS = 150;
+const REQUIREMENTS = "spv-lsp.showRequirements";
 
 interface Status {
   release: number;
@@ -13,6 +14,7 @@ interface Status {
 type Look = Pick<vscode.StatusBarItem, "text" | "tooltip" | "command">;
 
 const STARTING: Look = { text: "$(loading~spin) spv-lsp", tooltip: "Starting", command: "spv-lsp.showLog" };
+const RUNNING: Look = { text: "$(chip) spv-lsp", tooltip: "Click to see the log.", command: "spv-lsp.showLog" };
 const STOPPED: Look = {
   text: "$(error) spv-lsp",
   tooltip: "The server is not running. Click to see its log.",
@@ -28,7 +30,7 @@ function describe({ release, pinned, target }: Status): Look {
       pinned ? `${mlir}, pinned.` : `${mlir}, detected. Set spv-lsp.mlirVersion to pin a release.`,
       "Click to see what the module requires.",
     ].join("\n\n"),
-    command: "spv-lsp.showRequirements",
+    command: REQUIREMENTS,
   };
 }
 
@@ -52,8 +54,8 @@ export function showStatus(server: Server): vscode.Disposable {
 
   async function update(): Promise<void> {
     const turn = ++latest;
-    // A request that an edit overtook fails; the diagnostics of that edit bring the next update.
-    const next = await look().catch(() => undefined);
+    // A request that an edit overtook fails. The last answer stays until that edit's diagnostics bring the next update.
+    const next = await look().catch(() => (item.command === REQUIREMENTS ? undefined : RUNNING));
     if (turn !== latest || next === undefined) {
       return;
     }

@@ -1,0 +1,271 @@
+"""The plugin and the server in a real, headless Neovim."""
+
+import json
+import os
+import re
+import shutil
+import subprocess
+import sysconfig
+from pathlib import Path
+from textwrap import dedent
+
+import pytest
+from tools import program
+
+NO_TARGET = """\
+spirv.module Logical GLSL450 {
+  spirv.func @twice(%x: f64) -> f64 "None" {
+    %y = spirv.FAdd %x, %x : f64
+    spirv.ReturnValue %y : f64
+  }
+}
+"""
+
+
+@pytest.fixture(scope="module")
+def neovim():
+    path = program("nvim")
+    if subprocess.run([path, "--clean", "-es", "+if !has('nvim-0.11') | cquit | endif", "+quit"], input=b"").returncode:
+        pytest.skip("Neovim is older than 0.11")
+    return path
+
+
+@pytest.fixture
+def nvim(neovim, checkout, search_path, project, tmp_path):
+    """Run Lua in the project's folder, and give back what it returns."""
+
+    def run(lua, plugin=checkout / "editors/nvim", path=search_path):
+        script, result = tmp_path / "script.lua", tmp_path / "result.json"
+        script.write_text(f"""
+            vim.opt.runtimepath:append([[{plugin}]])
+            dofile([[{Path(__file__).with_name("prelude.lua")}]])
+            local result = (function() {lua} end)()
+            vim.fn.writefile({{ vim.json.encode(result) }}, [[{result}]])
+        """)
+        command = [neovim, "--clean", "--headless", "-n", "-l", script]
+        environment = {"PATH": path, "HOME": os.fspath(tmp_path)}
+        done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, timeout=180)
+        assert done.returncode == 0, done.stderr
+        return json.loads(result.read_text())
+
+    return run
+
+
+def test_a_diagnostic_appears_and_an_edit_clears_it(nvim):
+    underlined, message = nvim("""
+        open("blur.mlir")
+        local d = wait_for_diagnostic("missing-capability")
+        vim.cmd("%s/GroupNonUniformShuffle]/GroupNonUniformShuffleRelative]/")
+        wait_until_clean()
+        return { vim.api.nvim_buf_get_text(0, d.lnum, d.col, d.end_lnum, d.end_col, {})[1], d.message }
+    """)
+    assert underlined == "spirv.GroupNonUniformShuffleDown"
+    assert "GroupNonUniformShuffleRelative" in message
+
+
+def test_hover(nvim):
+    hover = nvim("""
+        open("blur.mlir")
+        go_to("spirv.GroupNonUniformShuffleDown")
+        vim.lsp.buf.hover()
+        return floating_text()
+    """)
+    assert "GroupNonUniformShuffleRelative" in hover
+
+
+def test_completion_in_a_half_typed_line(nvim):
+    labels = nvim("""
+        open("blur.mlir")
+        go_to("!id =")
+        vim.api.nvim_set_current_line("!id = !spirv.ptr<f32, ")
+        local params = vim.lsp.util.make_position_params(0, "utf-16")
+        params.position.character = #vim.api.nvim_get_current_line()
+        local answer = vim.lsp.get_clients()[1]:request_sync("textDocument/completion", params, 60000).result
+        return vim.tbl_map(function(item) return item.label end, answer.items or answer)
+    """)
+    assert {"Input", "StorageBuffer", "Workgroup"} <= set(labels)
+    assert "Shader" not in labels
+
+
+def test_rename(nvim, project):
+    text = nvim("""
+        open("blur.mlir")
+        go_to("%here")
+        return edited_by(function() vim.lsp.buf.rename("centre") end)
+    """)
+    assert text == (project / "blur.mlir").read_text().replace("%here", "%centre")
+
+
+def test_quick_fix(nvim, project):
+    text = nvim("""
+        open("blur.mlir")
+        wait_for_diagnostic("missing-capability")
+        go_to("spirv.GroupNonUniformShuffleDown")
+        vim.ui.select = function(actions, _, choose) choose(actions[1]) end
+        local text = edited_by(vim.lsp.buf.code_action)
+        wait_until_clean()
+        return text
+    """)
+    assert text == (project / "blur.mlir").read_text().replace("Shuffle]", "Shuffle, GroupNonUniformShuffleRelative]")
+
+
+def test_formatting(nvim, project):
+    text = nvim(r"""
+        open("blur.mlir")
+        vim.cmd([[%s/^ *%sum = spirv.FAdd %here, /%sum=spirv.FAdd   %here ,/]])
+        return edited_by(function() vim.lsp.buf.format({ timeout_ms = 60000 }) end)
+    """)
+    assert text == (project / "blur.mlir").read_text()
+
+
+def test_commands(nvim):
+    target, requirements = nvim("""
+        open("blur.mlir")
+        go_to("%sum")
+        vim.cmd.SpvTarget()
+        local target = floating_text()
+        vim.api.nvim_win_close(vim.b.lsp_floating_preview, true)
+        vim.b.lsp_floating_preview = nil
+        vim.cmd.SpvRequirements()
+        return { target, floating_text() }
+    """)
+    assert "GroupNonUniformShuffle" in target
+    assert "MLIR 22 (detected)" in target
+    assert "GroupNonUniformShuffleRelative" in requirements
+
+
+def test_settings(nvim, project):
+    (project / "twice.mlir").write_text(NO_TARGET)
+    message, severity = nvim("""
+        local settings = { target = "#spirv.vce<v1.0, [Shader], []>", severity = { ["missing-capability"] = "hint" } }
+        vim.lsp.config("spv_lsp", { settings = { ["spv-lsp"] = settings } })
+        open("twice.mlir")
+        local d = wait_for_diagnostic("missing-capability")
+        return { d.message, vim.diagnostic.severity[d.severity] }
+    """)
+    assert "Float64" in message
+    assert severity == "HINT"
+
+
+def test_writing_the_project_file_applies_it(nvim, project):
+    (project / "twice.mlir").write_text(NO_TARGET)
+    (project / "spv-lsp.toml").write_text('target = "#spirv.vce<v1.0, [Shader], []>"\n')
+    root = nvim("""
+        open("twice.mlir")
+        wait_for_diagnostic("missing-capability")
+        vim.cmd("split spv-lsp.toml | s/Shader/Shader, Float64/ | write | close")
+        wait_until_clean()
+        return vim.lsp.get_clients()[1].root_dir
+    """)
+    assert project.samefile(root)
+
+
+HEALTH = 'vim.cmd("checkhealth spv_lsp"); wait_for("the report", function() return text_of(0):find("running") end)'
+
+
+def test_health_of_a_working_set_up(nvim):
+    report = nvim(f'open("blur.mlir"); {HEALTH}; return text_of(0)')
+    assert re.search(r"OK spv-lsp \d+\.\d+", report)
+    assert "running for 1 buffer" in report
+    assert not re.search("ERROR|WARNING", report)
+
+
+def test_without_the_server_on_the_path(nvim, checkout, tmp_path):
+    plugin = shutil.copytree(checkout / "editors/nvim", tmp_path / "clone/editors/nvim")
+    report = nvim(f"{HEALTH}; return text_of(0)", plugin=plugin, path="")
+    assert "ERROR `spv-lsp` is not an executable" in report
+    assert 'vim.lsp.enable("spv_lsp")' in report
+
+    (tmp_path / "clone/.venv").mkdir()
+    (tmp_path / "clone/.venv/bin").symlink_to(sysconfig.get_path("scripts"))
+    assert (
+        nvim('open("blur.mlir"); return wait_for_diagnostic("missing-capability").lnum', plugin=plugin, path="") == 22
+    )
+
+
+def test_highlighting(nvim, project):
+    (project / "tokens.mlir").write_text(
+        '%r = spirv.Load "In\\22put" %p#1 : vector<4xf32> // the %note\n'
+        '^next: "spirv.Undef"() {env = #spirv.vce<v1.3, [Shader]>} : !spirv.array<2 x i8> @main 0x1F 1.5e3 true\n'
+        "memref<2x?xbf16>\n"
+    )
+    expected = {
+        "%r": "Value",
+        "spirv.Load": "Op",
+        "put": "String",
+        "22": "Escape",
+        "#1": "Value",
+        "vector": "Type",
+        "4x": "Shape",
+        "f32": "Element",
+        "%note": "Comment",
+        "^next": "Block",
+        "spirv.Undef": "Op",
+        "env": "Key",
+        "#spirv.vce": "Attribute",
+        "v1.3": "Version",
+        "Shader": "Enum",
+        "!spirv.array": "Type",
+        "i8": "Type",
+        "@main": "Symbol",
+        "1F": "Number",
+        "e3": "Number",
+        "true": "Boolean",
+        "?x": "Shape",
+        "bf16": "Element",
+    }
+    found = nvim(f"""
+        vim.cmd.edit("tokens.mlir")
+        local groups = {{}}
+        for token in pairs(vim.json.decode([[{json.dumps(expected)}]])) do
+          go_to(token)
+          groups[token] = vim.fn.synIDattr(vim.fn.synID(vim.fn.line("."), vim.fn.col("."), 1), "name"):sub(5)
+        end
+        return groups
+    """)
+    assert found == expected
+
+
+def test_indentation_and_comments(nvim, project):
+    text = (project / "blur.mlir").read_text() + dedent("""\
+        func.func @loop(
+          %n: i32,
+          %go: i1) -> i32
+            attributes {note = "a { in a string"} {
+          // a ( in a comment
+          spirv.mlir.loop {
+            spirv.Branch ^header(%n : i32)
+          ^header(%i: i32):
+            spirv.BranchConditional %go,
+            ^header(%i : i32), ^merge
+
+          ^merge:
+            spirv.mlir.merge
+          }
+          scf.if %go {
+            "test.op"() ({
+              "test.yield"() {set = affine_set<(d) : (d >= 0)>} : () -> ()
+            }, {
+            }) : () -> ()
+          } else {
+            scf.yield
+          }
+          return %n : i32
+        }
+    """)
+    (project / "flat.mlir").write_text(re.sub(r"(?m)^ +", "", text))
+    indented, last_line = nvim("""
+        vim.cmd.edit("flat.mlir")
+        vim.cmd("normal gg=G")
+        local indented = text_of(0)
+        vim.cmd("normal Ggcc")
+        return { indented, vim.fn.getline("$") }
+    """)
+    assert indented == text
+    assert last_line == "// }"
+
+
+def test_help_opens_and_its_tags_are_fresh(nvim, checkout, project):
+    shutil.copytree(checkout / "editors/nvim/doc", project / "doc")
+    assert nvim('vim.cmd("helptags doc"); vim.cmd("help spv_lsp"); return vim.fn.expand("%:t")') == "spv_lsp.txt"
+    assert (project / "doc/tags").read_text() == (checkout / "editors/nvim/doc/tags").read_text()
