@@ -1,1 +1,32 @@
-"""Rename."""
+"""Rename, and the question that comes before it."""
+
+from __future__ import annotations
+
+from lsprotocol import types as lsp
+
+from spv_lsp.ide.rename import CannotRename, prepare_rename, rename
+from spv_lsp.server.client import Client
+from spv_lsp.server.connection import Json
+from spv_lsp.server.document import Document
+from spv_lsp.server.registry import Refusal, document_request
+
+
+def _options(client: Client) -> Json | bool:
+    return {"prepareProvider": True} if client.supports("textDocument.rename.prepareSupport") else True
+
+
+@document_request(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
+def prepare(document: Document, params: lsp.PrepareRenameParams) -> Json | None:
+    where = prepare_rename(document.analysis, document.position(params.position))
+    if where is None:
+        return None
+    return {"range": document.lsp_range(where), "placeholder": document.analysis.source.slice(*where)}
+
+
+@document_request(lsp.TEXT_DOCUMENT_RENAME, renameProvider=_options)
+def rename_at(document: Document, params: lsp.RenameParams) -> Json:
+    try:
+        edits = rename(document.analysis, document.position(params.position), params.new_name)
+    except CannotRename as reason:
+        raise Refusal(str(reason)) from None
+    return document.lsp_workspace_edit(edits)

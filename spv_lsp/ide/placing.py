@@ -1,0 +1,38 @@
+"""From many offsets in a statement's shape to positions in the text."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, bisect_right
+from itertools import accumulate
+
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.syntax.items import Span
+from spv_lsp.text.source import Position, Range
+
+
+class Placer:
+    """Like `Statement.range`, but an op with 10,000 operands is measured once and not once for each of them."""
+
+    def __init__(self, statement: Statement) -> None:
+        self._holes = statement.form.holes
+        self._growth = [0, *accumulate(map(len, statement.names))]
+        self._offsets: list[int] = []  # in the joined text, of each row of each piece
+        self._starts: list[tuple[int, int]] = []
+        offset = 0
+        for piece in statement.pieces:
+            line, column = piece.line, piece.column
+            for row in piece.text.split("\n"):
+                self._offsets.append(offset)
+                self._starts.append((line, column))
+                offset, line, column = offset + len(row) + 1, line + 1, 0
+            offset -= 1
+
+    def position(self, offset: int, is_end: bool = False) -> Position:
+        """Where two pieces meet, an offset is both the end of one and the start of the next."""
+        offset += self._growth[min(bisect_left(self._holes, offset), len(self._growth) - 1)]
+        row = max((bisect_left if is_end else bisect_right)(self._offsets, offset) - 1, 0)
+        line, column = self._starts[row]
+        return Position(line, column + offset - self._offsets[row])
+
+    def range(self, span: Span) -> Range:
+        return Range(self.position(span.start), self.position(span.end, is_end=span.end > span.start))
