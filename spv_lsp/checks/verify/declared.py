@@ -127,7 +127,7 @@ def _wanted(op: Form, spec: AttributeSpec, value: Attribute) -> str | None:
 def _is_implied(op: Form, spec: AttributeSpec) -> bool:
     """An op's own syntax supplies the required attributes that it does not show, unless they go in its dictionary."""
     text = op.spec.format if op.spec else None
-    return not op.is_generic and (text is None or f"${spec.name}" in text)
+    return not op.is_generic and (text is None or f"${spec.name}" in text or spec.name.endswith("_segments"))
 
 
 @form_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.spec)
