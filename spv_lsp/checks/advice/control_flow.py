@@ -1,0 +1,101 @@
+"""A shader's control flow must be structured."""
+
+from __future__ import annotations
+
+from collections import Counter
+from collections.abc import Iterator
+
+from spv_lsp.checks.advice.examples import shader
+from spv_lsp.checks.advice.modules import in_shader
+from spv_lsp.checks.codes import code
+from spv_lsp.checks.context import Context
+from spv_lsp.checks.problem import Problem
+from spv_lsp.checks.rules import Stage, context_rule
+from spv_lsp.ir.nodes import Block, Statement
+from spv_lsp.text.diagnostic import Severity
+
+UNSTRUCTURED_BRANCH = code(
+    "unstructured-branch",
+    """In a shader, each fork in the control flow must say where its paths meet again. MLIR writes that down for the
+    branch that ends the first block of a `spirv.mlir.selection`. Any other conditional branch may only leave its
+    selection or loop, or continue the loop. Kernels are exempt.""",
+    bad=shader(
+        body="""
+        %skip = spirv.Constant true
+        spirv.BranchConditional %skip, ^done, ^work
+        ^work:
+        spirv.Branch ^done
+        ^done:
+        """
+    ),
+    good=shader(
+        body="""
+        %skip = spirv.Constant true
+        spirv.mlir.selection {
+          spirv.BranchConditional %skip, ^done, ^work
+        ^work:
+          spirv.Branch ^done
+        ^done:
+          spirv.mlir.merge
+        }
+        """
+    ),
+    severity=Severity.WARNING,
+)
+
+# How many of a region's last blocks a branch may go to without a construct of its own: the merge and continue blocks.
+_EXITS = {"func": 0, "mlir.selection": 1, "mlir.loop": 2}
+_ADVICE = {
+    "func": "is outside any selection or loop",
+    "mlir.selection": "neither starts its selection nor leaves it",
+    "mlir.loop": "neither leaves its loop nor continues it",
+}
+
+
+@context_rule(*_EXITS, stage=Stage.ADVICE, when=lambda form: form.is_spirv and form.regions)
+def branches_are_structured(op: Statement, context: Context) -> Iterator[Problem]:
+    blocks = context.blocks(op.regions[0]) if op.regions else []
+    strays = _stray_forks(op.form.key, blocks) if len(blocks) > 1 else []
+    if strays and in_shader(op, context):
+        for branch in strays:
+            where = "does not start a selection" if branch.form.key == "Switch" else _ADVICE[op.form.key]
+            wrapper = f"{op.form.dialect.prefix}.mlir.selection"
+            message = f"a shader's control flow must be structured, but this branch {where}; give it its own {wrapper}"
+            yield Problem(UNSTRUCTURED_BRANCH, message, severity=Severity.WARNING, at=branch)
+
+
+def _stray_forks(key: str, blocks: list[Block]) -> list[Statement]:
+    forks = [(block, last) for block, last in _reachable(blocks) if last.form.key in ("BranchConditional", "Switch")]
+    exits = {block.label.form.name for block in blocks[len(blocks) - _EXITS[key] :] if block.label}
+    arrivals = Counter(name for _, branch in forks for name in _targets(branch))
+    strays = []
+    for block, branch in forks:
+        if key == "mlir.selection" and block is blocks[0]:
+            continue
+        targets = _targets(branch)
+        # Inside a construct, spirv-val also lets a branch join the path of another one.
+        joins = exits and any(arrivals[name] > 1 for name in targets)
+        if branch.form.key == "Switch" or (len(targets) > 1 and exits.isdisjoint(targets) and not joins):
+            strays.append(branch)
+    return strays
+
+
+def _targets(branch: Statement) -> set[str]:
+    return {successor.name for successor in branch.form.successors}
+
+
+def _reachable(blocks: list[Block]) -> list[tuple[Block, Statement]]:
+    """The blocks that the entry leads to, each with its last op. None at all if a branch has an error."""
+    unvisited = {block.label.form.name: block for block in reversed(blocks) if block.label}
+    labels = set(unvisited)
+    if blocks[0].label:
+        del unvisited[blocks[0].label.form.name]
+    found, pending = [], [blocks[0]]
+    while pending:
+        block = pending.pop()
+        last = block.last
+        if last is None or not last.form.complete or not labels.issuperset(_targets(last)):
+            return []
+        found.append((block, last))
+        pending += [unvisited.pop(target.name) for target in last.form.successors if target.name in unvisited]
+    return found
