@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cache
 
-from spv_lsp.dialect.model import TypePattern
+from spv_lsp.dialect.model import Dialect, TypePattern
 from spv_lsp.syntax.types import UNKNOWN, FloatType, IntegerType, Type, VectorType
 from spv_lsp.text.spelling import listing
 
@@ -90,3 +90,10 @@ def _scalar_names(pattern: TypePattern) -> list[str]:
         return [f"{sign}{pattern.widths[0]}" for sign in pattern.signs]
     noun = f"a {listing(_SIGNS[sign] for sign in pattern.signs)} integer" if pattern.signs else "an integer"
     return [f"{noun} of {listing(pattern.widths)} bits" if pattern.widths else noun]
+
+
+def constraint_of(dialect: Dialect, key: str, name: str) -> Constraint:
+    """The constraint on an op's operand or result: a way to ask what a release counts as, say, a composite."""
+    spec = dialect.ops.get(f"{dialect.prefix}.{key}")
+    values = spec.operands + spec.results if spec else ()
+    return next((value.constraint for value in values if value.name == name), ())

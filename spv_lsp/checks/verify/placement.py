@@ -8,6 +8,7 @@ from spv_lsp.checks.codes import code
 from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import Stage, context_rule
+from spv_lsp.checks.verify.wording import name_of
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.form import Form, Role
 from spv_lsp.text.spelling import listing, shortened
@@ -28,11 +29,6 @@ MISPLACED_OP = code(
       spirv.Return
     }""",
 )
-
-
-def name_of(key: str, op: Form) -> str:
-    """How this op's release spells another op."""
-    return next((spec.name for spec in op.dialect.ops.values() if spec.key == key), f"{op.dialect.prefix}.{key}")
 
 
 @context_rule(stage=Stage.PLACEMENT, when=lambda op: op.spec and op.spec.parents)

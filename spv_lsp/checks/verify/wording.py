@@ -17,6 +17,11 @@ def shown(found: Type) -> str:
     return shortened(str(found), _LONGEST_TYPE)
 
 
+def name_of(key: str, op: Form) -> str:
+    """How this op's release spells another op."""
+    return next((spec.name for spec in op.dialect.ops.values() if spec.key == key), f"{op.dialect.prefix}.{key}")
+
+
 def role(op: Form, name: str) -> str:
     """How a message calls an operand, result or attribute that the spec names."""
     if op.spec and any(result.name == name for result in op.spec.results):
@@ -55,3 +60,9 @@ def defined_here(definition: Statement) -> tuple[Related, ...]:
     if symbol is None:
         return (Related(definition, None, "it is defined here"),)
     return (Related(definition, symbol.span, f"@{shortened(symbol.name)} is defined here"),)
+
+
+def storage_class_span(op: Form, pointer: Span) -> Span:
+    """The storage class in the text of a pointer type; all of that text if it is an alias."""
+    words = (mark for mark in reversed(op.marks) if mark.kind == "keyword" and mark.subject.enum.name == "StorageClass")
+    return next((mark.span for mark in words if pointer.start <= mark.span.start < pointer.end), pointer)

@@ -1,0 +1,108 @@
+"""Access chains: their indices lead through the base pointer's type to the result's."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator, Sequence
+
+from spv_lsp.checks.context import Context
+from spv_lsp.checks.problem import Problem, Related
+from spv_lsp.checks.rules import context_rule, form_rule
+from spv_lsp.checks.verify.origins import must_come_from
+from spv_lsp.checks.verify.relations import INCONSISTENT_TYPES
+from spv_lsp.checks.verify.wording import result_span, shown
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.syntax.form import Form, Use
+from spv_lsp.syntax.types import UNKNOWN, PointerType, StructType, Type, member_type, same
+from spv_lsp.text.spelling import counted, shortened
+
+_CHAINS = ("AccessChain", "PtrAccessChain", "InBoundsPtrAccessChain")
+_MOST_REMEMBERED = 64
+
+
+def _descend(found: Type, indices: Sequence[Use]) -> tuple[Type, Sequence[Use]]:
+    """Follow the indices whose values do not matter. Returns where that stops, and the indices that are left."""
+    for position in range(len(indices)):
+        member = None if isinstance(found, StructType) else member_type(found, 0)
+        if member is None:
+            return found, indices[position:]
+        found = member
+    return found, ()
+
+
+def _start(op: Form) -> tuple[Type, Sequence[Use]]:
+    base = op.type_of("base_ptr")
+    return _descend(base.element if isinstance(base, PointerType) else UNKNOWN, op.operands.get("indices", ()))
+
+
+def _meets_a_struct(op: Form) -> bool:
+    found, left = _start(op)
+    return bool(left) and isinstance(found, StructType)
+
+
+def _arrival(op: Form, found: Type, left: Sequence[Use]) -> Iterator[Problem]:
+    base = op.type_of("base_ptr")
+    if left:
+        yield Problem("invalid-index", f"one index too many: {shown(found)} has no members", left[0].span)
+    elif isinstance(base, PointerType) and found is not UNKNOWN:
+        wanted = PointerType(base.prefix, found, base.storage_class)
+        if not same(wanted, op.result):
+            message = f"these indices lead to {shown(wanted)}, but the result is {shown(op.result)}"
+            span = result_span(op)
+            is_written = op.shape[span.start : span.end].startswith("!") and not op.is_generic
+            yield Problem(INCONSISTENT_TYPES, message, span, suggestion=str(wanted) if is_written else None)
+
+
+@form_rule(*_CHAINS, when=lambda op: not _meets_a_struct(op))
+def chain_leads_to_the_result(op: Form) -> Iterator[Problem]:
+    return _arrival(op, *_start(op))
+
+
+def _spelling(op: Statement, hole: int) -> tuple[Form, str] | None:
+    """What an operand's definition looks like without its name, as far as the first colon: all of a constant."""
+    name = op.names[hole]
+    region = op.block.region
+    while (source := region.values.first.get(name)) is None:
+        if region.isolated or region.parent is None:
+            return None
+        region = region.parent
+    text = source.text
+    return source.form, text[len(name) + 1 : text.find(":")]
+
+
+@context_rule(*_CHAINS, when=_meets_a_struct)
+def chain_picks_members(op: Statement, context: Context) -> Iterable[Problem]:
+    """A fifth of a dump's lines come here, so each form remembers the constants that it has found right."""
+    known = op.form.memo.get(chain_picks_members)
+    if known:
+        holes, right = known
+        if (_spelling(op, holes[0]) if len(holes) == 1 else tuple([_spelling(op, hole) for hole in holes])) in right:
+            return ()
+    return _follow(op, context)
+
+
+def _follow(op: Statement, context: Context) -> Iterator[Problem]:
+    found, left = _start(op.form)
+    holes = []
+    while left and isinstance(found, StructType):
+        use = left[0]
+        if problem := must_come_from(op, use, ("Constant",), "the index of a struct's member", context):
+            yield problem
+        index = None if problem else context.constant(op, use)
+        if index is None:
+            return
+        member = member_type(found, index)
+        if member is None:
+            name, members = f"%{shortened(op.name(use))}", counted(len(found.members), "member")
+            related = (Related(context.producer(op, use), None, f"{name} is defined here"),)
+            message = f"{name} is {index}, which is outside {shown(found)} with its {members}"
+            yield Problem("invalid-index", message, use.span, related=related, echo=(op.block.region, name, found))
+            return
+        holes.append(use.hole)
+        found, left = _descend(member, left[1:])
+    if problem := next(_arrival(op.form, found, left), None):
+        yield problem
+        return
+    known_holes, right = op.form.memo.setdefault(chain_picks_members, (holes, set()))
+    spellings = tuple(_spelling(op, hole) for hole in holes)
+    if known_holes == holes and None not in spellings and len(right) < _MOST_REMEMBERED:
+        right.add(spellings[0] if len(holes) == 1 else spellings)
