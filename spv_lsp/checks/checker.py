@@ -10,17 +10,16 @@ from spv_lsp.checks.context import Context
 from spv_lsp.checks.plan import Plan, contained, plan_of
 from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.target import TargetCheck
+from spv_lsp.checks.usable import Usable
 from spv_lsp.checks.usage import Usage
-from spv_lsp.checks.values import redefinitions, statements_within, use_problem
+from spv_lsp.checks.values import redefinitions, statements_within
 from spv_lsp.ir import dominance
 from spv_lsp.ir.document import SLICE
 from spv_lsp.ir.index import Changes
 from spv_lsp.ir.nesting import NO_BRACE, TOO_DEEP, UNOPENED
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
-from spv_lsp.ir.values import find_value, visible_regions
 from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.shapes import REGION_OPEN
-from spv_lsp.syntax.types import Type
 from spv_lsp.targets.target import Target, holder_of
 
 
@@ -32,10 +31,6 @@ class Checker:
         self._context = Context(default_target)
         self._watchers: dict[Hashable, dict[Statement, None]] = {}
         self._watching: dict[Statement, list[Hashable]] = {}
-        # While ops of one block are checked in order: the types of the values that are known to be usable there.
-        self._block: Block | None = None
-        self._usable: dict[str, Type] = {}
-        self._outer_names: list[dict[str, Statement]] = []
 
     def problems(self) -> Iterator[tuple[Statement, Problem]]:
         own = ((problem.at or op, problem) for op, problems in self.found.items() for problem in problems)
@@ -54,13 +49,17 @@ class Checker:
                     stale.update(dict.fromkeys(statements_within(block)))
             elif isinstance(key, Boundary) and key.live and holder_of(key) is key:
                 holders.append(key)
-        pending = sorted((statement for statement in stale if statement.live), key=order)
+        pending = sorted([statement for statement in stale if statement.live], key=order)
+        visited: dict[Block, Usable] = {}
+        usable = None
         for first in range(0, len(pending), SLICE):
             if first:
                 yield first / len(pending)
             for statement in pending[first : first + SLICE]:
-                self._check(statement)
-        self._block, self._usable, self._context.subject = None, {}, None
+                if usable is None or usable.block is not statement.block:
+                    usable = visited.get(statement.block) or Usable(statement.block, visited)
+                self._check(statement, usable)
+        self._context.subject = None
         self.targets.update(holders)
 
     def _forget(self, statement: Statement) -> None:
@@ -71,34 +70,31 @@ class Checker:
             if not watchers:
                 self._watchers.pop(key, None)
 
-    def _check(self, statement: Statement) -> None:
+    def _check(self, statement: Statement, usable: Usable) -> None:
         """The hot loop of opening a file, so the common case takes no call that it can avoid."""
-        form, names, block = statement.form, statement.names, statement.block
+        form, names, context, types = statement.form, statement.names, self._context, usable.types
         plan: Plan = form.plan or plan_of(form)
         if statement in self._watching or statement in self.found:
             self._forget(statement)
+        is_plain = type(statement) is Statement
         if plan.needs and statement.group is None:
-            self.usage.add(statement, holder_of(statement), plan.needs)
-        if block is not self._block:
-            self._block, self._usable = block, {}
-            self._outer_names = [region.values.first for region in visible_regions(block.region)][1:]
-        usable, context = self._usable, self._context
+            self.usage.add(statement, usable.block.region.holder if is_plain else holder_of(statement), plan.needs)
         problems: list[Problem] = []
         for hole, wanted in plan.uses:
-            if usable.get(names[hole], plan) is not wanted:
-                problems = self._resolve(statement)
+            if types.get(names[hole], plan) is not wanted:
+                problems = usable.resolve(statement, context)
                 break
-        if plan.result is not None and names[0] and block.region.values.first.get(names[0]) is statement:
-            for outer in self._outer_names:
+        if plan.result is not None and is_plain and names[0] and usable.own_names.get(names[0]) is statement:
+            for outer in usable.outer_names:
                 if names[0] in outer:
                     problems += redefinitions(statement)
                     break
-            usable[names[0]] = plan.result
+            types[names[0]] = plan.result
         elif form.bindings:
             problems += redefinitions(statement)
         if plan.problems and (form.faults or not any(problem.from_parser for problem in problems)):
             problems = [*plan.problems, *problems]
-        if isinstance(statement, Boundary) and statement.fault:
+        if not is_plain and isinstance(statement, Boundary) and statement.fault:
             problems = _brace_problems(statement, statement.fault, problems)
         elif plan.rules and not (problems and form.sound and any(problem.from_parser for problem in problems)):
             context.subject = statement
@@ -113,20 +109,6 @@ class Checker:
             self._watching[statement], context.reads = context.reads, []
             for key in self._watching[statement]:
                 self._watchers.setdefault(key, {})[statement] = None
-
-    def _resolve(self, op: Statement) -> list[Problem]:
-        """One mistyped operand says enough about an op: the type that it states is the likely slip."""
-        problems: dict[object, Problem] = {}
-        for use in op.form.uses:
-            name = op.names[use.hole]
-            if self._usable.get(name) is use.type and not use.number:
-                continue
-            value = find_value(op.block.region, name)
-            if problem := use_problem(op, use, value, self._context):
-                problems.setdefault(problem.code if problem.code == "type-mismatch" else name, problem)
-            elif value and not use.number:
-                self._usable[name] = use.type
-        return list(problems.values())
 
 
 def _is_alive(region: Region) -> bool:

@@ -29,7 +29,8 @@ class Plan:
 def plan_of(form: Form) -> Plan:
     if form.plan is None:
         try:
-            form.plan = _make(form)
+            shared = plan_of(form.original) if form.original else None
+            form.plan = shared if shared and not shared.problems else _make(form)  # a message may hold a name
         except Exception:
             _log.exception("could not check %.200r", form.shape)
             form.plan = Plan()

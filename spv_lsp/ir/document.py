@@ -72,7 +72,7 @@ class Document:
                 if large:
                     yield 0.3 * done
         starts = self._rebuild() if self._must_rebuild or not self._balanced else []
-        seams = [seam for seam in self._seams if seam in seam.page.statements and self._holds(seam.page)]
+        seams = [] if self._index.is_fresh else [seam for seam in self._seams if self._holds(seam)]
         for start in sorted(starts + seams, key=order):
             self._spread(start)
         while self._unlinked:
@@ -107,9 +107,9 @@ class Document:
         self.sequence.pages.clear()
         self.chunks = []
 
-    def _holds(self, page: Page) -> bool:
-        pages = self.sequence.pages
-        return page.index < len(pages) and pages[page.index] is page
+    def _holds(self, statement: Statement) -> bool:
+        pages, page = self.sequence.pages, statement.page
+        return page.index < len(pages) and pages[page.index] is page and statement in page.statements
 
     def _is_flat(self, name: str) -> bool:
         spec = self.dialect.ops.get(name)

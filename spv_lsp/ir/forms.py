@@ -6,6 +6,7 @@ import logging
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.nodes import Region, Statement, order
+from spv_lsp.syntax import twins
 from spv_lsp.syntax.attributes import Attribute
 from spv_lsp.syntax.form import Form, Role
 from spv_lsp.syntax.pieces import Kind
@@ -23,6 +24,7 @@ class Forms:
         self.dialect = dialect
         self._plain: dict[str, Form] = {}
         self._with_aliases: dict[tuple[object, ...], Form] = {}
+        self._originals: dict[tuple[object, ...], Form] = {}
         self._nothing = Form(dialect, "", Role.OTHER, complete=True)
         self._read_count = self._read_size = 0
 
@@ -53,6 +55,7 @@ class Forms:
         if self._read_count > _SPARE_FORMS or self._read_size > _SPARE_CHARACTERS:
             self._plain.clear()
             self._with_aliases.clear()
+            self._originals.clear()
             self._read_count = self._read_size = 0
 
     def _read(self, shape: str) -> Form:
@@ -70,7 +73,14 @@ class Forms:
         self._read_count += 1
         self._read_size += len(shape)
         try:
-            return read_form(shape, self.dialect, aliases)
+            common = twins.family(shape)
+            key = (common, *aliases.items())
+            if key in self._originals:
+                return twins.twin(self._originals[key], shape)
+            form = read_form(shape, self.dialect, aliases)
+            if common and twins.can_be_copied(form):
+                self._originals[key] = form
+            return form
         except Exception:
             _log.exception("could not read %.200r", shape)
             return Form(self.dialect, shape)

@@ -94,6 +94,8 @@ class Index:
 
     def _file_rest(self, statement: Statement, adding: bool) -> None:
         form, region, touched = statement.form, statement.block.region, self.changes.touched
+        if self.is_fresh:
+            touched = set()  # nothing has been read yet
         touched.update((statement, statement.block))
         for table, name, key in _definitions(statement):
             (table.add if adding else table.remove)(name, statement)

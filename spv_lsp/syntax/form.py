@@ -106,6 +106,7 @@ class Form:
     complete: bool = False  # the syntax was followed to its end
     sound: bool = False  # complete, with no fault and no unknown type or attribute: fit to be verified
 
+    original: Form | None = None  # the twin that this one was copied from
     plan: Any = None  # belongs to the checks
     memo: dict[object, Any] = field(default_factory=dict)  # for what higher layers derive from the form alone
 

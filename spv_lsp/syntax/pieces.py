@@ -35,11 +35,14 @@ _LABEL = r"\^[\w$.-]++\s*(?::|\(.*\)\s*:\s*(?://|$))"
 _MARKER = r"// -----(?!---)"  # a longer row of dashes is a ruler
 _SPACE = r"[\s\ufeff]*+"
 
-# One whole op on one line, with no comment and at most flat dictionaries: nearly every line of a compiler's dump.
+# Three kinds of whole line make up nearly all of a compiler's dump, and need no scan. The first is one op with no
+# comment and at most flat dictionaries; each character at which a second op could show is looked at.
 _simple = re.compile(
-    rf"[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP})\b)(?:{_DOTTED}(?! *[=,<])|{_GENERIC})"
-    r'(?:[^{}/ ]++| (?!spi?r?v\.|%[^ ]++ =|"\w++\.|\^|(?:\w++\.)?return)|\{[\w.]++ = [^{}/]*+\})*+)$'
+    rf"[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP})\b)(?:{_DOTTED}(?! *[=,<])|{_GENERIC})[^{{}}/=.^]*+"
+    r'(?:(?:\.(?<! spirv\.)(?<! spv\.)(?![\w.]*+"\()|=(?<! =)|\^[\w$.-]++(?!:)|\{[\w.]++ = [^{}/]*+\})[^{}/=.^]*+)*+)$'
 ).match
+_simple_label = re.compile(r'[ \t]*+(\^[\w$.-]++(?:\([^(){}"/]*+\))?:)\s*+(?://|$)').match
+_simple_close = re.compile(r"[ \t]*+(\})\s*+$").match
 _starts_op = re.compile(
     rf"{_RESULTS}\s*(?:=\s*)?(?:{_DOTTED}|{_GENERIC}|{_UNDOTTED})|{_LABEL}|[#!][\w$.-]++\s*=|\{{-#|{_MARKER}"
 ).match
@@ -59,6 +62,7 @@ _tokens = re.compile(
     rf"|(?=\"{_DOTTED}\"\()\"[^\"]*+\"|(?:{_SPIRV_OP}|func\.func|(?:\w+\.)?return)(?![\w$.]|\s*=))"
     r'|(?P<string>"(?:[^"\\\r\n]++|\\.)*+"?)'
 ).finditer
+_PLAIN = Kind.PLAIN
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _CONTEXT = 200  # characters before a token that decide what it means
 
@@ -71,13 +75,18 @@ def op_name(text: str) -> str:
 
 def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str], bool]) -> Iterator[Piece]:
     """The pieces from a position on. `is_flat` tells the ops that are known to have no region."""
-    count, plain = len(lines), Kind.PLAIN
+    count = len(lines)
     while line < count:
         if not column or _skip_space(lines[line], 0) >= column:
-            match = _simple(lines[line])
-            while match and line + 1 < count and (following := _simple(lines[line + 1])):
-                yield plain, line, match.start(1), match[1].rstrip()
-                line, column, match = line + 1, 0, following
+            kind, match = _whole_line(lines[line])
+            while match and line + 1 < count:
+                text = lines[line + 1]
+                following = _simple(text)
+                next_kind, following = (_PLAIN, following) if following and "return" not in text else _whole_line(text)
+                if not following and kind is not Kind.LABEL:
+                    break
+                yield kind, line, match.start(1), match[1].rstrip()
+                line, column, kind, match = line + 1, 0, next_kind, following
         text = lines[line]
         column = _skip_space(text, column)
         if _is_marker(text, column) and _skip_space(text, 0) == column:
@@ -89,6 +98,15 @@ def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str],
             line, column = last, end
             continue
         line, column = line + 1, 0
+
+
+def _whole_line(text: str) -> tuple[Kind, re.Match[str] | None]:
+    """The piece that a line is, provided that the next line starts another."""
+    if match := _simple(text):
+        return _PLAIN, None if "return" in text[match.start(1) :].partition(" ")[2] else match
+    if match := _simple_label(text):
+        return Kind.LABEL, match
+    return Kind.CLOSE, _simple_close(text)
 
 
 def _skip_space(text: str, column: int) -> int:

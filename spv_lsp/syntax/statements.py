@@ -45,6 +45,10 @@ def read_with_expectations(shape: str, dialect: Dialect, aliases: Aliases) -> tu
     reading = _read(shape, items, dialect, aliases, lenient=False)
     if reading.form.has("lenient") and not reading.form.complete:
         reading = _read(shape, items, dialect, aliases, lenient=True)
+    for neighbour in dialect.readings if reading.form.faults else ():  # a release with no data of its own
+        other = _read(shape, items, neighbour, aliases, lenient=False)
+        if other.form.complete and len(other.form.faults) < len(reading.form.faults):
+            return other.form, other.expectations
     return reading.form, reading.expectations
 
 

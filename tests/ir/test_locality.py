@@ -30,7 +30,7 @@ def work(monkeypatch):
     parsed, checked = [], []
     read_form, check = forms.read_form, Checker._check
     monkeypatch.setattr(forms, "read_form", lambda shape, *rest: parsed.append(shape) or read_form(shape, *rest))
-    monkeypatch.setattr(Checker, "_check", lambda self, op: checked.append(op) or check(self, op))
+    monkeypatch.setattr(Checker, "_check", lambda self, op, usable: checked.append(op) or check(self, op, usable))
     return parsed, checked
 
 
