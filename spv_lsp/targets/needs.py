@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from spv_lsp.dialect.model import Availability, Version
 from spv_lsp.syntax.items import Span
+from spv_lsp.targets.history import ABSORBED_IN
 from spv_lsp.text.spelling import listing
 
 LOWEST_VERSION: Version = (1, 0)
@@ -29,17 +30,31 @@ class Demand(NamedTuple):
     subject: str  # starts a message: "f16 in a StorageBuffer"
     span: Span
     source: Literal["mlir", "khronos", "lowering"] = "mlir"  # whose rule it is
+    given: tuple[str, ...] = ()  # it holds only where all these do: see `verdicts.circumstances`
+
+
+def capability(*names: str) -> Need:
+    return Need("capability", names)
+
+
+def extension(*names: str) -> Need:
+    """As MLIR sees it, where a version stands in for the extensions that it has absorbed."""
+    return Need("extension", names, core=min(filter(None, map(ABSORBED_IN.get, names)), default=None))
+
+
+def at_least(version: Version) -> Need:
+    return Need("min-version", version=version)
 
 
 def needs_of(availability: Availability) -> Iterator[Need]:
     if availability.min_version and availability.min_version > LOWEST_VERSION:
-        yield Need("min-version", version=availability.min_version)
+        yield at_least(availability.min_version)
     if availability.max_version and availability.max_version < HIGHEST_VERSION:
         yield Need("max-version", version=availability.max_version)
     if availability.extensions:
-        yield Need("extension", availability.extensions)
+        yield extension(*availability.extensions)
     if availability.capabilities:
-        yield Need("capability", availability.capabilities)
+        yield capability(*availability.capabilities)
 
 
 def spell(version: Version) -> str:

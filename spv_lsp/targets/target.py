@@ -3,34 +3,18 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
+from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect, Version
 from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.syntax.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
 from spv_lsp.syntax.statements import read_form
-from spv_lsp.targets.needs import Need, version_named
-
-# The extensions that MLIR takes a target to have, from each version on.
-ABSORBED: dict[Version, tuple[str, ...]] = {
-    (1, 3): (
-        "SPV_KHR_16bit_storage", "SPV_KHR_device_group", "SPV_KHR_multiview", "SPV_KHR_shader_draw_parameters",
-        "SPV_KHR_storage_buffer_storage_class", "SPV_KHR_variable_pointers",
-    ),
-    (1, 4): (
-        "SPV_GOOGLE_decorate_string", "SPV_GOOGLE_hlsl_functionality1", "SPV_KHR_float_controls",
-        "SPV_KHR_no_integer_wrap_decoration",
-    ),
-    (1, 5): (
-        "SPV_EXT_descriptor_indexing", "SPV_EXT_physical_storage_buffer", "SPV_EXT_shader_viewport_index_layer",
-        "SPV_KHR_8bit_storage", "SPV_KHR_physical_storage_buffer", "SPV_KHR_vulkan_memory_model",
-    ),
-    (1, 6): (
-        "SPV_EXT_demote_to_helper_invocation", "SPV_KHR_integer_dot_product", "SPV_KHR_non_semantic_info",
-        "SPV_KHR_terminate_invocation",
-    ),
-}  # fmt: skip
+from spv_lsp.targets.history import ABSORBED_IN
+from spv_lsp.targets.needs import HIGHEST_VERSION, Need, version_named
+from spv_lsp.targets.triple import Triple
+from spv_lsp.text.spelling import closest, did_you_mean, shortened
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,28 +31,41 @@ class Target:
     def version(self) -> Version | None:
         return version_named(self.triple.version.name) if self.triple.version.case else None
 
+    @property
+    def is_requires(self) -> bool:
+        return self.environment is None
+
+    @cached_property
+    def listed(self) -> Triple:
+        """What is written. A misspelt version counts as the highest."""
+        capabilities = tuple(keyword.name for keyword in self.triple.capabilities)
+        extensions = tuple(keyword.name for keyword in self.triple.extensions)
+        return Triple(self.dialect, self.is_requires, self.version or HIGHEST_VERSION, capabilities, extensions)
+
     @cached_property
     def capabilities(self) -> frozenset[str] | None:
         """With those that they imply."""
-        if not all(keyword.case for keyword in self.triple.capabilities):
-            return None
-        return implied_by((keyword.name for keyword in self.triple.capabilities), self.dialect)
+        return self.listed.implied if all(keyword.case for keyword in self.triple.capabilities) else None
 
     @cached_property
     def extensions(self) -> frozenset[str] | None:
         """With those that the version has absorbed."""
         if self.version is None or not all(keyword.case for keyword in self.triple.extensions):
             return None
-        absorbed = (name for version, names in ABSORBED.items() if version <= self.version for name in names)
-        return frozenset([*(keyword.name for keyword in self.triple.extensions), *absorbed])
+        absorbed = (name for name, version in ABSORBED_IN.items() if version <= self.version)
+        return frozenset([*self.listed.extensions, *absorbed])
+
+    @property
+    def is_whole(self) -> bool:
+        """Whether nothing in the triple is misspelt."""
+        return self.capabilities is not None and self.extensions is not None
 
     def meets(self, need: Need) -> bool:
-        if need.kind == "min-version":
-            return self.version is None or self.version >= need.version
-        if need.kind == "max-version":
-            return self.version is None or self.version <= need.version
-        allowed = self.capabilities if need.kind == "capability" else self.extensions
-        return allowed is None or not allowed.isdisjoint(need.names)
+        if self.listed.meets(need):
+            return True
+        if not need.names:
+            return self.version is None
+        return (self.capabilities if need.kind == "capability" else self.extensions) is None
 
     @property
     def writer(self) -> Statement | None:
@@ -78,14 +75,8 @@ class Target:
 
 
 def implied_by(capabilities: Iterable[str], dialect: Dialect) -> frozenset[str]:
-    """Capabilities with all that they imply."""
-    cases, pending, found = dialect.enums["Capability"].cases, list(capabilities), set()
-    while pending:
-        name = pending.pop()
-        if name not in found:
-            found.add(name)
-            pending += cases[name].implies if name in cases else ()
-    return frozenset(found)
+    """Capabilities with all that they imply for MLIR."""
+    return Triple(dialect, False, capabilities=tuple(capabilities)).implied
 
 
 def holder_of(statement: Statement) -> Statement | None:
@@ -141,7 +132,7 @@ def parse_target(text: str, dialect: Dialect) -> Target:
     for spelling in ("#spirv.", "#spv."):  # one setting serves files of every release
         written = written.replace(spelling, f"{prefix}.")
     if not written.startswith("#"):
-        raise ValueError(f"expected #spirv.vce<...>, #spirv.target_env<...> or a preset, not '{written}'")
+        return _preset(written, dialect)
     if written.startswith(f"{prefix}.vce"):
         written = f"{prefix}.target_env<{written}, {prefix}.resource_limits<>>"
     form = read_form(f"#target = {written}", dialect, {})
@@ -150,3 +141,24 @@ def parse_target(text: str, dialect: Dialect) -> Target:
     if not isinstance(form.value, TargetEnvAttr):
         raise ValueError("expected #spirv.vce<...> or #spirv.target_env<...>")
     return Target(dialect, form.value.triple, form.value)
+
+
+def _preset(name: str, dialect: Dialect) -> Target:
+    from spv_lsp.dialect.vulkan import PRESETS
+
+    if name not in PRESETS:
+        names = list(PRESETS)
+        kinds = f"#spirv.vce<...>, #spirv.target_env<...> or a preset from {names[0]} to {names[-1]}"
+        raise ValueError(f"expected {kinds}, not '{shortened(name)}'{did_you_mean(closest(name, names))}")
+    preset = PRESETS[name]
+    capabilities = tuple(filter(None, (khronos.spelling_in(dialect, "Capability", one) for one in preset.capabilities)))
+    extensions = tuple(one for one in preset.extensions if one in dialect.enums["Extension"].cases)
+    limits = (
+        f"max_compute_shared_memory_size = {preset.max_compute_shared_memory_size}, "
+        f"max_compute_workgroup_invocations = {preset.max_compute_workgroup_invocations}, "
+        f"max_compute_workgroup_size = [{', '.join(f'{size} : i32' for size in preset.max_compute_workgroup_size)}]"
+    )
+    triple = Triple(dialect, False, preset.version, capabilities, extensions)
+    target = parse_target(f"#spirv.target_env<{triple}, #spirv.resource_limits<{limits}>>", dialect)
+    assert target.environment
+    return replace(target, environment=replace(target.environment, api="Vulkan"), preset=name)

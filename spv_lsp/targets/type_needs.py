@@ -14,12 +14,13 @@ from spv_lsp.syntax.types import (
     Type,
     VectorType,
 )
-from spv_lsp.targets.needs import Need, needs_of
+from spv_lsp.targets.history import does
+from spv_lsp.targets.needs import Need, capability, extension, needs_of
 
-_ARITHMETIC = {("int", 8): "Int8", ("int", 16): "Int16", ("int", 64): "Int64", ("float", 16): "Float16",
-               ("float", 64): "Float64", ("bf16", 16): "BFloat16TypeKHR"}  # fmt: skip
+ARITHMETIC = {("int", 8): "Int8", ("int", 16): "Int16", ("int", 64): "Int64", ("float", 16): "Float16",
+              ("float", 64): "Float64", ("bf16", 16): "BFloat16TypeKHR"}  # fmt: skip
 # In these places a narrow scalar needs a storage capability instead of the arithmetic one.
-_STORAGE = {
+STORAGE = {
     ("PushConstant", 8): "StoragePushConstant8",
     ("PushConstant", 16): "StoragePushConstant16",
     ("StorageBuffer", 8): "StorageBuffer8BitAccess",
@@ -42,6 +43,12 @@ Cause = tuple[Need, str, Type | str]  # the need, its subject, and the type or k
 
 
 def type_needs(root: Type, dialect: Dialect) -> Iterator[Cause]:
+    for found, storage_class in placed_parts(root, does(dialect, "checks the sampled type of images")):
+        yield from own_needs(found, storage_class, dialect)
+
+
+def placed_parts(root: Type, into_images: bool = True) -> Iterator[tuple[Type, str | None]]:
+    """A type and those inside it, each with the storage class of the nearest pointer around it."""
     pending: list[tuple[Type, str | None]] = [(root, None)]
     seen = set()
     while pending:
@@ -49,38 +56,41 @@ def type_needs(root: Type, dialect: Dialect) -> Iterator[Cause]:
         if entry in seen:
             continue
         seen.add(entry)
-        yield from _own_needs(found, storage_class, dialect)
-        if isinstance(found, SpirvType | VectorType):
+        yield entry
+        if isinstance(found, SpirvType | VectorType) and (into_images or not isinstance(found, ImageType)):
             inner = found.storage_class if isinstance(found, PointerType) else storage_class
             pending += [(part, inner) for part in reversed(found.parts)]
 
 
-def _own_needs(of: Type, storage_class: str | None, dialect: Dialect) -> Iterator[Cause]:
+def own_needs(of: Type, storage_class: str | None, dialect: Dialect) -> Iterator[Cause]:
+    """Without those of the types inside it."""
     if isinstance(of, IntegerType | FloatType):
-        yield from _scalar_needs(of, storage_class)
+        yield from _scalar_needs(of, storage_class, dialect)
     elif isinstance(of, VectorType) and of.length in (8, 16):
-        yield Need("capability", ("Vector16",)), f"a vector of {of.length} elements", of
+        yield capability("Vector16"), f"a vector of {of.length} elements", of
     elif isinstance(of, PointerType):
         yield from _keyword_needs("StorageClass", of.storage_class, dialect)
     elif isinstance(of, ImageType):
         yield from _keyword_needs("Dim", of.dim, dialect)
         yield from _keyword_needs("ImageFormat", of.format, dialect)
     elif of.kind in _BY_KIND:
-        subject, capability, extension = _BY_KIND[of.kind]
-        yield Need("capability", (capability,)), subject, of
-        if extension:
-            yield Need("extension", (extension,)), subject, of
+        subject, needed, defining = _BY_KIND[of.kind]
+        yield capability(needed), subject, of
+        if defining:
+            yield extension(defining), subject, of
 
 
-def _scalar_needs(of: IntegerType | FloatType, storage_class: str | None) -> Iterator[Cause]:
+def _scalar_needs(of: IntegerType | FloatType, storage_class: str | None, dialect: Dialect) -> Iterator[Cause]:
     if of.kind == "bf16":
-        yield Need("extension", ("SPV_KHR_bfloat16",)), "bf16", of
-    if capability := _STORAGE.get((storage_class or "", of.width)):
+        if "BFloat16TypeKHR" not in dialect.enums["Capability"].cases:
+            return
+        yield extension("SPV_KHR_bfloat16"), "bf16", of
+    if needed := STORAGE.get((storage_class or "", of.width)):
         subject = f"{of} in {'an' if storage_class in ('Input', 'Output') else 'a'} {storage_class}"
-        yield Need("extension", (f"SPV_KHR_{of.width}bit_storage",)), subject, of
-        yield Need("capability", (capability,)), subject, of
-    elif capability := _ARITHMETIC.get((of.kind, of.width)):
-        yield Need("capability", (capability,)), str(of), of
+        yield extension(f"SPV_KHR_{of.width}bit_storage"), subject, of
+        yield capability(needed), subject, of
+    elif needed := ARITHMETIC.get((of.kind, of.width)):
+        yield capability(needed), str(of), of
 
 
 def _keyword_needs(enum: str, name: str, dialect: Dialect) -> Iterator[Cause]:

@@ -2,15 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from spv_lsp.dialect.model import Dialect
+from spv_lsp.dialect.model import Dialect, Version
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.types import Type
-from spv_lsp.targets.demands import demands_of
-from spv_lsp.targets.needs import Demand, Need, needs_of
-from spv_lsp.targets.target import Target, holder_of, requires_of, target_of
+from spv_lsp.targets.demands import demands_of, entails
+from spv_lsp.targets.history import does
+from spv_lsp.targets.lowering import Lowering, Stage, lowering_of, stage_of
+from spv_lsp.targets.needs import LOWEST_VERSION, Demand, Need, at_least, needs_of
+from spv_lsp.targets.specification import enumerant_needs, specified_type_needs
+from spv_lsp.targets.specified_ops import LOGICAL, VULKAN
+from spv_lsp.targets.target import Target, holder_of, module_of, requires_of, target_of
+from spv_lsp.targets.triple import mlir_closure
 from spv_lsp.targets.type_needs import Cause, type_needs
 
 
@@ -22,25 +28,111 @@ class Verdict(NamedTuple):
     requires_meets: bool | None
 
 
+def circumstances(holder: Statement | None, limit: Target | None) -> frozenset[str]:
+    """What a demand's `given` can name: capabilities, the addressing model, the client API."""
+    found = set(limit.capabilities or ()) if limit else set()
+    module = module_of(holder)
+    if module and module.form.keyword("addressing_model") == "Logical":
+        found.add(LOGICAL)
+    if limit and limit.environment and limit.environment.api == "Vulkan":
+        found.add(VULKAN)
+    return frozenset(found)
+
+
+def binds_requires(demand: Demand) -> bool:
+    """In `requires`, versions and extensions follow the specification, and capabilities follow MLIR as well."""
+    return demand.source == "khronos" or (demand.source == "mlir" and demand.need.kind == "capability")
+
+
+def is_error(demand: Demand, limit: Target) -> bool:
+    """Whether MLIR's own tools enforce it. None looks at `requires`, and only a conversion at an op's last version."""
+    if limit.is_requires or demand.source == "khronos":
+        return False
+    return demand.source == "lowering" or demand.need.kind != "max-version"
+
+
+def held_against(form: Form, limit: Target, facts: frozenset[str]) -> Iterator[Demand]:
+    """The demands of a SPIR-V op that a target or a `requires` triple must meet."""
+    for demand in demands_of(form):
+        if not facts.issuperset(demand.given):
+            continue
+        if not limit.is_requires:
+            yield demand
+            if demand.source == "mlir" and demand.need.kind == "capability":
+                yield from _version_of_choice(demand, limit)
+        elif binds_requires(demand):
+            yield demand
+
+
+def _version_of_choice(demand: Demand, target: Target) -> Iterator[Demand]:
+    """MLIR settles on the first alternative that the target has, and then wants the version of that."""
+    chosen = next((name for name in demand.need.names if name in (target.capabilities or ())), None)
+    if chosen and (version := mlir_version_of(target.dialect, chosen)) > LOWEST_VERSION:
+        yield demand._replace(need=at_least(version), subject=f"{demand.subject} uses the capability {chosen}, which")
+
+
+def mlir_version_of(dialect: Dialect, capability: str) -> Version:
+    """The version that `--spirv-update-vce` wants of a target once code uses this capability."""
+    if not does(dialect, "checks the versions of capabilities"):
+        return LOWEST_VERSION
+    cases = dialect.enums["Capability"].cases
+    versions = (cases[name].availability.min_version for name in mlir_closure(dialect, capability) if name in cases)
+    return max(filter(None, versions), default=LOWEST_VERSION)
+
+
 def op_verdicts(statement: Statement, default_target: Target | None) -> list[Verdict]:
     """Each need of this use of an op, once: MLIR's, the specification's and the lowering's."""
-    holder = holder_of(statement)
+    form, holder = statement.form, holder_of(statement)
     target, requires = target_of(holder, default_target), requires_of(holder)
+    lowering: Lowering | None = lowering_of(form, target)
+    if lowering:
+        judge = target if target and stage_of(holder, target) is not Stage.HOST else None
+        return [Verdict(demand, judge and judge.meets(demand.need), None) for demand in lowering.demands]
+    facts = circumstances(holder, requires)
+    of_requires = list(held_against(form, requires, facts)) if requires else []
+    of_target = list(held_against(form, target, circumstances(holder, target))) if target else []
+    first: dict[Need, Demand] = {}
+    for demand in (*(one for one in demands_of(form) if facts.issuperset(one.given)), *of_target):
+        first.setdefault(demand.need, demand)
     return [
-        Verdict(demand, target and target.meets(demand.need), requires and requires.meets(demand.need))
-        for demand in demands_of(statement.form)
+        Verdict(demand, _meets(target, of_target, need), _meets(requires, of_requires, need))
+        for need, demand in first.items()
     ]
 
 
+def _meets(limit: Target | None, held: list[Demand], need: Need) -> bool | None:
+    return limit.meets(need) if limit and any(demand.need == need for demand in held) else None
+
+
+def _adds_to(need: Need, others: Iterable[Need], dialect: Dialect) -> bool:
+    return not any(other == need or entails(other, need, dialect) or _same_extension(other, need) for other in others)
+
+
+def _same_extension(first: Need, second: Need) -> bool:
+    return first.kind == second.kind == "extension" and set(first.names) <= set(second.names)
+
+
 def keyword_needs(dialect: Dialect, enum: str, name: str) -> list[Need]:
-    """By MLIR and by the specification. For a capability: the version or extension that declaring it takes."""
+    """By MLIR and by the specification. For a capability or an extension: what listing it takes."""
+    specified = enumerant_needs(dialect, enum, name)
     case = dialect.enums[enum].cases.get(name) if enum in dialect.enums else None
-    return list(needs_of(case.availability)) if case else []
+    if enum == "Capability":
+        version = mlir_version_of(dialect, name)
+        return list(dict.fromkeys([*specified, *([at_least(version)] if version > LOWEST_VERSION else [])]))
+    # MLIR records what built-ins and decorations need, but never applies it.
+    own = list(needs_of(case.availability)) if case and enum not in ("BuiltIn", "Decoration") else []
+    return [*own, *(need for need in specified if _adds_to(need, own, dialect))]
 
 
 def all_type_needs(of: Type, dialect: Dialect) -> list[Cause]:
     """By MLIR and by the specification: each need with its subject, and the type or keyword that causes it."""
-    return list(type_needs(of, dialect))
+    found: dict[Need, Cause] = {}
+    for cause in type_needs(of, dialect):
+        found.setdefault(cause[0], cause)
+    for cause in specified_type_needs(of, dialect):
+        if _adds_to(cause[0], found, dialect):
+            found[cause[0]] = cause
+    return list(found.values())
 
 
 def allows(target: Target, needs: Iterable[Need]) -> bool:

@@ -1,0 +1,91 @@
+"""Check a triple itself: what its items need in turn, what exceeds the target, and what nothing uses."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator
+from dataclasses import dataclass
+
+from spv_lsp.checks.codes import code
+from spv_lsp.checks.problem import Problem
+from spv_lsp.checks.rules import Stage, form_rule
+from spv_lsp.checks.target_problems import shortfall
+from spv_lsp.syntax.attributes import Keyword, TripleAttr
+from spv_lsp.syntax.form import Form
+from spv_lsp.targets.needs import Need, at_least, capability, extension
+from spv_lsp.targets.specification import enumerant_needs
+from spv_lsp.targets.target import Target
+from spv_lsp.targets.unused import unused_items
+from spv_lsp.text.diagnostic import Severity
+
+_MODULE = """
+    spirv.module Logical GLSL450 requires #spirv.vce<v1.0, {}> {{
+      spirv.GlobalVariable @scale : !spirv.ptr<f32, Private>
+    }}"""
+_UNUSED = {
+    "Capability": code(
+        "unused-capability",
+        "Nothing in the module needs a capability that its `requires` lists. A driver that lacks it refuses the module.",
+        bad=_MODULE.format("[Shader, Linkage, Float64], []"),
+        good=_MODULE.format("[Shader, Linkage], []"),
+        severity=Severity.HINT,
+    ),
+    "Extension": code(
+        "unused-extension",
+        "Neither the module's code nor its capabilities need an extension that its `requires` lists.",
+        bad=_MODULE.format("[Shader, Linkage], [SPV_KHR_8bit_storage]"),
+        good=_MODULE.format("[Shader, Linkage], []"),
+        severity=Severity.HINT,
+    ),
+}
+
+
+@dataclass(frozen=True, slots=True, kw_only=True)
+class Surplus(Problem):
+    """An item that can be taken out of `requires`."""
+
+    keyword: Keyword
+    limit: Target
+
+
+def _written_triples(form: Form) -> list[TripleAttr]:
+    if ".vce" not in form.shape:
+        return []
+    found = (mark.subject for mark in form.marks if isinstance(mark.subject, TripleAttr))
+    return list(dict.fromkeys(triple for triple in found if not triple.alias))
+
+
+@form_rule(stage=Stage.ADVICE, when=_written_triples, unsound_too=True)
+def items_are_defined(form: Form) -> Iterator[Problem]:
+    for triple in _written_triples(form):
+        limit = Target(form.dialect, triple)
+        reported: set[Need] = set()
+        for keyword in (*triple.capabilities, *triple.extensions):
+            for need in enumerant_needs(form.dialect, keyword.enum.name, keyword.name) if keyword.case else ():
+                if not limit.meets(need) and need not in reported:
+                    reported.add(need)
+                    yield shortfall(need, limit, f"the {keyword.enum.noun} {keyword.name}", keyword.span)
+
+
+def excesses(requires: Target, target: Target, reported: Collection[Need]) -> Iterator[Problem]:
+    """What a module asks for and its target does not offer, unless an op has been blamed for that already."""
+    triple = requires.triple
+    items = [(keyword, capability(keyword.name)) for keyword in triple.capabilities]
+    items += [(keyword, extension(keyword.name)) for keyword in triple.extensions]
+    items += [(triple.version, at_least(requires.version))] if requires.version else []
+    for keyword, need in items:
+        if keyword.case and not target.meets(need) and need not in reported:
+            span = triple.span if triple.alias else keyword.span
+            yield shortfall(need, target, "'requires' exceeds the target: the module", span)
+
+
+def surpluses(requires: Target, needs: Collection[Need]) -> Iterator[Problem]:
+    """An alias may serve other modules too, so its items are left alone."""
+    triple = requires.triple
+    if triple.alias or not requires.is_whole:
+        return
+    unused = unused_items(requires.listed, needs)
+    for keyword in (*triple.capabilities, *triple.extensions):
+        if keyword.name in unused:
+            message = f"nothing in this module needs the {keyword.enum.noun} {keyword.name}"
+            name = _UNUSED[keyword.enum.name]
+            yield Surplus(name, message, keyword.span, Severity.HINT, unnecessary=True, keyword=keyword, limit=requires)

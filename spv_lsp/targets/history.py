@@ -1,0 +1,37 @@
+"""What changed between versions of SPIR-V and between releases of MLIR, where no generated data says so."""
+
+from __future__ import annotations
+
+from spv_lsp.dialect.model import Dialect, Version
+
+_ABSORBED: dict[Version, str] = {
+    (1, 3): """KHR_16bit_storage KHR_device_group KHR_multiview KHR_shader_draw_parameters
+        KHR_storage_buffer_storage_class KHR_variable_pointers""",
+    (1, 4): "GOOGLE_decorate_string GOOGLE_hlsl_functionality1 KHR_float_controls KHR_no_integer_wrap_decoration",
+    (1, 5): """EXT_descriptor_indexing EXT_physical_storage_buffer EXT_shader_viewport_index_layer KHR_8bit_storage
+        KHR_physical_storage_buffer KHR_vulkan_memory_model""",
+    (1, 6): "EXT_demote_to_helper_invocation KHR_integer_dot_product KHR_non_semantic_info KHR_terminate_invocation",
+}
+# The version from which MLIR takes a target to have an extension.
+ABSORBED_IN = {f"SPV_{name}": version for version, names in _ABSORBED.items() for name in names.split()}
+
+# The first release that does each thing, found by asking its mlir-opt.
+_SINCE = {
+    # --spirv-update-vce
+    "checks signatures": 22,
+    "checks the versions of capabilities": 22,
+    "checks the sampled type of images": 22,
+    # the conversions
+    "rejects unsigned emulation": 16,
+    "rejects wide scalars": 16,
+    "lowers gpu.shuffle xor and idx": 16,
+    "lowers reductions": 17,
+    "lowers gpu.shuffle up and down": 21,
+    "lowers gpu.rotate": 21,
+    "lowers clustered reductions": 21,
+    "has a literal width in gpu.rotate": 22,
+}
+
+
+def does(dialect: Dialect, what: str) -> bool:
+    return dialect.release >= _SINCE[what]

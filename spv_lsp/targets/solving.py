@@ -1,0 +1,74 @@
+"""Grow a triple until it meets a set of needs, by as little as makes sense."""
+
+from __future__ import annotations
+
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from spv_lsp.dialect import vulkan
+from spv_lsp.targets.needs import LOWEST_VERSION, Need, at_least
+from spv_lsp.targets.specification import enumerant_needs
+from spv_lsp.targets.triple import Triple
+from spv_lsp.targets.verdicts import mlir_version_of
+
+
+def grown(base: Triple, needs: Sequence[Need], liked: Collection[str] = ()) -> Triple:
+    """`base` with what the needs call for, and with what each addition calls for in turn.
+
+    A version is never lowered, and is not raised where an extension will do. Among alternatives, `liked` ones win.
+    """
+    triple = _with_capabilities(base, [need for need in needs if need.kind == "capability"], liked)
+    added = triple.capabilities[len(base.capabilities) :]
+    rest = [*needs, *(need for name in added for need in listing_needs(triple, "Capability", name))]
+    while True:
+        version = max([triple.version, *(need.version for need in rest if need.kind == "min-version")])
+        triple = replace(triple, version=version, extensions=base.extensions)
+        for need in sorted((need for need in rest if need.kind == "extension"), key=lambda need: len(need.names)):
+            if not triple.meets(need):
+                triple = replace(triple, extensions=(*triple.extensions, ranked(triple, need, (), liked)[0]))
+        added = triple.extensions[len(base.extensions) :]
+        newer = [need for name in added for need in listing_needs(triple, "Extension", name) if not triple.meets(need)]
+        if not newer:
+            return triple
+        rest += newer  # the higher version may absorb some extensions
+
+
+def listing_needs(triple: Triple, enum: str, name: str) -> Iterator[Need]:
+    """What it takes to list a capability or an extension, and for a target, to use it."""
+    yield from enumerant_needs(triple.dialect, enum, name)
+    is_for_mlir = enum == "Capability" and not triple.is_requires
+    if is_for_mlir and (version := mlir_version_of(triple.dialect, name)) > LOWEST_VERSION:
+        yield at_least(version)
+
+
+def _with_capabilities(base: Triple, needs: list[Need], liked: Collection[str]) -> Triple:
+    triple = base
+    for need in sorted(needs, key=lambda need: len(need.names)):  # what is forced may settle a choice
+        if not triple.meets(need):
+            triple = replace(triple, capabilities=(*triple.capabilities, ranked(triple, need, needs, liked)[0]))
+    for name in triple.capabilities[len(base.capabilities) :]:
+        without = replace(triple, capabilities=tuple(other for other in triple.capabilities if other != name))
+        if all(map(without.meets, needs)):
+            triple = without
+    return triple
+
+
+def ranked(triple: Triple, need: Need, others: Collection[Need] = (), liked: Collection[str] = ()) -> list[str]:
+    """The alternatives of a need, the most sensible first, given the other needs that the triple has to meet."""
+    if need.kind == "extension":
+        return sorted(need.names, key=lambda name: (name not in liked, "_KHR_" not in name, "_EXT_" not in name))
+    unmet = [other for other in others if other.kind == "capability" and not triple.meets(other)]
+    have = triple.implied.union(other.names[0] for other in unmet if len(other.names) == 1)
+
+    def cost(name: str) -> tuple[object, ...]:
+        closure = triple.closure(name)
+        if "Kernel" in have and "Shader" not in have:
+            is_foreign = "Shader" in closure
+        else:
+            is_foreign = "Kernel" not in have and name not in liked and not vulkan.capability_enablers(name)
+        also_met = sum(not closure.isdisjoint(other.names) for other in unmet)
+        is_vendor = name.endswith(("NV", "INTEL", "AMD", "ARM"))
+        prerequisites = sum(not triple.meets(one) for one in listing_needs(triple, "Capability", name))
+        return is_foreign, name not in liked, -also_met, is_vendor, prerequisites, len(closure - have)
+
+    return sorted(need.names, key=cost)

@@ -1,0 +1,136 @@
+"""What the SPIR-V specification requires of instructions, keywords and types, as spirv-val reads it.
+
+Only what a release can spell is asked for.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from functools import lru_cache
+
+from spv_lsp.dialect import khronos
+from spv_lsp.dialect.model import Dialect, OpSpec, Version
+from spv_lsp.syntax.types import (
+    ArrayType,
+    CooperativeMatrixType,
+    ImageType,
+    PointerType,
+    RuntimeArrayType,
+    StructType,
+    Type,
+)
+from spv_lsp.targets.needs import LOWEST_VERSION, Need, at_least, capability
+from spv_lsp.targets.type_needs import Cause, own_needs, placed_parts
+
+# The grammar has no entries for extensions.
+_EXTENSION_VERSIONS: dict[str, Version] = {
+    "SPV_KHR_vulkan_memory_model": (1, 3),
+    "SPV_EXT_mesh_shader": (1, 4),
+    "SPV_KHR_workgroup_memory_explicit_layout": (1, 4),
+}
+# Naming these built-ins asks for nothing; only using them does.
+_FREE_TO_MENTION = {("BuiltIn", "PointSize"), ("BuiltIn", "ClipDistance"), ("BuiltIn", "CullDistance")}
+# These are passed as constants, which have no version of their own.
+_CONSTANT_ENUMS = {"Scope", "MemorySemantics", "CooperativeMatrixLayoutKHR", "CooperativeMatrixUseKHR"}
+
+
+def any_capability(dialect: Dialect, names: Iterable[str]) -> Iterator[Need]:
+    """The need for one of these, unless the release has none of them."""
+    spelt = tuple(dict.fromkeys(filter(None, (khronos.spelling_in(dialect, "Capability", name) for name in names))))
+    if spelt:
+        yield capability(*spelt)
+
+
+def _provenance(dialect: Dialect, entry: khronos.Entry) -> Iterator[Need]:
+    """The version or extension that defines an instruction or an enumerant."""
+    if entry.version == LOWEST_VERSION:
+        return
+    if extensions := tuple(name for name in entry.extensions if name in dialect.enums["Extension"].cases):
+        yield Need("extension", extensions, core=entry.version)
+    elif entry.version:
+        yield at_least(entry.version)
+
+
+def _retirement(entry: khronos.Entry) -> Iterator[Need]:
+    if entry.last_version:
+        yield Need("max-version", version=entry.last_version)
+
+
+@lru_cache(maxsize=1024)
+def instruction_needs(dialect: Dialect, op: OpSpec) -> tuple[Need, ...]:
+    entry = khronos.instruction_of(op)
+    if entry is None:
+        return ()
+    # A capability brings its own version or extension, which is then the instruction's too.
+    needs = any_capability(dialect, entry.capabilities) if entry.capabilities else _provenance(dialect, entry)
+    return *needs, *_retirement(entry)
+
+
+@lru_cache(maxsize=2048)
+def enumerant_needs(dialect: Dialect, enum: str, name: str) -> tuple[Need, ...]:
+    """For a capability or an extension: what listing it takes."""
+    if enum == "Extension":
+        return (at_least(_EXTENSION_VERSIONS[name]),) if name in _EXTENSION_VERSIONS else ()
+    entry = khronos.enumerant(enum, name)
+    if entry is None or (enum, name) in _FREE_TO_MENTION:
+        return ()
+    return (
+        *(any_capability(dialect, entry.capabilities) if enum != "Capability" else ()),
+        *(_provenance(dialect, entry) if enum not in _CONSTANT_ENUMS else ()),
+        *_retirement(entry),
+    )
+
+
+def keyword_causes(dialect: Dialect, enum: str, name: str, culprit: Type | str | None = None) -> Iterator[Cause]:
+    noun = dialect.enums[enum].noun if enum in dialect.enums else enum
+    for need in enumerant_needs(dialect, enum, name):
+        yield need, f"the {noun} {name}", culprit or name
+
+
+def specified_type_needs(root: Type, dialect: Dialect) -> Iterator[Cause]:
+    for found, storage_class in placed_parts(root):
+        yield from _own_needs(found, storage_class, dialect)
+
+
+def _own_needs(of: Type, storage_class: str | None, dialect: Dialect) -> Iterator[Cause]:
+    if isinstance(of, PointerType):
+        yield from keyword_causes(dialect, "StorageClass", of.storage_class)
+    elif isinstance(of, ImageType):
+        yield from keyword_causes(dialect, "Dim", of.dim)
+        yield from keyword_causes(dialect, "ImageFormat", of.format)
+    elif isinstance(of, StructType):
+        if any(member.offset is not None for member in of.members):
+            yield from (
+                (need, "a struct with offsets", of) for need in enumerant_needs(dialect, "Decoration", "Offset")
+            )
+        for decoration in (*of.decorations, *(one for member in of.members for one in member.decorations)):
+            yield from keyword_causes(dialect, "Decoration", decoration.name)
+    elif isinstance(of, ArrayType | RuntimeArrayType):
+        for need in enumerant_needs(dialect, "Decoration", "ArrayStride") if of.stride else ():
+            yield need, "an array with a stride", of
+        if isinstance(of, RuntimeArrayType):
+            yield capability("Shader"), "a runtime array", of
+    else:  # scalars, vectors, matrices and tensors: MLIR has the right capabilities
+        for need, subject, culprit in own_needs(of, storage_class, dialect):
+            if need.kind == "capability":
+                only_pointed_to = storage_class and need.names == ("Float16",)
+                yield capability("Float16", "Float16Buffer") if only_pointed_to else need, subject, culprit
+    for name, subject, culprit in _unlisted_needs(of):
+        yield from ((need, subject, culprit) for need in any_capability(dialect, [name]))
+    if isinstance(of, CooperativeMatrixType):
+        yield from keyword_causes(dialect, "Scope", of.scope)
+
+
+def _unlisted_needs(of: Type) -> Iterator[tuple[str, str, Type | str]]:
+    """The capabilities that the specification asks for in prose, and not in its grammar."""
+    if of.kind == "bf16":
+        yield "BFloat16TypeKHR", "bf16", of
+    elif isinstance(of, CooperativeMatrixType) and of.kind == "coopmatrix" and of.element.kind == "bf16":
+        yield "BFloat16CooperativeMatrixKHR", "a cooperative matrix of bf16", of.element
+    elif isinstance(of, ImageType):
+        if of.element.kind == "int" and vars(of.element)["width"] == 64:
+            yield "Int64ImageEXT", "an image of 64-bit integers", of.element
+        if of.sampling == "MultiSampled" and of.sampler_use == "NoSampler" and of.dim != "SubpassData":
+            yield "StorageImageMultisample", "a multisampled storage image", of.sampling
+        if of.dim == "Cube" and of.arrayed == "Arrayed" and of.sampler_use == "NeedSampler":
+            yield "SampledCubeArray", "a sampled array of cube images", of.arrayed

@@ -1,0 +1,209 @@
+"""What the specification requires of one use of an op: for its keywords, its decorations and its operands' types."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+from typing import NamedTuple
+
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.syntax.attributes import ArrayAttr, Attribute, DictionaryAttr, EnumAttr, RecordAttr, StringAttr
+from spv_lsp.syntax.form import Form, Role
+from spv_lsp.syntax.items import Span
+from spv_lsp.syntax.types import FloatType, ImageType, IntegerType, PointerType, Type, VectorType, walk
+from spv_lsp.targets.needs import Need, at_least
+from spv_lsp.targets.specification import any_capability, instruction_needs, keyword_causes
+
+# What a demand can be conditional on, beside capabilities.
+LOGICAL = "logical addressing"
+VULKAN = "a Vulkan target"
+DEDUCING = "deducing a triple"  # for what another check reports in its own words
+
+
+class Rule(NamedTuple):
+    """A demand that still has to be placed in the text."""
+
+    need: Need
+    subject: str
+    culprit: Type | str | Span
+    fallback: Span | None = None  # for a keyword that came through an alias
+    given: tuple[str, ...] = ()
+
+
+def specified_rules(form: Form) -> Iterator[Rule]:
+    if form.role is Role.LABEL:
+        yield from _variable_pointers(form, (binding.types[0] for binding in form.bindings), "a block argument")
+    if not form.spec or not form.is_spirv:
+        return
+    yield from (Rule(need, form.name, form.span) for need in instruction_needs(form.dialect, form.spec))
+    for name, attribute in form.attributes.items():
+        if "." not in name:
+            yield from _of_decoration(form, name, attribute)
+            yield from _of_keywords(form.dialect, attribute, attribute.span)
+    if form.key.removeprefix("EXT.").startswith("Atomic"):
+        yield from _atomic(form)
+    if form.key in _BY_OP:
+        yield from _BY_OP[form.key](form)
+
+
+def _one_of(form: Form, names: str, subject: str, culprit: Type | str | Span, *given: str) -> Iterator[Rule]:
+    return (Rule(need, subject, culprit, None, given) for need in any_capability(form.dialect, names.split()))
+
+
+@lru_cache(maxsize=16)
+def _decorations(dialect: Dialect) -> dict[str, str]:
+    return {name.lower(): name for name in dialect.enums["Decoration"].cases}
+
+
+def _of_decoration(form: Form, name: str, attribute: Attribute) -> Iterator[Rule]:
+    """The serializer turns each attribute that is no operand into the decoration of that name."""
+    decoration = _decorations(form.dialect).get(name.replace("_", ""))
+    is_operand = form.spec and name in form.spec.attributes and not form.symbol
+    if decoration is None or is_operand:
+        return
+    span = form.attribute_keys.get(name, attribute.span)
+    for need, subject, _ in keyword_causes(form.dialect, "Decoration", decoration):
+        yield Rule(need, subject, span)
+    if decoration == "BuiltIn" and isinstance(attribute, StringAttr):
+        for need, subject, keyword in keyword_causes(form.dialect, "BuiltIn", attribute.value):
+            yield Rule(need, subject, keyword, attribute.span)
+
+
+def _of_keywords(dialect: Dialect, attribute: Attribute, whole: Span) -> Iterator[Rule]:
+    inner: Iterable[Attribute] = ()
+    if isinstance(attribute, EnumAttr):
+        for name in attribute.names:
+            for need, subject, _ in keyword_causes(dialect, attribute.enum.name, name):
+                yield Rule(need, subject, name, whole)
+            if (attribute.enum.name, name) == ("Scope", "Device"):
+                subject = "the scope Device, in the Vulkan memory model,"
+                for need in any_capability(dialect, ["VulkanMemoryModelDeviceScope"]):
+                    yield Rule(need, subject, name, whole, ("VulkanMemoryModel",))
+    elif isinstance(attribute, ArrayAttr):
+        inner = attribute.elements
+    elif isinstance(attribute, RecordAttr):
+        inner = attribute.entries.values()
+    elif isinstance(attribute, DictionaryAttr):  # of a function's argument
+        inner = (value for key, value in attribute.entries.items() if key.endswith(".decoration"))
+    for part in inner:
+        yield from _of_keywords(dialect, part, whole)
+
+
+def _atomic(form: Form) -> Iterator[Rule]:
+    value = form.result
+    if isinstance(value, IntegerType) and value.width == 64:
+        yield from _one_of(form, "Int64Atomics", f"{form.name} on {value}", form.span)
+    elif isinstance(value, FloatType) and form.key == "EXT.AtomicFAdd":
+        yield from _one_of(form, f"AtomicFloat{value.width}AddEXT", f"{form.name} on {value}", form.span)
+
+
+def _integer_dot_product(form: Form) -> Iterator[Rule]:
+    factor = form.type_of("vector1")
+    if not isinstance(factor, VectorType):
+        names = "DotProductInput4x8BitPacked"
+    elif factor.length == 4 and isinstance(factor.element, IntegerType) and factor.element.width == 8:
+        names = "DotProductInput4x8Bit DotProductInputAll"
+    else:
+        names = "DotProductInputAll"
+    yield from _one_of(form, names, f"{form.name} on {factor}", form.span)
+
+
+def selects_whole_composite(form: Form) -> bool:
+    is_composite = form.result.kind in ("vector", "array", "struct", "matrix")
+    return is_composite and not isinstance(form.type_of("condition"), VectorType)
+
+
+def _select(form: Form) -> Iterator[Rule]:
+    if selects_whole_composite(form):
+        yield Rule(at_least((1, 4)), f"{form.name} with one condition for a whole composite", form.span)
+    yield from _pointer_result(form)
+
+
+_VARIABLE_POINTERS = {
+    "StorageBuffer": "VariablePointersStorageBuffer VariablePointers",
+    "Workgroup": "VariablePointers",
+}
+
+
+def _variable_pointers(form: Form, types: Iterable[Type], role: str) -> Iterator[Rule]:
+    for found in types:
+        if isinstance(found, PointerType) and found.storage_class in _VARIABLE_POINTERS:
+            subject = f"a {found.storage_class} pointer as {role}"
+            yield from _one_of(form, _VARIABLE_POINTERS[found.storage_class], subject, form.span, LOGICAL)
+
+
+def _pointer_result(form: Form) -> Iterator[Rule]:
+    return _variable_pointers(form, form.results or (), f"the result of {form.name}")
+
+
+def _function(form: Form) -> Iterator[Rule]:
+    return _variable_pointers(form, form.signature.results if form.signature else (), "a function's result")
+
+
+def _call(form: Form) -> Iterator[Rule]:
+    buffers = (use.type for use in form.uses if vars(use.type).get("storage_class") == "StorageBuffer")
+    return _variable_pointers(form, buffers, "an argument of a call")
+
+
+def _copy_memory(form: Form) -> Iterator[Rule]:
+    if "source_memory_access" in form.attributes:
+        yield Rule(at_least((1, 4)), "a second memory access", form.span_of("source_memory_access"))
+
+
+def _bitcast(form: Form) -> Iterator[Rule]:
+    if {form.result.kind, *(use.type.kind for use in form.uses)} == {"ptr", "vector"}:
+        need = Need("extension", ("SPV_KHR_physical_storage_buffer",), core=(1, 5))
+        yield Rule(need, "a cast between a pointer and a vector", form.span)
+
+
+_STORAGE_DIMS = {"Dim1D": "Image1D", "Rect": "ImageRect", "Buffer": "ImageBuffer"}
+
+
+def _storage_image_access(form: Form) -> Iterator[Rule]:
+    image = form.type_of("image")
+    if not isinstance(image, ImageType):
+        return
+    if image.format == "Unknown" and image.dim != "SubpassData":
+        name = f"Storage{form.key}WithoutFormat"
+        yield from _one_of(form, name, f"{form.name} of an image without a format", form.span, VULKAN, DEDUCING)
+    if image.sampler_use != "NoSampler":
+        return
+    if image.dim in _STORAGE_DIMS:
+        yield from _one_of(form, _STORAGE_DIMS[image.dim], f"access to a {image.dim} storage image", image.dim)
+    if image.arrayed == "Arrayed" and image.dim == "Cube":
+        yield from _one_of(form, "ImageCubeArray", "access to an array of Cube storage images", image.arrayed)
+    if image.arrayed == "Arrayed" and image.sampling == "MultiSampled":
+        yield from _one_of(form, "ImageMSArray", "access to an array of multisampled storage images", image.arrayed)
+
+
+_KERNEL_CONSTANT_OPS = frozenset(
+    """ConvertFToS ConvertFToU ConvertSToF ConvertUToF ConvertPtrToU ConvertUToPtr GenericCastToPtr PtrCastToGeneric
+    Bitcast FNegate FAdd FSub FMul FDiv FRem FMod AccessChain PtrAccessChain InBoundsPtrAccessChain""".split()  # noqa: SIM905
+)
+
+
+def _constant_operation(form: Form) -> Iterator[Rule]:
+    if form.wrapped and form.wrapped.key in _KERNEL_CONSTANT_OPS:
+        yield from _one_of(form, "Kernel", f"{form.wrapped.name} in a specialization constant", form.wrapped.span)
+
+
+def cooperative_matrix_rules(form: Form, of: Type) -> Iterator[Rule]:
+    for found in walk(of):
+        if found.kind == "coopmatrix":
+            subject = "a cooperative matrix in a shader, which must use the memory model Vulkan,"
+            yield from _one_of(form, "VulkanMemoryModel", subject, found, "Shader")
+
+
+_BY_OP: dict[str, Callable[[Form], Iterable[Rule]]] = {
+    **{f"{sign}Dot{suffix}": _integer_dot_product for sign in ("S", "U", "SU") for suffix in ("", "AccSat")},
+    "Select": _select,
+    "PtrAccessChain": _pointer_result,
+    "Load": _pointer_result,
+    "func": _function,
+    "FunctionCall": _call,
+    "CopyMemory": _copy_memory,
+    "Bitcast": _bitcast,
+    "ImageRead": _storage_image_access,
+    "ImageWrite": _storage_image_access,
+    "SpecConstantOperation": _constant_operation,
+}

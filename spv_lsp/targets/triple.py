@@ -1,0 +1,54 @@
+"""A version with capabilities and extensions, apart from any text."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+from spv_lsp.dialect import khronos
+from spv_lsp.dialect.model import Dialect, Version
+from spv_lsp.targets.needs import LOWEST_VERSION, Need, spell
+
+
+@dataclass(frozen=True)
+class Triple:
+    dialect: Dialect
+    is_requires: bool  # a module's own triple, which spirv-val judges; MLIR judges that of a target
+    version: Version = LOWEST_VERSION
+    capabilities: tuple[str, ...] = ()
+    extensions: tuple[str, ...] = ()
+
+    def closure(self, capability: str) -> frozenset[str]:
+        """A capability with all that it implies. MLIR and the specification disagree about a few."""
+        return (specified_closure if self.is_requires else mlir_closure)(self.dialect, capability)
+
+    @cached_property
+    def implied(self) -> frozenset[str]:
+        """The capabilities with all that they imply."""
+        return frozenset().union(*map(self.closure, self.capabilities))
+
+    def meets(self, need: Need) -> bool:
+        if need.kind == "capability":
+            return not self.implied.isdisjoint(need.names)
+        if need.kind == "extension":
+            in_core = need.core is not None and self.version >= need.core
+            return in_core or any(name in self.extensions for name in need.names)
+        return self.version >= need.version if need.kind == "min-version" else self.version <= need.version
+
+    def __str__(self) -> str:
+        lists = f"[{', '.join(self.capabilities)}], [{', '.join(self.extensions)}]"
+        return f"#{self.dialect.prefix}.vce<v{spell(self.version)}, {lists}>"
+
+
+@lru_cache(maxsize=1024)
+def mlir_closure(dialect: Dialect, capability: str) -> frozenset[str]:
+    case = dialect.enums["Capability"].cases.get(capability)
+    return frozenset([capability]).union(*(mlir_closure(dialect, name) for name in (case.implies if case else ())))
+
+
+@lru_cache(maxsize=1024)
+def specified_closure(dialect: Dialect, capability: str) -> frozenset[str]:
+    if not khronos.knows_keyword("Capability", capability):  # a fork's own
+        return mlir_closure(dialect, capability)
+    implied = (khronos.spelling_in(dialect, "Capability", name) for name in khronos.implied_capabilities(capability))
+    return frozenset([capability, *filter(None, implied)])
