@@ -7,12 +7,15 @@ from collections.abc import Iterator
 
 from spv_lsp.checks.checker import Checker
 from spv_lsp.checks.options import Options
+from spv_lsp.checks.release_choice import Chooser, first_guess
+from spv_lsp.checks.release_messages import explained
 from spv_lsp.checks.report import LIMIT_EXCEEDED, report
 from spv_lsp.dialect.model import Dialect
-from spv_lsp.dialect.releases import NEWEST, load
+from spv_lsp.dialect.releases import load
 from spv_lsp.ir.dirty import Stretch, with_change
 from spv_lsp.ir.document import Document
 from spv_lsp.ir.nesting import TOO_DEEP
+from spv_lsp.syntax.fit import Shelf
 from spv_lsp.syntax.items import MAX_NESTING
 from spv_lsp.targets.target import Target, parse_target
 from spv_lsp.text.decoding import MAX_BYTES, NotText, decode
@@ -34,17 +37,24 @@ class Analysis:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL + 1000))
         self.source = Source(text)
         self.options = options or Options()
-        self._start(self.options.dialect or load(self.options.release or NEWEST))
+        self._shelf = Shelf()
+        self._tried: set[int] = set()  # the releases that the present text was read as
+        self._start()
 
-    def _start(self, dialect: Dialect) -> None:
-        self.dialect = dialect
+    def _start(self, dialect: Dialect | None = None) -> None:
+        options = self.options
+        self.dialect = dialect or options.dialect or load(options.release or first_guess(self.source.lines))
         self.default_target = self._default_target()
-        self._document = Document(dialect)
-        self._checker = Checker(self.default_target)
+        self._clear()
         self._dirty = [Stretch(0, len(self.source.lines), len(self.source.lines))]
         self._refused = False
         self._job: Iterator[float] | None = None
         self._diagnostics: list[Diagnostic] | None = None
+
+    def _clear(self) -> None:
+        self._document, self._checker = Document(self.dialect), Checker(self.default_target)
+        is_auto = not (self.options.release or self.options.dialect)
+        self._chooser = Chooser(self._document, self._shelf) if is_auto else None
 
     def _default_target(self) -> Target | None:
         try:
@@ -54,6 +64,7 @@ class Analysis:
 
     @property
     def release(self) -> int:
+        """The release that the text is checked as: the pinned one, an imported dialect's base, or the one that fits."""
         return self.document.dialect.release
 
     @property
@@ -75,13 +86,15 @@ class Analysis:
         if change.removed or change.added:
             self._dirty = with_change(self._dirty, change)
             self._diagnostics = None
+            self._tried.clear()
 
     def configure(self, options: Options) -> None:
         old, self.options = self.options, options
         self._diagnostics = None
         if (old.release, old.dialect, old.target) != (options.release, options.dialect, options.target):
             self.close()
-            self._start(options.dialect or load(options.release or NEWEST))
+            self._tried.clear()
+            self._start()
 
     def work(self) -> Iterator[float]:
         """Catch up with the text, yielding the fraction done between slices. It can be left and called again."""
@@ -98,7 +111,7 @@ class Analysis:
         refused = self._refusal() is not None
         if refused or self._refused:  # a text that is refused has the IR of an empty one
             self.close()
-            self._document, self._checker = Document(self.dialect), Checker(self.default_target)
+            self._clear()
             dirty = [] if refused else [Stretch(0, len(self.source.lines), len(self.source.lines))]
         self._refused = refused
         update = self._document.update(self.source.lines, dirty)
@@ -107,6 +120,12 @@ class Analysis:
                 yield 0.6 * next(update)
         except StopIteration as finished:
             changes = finished.value
+        if self._chooser and (chosen := self._chooser.choose(changes)) != self.dialect.release:
+            self._tried.add(self.dialect.release)
+            if chosen not in self._tried:  # releases can split a broken text differently, and must not take turns
+                self.close()
+                self._start(load(chosen))
+                return
         for done in self._checker.update(changes):
             yield 0.6 + 0.4 * done
 
@@ -127,11 +146,14 @@ class Analysis:
         checker = self.checker
         if self._diagnostics is None:
             refusal = self._refusal()
-            findings = list(checker.problems())
+            findings = explained(checker.problems(), self.dialect, self._shelf, is_auto=bool(self._chooser))
+            findings += self._chooser.remark() if self._chooser else []
             too_deep = [finding for finding in findings if finding[1].message == TOO_DEEP][:1]
             self._diagnostics = (
                 [refusal] if refusal else report(too_deep or findings, self.source, self.options.severities)
             )
+            if not any(statement.form.faults for statement, _ in findings):
+                self._shelf.clear()
         return self._diagnostics
 
     def close(self) -> None:

@@ -1,5 +1,80 @@
-"""`spv-lsp migrate`."""
+"""`spv-lsp migrate`: rewrite files for a newer release of MLIR."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+
+from spv_lsp.cli.files import STDIN, FileError, find_files, read_file, shown_name, write_file
+from spv_lsp.cli.flags import Subparsers, add_paths
+from spv_lsp.cli.parallel import map_files
+from spv_lsp.cli.terminal import Exit, complain, printable
+from spv_lsp.dialect.releases import SUPPORTED
+from spv_lsp.text.spelling import counted
 
 
-def register(subparsers: object) -> None:
-    """Not written yet."""
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "migrate",
+        help="rewrite files for a newer release of MLIR",
+        description="Rewrite files in place for a newer release of MLIR, and list what is left to do by hand. "
+        "Exits 0 if nothing is left, 1 if something is, 2 if it could not run.",
+    )
+    add_paths(parser)
+    add = partial(parser.add_argument, type=int, choices=SUPPORTED, metavar="N")
+    add("--to", required=True, help="the release to move to")
+    add("--from", dest="source", help="the release that the files are written for (default: the one that fits each)")
+    parser.add_argument("--check", action="store_true", help="write nothing, and exit 1 if a file would change")
+    parser.set_defaults(run=run)
+
+
+@dataclass(frozen=True)
+class _Outcome:
+    name: str
+    changed: bool
+    left: list[str]
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.source and arguments.source > arguments.to:
+        complain(f"cannot migrate from MLIR {arguments.source} back to {arguments.to}")
+        return Exit.COULD_NOT_RUN
+    names, errors = find_files(arguments.paths)
+    for error in errors:
+        complain(str(error))
+    changed = left = done = 0
+    with closing(map_files(partial(_migrate, arguments.to, arguments.source, arguments.check), names)) as outcomes:
+        for outcome in outcomes:
+            if isinstance(outcome, FileError):
+                errors.append(outcome)
+                complain(str(outcome))
+                continue
+            if outcome.changed and arguments.check:
+                print(printable(f"{shown_name(outcome.name)}: would change"), file=sys.stderr)
+            for line in outcome.left:
+                print(printable(line), file=sys.stderr)
+            changed, left, done = changed + outcome.changed, left + len(outcome.left), done + 1
+    if done:
+        summary = f"{changed} of {counted(done, 'file')} {'would change' if arguments.check else 'changed'}"
+        print(summary + (f"; {counted(left, 'error')} to mend by hand" if left else ""), file=sys.stderr)
+    if errors:
+        return Exit.COULD_NOT_RUN
+    return Exit.FINDINGS if left or (changed and arguments.check) else Exit.OK
+
+
+def _migrate(to: int, source: int | None, check: bool, name: str) -> _Outcome:
+    from spv_lsp.ide.migration import migrate  # other commands should not wait for it
+
+    file = read_file(name)
+    migration = migrate(file.text, to, source)
+    if not check and (name == STDIN or migration.text != file.text):
+        write_file(file, migration.text)
+    left = [
+        f"{shown_name(name)}:{error.range.start.line + 1}:{error.range.start.column + 1}: "
+        f"not converted: {error.message} [{error.code}]"
+        for error in migration.left
+    ]
+    return _Outcome(name, migration.text != file.text, left)

@@ -25,6 +25,11 @@ def dumps(rows: Iterable[Row]) -> str:
     return "".join(json.dumps(row, separators=(",", ":")) + "\n" for row in rows)
 
 
+def rows(text: str) -> list[Row]:
+    found: list[Row] = json.loads("[" + text.strip().replace("\n", ",") + "]")
+    return found
+
+
 def sparse(**fields: Any) -> Row:
     """A row without its empty fields. The number 0 is not empty."""
     return {key: value for key, value in fields.items() if value or (value == 0 and value is not False)}
@@ -56,9 +61,8 @@ class Table(Mapping[str, T], Generic[T]):
 
     def __getitem__(self, name: str) -> T:
         if name not in self._built:
-            rows = json.loads("[" + self._texts[name].replace("\n", ",") + "]")
             # Specs compare by identity, so two threads must end up with the same one.
-            return self._built.setdefault(name, self._build(*rows))
+            return self._built.setdefault(name, self._build(*rows(self._texts[name])))
         return self._built[name]
 
     def __contains__(self, name: object) -> bool:

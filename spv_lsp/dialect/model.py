@@ -142,3 +142,5 @@ class Dialect:
     enums: Mapping[str, EnumSpec]  # by name
     records: Mapping[str, tuple[ParameterSpec, ...]]  # `<key = value>` attributes by mnemonic: "resource_limits"
     imported: bool = False
+    # For a release with no data of its own: its neighbours, with its enums. What either accepts is accepted.
+    readings: tuple[Dialect, ...] = ()

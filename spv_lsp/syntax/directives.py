@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from spv_lsp.syntax import older_directives as older_directives  # registers them
 from spv_lsp.syntax.attributes import (
     ArrayAttr,
     Attribute,

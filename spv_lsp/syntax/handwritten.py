@@ -1,11 +1,12 @@
 """Formats for the ops that upstream parses by hand.
 
-They use TableGen's language with the directives of `directives.py`.
+They use TableGen's language with the directives of `directives.py`. Those of older releases are in `history.py`.
 """
 
 from __future__ import annotations
 
 from spv_lsp.dialect.model import Dialect, OpSpec
+from spv_lsp.syntax.history import older_format
 
 
 def _target(name: str) -> str:
@@ -41,8 +42,7 @@ _FORMATS = {
     **dict.fromkeys(("IAddCarry", "ISubBorrow", "SMulExtended", "UMulExtended"), _BINARY_EXTENDED),
     "INTEL.SubgroupBlockWrite": "pointer($ptr) `,` $value `:` scalar-pointee($ptr, $value)",
     "Load": "pointer($ptr) custom<MemoryAccess>($memory_access, $alignment) attr-dict `:` pointee($ptr, $value)",
-    "Store": "pointer($ptr) `,` $value custom<MemoryAccess>($memory_access, $alignment) `:` pointee($ptr, $value) "
-    "attr-dict",
+    "Store": "pointer($ptr) `,` $value custom<MemoryAccess>($memory_access, $alignment) `:` pointee($ptr, $value)",
     "mlir.loop": _STRUCTURED.format("loop"),
     "mlir.selection": _STRUCTURED.format("selection"),
     "module": "(name($sym_name))? bare($addressing_model) bare($memory_model) (`requires` $vce_triple)? "
@@ -56,4 +56,4 @@ _FORMATS = {
 
 def format_of(spec: OpSpec, dialect: Dialect) -> str | None:
     """None for an imported op whose hand-written syntax we do not know."""
-    return spec.format or _FORMATS.get(spec.key)
+    return spec.format or older_format(spec.key, dialect) or _FORMATS.get(spec.key)

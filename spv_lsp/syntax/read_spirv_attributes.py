@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import reduce
+from operator import or_
 
-from spv_lsp.dialect.model import Dialect, EnumSpec, ParameterSpec
+from spv_lsp.dialect.model import AttributeSpec, Dialect, EnumSpec, ParameterSpec
 from spv_lsp.syntax import read_attributes, read_spirv_types, read_types
 from spv_lsp.syntax.attributes import (
     ArrayAttr,
@@ -49,7 +51,10 @@ def read(outer: Reader, item: Item) -> Attribute:
 def read_enum_attribute(reader: Reader, enum: EnumSpec) -> Attribute:
     """An enum where an op's format asks for one: `<Keyword>`, or the whole attribute."""
     if enum.mnemonic is None:
-        return reader.quoted_enum(enum) if reader.peek().kind == "STRING" else reader.bare_enum(enum)
+        if reader.peek().kind == "STRING":
+            return reader.quoted_enum(enum)
+        keyword = reader.keyword(enum)  # several bits need quotes
+        return EnumAttr(keyword.span, enum, (keyword,))
     item = reader.peek()
     if item.kind == "ATTRIBUTE":
         found = read_attributes.read_attribute(reader, I32)
@@ -66,6 +71,21 @@ def read_enum_attribute(reader: Reader, enum: EnumSpec) -> Attribute:
     keywords = inner.bare_enum(enum, quotes=True).keywords
     inner.finish()
     return EnumAttr(item.span, enum, keywords)
+
+
+def stored_enum(dialect: Dialect, spec: AttributeSpec | None, value: Attribute) -> Attribute:
+    """A dictionary's value as an enum, where the release stores that enum as an i32 and the number is one of its."""
+    if not (spec and spec.kind == "enum" and isinstance(value, IntegerAttr) and value.type is I32):
+        return value
+    enum, number = dialect.enums[spec.detail or ""], value.value
+    if enum.mnemonic or number is None:
+        return value
+    cases = [case for case in enum.cases.values() if case.value == number]
+    if enum.is_bits and not cases:
+        cases = [case for case in enum.cases.values() if case.value & number]
+    if not cases or reduce(or_, (case.value for case in cases)) != number:
+        return value
+    return EnumAttr(value.span, enum, tuple(Keyword(enum, case.name, value.span) for case in cases), alias=value.alias)
 
 
 def _keyword_list(reader: Reader, enum: str) -> tuple[tuple[Keyword, ...], Span]:
@@ -172,6 +192,14 @@ def _parameter(reader: Reader, parameter: ParameterSpec) -> Attribute:
     first = reader.peek()
     if parameter.enum:
         enum = reader.dialect.enums[parameter.enum]
+        if parameter.kind == "enum-attribute" and not enum.mnemonic:
+            spec = AttributeSpec(parameter.name, "enum", detail=enum.name)
+            value = stored_enum(reader.dialect, spec, read_attributes.read_attribute(reader))
+            if not isinstance(value, EnumAttr | UnknownAttr):
+                raise Mismatch(
+                    f"'{parameter.name}' takes the number of {with_article(enum.noun)} as an i32", value.span
+                )
+            return value
         return reader.bare_enum(enum, quotes=True) if parameter.kind == "enum" else read_enum_attribute(reader, enum)
     if parameter.kind == "int-list" and first.kind != "ATTRIBUTE":
         inner = reader.enter("[")

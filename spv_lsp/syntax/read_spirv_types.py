@@ -6,7 +6,8 @@ from collections.abc import Callable, Collection
 from typing import NamedTuple
 
 from spv_lsp.dialect.model import Dialect
-from spv_lsp.syntax import read_attributes, read_types
+from spv_lsp.syntax import history, read_attributes, read_types
+from spv_lsp.syntax.history import Era
 from spv_lsp.syntax.items import Item, Span
 from spv_lsp.syntax.reader import Mismatch, Reader
 from spv_lsp.syntax.types import (
@@ -77,6 +78,8 @@ def _element(reader: Reader) -> Type:
     elif isinstance(found, IntegerType):
         if found.width not in (1, 8, 16, 32, 64):
             raise _invalid(f"a SPIR-V integer is 1, 8, 16, 32 or 64 bits wide, not {found.width}", span)
+    elif found.kind == "bf16" and not history.BF16_ELEMENTS.has(reader.dialect):
+        raise _invalid(f"bf16 can be part of a SPIR-V type only from MLIR {history.BF16_ELEMENTS.first} on", span)
     elif not isinstance(found, SpirvType | FloatType) and found is not UNKNOWN:
         raise _invalid(f"{shortened(str(found))} cannot be part of a SPIR-V type", span)
     return found
@@ -147,7 +150,7 @@ def _sampled_image(reader: Reader) -> Type:
         return UNKNOWN
     if not isinstance(image, ImageType):
         raise _invalid(f"a sampled image holds an image type, not {image}", reader.since(first))
-    if image.dim in ("Buffer", "SubpassData") and reader.dialect.release >= 22:
+    if image.dim in ("Buffer", "SubpassData") and not history.SAMPLED_BUFFERS.has(reader.dialect):
         raise _invalid(f"an image of dimension {image.dim} cannot be sampled", reader.since(first))
     return SampledImageType(reader.dialect.prefix, image)
 
@@ -201,7 +204,7 @@ def _struct(reader: Reader) -> Type:
     finally:
         enclosing.pop()
     decorations = []
-    while reader.dialect.release >= 22 and reader.accept(","):
+    while history.STRUCT_DECORATIONS.has(reader.dialect) and reader.accept(","):
         decorations.append(_decoration(reader))
     return StructType(prefix, members, name, tuple(sorted(decorations, key=str)))
 
@@ -227,6 +230,8 @@ def _decoration(reader: Reader) -> Decoration:
     name = reader.keyword(reader.dialect.enums["Decoration"]).name
     if not reader.accept("="):
         return Decoration(name)
+    if not history.DECORATION_ATTRIBUTES.has(reader.dialect):
+        return Decoration(name, str(reader.integer()))
     return Decoration(name, "".join(reader.text(read_attributes.read_attribute(reader).span).split()))
 
 
@@ -234,11 +239,11 @@ class TypeSyntax(NamedTuple):
     mnemonic: str
     read: Callable[[Reader], Type]
     usage: str  # the body, as hover and completion show it
-    first: int = 0  # the releases that have it
-    last: int = 999
+    era: Era = Era()
+    heir: str | None = None  # its mnemonic after that era
 
 
-_SYNTAXES = (
+TYPE_SYNTAXES = (
     TypeSyntax("ptr", _pointer, "pointee, storage-class"),
     TypeSyntax("array", _array, "length x element"),
     TypeSyntax("rtarray", _runtime_array, "element"),
@@ -246,16 +251,16 @@ _SYNTAXES = (
     TypeSyntax("matrix", _matrix, "columns x column-type"),
     TypeSyntax("image", _image, "sampled-type, dim, depth, arrayed, sampling, sampler-use, format"),
     TypeSyntax("sampled_image", _sampled_image, "image-type"),
-    TypeSyntax("coopmatrix", _cooperative_matrix, "rows x columns x element, scope, use", first=17),
-    TypeSyntax("coopmatrix", _nv_matrix, "rows x columns x element, scope", last=16),
-    TypeSyntax("NV.coopmatrix", _nv_matrix, "rows x columns x element, scope", first=17, last=18),
-    TypeSyntax("jointmatrix", _joint_matrix, "rows x columns x element, layout, scope", first=16, last=19),
-    TypeSyntax("arm.tensor", _tensor, "shape x element", first=21),
+    TypeSyntax("coopmatrix", _cooperative_matrix, "rows x columns x element, scope, use", Era(first=17)),
+    TypeSyntax("coopmatrix", _nv_matrix, "rows x columns x element, scope", Era(last=16), "NV.coopmatrix"),
+    TypeSyntax("NV.coopmatrix", _nv_matrix, "rows x columns x element, scope", Era(first=17, last=18)),
+    TypeSyntax("jointmatrix", _joint_matrix, "rows x columns x element, layout, scope", Era(first=16, last=19)),
+    TypeSyntax("arm.tensor", _tensor, "shape x element", Era(first=21)),
 )
 
 
 def type_syntaxes(dialect: Dialect) -> dict[str, TypeSyntax]:
-    return {syntax.mnemonic: syntax for syntax in _SYNTAXES if syntax.first <= dialect.release <= syntax.last}
+    return {syntax.mnemonic: syntax for syntax in TYPE_SYNTAXES if syntax.era.has(dialect)}
 
 
 def type_names(dialect: Dialect) -> list[str]:

@@ -24,8 +24,9 @@ def test_sizes_of_22():
 
 def test_18_is_supported_without_data_of_its_own():
     assert 18 in SUPPORTED
-    with pytest.raises(ValueError, match="no data for MLIR 18"):
-        load(18)
+    assert load(18).ops.keys() == load(17).ops.keys() | load(19).ops.keys()
+    with pytest.raises(ValueError, match="no data for MLIR 14"):
+        load(14)
 
 
 def test_an_op_and_its_enum_attributes():

@@ -5,13 +5,15 @@ import sys
 from collections.abc import Callable
 from functools import partial
 
-from spv_lsp.dialect import jsonlines, khronos, releases, vulkan
+from spv_lsp.dialect import differences, jsonlines, khronos, releases, vulkan
 from spv_lsp.dialect.errors import DialectError
-from spv_lsp.dialect.generate import sources
+from spv_lsp.dialect.generate import comparison, sources
 
-# In this order, because Khronos's names are joined to MLIR's, and Vulkan's to Khronos's.
+# In this order, because the differences are those of the releases, Khronos's names are joined to MLIR's,
+# and Vulkan's to Khronos's.
 _FILES: dict[str, tuple[str, Callable[[], str]]] = {
     **{str(n): (releases.file_name(n), partial(sources.release_data, n)) for n in releases.RELEASES},
+    "differences": (differences.FILE, comparison.differences_data),
     "khronos": (khronos.FILE, sources.khronos_data),
     "vulkan": (vulkan.FILE, sources.vulkan_data),
 }

@@ -1,0 +1,81 @@
+"""The edits that move one statement to a newer release."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator, Sequence
+from os.path import commonprefix
+
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.ir.values import find_value
+from spv_lsp.syntax.fit import is_clean, read_alone
+from spv_lsp.syntax.form import Form, Use
+from spv_lsp.syntax.older_directives import chain_result
+from spv_lsp.syntax.reader import integer_value
+from spv_lsp.syntax.shapes import MASK, REGION_CLOSE, REGION_OPEN
+from spv_lsp.syntax.types import UNKNOWN, Type
+from spv_lsp.syntax.upgrade.shapes import upgraded
+from spv_lsp.text.source import Position, Range, TextEdit
+
+# From the text, as the constant may be in an older spelling too.
+_constant = re.compile(r'\S+\s*=\s*"?\w+\.[Cc]onstant(?:"\(\)\s*<?\{value\s*=)?\s*(\w+)').match
+_pieces = re.compile(f"(?<={REGION_OPEN})(?=.)", re.DOTALL).split
+_BRACES = str.maketrans({REGION_OPEN: "{", REGION_CLOSE: "}"})
+
+
+def upgrade(statement: Statement, old: Form, target: Dialect) -> tuple[list[TextEdit], bool]:
+    """The edits, given how its own release reads a statement, and whether the target reads the result."""
+    results = _result_types(statement, old)
+    key = (upgrade, target, *results)
+    if key not in old.memo:
+        shape = upgraded(old, target, results)
+        old.memo[key] = old if shape == old.shape else read_alone(Form(target, shape, aliases=old.aliases), target)
+    new: Form = old.memo[key]
+    if new is old or len(new.holes) != len(statement.names) or new.shape.count(MASK) != old.shape.count(MASK):
+        return [], False
+    texts = _pieces(_filled(new, statement)) if statement.regions else [_filled(new, statement)]
+    if len(texts) != len(statement.pieces):
+        return [], False
+    pairs = zip(statement.pieces, texts, strict=True)
+    edits = [
+        edit for piece, text in pairs for edit in _edits(piece, text.translate(_BRACES if statement.regions else {}))
+    ]
+    return edits, is_clean(new)
+
+
+def _result_types(statement: Statement, old: Form) -> Sequence[Type]:
+    """An older access chain does not spell its result, which depends on constants where it enters a struct."""
+    if old.key.endswith("AccessChain") and old.spec and is_clean(old) and old.result is UNKNOWN:
+        indices = [_constant_value(statement, use) for use in old.operands["indices"]]
+        return [chain_result(old.type_of("base_ptr"), indices)]
+    return old.results or ()
+
+
+def _constant_value(statement: Statement, use: Use) -> int | None:
+    value = find_value(statement.region, statement.name(use))
+    match = _constant(value.statement.text) if value else None
+    return integer_value(match[1]) if match else None
+
+
+def _filled(new: Form, statement: Statement) -> str:
+    """A new shape with the statement's own names and masked digits, which an upgrade keeps in their order."""
+    shape, old = new.shape, statement.form.shape
+    if MASK in shape:
+        text = "".join(piece.text for piece in statement.pieces)
+        digits = (text[statement.text_offset(match.start())] for match in re.finditer(MASK, old))
+        shape = re.sub(MASK, lambda _: next(digits), shape)
+    cuts = [0, *(hole + 1 for hole in new.holes), len(shape)]
+    names = [*statement.names, ""]
+    return "".join(shape[start:end] + name for start, end, name in zip(cuts, cuts[1:], names, strict=False))
+
+
+def _edits(piece: Statement, text: str) -> Iterator[TextEdit]:
+    """One small edit for each line that differs, so that the file's own line ends stay."""
+    for row, (old, new) in enumerate(zip(piece.text.split("\n"), text.split("\n"), strict=True)):
+        if old != new:
+            head = len(commonprefix([old, new]))
+            tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+            line, column = piece.line + row, 0 if row else piece.column
+            where = Range(Position(line, column + head), Position(line, column + len(old) - tail))
+            yield TextEdit(where, new[head : len(new) - tail])

@@ -1,0 +1,67 @@
+"""Move a whole text to a newer release."""
+
+from __future__ import annotations
+
+from contextlib import closing
+from typing import NamedTuple
+
+from spv_lsp.checks.analysis import Analysis
+from spv_lsp.checks.options import Options
+from spv_lsp.checks.release_choice import fit_of
+from spv_lsp.checks.release_fixes import upgrade
+from spv_lsp.checks.release_messages import OUTDATED_SYNTAX, older_reading
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.dialect.releases import RELEASES, load
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.syntax.fit import Shelf
+from spv_lsp.syntax.form import Role
+from spv_lsp.text.diagnostic import Diagnostic, Severity
+from spv_lsp.text.source import TextEdit, apply_edits
+
+_MOST_PASSES = 4  # in a text of mixed releases, a statement may have to wait for the aliases that it uses
+
+
+class Migration(NamedTuple):
+    text: str  # with the same lines and comments
+    release: int  # the one that the text was written for
+    left: list[Diagnostic]  # the errors that the move caused, placed in the new text
+
+
+def migrate(text: str, to: int, release: int | None = None) -> Migration:
+    """`release` is the one that the text is written for; None takes the one that fits. It never moves a text back."""
+    target, shelf = load(to), Shelf()
+    with closing(Analysis(text, Options(release=release))) as analysis:
+        release = analysis.release
+        known = {_place(error) for error in _errors(analysis) if error.code != OUTDATED_SYNTAX}
+        text = apply_edits(text, _edits(analysis, target, shelf))
+    for passes_left in reversed(range(_MOST_PASSES)):
+        with closing(Analysis(text, Options(release=to))) as analysis:
+            edits = _edits(analysis, target, shelf) if passes_left else []
+            if not edits:
+                left = [error for error in _errors(analysis) if _place(error) not in known]
+                break
+        text = apply_edits(text, edits)
+    return Migration(text, release, left)
+
+
+def _errors(analysis: Analysis) -> list[Diagnostic]:
+    return [found for found in analysis.diagnostics() if found.severity is Severity.ERROR]
+
+
+def _place(error: Diagnostic) -> tuple[int, str]:
+    """A text that was not analysed at all has not been converted either, so that is never old news."""
+    return (id(error) if error.code in ("limit-exceeded", "not-text") else error.range.start.line), error.code
+
+
+def _edits(analysis: Analysis, target: Dialect, shelf: Shelf) -> list[TextEdit]:
+    statements = (statement for statement in analysis.document.statements() if statement.form.role is not Role.OTHER)
+    return [edit for statement in statements for edit in _edits_of(statement, target, shelf)]
+
+
+def _edits_of(statement: Statement, target: Dialect, shelf: Shelf) -> list[TextEdit]:
+    form = statement.form
+    if form.faults:
+        fit = fit_of(form, shelf)
+        own = next((n for n in reversed(RELEASES) if n <= target.release and fit.accepted_by(n)), None)
+        form = older_reading(statement, own, shelf) if own else form
+    return upgrade(statement, form, target)[0] if form.dialect.release < target.release else []

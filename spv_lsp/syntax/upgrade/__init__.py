@@ -1,0 +1,1 @@
+"""Rewrite a statement of an older release in the syntax of a newer one. Internal."""

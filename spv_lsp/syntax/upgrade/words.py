@@ -1,0 +1,140 @@
+"""The changes that stay within one word or attribute: prefixes, renames, and enums that were numbers."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from spv_lsp.dialect import khronos
+from spv_lsp.dialect.generate.names import OP_KEYS
+from spv_lsp.dialect.model import Dialect, OpSpec
+from spv_lsp.syntax.attributes import Attribute, DenseAttr, EnumAttr, Keyword, RecordAttr
+from spv_lsp.syntax.form import Form
+from spv_lsp.syntax.history import RENAMED_ATTRIBUTES, RENAMED_EXTENSIONS, RENAMED_KEYS
+from spv_lsp.syntax.items import Span
+from spv_lsp.syntax.read_spirv_types import type_syntaxes
+from spv_lsp.syntax.types import VectorType
+from spv_lsp.syntax.upgrade.layout import laid_out_like
+
+Change = tuple[Span, str]
+
+_prefixed = re.compile(
+    r'//.*|"(?P<quoted>spv)\.[\w.]++"(?=\s*[(=,}])|"(?:[^"\\\n]|\\.)*+"|(?<![\w.@^$-])(?P<bare>spv)(?=\.|(?<=[!#]spv)<)'
+).finditer
+_mnemonic = re.compile(r"[!#]\w+[.<]([\w.]+)").match
+_numbers = re.compile(r"//.*|(-?\w+)").findall
+
+
+class Respelling:
+    """A statement's shape with its words changed."""
+
+    def __init__(self, form: Form, target: Dialect) -> None:
+        self._shape = form.shape
+        changes = [*_prefixes(form, target), *_marked(form, target)]
+        for op in filter(None, (form, form.wrapped)):
+            changes += _of_op(op, target)
+        self._changes = sorted(changes, key=lambda change: (change[0].start, -change[0].end))
+
+    def text(self, span: Span) -> str:
+        """Of two changes that overlap, the outer one wins."""
+        parts, done = [], span.start
+        for (start, end), text in self._changes:
+            if done <= start and end <= span.end:
+                parts += [self._shape[done:start], text]
+                done = end
+        return "".join(parts) + self._shape[done : span.end]
+
+
+def counterpart(spec: OpSpec, target: Dialect) -> OpSpec | None:
+    """The same op in a newer release. Every release from 16 on names an op after its key."""
+    return target.ops.get(f"{target.prefix}.{spec.key}")
+
+
+def renamed(keyword: Keyword, target: Dialect) -> str:
+    enum = target.enums.get(keyword.enum.name)
+    if enum is None or keyword.case is None or keyword.name in enum.cases:
+        return keyword.name
+    return heir_of(enum.name, keyword.name, target) or keyword.name
+
+
+def heir_of(kind: str, name: str, target: Dialect) -> str | None:
+    """The target's name for an older release's op, attribute, key or keyword; None if it was removed."""
+    if kind == "op":
+        return OP_KEYS[name] if f"{target.prefix}.{OP_KEYS.get(name)}" in target.ops else None
+    if kind in ("attribute", "key", "type"):
+        return (RENAMED_ATTRIBUTES | RENAMED_KEYS).get(name)
+    return RENAMED_EXTENSIONS.get(name) or khronos.spelling_in(target, kind, name)
+
+
+def keywords_of(value: EnumAttr, target: Dialect) -> str:
+    return "|".join(renamed(keyword, target) for keyword in value.keywords)
+
+
+def _prefixes(form: Form, target: Dialect) -> Iterator[Change]:
+    for match in _prefixed(form.shape):
+        if match.lastgroup:
+            yield Span(*match.span(match.lastgroup)), target.prefix
+
+
+def _marked(form: Form, target: Dialect) -> Iterator[Change]:
+    for kind, span, subject in form.marks:
+        if kind == "keyword" and form.shape[span.start : span.end] == subject.name != renamed(subject, target):
+            yield span, renamed(subject, target)
+        elif kind == "type" and (name := _mnemonic(form.shape, span.start)):
+            old = type_syntaxes(form.dialect).get(name[1])
+            if old and name[0].startswith(f"!{form.dialect.prefix}") and old.heir and not old.era.has(target):
+                yield Span(*name.span(1)), old.heir
+        elif kind == "attribute" and isinstance(subject, RecordAttr) and not subject.alias:
+            yield from _of_record(form, subject, target)
+
+
+def _of_record(form: Form, record: RecordAttr, target: Dialect) -> Iterator[Change]:
+    mnemonic = record.mnemonic
+    if mnemonic not in target.records and (name := _mnemonic(form.shape, record.span.start)):
+        mnemonic = RENAMED_ATTRIBUTES.get(mnemonic, mnemonic)
+        yield Span(*name.span(1)), mnemonic
+    known = {parameter.name for parameter in target.records.get(mnemonic, ())}
+    for key, value in record.entries.items():
+        yield from _of_stored_enum(form, value, target)
+        if key not in known and RENAMED_KEYS.get(key) in known and (numbers := _integers(form, value)):
+            keys = (mark.span for mark in reversed(form.marked("key")) if mark.span.end <= value.span.start)
+            yield next(keys), RENAMED_KEYS[key]
+            yield _replaced(form, value.span, f"[{numbers}]")
+
+
+def _of_op(op: Form, target: Dialect) -> Iterator[Change]:
+    if not op.spec or not op.is_spirv:
+        return
+    yield op.span, f"{target.prefix}.{op.spec.key}"
+    new = counterpart(op.spec, target)
+    for name, span in op.attribute_keys.items():
+        value = op.attributes[name]
+        yield from _of_stored_enum(op, value, target)
+        old = op.spec.attributes.get(name)
+        if old and old.spelling and new and name in new.attributes:
+            yield span, new.attributes[name].spelling or name
+        if name == "operand_segment_sizes" and (numbers := _integers(op, value)):
+            yield _replaced(op, value.span, f"array<i32: {numbers}>")
+
+
+def _of_stored_enum(form: Form, value: Attribute, target: Dialect) -> Iterator[Change]:
+    if isinstance(value, EnumAttr) and not value.enum.mnemonic and not value.alias:
+        enum = target.enums.get(value.enum.name)
+        if enum and enum.mnemonic:
+            yield _replaced(form, value.span, f"#{target.prefix}.{enum.mnemonic}<{keywords_of(value, target)}>")
+
+
+def _integers(form: Form, value: Attribute) -> str | None:
+    """The elements of a dense vector, with commas."""
+    if not isinstance(value, DenseAttr) or value.alias or not isinstance(value.type, VectorType):
+        return None
+    body = form.shape[value.span.start + len("dense<") : value.span.end].partition(">")[0]
+    numbers = list(filter(None, _numbers(body)))
+    if '"' in body or value.type.length > 16:
+        return None
+    return ", ".join(numbers * value.type.length if len(numbers) == 1 else numbers)
+
+
+def _replaced(form: Form, span: Span, text: str) -> Change:
+    old = form.shape[span.start : span.end]
+    return span, laid_out_like(old, text) if "\n" in old else text
