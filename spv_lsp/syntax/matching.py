@@ -70,12 +70,19 @@ def match(reader: Reader, draft: Draft, elements: tuple[Element, ...]) -> None:
             match(inner, draft, element.elements)
             inner.finish()
         else:
+            if first.start <= reader.reading.cursor:
+                _note_element(reader, element)
             if isinstance(element, Variable):
                 _variable(reader, draft, element.name)
             else:
                 DIRECTIVES[element.name].read(reader, draft, *element.arguments)
             if reader.index > index:
                 reader.mark("element", reader.since(first), element)
+
+
+def _note_element(reader: Reader, element: Element) -> None:
+    before = (item for item in reader.items[reader.index :] if item.start < reader.reading.cursor)
+    reader.reading.expectations.append(Expectation("element", (element, sum(item.text == "," for item in before))))
 
 
 def _starts(reader: Reader, draft: Draft, element: Element) -> bool:

@@ -27,9 +27,15 @@ class Expectation(NamedTuple):
     The subject of a "keyword" is the EnumSpec, of a "key" the names that may follow, and of a "literal" its text.
     `listed` holds the keywords or keys that the same list has already. `wrap` is "<>" or '""' if the keyword's
     delimiters are still to be typed.
+
+    Two kinds only tell where the cursor is. An "element" has as its subject a part of the op's format that starts
+    before the cursor or at it, and the number of its commas up to there; the last one counts. An "other" shows that
+    reading got as far as the cursor.
     """
 
-    kind: Literal["op", "value", "block", "symbol", "type", "attribute", "keyword", "key", "literal"]
+    kind: Literal[
+        "op", "value", "block", "symbol", "type", "attribute", "keyword", "key", "literal", "element", "other"
+    ]
     subject: Any = None
     listed: Collection[str] = ()
     wrap: str = ""
@@ -50,6 +56,10 @@ class Reading:
     expectations: list[Expectation] = field(default_factory=list)
     saw_unknown: bool = False
     open_structs: list[str] = field(default_factory=list)
+    cursor: int = field(init=False)  # its offset in the shape, or -1
+
+    def __post_init__(self) -> None:
+        self.cursor = self.form.shape.find(CURSOR)
 
 
 class Reader:
@@ -126,6 +136,7 @@ class Reader:
 
     def fail(self, what: str | None = None, code: str = SYNTAX_ERROR) -> NoReturn:
         """Stop, and say what was expected here."""
+        self.offer(Expectation("other"))
         wanted = list(dict.fromkeys([*(self._tried if self._tried_at == self.index else ()), *filter(None, [what])]))
         item, expected = self.peek(), f"expected {listing(wanted)}"
         if item.kind == "END" and not item.text:

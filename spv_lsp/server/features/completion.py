@@ -1,1 +1,73 @@
-"""Completion."""
+"""textDocument/completion."""
+
+from __future__ import annotations
+
+from functools import lru_cache
+
+from lsprotocol import types as lsp
+
+from spv_lsp.ide.completion.item import ItemKind
+from spv_lsp.ide.completion.menu import complete
+from spv_lsp.ide.markup import Markup, paragraphs
+from spv_lsp.server.connection import Json
+from spv_lsp.server.document import Document
+from spv_lsp.server.registry import document_request
+from spv_lsp.text.source import Range
+
+_TRIGGERS = [".", "%", "@", "^", "!", "#", "<", '"', "|", "["]
+_ITEM = "textDocument.completion.completionItem"
+_Kind = lsp.CompletionItemKind
+_KINDS: dict[ItemKind, lsp.CompletionItemKind] = {
+    "op": _Kind.Function,
+    "keyword": _Kind.EnumMember,
+    "type": _Kind.Class,
+    "attribute": _Kind.Struct,
+    "key": _Kind.Property,
+    "literal": _Kind.Keyword,
+    "value": _Kind.Variable,
+    "function": _Kind.Function,
+    "variable": _Kind.Variable,
+    "constant": _Kind.Constant,
+    "module": _Kind.Module,
+    "block": _Kind.Reference,
+    "template": _Kind.Snippet,
+}
+
+
+@document_request(lsp.TEXT_DOCUMENT_COMPLETION, completionProvider={"triggerCharacters": _TRIGGERS})
+def answer_completion(document: Document, params: lsp.CompletionParams) -> Json:
+    client, position = document.client, document.position(params.position)
+    menu = complete(document.analysis, position)
+    # Editors disagree about what a word is, so each item says what it replaces.
+    where = document.lsp_range(menu.word)
+    ranges: Json = {"range": where}
+    if client.supports(f"{_ITEM}.insertReplaceSupport"):
+        ranges = {"insert": document.lsp_range(Range(menu.word.start, position)), "replace": where}
+    shares_range = client.supports("textDocument.completion.completionList.itemDefaults", "editRange")
+    has_snippets, has_details = (client.supports(f"{_ITEM}.{what}Support") for what in ("snippet", "labelDetails"))
+    markup = Markup(client.supports(f"{_ITEM}.documentationFormat", "markdown"))
+    items = []
+    for index, item in enumerate(menu.items):
+        entry: Json = {"label": item.label, "kind": _KINDS[item.kind].value, "sortText": f"{index:04}"}
+        text = item.text or item.label
+        if item.snippet and has_snippets:
+            text, entry["insertTextFormat"] = item.snippet, lsp.InsertTextFormat.Snippet.value
+        if not shares_range:
+            entry["textEdit"] = {**ranges, "newText": text}
+        elif text != item.label:
+            entry["textEditText"] = text
+        if item.detail and has_details:
+            entry["labelDetails"] = {"description": item.detail}
+        elif item.detail:
+            entry["detail"] = item.detail
+        if item.usage or item.summary:
+            entry["documentation"] = _documentation(item.usage, item.summary, markup)
+        items.append(entry)
+    defaults = {"itemDefaults": {"editRange": ranges.get("range", ranges)}} if shares_range else {}
+    return {"isIncomplete": menu.is_incomplete, **defaults, "items": items}
+
+
+@lru_cache(maxsize=1024)
+def _documentation(usage: str, summary: str, markup: Markup) -> Json | str:
+    text = paragraphs(usage and markup.block(usage), markup.prose(summary))
+    return {"kind": "markdown", "value": text} if markup.markdown else text

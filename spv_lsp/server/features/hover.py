@@ -1,1 +1,20 @@
-"""Hover."""
+"""textDocument/hover."""
+
+from __future__ import annotations
+
+from lsprotocol import types as lsp
+
+from spv_lsp.ide.hover.words import hover
+from spv_lsp.server.connection import Json
+from spv_lsp.server.document import Document
+from spv_lsp.server.registry import document_request
+
+
+@document_request(lsp.TEXT_DOCUMENT_HOVER, hoverProvider=True)
+def answer_hover(document: Document, params: lsp.HoverParams) -> Json | None:
+    markdown = document.client.supports("textDocument.hover.contentFormat", "markdown")
+    found = hover(document.analysis, document.position(params.position), markdown)
+    if found is None:
+        return None
+    contents = {"kind": "markdown" if markdown else "plaintext", "value": found.text}
+    return {"contents": contents, "range": document.lsp_range(found.range)}

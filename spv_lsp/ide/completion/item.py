@@ -1,0 +1,64 @@
+"""The entries of a completion menu."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import Literal, NamedTuple
+
+from spv_lsp.ide.cursor import Site
+from spv_lsp.targets.needs import Need, spell
+from spv_lsp.targets.target import Target, holder_of, requires_of, target_of
+
+ItemKind = Literal[
+    "op", "keyword", "type", "attribute", "key", "literal", "value", "function", "variable", "constant", "module",
+    "block", "template",
+]  # fmt: skip
+
+LIKELY, USUAL, UNLIKELY, NOT_ALLOWED = range(4)
+_MOST_ALTERNATIVES = 2
+
+
+class Item(NamedTuple):
+    label: str
+    kind: ItemKind
+    rank: int = USUAL
+    detail: str = ""  # a few words beside the label
+    text: str = ""  # what to insert, if not the label
+    snippet: str = ""  # the same with places to fill in, in LSP's snippet syntax
+    usage: str = ""  # these two are shown for the selected item
+    summary: str = ""
+
+
+class Needs(NamedTuple):
+    of_target: Sequence[Need]
+    of_requires: Sequence[Need]
+
+
+def needs_by(mlir: Iterable[Need], specification: Iterable[Need]) -> Needs:
+    """A `requires` triple is held to MLIR's capabilities, but not to its versions and extensions."""
+    own, specified = list(mlir), list(specification)
+    capabilities = [need for need in own if need.kind == "capability"]
+    kinds = {need.kind for need in own}
+    return Needs(own + [need for need in specified if need.kind not in kinds], capabilities + specified)
+
+
+def limits_of(site: Site) -> list[Target]:
+    """The target and the `requires` triple at the cursor. An op's own count only while its head can be read."""
+    statement = site.statement
+    holder = holder_of(statement) if statement and statement.form.complete else site.block.region.holder
+    return [limit for limit in (target_of(holder, site.analysis.default_target), requires_of(holder)) if limit]
+
+
+def judged(item: Item, needs: Needs, limits: Sequence[Target]) -> Item:
+    """An item that the limits do not allow sorts last, and says what they lack."""
+    unmet = [need for limit in limits for need in needs[limit.is_requires] if not limit.meets(need)]
+    if not unmet:
+        return item
+    return item._replace(rank=NOT_ALLOWED, detail=f"needs {', '.join(dict.fromkeys(map(_briefly, unmet)))}")
+
+
+def _briefly(need: Need) -> str:
+    if not need.names:
+        return f"SPIR-V {spell(need.version)}" + (" or older" if need.kind == "max-version" else "")
+    more = " or ..." if len(need.names) > _MOST_ALTERNATIVES else ""
+    return " or ".join(need.names[:_MOST_ALTERNATIVES]) + more

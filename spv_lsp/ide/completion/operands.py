@@ -1,0 +1,81 @@
+"""Which types fit the operand at a cursor, from what the op's text says so far."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+
+from spv_lsp.checks.verify.constraints import allows
+from spv_lsp.dialect.model import OpSpec, ValueSpec
+from spv_lsp.ide.cursor import Site
+from spv_lsp.ide.signature import active_part
+from spv_lsp.ide.synopsis import value_named
+from spv_lsp.ir.values import find_symbol, find_value
+from spv_lsp.syntax.assembling import DERIVATIONS
+from spv_lsp.syntax.form import Form, Use
+from spv_lsp.syntax.formats import Directive
+from spv_lsp.syntax.shapes import CURSOR
+from spv_lsp.syntax.types import UNKNOWN, PointerType, Type, same
+
+
+def fitting_types(site: Site) -> Callable[[Type], bool]:
+    """A test for the types to offer first. It passes none if nothing is known."""
+    form, part = site.form, active_part(site)
+    operand = value_named(form.spec, part.name) if form and form.spec and part else None
+    exact = _written_type(site)
+    if exact is UNKNOWN and form and form.spec and operand:
+        exact = _implied_type(site, form, form.spec, operand)
+    if exact is not UNKNOWN:
+        return lambda found: found is not UNKNOWN and same(found, exact)
+    if form is None or part is None or operand is None:
+        return lambda _found: False
+    if isinstance(part.element, Directive) and part.element.name == "pointer":
+        classes = [mark.subject.name for mark in form.marked("keyword")][-1:]
+        return lambda found: isinstance(found, PointerType) and found.storage_class in classes
+    return lambda found: found is not UNKNOWN and allows(operand.constraint, found)
+
+
+def _written_type(site: Site) -> Type:
+    """Where the rest of the op is there already, it gives the type."""
+    if site.form is None or site.form.spec is None:
+        return UNKNOWN
+    whole = site.read(site.text.replace(CURSOR, "%"))
+    uses = whole.form.uses if whole.form else ()
+    return next((use.type for use in uses if use.span.start == site.form.shape.find(CURSOR)), UNKNOWN)
+
+
+def _implied_type(site: Site, form: Form, spec: OpSpec, operand: ValueSpec) -> Type:
+    earlier = [use for use in form.uses if use.span.start < form.shape.find(CURSOR)]
+    if passed := _passed_types(site, form, earlier):
+        return passed[0]
+    known = {value.name: _type_of(site, use) for value, use in zip(spec.operands, earlier, strict=False)}
+    if form.key == "Store" and earlier:
+        return DERIVATIONS["pointee-of"](_type_of(site, earlier[0]))
+    for relation in spec.relations:
+        source = next((known[name] for name in relation.names if name in known and name != operand.name), UNKNOWN)
+        if relation.kind == "same-type" and operand.name in relation.names and source is not UNKNOWN:
+            return source
+        if relation.kind in DERIVATIONS and relation.names[1] == operand.name and source is not UNKNOWN:
+            return DERIVATIONS[relation.kind](source)
+    return UNKNOWN
+
+
+def _passed_types(site: Site, form: Form, earlier: list[Use]) -> Sequence[Type]:
+    """The types that a block, a callee or the function's caller still awaits."""
+    region = site.block.region
+    if form.successors:
+        targets = [target for target in form.successors if target.span.start < form.shape.find(CURSOR)]
+        label = region.labels.first.get(targets[-1].name) if targets else None
+        given = sum(use.span.start > targets[-1].span.start for use in earlier) if label else 0
+        return [binding.types[0] for binding in label.form.bindings][given:] if label else ()
+    if form.key in ("FunctionCall", "func.call") and form.references:
+        callee = find_symbol(region, form.references[0])
+        return callee.form.signature.inputs[len(earlier) :] if callee and callee.form.signature else ()
+    function = region.scope.owner
+    if form.key in ("ReturnValue", "func.return") and function and function.form.signature:
+        return function.form.signature.results[len(earlier) :]
+    return ()
+
+
+def _type_of(site: Site, use: Use) -> Type:
+    value = find_value(site.block.region, site.names[use.hole])
+    return value.types[use.number] if value and use.number < len(value.types) else UNKNOWN

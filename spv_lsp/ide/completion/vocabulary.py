@@ -1,0 +1,173 @@
+"""Complete the names of ops, types, attributes and keys."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import count, islice
+
+from spv_lsp.dialect.model import Dialect, OpSpec
+from spv_lsp.dialect.summaries import summary
+from spv_lsp.ide import glossary
+from spv_lsp.ide.completion import snippets
+from spv_lsp.ide.completion.item import LIKELY, UNLIKELY, USUAL, Item, Needs, judged, limits_of, needs_by
+from spv_lsp.ide.cursor import Site
+from spv_lsp.ide.synopsis import synopsis
+from spv_lsp.ir.nodes import Region, order
+from spv_lsp.syntax.attributes import Attribute
+from spv_lsp.syntax.other_ops import OTHER_OPS
+from spv_lsp.syntax.read_spirv_attributes import attribute_names, mnemonic_of
+from spv_lsp.syntax.read_spirv_types import type_syntaxes
+from spv_lsp.syntax.read_types import COMMON_SCALARS, scalar_named
+from spv_lsp.syntax.reader import Expectation
+from spv_lsp.syntax.types import Type
+from spv_lsp.targets.needs import needs_of
+from spv_lsp.targets.specification import instruction_needs
+from spv_lsp.targets.verdicts import all_type_needs
+from spv_lsp.text.spelling import shortened
+
+_MOST_ALIASES = 2000  # a dump with debug information has one for each line
+_key_before = re.compile(r"([\w.]+)\s*=\s*$").search
+_CONTAINERS = {
+    "vector": "vector<«4»x«f32»>",
+    "memref": "memref<«?»x«f32»>",
+    "tensor": "tensor<«4»x«f32»>",
+}
+
+
+def op_items(site: Site) -> Iterator[Item]:
+    dialect, region, limits = site.analysis.dialect, site.block.region, limits_of(site)
+    is_generic = site.before.endswith('"')
+    is_alone = site.after.strip()[:1] in ("", "/", "}") and not is_generic  # else only the name is being changed
+    has_results = site.before.rstrip(' \t"').endswith(("=", "wraps"))
+    place = _place(region)
+    for spec, item, needs in _ops(dialect):
+        if has_results and not spec.results:
+            continue
+        if "wraps" in site.before and "usable-in-spec-constant" not in spec.traits:
+            continue
+        snippet = snippets.op_snippet(spec, dialect, not has_results) if is_alone else ""
+        item = item._replace(snippet=snippet, rank=USUAL if _fits(spec, region, place) else UNLIKELY)
+        yield judged(item, needs, limits)
+    if "wraps" not in site.before:
+        others = (name for name, spec in OTHER_OPS.items() if spec.results or not has_results)
+        yield from (Item(name, "op", UNLIKELY) for name in others)
+    if is_alone and not has_results and place != "in-function":
+        yield from _templates(dialect, region, place)
+
+
+@lru_cache(maxsize=4)
+def _ops(dialect: Dialect) -> list[tuple[OpSpec, Item, Needs]]:
+    return [
+        (
+            spec,
+            Item(name, "op", usage=synopsis(spec, dialect).text, summary=summary(spec)),
+            needs_by(needs_of(spec.availability), instruction_needs(dialect, spec)),
+        )
+        for name, spec in dialect.ops.items()
+    ]
+
+
+def _place(region: Region) -> str:
+    """The trait of the ops that belong in a region; empty outside any module or function."""
+    owner = region.scope.owner
+    if owner is None or region.scope.has_symbols:
+        return "in-module" if owner and owner.form.is_spirv else ""
+    return "in-function"
+
+
+def _fits(spec: OpSpec, region: Region, place: str) -> bool:
+    if spec.parents:
+        return region.owner is not None and region.owner.form.key in spec.parents
+    if spec.key == "module":
+        return not place
+    return (place == "in-function") != bool(spec.traits & {"in-module", "symbol"})
+
+
+def _templates(dialect: Dialect, region: Region, place: str) -> Iterator[Item]:
+    names = (f"main{number or ''}" for number in count())
+    entry_point = snippets.entry_point_template(dialect, next(n for n in names if n not in region.symbols.first))
+    if place:
+        templates = {"compute entry point": entry_point}
+    else:
+        templates = {
+            "module with requires": snippets.module_template(dialect),
+            "compute module": snippets.module_template(dialect, entry_point),
+            "target_env module": snippets.target_template(dialect),
+        }
+    for label, template in templates.items():
+        text = snippets.filled(template).replace("\t", "  ")
+        yield Item(label, "template", LIKELY, text=text, snippet=snippets.numbered(template), usage=text)
+
+
+def type_items(site: Site) -> Iterator[Item]:
+    dialect, bare = site.analysis.dialect, site.after.startswith("<")
+    limits = limits_of(site) if site.form and site.form.is_spirv else []
+    for name in COMMON_SCALARS:
+        scalar = scalar_named(name)
+        causes = all_type_needs(scalar, dialect) if scalar and "<" not in site.before else ()  # storage may differ
+        yield judged(Item(name, "type"), needs_by((cause[0] for cause in causes), ()), limits)
+    for name, template in _CONTAINERS.items():
+        yield Item(name, "type", snippet="" if bare else snippets.numbered(template))
+    for mnemonic in type_syntaxes(dialect):
+        yield Item(
+            f"!{dialect.prefix}.{mnemonic}",
+            "type",
+            snippet="" if bare else snippets.type_snippet(mnemonic, dialect),
+            usage=glossary.type_usage(mnemonic, dialect),
+            summary=glossary.TYPES.get(mnemonic, ""),
+        )
+    for name, value in _aliases(site, "!"):
+        yield Item(name, "type", detail=shortened(str(value)))
+
+
+def attribute_items(site: Site, only: str | None) -> Iterator[Item]:
+    """`only` is the one attribute that the syntax takes here, if it takes just one."""
+    dialect, bare = site.analysis.dialect, site.after.startswith("<")
+    likely = only.partition(".")[2] if only else _mnemonic_for_key(site)
+    for name in [only] if only else attribute_names(dialect):
+        mnemonic = name.partition(".")[2]
+        yield Item(
+            name,
+            "attribute",
+            LIKELY if mnemonic == likely else USUAL,
+            snippet="" if bare else snippets.numbered(snippets.attribute_template(mnemonic, dialect)),
+            usage=glossary.attribute_usage(mnemonic, dialect),
+            summary=glossary.attribute_summary(mnemonic, dialect),
+        )
+    for name, value in _aliases(site, "#"):
+        held = mnemonic_of(value) if isinstance(value, Attribute) else None
+        if not only or held == likely:
+            detail = f"#{dialect.prefix}.{held}" if held else ""
+            yield Item(name, "attribute", LIKELY if held and held == likely else USUAL, detail)
+
+
+def _mnemonic_for_key(site: Site) -> str | None:
+    key = _key_before(site.before)
+    if key is None:
+        return None
+    attribute = site.form.spec.attributes.get(key[1]) if site.form and site.form.spec else None
+    if attribute and attribute.kind == "enum":
+        return site.analysis.dialect.enums[attribute.detail or ""].mnemonic
+    return attribute.detail if attribute else key[1].rpartition(".")[2]
+
+
+def _aliases(site: Site, sigil: str) -> Iterator[tuple[str, Type | Attribute | None]]:
+    """Those defined above the cursor, but for locations."""
+    for name, definition in islice(site.block.region.chunk.aliases.first.items(), _MOST_ALIASES):
+        is_above = order(definition) < site.word.start and definition is not site.statement
+        if name.startswith(sigil) and is_above and not name.startswith("#loc"):
+            yield name, definition.form.value
+
+
+def key_items(site: Site, expectation: Expectation) -> Iterator[Item]:
+    dialect, keys = site.analysis.dialect, list(expectation.subject)
+    record = next((name for name, known in dialect.records.items() if [key.name for key in known] == keys), None)
+    has_value = site.after.lstrip().startswith("=")
+    for key in keys:
+        if key not in expectation.listed:
+            mnemonic = key.partition(".")[2]
+            template = f"{key} = {snippets.attribute_template(mnemonic, dialect) if mnemonic else '«»'}"
+            snippet = "" if has_value else snippets.numbered(template)
+            yield Item(key, "key", snippet=snippet, summary=glossary.key_summary(key, record, dialect))

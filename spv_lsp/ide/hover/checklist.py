@@ -1,0 +1,122 @@
+"""A list of needs, each with whether the target and the module's `requires` meet it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
+
+from spv_lsp.ide.markup import Markup
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.targets.needs import Need, spell
+from spv_lsp.targets.target import Target, holder_of, requires_of, target_of
+from spv_lsp.targets.verdicts import op_verdicts
+
+MET, UNMET = "✓", "✗"
+
+
+class Entry(NamedTuple):
+    """None for a verdict: there is no such limit, or it is not held to this need."""
+
+    need: Need
+    cause: str = ""  # what asks for it, if that is not the thing that the hover is about
+    target_meets: bool | None = None
+    requires_meets: bool | None = None
+    words: str = ""  # instead of the usual ones for the need
+
+    @property
+    def is_unmet(self) -> bool:
+        return False in (self.target_meets, self.requires_meets)
+
+
+class Limits(NamedTuple):
+    target: Target | None
+    requires: Target | None
+    called: str = ""  # what to call the limit, where it is the triple under the cursor
+
+
+def limits_of(statement: Statement, default: Target | None) -> Limits:
+    holder = holder_of(statement)
+    return Limits(target_of(holder, default), requires_of(holder))
+
+
+def judged(need: Need, cause: str, limits: Limits) -> Entry:
+    """For a need that no diagnostic speaks of. MLIR's versions and extensions do not bind `requires`."""
+    target, requires, _ = limits
+    in_requires = requires.meets(need) if requires else None
+    is_binding = in_requires or need.kind == "capability"
+    return Entry(need, cause, target.meets(need) if target else None, in_requires if is_binding else None)
+
+
+def as_diagnosed(needs: Iterable[tuple[Need, str]], statement: Statement, default: Target | None) -> list[Entry]:
+    """The needs of a part of a statement. Only those count as unmet that the checks hold against the statement."""
+    limits, verdicts, entries = limits_of(statement, default), op_verdicts(statement, default), []
+    for need, cause in needs:
+        same = [verdict for verdict in verdicts if _topic(verdict.demand.need) == _topic(need)]
+        entries += [Entry(verdict.demand.need, cause, *verdict[1:]) for verdict in same]
+        if not same:
+            entry = judged(need, cause, limits)
+            is_excused = entry.is_unmet and not statement.form.faults and statement.is_op
+            entries.append(Entry(need, cause) if is_excused else entry)
+    return entries
+
+
+def _topic(need: Need) -> object:
+    return need._replace(core=None)
+
+
+def checklist(markup: Markup, entries: Sequence[Entry], limits: Limits, title: str = "Needs") -> str:
+    if not entries:
+        return ""
+    groups: dict[object, list[Entry]] = {}
+    for entry in entries:
+        groups.setdefault(entry.words or _topic(entry.need), []).append(entry)
+    merged = [_merged(group) for group in groups.values()]
+    lines = [_line(markup, entry, limits) for entry in merged]
+    return "\n".join([markup.strong(title) + _standing(markup, merged, limits), *lines])
+
+
+def _merged(group: list[Entry]) -> Entry:
+    """MLIR and the specification can ask for one extension, and disagree about the version that replaces it."""
+    shown = next((entry for entry in group if entry.is_unmet), group[0])
+    of_target = [entry.target_meets for entry in group if entry.target_meets is not None]
+    of_requires = [entry.requires_meets for entry in group if entry.requires_meets is not None]
+    return shown._replace(
+        target_meets=all(of_target) if of_target else None, requires_meets=all(of_requires) if of_requires else None
+    )
+
+
+def _name(markup: Markup, limit: Target, limits: Limits) -> str:
+    if limits.called:
+        return limits.called
+    if limit.is_requires:
+        return f"the module's {markup.code('requires')}"
+    return f"the target {limit.preset}" if limit.preset else "the target" if limit.owner else "the configured target"
+
+
+def _standing(markup: Markup, entries: list[Entry], limits: Limits) -> str:
+    names = [_name(markup, limit, limits) for limit in limits[:2] if limit]
+    if not names:
+        return " (no target applies here)"
+    if unmet := sum(entry.is_unmet for entry in entries):
+        return f" ({unmet} not met)"
+    is_met = all(entry.target_meets or entry.requires_meets for entry in entries)
+    return f" (met by {' and '.join(names)})" if is_met else ""
+
+
+def _line(markup: Markup, entry: Entry, limits: Limits) -> str:
+    sign = f"{UNMET} " if entry.is_unmet else f"{MET} " if entry.target_meets or entry.requires_meets else ""
+    line = f"- {sign}{entry.words or _words(markup, entry.need)}{f', {entry.cause}' if entry.cause else ''}"
+    verdicts = entry.target_meets, entry.requires_meets
+    lacking = [limit for limit, meets in zip(limits[:2], verdicts, strict=True) if limit and meets is False]
+    if not lacking:
+        return line
+    if entry.need.names:
+        return f"{line}: not in {' or '.join(_name(markup, limit, limits) for limit in lacking)}"
+    versions = (f"{_name(markup, limit, limits)} has {spell(limit.listed.version)}" for limit in lacking)
+    return f"{line}: {', and '.join(versions)}"
+
+
+def _words(markup: Markup, need: Need) -> str:
+    if not need.names:
+        return f"SPIR-V {spell(need.version)} or {'newer' if need.kind == 'min-version' else 'older'}"
+    return f"{need.kind} {markup.names(need.names)}" + (f" (or SPIR-V {spell(need.core)})" if need.core else "")
