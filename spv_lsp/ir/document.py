@@ -10,7 +10,7 @@ from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.dirty import Stretch
 from spv_lsp.ir.forms import Forms
 from spv_lsp.ir.index import Changes, Index
-from spv_lsp.ir.nesting import pair_braces
+from spv_lsp.ir.nesting import pair_braces, unseal
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
 from spv_lsp.ir.sequence import Page, Sequence
 from spv_lsp.ir.structure import Builder, character_of
@@ -71,7 +71,7 @@ class Document:
             for done in self._split_again(lines, remaining):
                 if large:
                     yield 0.3 * done
-        starts = self._rebuild() if self._must_rebuild or not self._balanced else []
+        starts = self._rebuild() if self._must_rebuild else []
         seams = [] if self._index.is_fresh else [seam for seam in self._seams if self._holds(seam)]
         for start in sorted(starts + seams, key=order):
             self._spread(start)
@@ -93,6 +93,9 @@ class Document:
             changes.touched.update(statement.region for statement in changes.stale if _is_at_edge(statement, changes))
         changes.touched.update(block_after(seam).region for seam in seams if _borders_edge(seam))
         changes.touched.update(map(block_after, seams))
+        for key in changes.touched:
+            if isinstance(key, Block):
+                key.forget_edges()
         self._seams, self._must_rebuild = [], False
         return changes
 
@@ -145,6 +148,9 @@ class Document:
         start = bisect_right(self.skeleton, order(anchor), key=order)
         old_boundaries = [statement for statement in old if isinstance(statement, Boundary)]
         boundaries = [statement for statement in new if isinstance(statement, Boundary)]
+        if boundaries or old_boundaries:
+            unseal(self.skeleton[start - 1], old_boundaries)
+            self._must_rebuild |= not self._balanced  # then the layout counts too
         if boundaries != old_boundaries:
             self.skeleton[start : start + len(old_boundaries)] = boundaries
             self._must_rebuild = True
@@ -201,7 +207,7 @@ class Document:
     def _rebuild(self) -> list[Statement]:
         nesting = pair_braces(self.skeleton)
         builder = Builder(self.dialect, nesting, self._unlink)
-        builder.run(self.skeleton)
+        builder.run()
         self._balanced, self.chunks = nesting.balanced, builder.chunks
         self._index.changes.touched.update(builder.changed)
         return [self.sequence.origin, *builder.moved]

@@ -1,4 +1,8 @@
-"""Pair the braces of regions. Where they do not balance, indentation says which one is at fault."""
+"""Pair the braces of regions. Where they do not balance, indentation says which one is at fault.
+
+An op is *sealed* once its regions are paired and so tidily indented that no doubt about braces could fall inside it.
+Until an edit touches a boundary in it, pairing and building step over it.
+"""
 
 from __future__ import annotations
 
@@ -15,8 +19,14 @@ NO_BRACE = "expected '{' to open the op's region"
 TOO_DEEP = f"regions are nested more than {MAX_NESTING:,} deep, so this document is not checked"
 
 
+_SEALED_DEPTH = MAX_NESTING // 2  # a sealed op is at most this deep inside
+
+
 @dataclass
 class Nesting:
+    skeleton: list[Boundary]
+    visited: list[Boundary] = field(default_factory=list)  # all but those inside skipped ops
+    skipped: dict[Boundary, int] = field(default_factory=dict)  # sealed ops, with their places in the skeleton
     tails: dict[Boundary, list[Boundary]] = field(default_factory=dict)  # for each op that has a region
     heads: dict[Boundary, Boundary] = field(default_factory=dict)  # for each closing piece that has an op
     abandoned: dict[Boundary, int] = field(default_factory=dict)  # how many unclosed regions end before a boundary
@@ -24,18 +34,34 @@ class Nesting:
     faults: dict[Boundary, str] = field(default_factory=dict)
     balanced: bool = True
 
+    def enter(self, head: Boundary) -> list[Boundary]:
+        """Pair the inside of a skipped op after all, and return the boundaries to visit."""
+        start, extent, head.extent = self.skipped.pop(head), head.extent, 0
+        return _Pairing(self, 0, 0).run(start, start + extent + 1)
+
 
 def pair_braces(skeleton: list[Boundary]) -> Nesting:
-    surplus = lowest = 0
-    for boundary in skeleton:
-        if boundary.kind is Kind.OPEN:
+    surplus = lowest = index = 0
+    while index < len(skeleton):
+        boundary = skeleton[index]
+        if boundary.kind is Kind.OPEN and not boundary.extent:
             surplus += 1
         elif boundary.kind is Kind.CLOSE:
             surplus -= 1
             lowest = min(lowest, surplus)
-    nesting = Nesting(balanced=not surplus and not lowest)
-    _Pairing(nesting, unclosed=surplus - lowest, unopened=-lowest).run(skeleton)
+        index += 1 + boundary.extent
+    nesting = Nesting(skeleton, balanced=not surplus and not lowest)
+    nesting.visited = _Pairing(nesting, unclosed=surplus - lowest, unopened=-lowest).run(0, len(skeleton))
     return nesting
+
+
+def unseal(before: Boundary, touched: list[Boundary]) -> None:
+    """An edit touches some boundaries, or the place after one."""
+    for boundary in touched:
+        boundary.extent = 0
+    region = before.after.region if before.after else None
+    while region and region.owner:
+        region.owner.extent, region = 0, region.parent
 
 
 def _indentation(statement: Statement) -> int:
@@ -45,77 +71,101 @@ def _indentation(statement: Statement) -> int:
     return statement.column
 
 
+@dataclass(slots=True)
+class _Open:
+    head: Boundary
+    index: int
+    indentation: int
+    tidy: bool
+
+
 class _Pairing:
     """At most as many braces are doubted as must be wrong, so a balanced text is never judged by its layout."""
 
     def __init__(self, nesting: Nesting, unclosed: int, unopened: int) -> None:
         self.nesting, self.unclosed, self.unopened = nesting, unclosed, unopened
-        self.open: list[tuple[Boundary, int]] = []  # with its indentation
+        self.open: list[_Open] = []
         self.too_deep = 0
 
-    def run(self, skeleton: list[Boundary]) -> None:
-        nesting = self.nesting
-        for boundary in skeleton:
-            kind = boundary.kind
-            depth = 0 if nesting.balanced else _indentation(boundary)
-            if self.unclosed:
-                self._abandon(boundary, depth)
-            if kind is Kind.OPEN or (kind is Kind.HEADLESS and self.unopened):
-                self._open(boundary, depth)
+    def run(self, index: int, stop: int) -> list[Boundary]:
+        skeleton, visited = self.nesting.skeleton, []
+        while index < stop:
+            boundary = skeleton[index]
+            visited.append(boundary)
+            kind, depth = boundary.kind, _indentation(boundary)
+            while self.open and self._leaves(self.open[-1], boundary, depth):
+                if not self.unclosed:
+                    self.open[-1].tidy = False
+                    break
+                self.unclosed -= 1
+                self.nesting.abandoned[boundary] = self.nesting.abandoned.get(boundary, 0) + 1
+                self._fault(self.open.pop().head, UNCLOSED)
+            if boundary.extent and len(self.open) < MAX_NESTING - _SEALED_DEPTH:
+                self.nesting.skipped[boundary] = index
+                index += boundary.extent
+            elif kind is Kind.OPEN or (kind is Kind.HEADLESS and self.unopened):
+                self._open(boundary, index, depth)
             elif kind is Kind.CLOSE or kind is Kind.REOPEN:
-                self._close(boundary, depth)
-        for head, _ in self.open:
-            self._blame(head)
+                self._close(boundary, index, depth)
+            elif kind is Kind.HEADLESS:
+                self._untidy()
+            index += 1
+        while self.open:
+            self._fault(self.open.pop().head, UNCLOSED)
+        return visited
 
-    def _blame(self, head: Boundary) -> None:
-        self.nesting.faults.setdefault(head, UNCLOSED)
+    def _untidy(self) -> None:
+        if self.open:
+            self.open[-1].tidy = False
 
-    def _abandon(self, boundary: Boundary, depth: int) -> None:
-        """End the regions that this boundary's indentation leaves."""
-        sibling = boundary.kind in (Kind.OPEN, Kind.HEADLESS, Kind.SPLIT)
-        while self.unclosed and self.open:
-            head, outer = self.open[-1]
-            if head.line == boundary.line or depth > outer or (depth == outer and not sibling):
-                break
-            self._blame(self.open.pop()[0])
-            self.unclosed -= 1
-            self.nesting.abandoned[boundary] = self.nesting.abandoned.get(boundary, 0) + 1
+    def _fault(self, boundary: Boundary, message: str) -> None:
+        self.nesting.faults.setdefault(boundary, message)
+        self._untidy()
 
-    def _open(self, head: Boundary, depth: int) -> None:
+    @staticmethod
+    def _leaves(outer: _Open, boundary: Boundary, depth: int) -> bool:
+        """Whether a boundary is indented as if a region had ended before it."""
+        if depth > outer.indentation or outer.head.line == boundary.line:
+            return False
+        return depth < outer.indentation or boundary.kind in (Kind.OPEN, Kind.HEADLESS, Kind.SPLIT)
+
+    def _open(self, head: Boundary, index: int, depth: int) -> None:
+        head.extent = 0
         if len(self.open) >= MAX_NESTING:
             if not self.too_deep:
-                self.nesting.faults[head] = TOO_DEEP
+                self._fault(head, TOO_DEEP)
             self.too_deep += 1
             return
         self.nesting.tails[head] = []
+        following = Page.following(head)
+        # A brace just typed, above lines that are indented like its own op.
+        holds_nothing = bool(depth and following and following.kind is Kind.PLAIN and following.column == depth)
         if head.kind is Kind.HEADLESS:
-            self.nesting.faults[head] = NO_BRACE
+            self._fault(head, NO_BRACE)
             self.unopened -= 1
-        elif self.unclosed and self._holds_nothing(head, depth):
-            self._blame(head)
+        elif self.unclosed and holds_nothing:
+            self._fault(head, UNCLOSED)
             self.nesting.empty.add(head)
             self.unclosed -= 1
             return
-        self.open.append((head, depth))
+        self.open.append(_Open(head, index, depth, tidy=head.kind is Kind.OPEN and not holds_nothing))
 
-    @staticmethod
-    def _holds_nothing(head: Boundary, depth: int) -> bool:
-        """A brace just typed, above lines that are indented like its own op."""
-        following = Page.following(head)
-        return bool(depth and following and following.kind is Kind.PLAIN and following.column == depth)
-
-    def _close(self, tail: Boundary, depth: int) -> None:
+    def _close(self, tail: Boundary, index: int, depth: int) -> None:
         closes = tail.kind is Kind.CLOSE
         if self.too_deep:
             self.too_deep -= closes
             return
-        indented = self.open and depth > self.open[-1][1] and self.open[-1][0].line != tail.line
-        if not self.open or (self.unopened and closes and indented):
-            self.nesting.faults[tail] = UNOPENED
+        top = self.open[-1] if self.open else None
+        indented = top and closes and depth > top.indentation and top.head.line != tail.line
+        if not top or (self.unopened and indented):
+            self._fault(tail, UNOPENED)
             self.unopened -= closes and self.unopened > 0
             return
-        head = self.open[-1][0]
-        self.nesting.tails[head].append(tail)
-        self.nesting.heads[tail] = head
+        self.nesting.tails[top.head].append(tail)
+        self.nesting.heads[tail] = top.head
         if closes:
             self.open.pop()
+            if not top.tidy or indented:
+                self._untidy()
+            elif index - top.index < 2 * _SEALED_DEPTH:
+                top.head.extent = index - top.index

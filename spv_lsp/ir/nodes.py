@@ -125,7 +125,7 @@ class Statement:
 class Boundary(Statement):
     """A statement at which a region, a block or a chunk of a split file starts or ends."""
 
-    __slots__ = ("after", "character", "fault", "head", "inside", "tails")
+    __slots__ = ("after", "character", "extent", "fault", "head", "inside", "tails")
 
     def __init__(self, kind: Kind, line: int, column: int, text: str) -> None:
         super().__init__(kind, line, column, text)
@@ -134,6 +134,7 @@ class Boundary(Statement):
         self.tails: tuple[Boundary, ...] = ()
         self.inside: tuple[Region, ...] = ()
         self.character: object = None  # what its regions' traits were derived from
+        self.extent = 0  # for a sealed op (see nesting.py), how many boundaries follow up to its end
         self.fault: str | None = None  # what is wrong with its brace
 
     @property
@@ -181,11 +182,12 @@ class Table:
 
 
 class Block:
-    __slots__ = ("end", "region", "start")
+    __slots__ = ("_edges", "end", "region", "start")
 
     def __init__(self, region: Region, start: Boundary) -> None:
         self.region, self.start = region, start  # `start` is a label, or the piece that opens the region
         self.end: Boundary | None = None  # None at the end of the text
+        self._edges: tuple[Statement | None, Statement | None] | None = None
 
     @property
     def label(self) -> Boundary | None:
@@ -210,10 +212,20 @@ class Block:
 
     @property
     def first(self) -> Statement | None:
-        return next(self.ops(), None)
+        return (self._edges or self._find_edges())[0]
 
     @property
     def last(self) -> Statement | None:
+        return (self._edges or self._find_edges())[1]
+
+    def forget_edges(self) -> None:
+        self._edges = None
+
+    def _find_edges(self) -> tuple[Statement | None, Statement | None]:
+        self._edges = next(self.ops(), None), self._find_last()
+        return self._edges
+
+    def _find_last(self) -> Statement | None:
         if self.end is self.start:  # a brace that was never closed, with nothing after it
             return None
         page = self.start.page

@@ -32,13 +32,21 @@ class Builder:
         self._earlier_blocks: dict[Region, list[Block]] = {}
         self._outer: list[Block] = []
 
-    def run(self, skeleton: list[Boundary]) -> None:
-        block = self._chunk(skeleton[0])
-        skeleton[0].after = block
-        for boundary in skeleton[1:]:
-            for _ in range(self.nesting.abandoned.get(boundary, 0)):
+    def run(self) -> None:
+        pending = self.nesting.visited[::-1]
+        origin = pending.pop()
+        origin.after = block = self._chunk(origin)
+        while pending:
+            boundary = pending.pop()
+            for _ in range(self.nesting.abandoned.pop(boundary, 0)):
                 self._end(block, boundary)
                 block = self._outer.pop()
+            if boundary in self.nesting.skipped:
+                if boundary.block is block:
+                    block.region.children += boundary.inside
+                else:
+                    pending += reversed(self.nesting.enter(boundary))
+                continue
             block = self._step(boundary, block)
             if boundary.after is not block:
                 boundary.after = block

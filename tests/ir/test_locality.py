@@ -5,6 +5,7 @@ import pytest
 from spv_lsp.checks.analysis import Analysis
 from spv_lsp.checks.checker import Checker
 from spv_lsp.ir import forms
+from spv_lsp.ir.structure import Builder
 from spv_lsp.text.source import Position, Range
 
 STEPS = 600
@@ -63,3 +64,16 @@ def test_an_edit_checks_a_handful_of_statements(work, line, before, typed, codes
     assert [found.code for found in analysis.diagnostics()] == codes
     assert len(work[0]) <= 2
     assert 0 < len(work[1]) <= 10
+
+
+def test_a_new_brace_steps_over_untouched_ops(monkeypatch):
+    function = 'spirv.func @f{}() "None" {{\n' + "  spirv.mlir.selection {{\n  }}\n" * 20 + "  spirv.Return\n}}\n"
+    analysis = Analysis("".join(map(function.format, range(10))))
+    assert analysis.diagnostics() == []
+    placed, step = [], Builder._step
+    monkeypatch.setattr(
+        Builder, "_step", lambda self, boundary, block: placed.append(boundary) or step(self, boundary, block)
+    )
+    analysis.edit(Range(Position(11, 0), Position(11, 0)), "  spirv.mlir.loop {\n")
+    assert [found.message for found in analysis.diagnostics()] == ["this '{' has no matching '}'"]
+    assert len(placed) <= 8
