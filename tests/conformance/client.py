@@ -1,0 +1,187 @@
+"""A small blocking LSP client over stdio, for measuring any server from outside."""
+
+from __future__ import annotations
+
+import json
+import queue
+import shlex
+import subprocess
+import threading
+import time
+from pathlib import Path
+from typing import Any
+
+Json = dict[str, Any]
+ERROR, WARNING = 1, 2
+FULL_SYNC = 1
+TARGET_CODES = {"missing-capability", "missing-extension", "version-too-low", "version-too-high", "not-convertible"}
+
+
+class ServerFailed(Exception):
+    """The server exited, answered with an error, or did not answer in time."""
+
+
+class Client:
+    def __init__(self, command: str, options: Json | None = None, timeout: float = 30) -> None:
+        self.timeout = timeout
+        self.process = subprocess.Popen(
+            shlex.split(command), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
+        )
+        self._inbox: queue.Queue[Json | None] = queue.Queue()
+        self._next_id = 0
+        self._versions: dict[str, int] = {}
+        self._texts: dict[str, str] = {}
+        self.sent_at = 0.0  # when the last message was ready to leave, so timings exclude this client's encoding
+        threading.Thread(target=self._read, daemon=True).start()
+        text_document = {
+            "publishDiagnostics": {"versionSupport": True, "relatedInformation": True},
+            "hover": {"contentFormat": ["markdown", "plaintext"]},
+            "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "source"]}}},
+        }
+        self.capabilities = self.request(
+            "initialize",
+            {
+                "processId": None,
+                "rootUri": None,
+                "capabilities": {"textDocument": text_document},
+                "initializationOptions": options or {},
+            },
+        )["capabilities"]
+        self.notify("initialized", {})
+
+    def __enter__(self) -> Client:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        self.stop()
+
+    def stop(self) -> None:
+        self.process.kill()
+        self.process.wait()
+
+    def peak_memory_mb(self) -> float:
+        status = Path(f"/proc/{self.process.pid}/status").read_text()
+        return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+    def notify(self, method: str, params: Json) -> None:
+        self._send({"method": method, "params": params})
+
+    def request(self, method: str, params: Json) -> Any:
+        self._next_id += 1
+        self._send({"id": self._next_id, "method": method, "params": params})
+        while True:
+            message = self._receive()
+            if message.get("id") == self._next_id and "method" not in message:
+                if "error" in message:
+                    raise ServerFailed(f"{method}: {message['error']}")
+                return message.get("result")
+
+    def open(self, uri: str, text: str) -> list[Json]:
+        """Open a document and return the first diagnostics published for it."""
+        self._versions[uri], self._texts[uri] = 1, text
+        document = {"uri": uri, "languageId": "mlir", "version": 1, "text": text}
+        self.notify("textDocument/didOpen", {"textDocument": document})
+        return self._diagnostics(uri)
+
+    def edit(self, uri: str, start: tuple[int, int], end: tuple[int, int], text: str) -> list[Json]:
+        """Replace a range and return the first diagnostics published for the new version."""
+        self._texts[uri] = splice(self._texts[uri], start, end, text)
+        return self.change(uri, start, end, text)
+
+    def change(self, uri: str, start: tuple[int, int], end: tuple[int, int], text: str) -> list[Json]:
+        """`edit`, without the cost of keeping this client's copy of the text."""
+        self._versions[uri] += 1
+        change = {"range": {"start": position(*start), "end": position(*end)}, "text": text}
+        sync = self.capabilities["textDocumentSync"]
+        if (sync["change"] if isinstance(sync, dict) else sync) == FULL_SYNC:
+            change = {"text": self._texts[uri]}
+        document = {"uri": uri, "version": self._versions[uri]}
+        self.notify("textDocument/didChange", {"textDocument": document, "contentChanges": [change]})
+        return self._diagnostics(uri)
+
+    def apply(self, uri: str, edits: list[Json]) -> list[Json]:
+        """Apply a server's text edits as one change and return the diagnostics that follow."""
+        text = self._texts[uri]
+        last = text.count("\n"), len(text.rsplit("\n", 1)[-1])
+        spans = [
+            [min(last, (e["range"][end]["line"], e["range"][end]["character"])) for end in ("start", "end")]
+            for e in edits
+        ]
+        for (start, end), edit in sorted(zip(spans, edits, strict=False), key=lambda pair: pair[0][0], reverse=True):
+            text = splice(text, start, end, edit["newText"])
+        return self.edit(uri, (0, 0), last, text)
+
+    def text(self, uri: str) -> str:
+        return self._texts[uri]
+
+    def close(self, uri: str) -> None:
+        self.notify("textDocument/didClose", {"textDocument": {"uri": uri}})
+
+    def hover(self, uri: str, line: int, column: int) -> str:
+        result = self.request("textDocument/hover", at(uri, line, column))
+        contents = result["contents"] if result else ""
+        return contents["value"] if isinstance(contents, dict) else str(contents)
+
+    def complete(self, uri: str, line: int, column: int) -> list[str]:
+        result = self.request("textDocument/completion", at(uri, line, column)) or []
+        return [item["label"] for item in (result["items"] if isinstance(result, dict) else result)]
+
+    def _diagnostics(self, uri: str) -> list[Json]:
+        while True:
+            message = self._receive()
+            if message.get("method") == "textDocument/publishDiagnostics":
+                params = message["params"]
+                if params["uri"] == uri and params.get("version") == self._versions[uri]:
+                    return params["diagnostics"]
+
+    def _send(self, message: Json) -> None:
+        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
+        self.sent_at = time.perf_counter()
+        try:
+            self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            self.process.stdin.flush()
+        except OSError as error:
+            raise ServerFailed("the server exited") from error
+
+    def _receive(self) -> Json:
+        try:
+            message = self._inbox.get(timeout=self.timeout)
+        except queue.Empty:
+            raise ServerFailed(f"no answer in {self.timeout} s") from None
+        if message is None:
+            raise ServerFailed("the server exited")
+        if "id" in message and "method" in message:
+            self._send({"id": message["id"], "result": None})
+        return message
+
+    def _read(self) -> None:
+        length = 0
+        for header in self.process.stdout:
+            if header.lower().startswith(b"content-length:"):
+                length = int(header.split(b":")[1])
+            elif not header.strip():
+                self._inbox.put(json.loads(self.process.stdout.read(length)))
+        self._inbox.put(None)
+
+
+def splice(text: str, start: tuple[int, int], end: tuple[int, int], insert: str) -> str:
+    """Replace a (line, column) range in text that has LF line ends and no astral characters."""
+    lines = text.split("\n")
+    lines[start[0] : end[0] + 1] = [lines[start[0]][: start[1]] + insert + lines[end[0]][end[1] :]]
+    return "\n".join(lines)
+
+
+def position(line: int, column: int) -> Json:
+    return {"line": line, "character": column}
+
+
+def at(uri: str, line: int, column: int) -> Json:
+    return {"textDocument": {"uri": uri}, "position": position(line, column)}
+
+
+def errors(diagnostics: list[Json]) -> list[Json]:
+    return [d for d in diagnostics if d.get("severity", ERROR) == ERROR]
+
+
+def covers(diagnostic: Json, line: int) -> bool:
+    return diagnostic["range"]["start"]["line"] <= line <= diagnostic["range"]["end"]["line"]
