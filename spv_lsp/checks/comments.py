@@ -60,9 +60,22 @@ def honour_comments(findings: list[Finding], source: Source) -> list[Finding]:
             ignored.append(finding)
         else:
             rest.append(finding)
+    for finding in _announced_late(announced, rest, comments.announced, source):
+        announced.setdefault(finding[0].region.chunk, []).append(finding)
+        rest.remove(finding)
     stops = {chunk: _Stop(found) for chunk, found in announced.items()}
     rest = [one for one in rest if not ((stop := stops.get(one[0].region.chunk)) and stop.hides(*one))]
     return _without_echoes_of([*ignored, *(one for found in announced.values() for one in found)], rest)
+
+
+def _announced_late(
+    announced: dict[Region, list[Finding]], rest: list[Finding], lines: set[int], source: Source
+) -> list[Finding]:
+    """MLIR's parser reports some errors at the token after the statement, which is usually on the next line."""
+    claimed = (line for found in announced.values() for statement, _ in found for line in _lines_of(statement))
+    unclaimed = lines.difference(claimed)
+    faulty = (one for one in rest if one[1].from_parser and one[0].form.faults) if unclaimed else ()
+    return [one for one in faulty if _next_code(source, one[0].end.line + 1) in unclaimed]
 
 
 def _lines_of(statement: Statement) -> list[int]:

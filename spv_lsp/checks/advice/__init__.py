@@ -7,4 +7,5 @@ from spv_lsp.checks.advice import entry_points as entry_points
 from spv_lsp.checks.advice import interfaces as interfaces
 from spv_lsp.checks.advice import limits as limits
 from spv_lsp.checks.advice import memory as memory
+from spv_lsp.checks.advice import syntax_codes as syntax_codes
 from spv_lsp.checks.advice import vulkan as vulkan

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spv_lsp.checks.advice.examples import shader
-from spv_lsp.checks.advice.modules import entry_points, for_vulkan, pointer_of, warning
+from spv_lsp.checks.advice.modules import for_vulkan, pointer_of, warning
 from spv_lsp.checks.codes import code
 from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem
@@ -88,8 +88,6 @@ _OTHERS = _by_name({
     _Shape("f32", length=2): "TessLevelInner",
     _Shape("f32", length=4): "TessLevelOuter",
 })  # fmt: skip
-# These stages see several vertices or primitives at once, each with its own value.
-_ARRAYED_MODELS = frozenset({"TessellationControl", "TessellationEvaluation", "Geometry", "MeshEXT", "MeshNV"})
 
 
 def _built_in(op: Form) -> StringAttr | None:
@@ -122,9 +120,11 @@ def _misfit(op: Form) -> str | None:
         return None
     if name.value == "WorkgroupSize":
         return "Vulkan takes the built-in WorkgroupSize only as a constant; use the sizes that LocalSize gives"
-    shape = _INPUTS.get(name.value) or _OTHERS.get(name.value)
-    if shape and not shape.fits(pointer.element):
-        return f"in Vulkan the built-in {name.value} is {shape}, not {shortened(str(pointer.element))}"
+    shape, found = _INPUTS.get(name.value) or _OTHERS.get(name.value), pointer.element
+    # Some stages see several vertices or primitives at once, each with its own value.
+    each = found.element if name.value in _OTHERS and isinstance(found, ArrayType) else found
+    if shape and not shape.fits(found) and not shape.fits(each):
+        return f"in Vulkan the built-in {name.value} is {shape}, not {shortened(str(found))}"
     if name.value in _INPUTS and pointer.storage_class != "Input":
         return f"in Vulkan the built-in {name.value} is in the storage class Input, not {pointer.storage_class}"
     return None
@@ -132,11 +132,6 @@ def _misfit(op: Form) -> str | None:
 
 @context_rule("GlobalVariable", stage=Stage.ADVICE, when=_misfit)
 def built_in_has_its_type(op: Statement, context: Context) -> Iterator[Problem]:
-    name, pointer, message = _built_in(op.form), pointer_of(op.form), _misfit(op.form)
-    if not (name and pointer and message and for_vulkan(op, context)):
-        return
-    shape, found = _OTHERS.get(name.value), pointer.element
-    is_arrayed = shape and isinstance(found, ArrayType) and shape.fits(found.element)
-    models = (entry.form.keyword("execution_model") for entry in entry_points(op, context))
-    if not is_arrayed or _ARRAYED_MODELS.isdisjoint(models):
+    message = _misfit(op.form)
+    if message and for_vulkan(op, context):
         yield warning(BUILT_IN_TYPE, message, op.form.span_of("type"))

@@ -85,9 +85,8 @@ def mode_has_its_operands(op: Form) -> Iterator[Problem]:
     if len(values) != wanted:
         takes = counted(wanted, "value") if wanted else "no values"
         axes = " (x, y and z)" if wanted == 3 else ""
-        yield warning(
-            EXECUTION_MODE_OPERANDS, f"the execution mode {mode} takes {takes}{axes}, not {len(values)}", span
-        )
+        message = f"the execution mode {mode} takes {takes}{axes}, not {len(values)}"
+        yield warning(EXECUTION_MODE_OPERANDS, message, span)
     elif mode == "LocalSize" and any(value.value == 0 for value in values):
         yield warning(EXECUTION_MODE_OPERANDS, "a workgroup cannot be empty: give LocalSize 1 for an unused axis", span)
 

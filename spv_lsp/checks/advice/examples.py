@@ -16,9 +16,8 @@ def shader(
 ) -> str:
     """A whole module for a code's example. It is a compute shader unless `ending` has another entry point."""
     triple = f"#spirv.vce<v1.3, [{capabilities}], []>"
-    target = (
-        f"attributes {{\n  spirv.target_env = #spirv.target_env<{triple}, api=Vulkan, #spirv.resource_limits<>>\n}} "
-    )
+    environment = f"#spirv.target_env<{triple},\n    api=Vulkan, #spirv.resource_limits<>>"
+    target = f"attributes {{\n  spirv.target_env = {environment}\n}} "
     ending = ending or 'spirv.EntryPoint "GLCompute" @main\nspirv.ExecutionMode @main "LocalSize", 64, 1, 1'
     function = f'spirv.func @main() "None" {{\n{_lines(body)}  spirv.Return\n}}'
     function = re.sub(r"(?m)^  (?=\^)(?![^{]*mlir.merge)", "", function)  # a label is level with the op around it

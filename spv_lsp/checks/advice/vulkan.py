@@ -18,11 +18,11 @@ from spv_lsp.checks.advice.modules import (
 )
 from spv_lsp.checks.codes import code
 from spv_lsp.checks.context import Context
-from spv_lsp.checks.problem import Problem, Related
+from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.rules import Stage, context_rule
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.form import Form
-from spv_lsp.syntax.types import ImageType, StructType
+from spv_lsp.syntax.types import StructType
 from spv_lsp.targets.demands import demands_of
 from spv_lsp.targets.needs import Demand
 from spv_lsp.text.diagnostic import Severity
@@ -58,10 +58,6 @@ CAPABILITY_NOT_IN_VULKAN = code(
 )
 
 _BOUND_CLASSES = ("StorageBuffer", "Uniform", "UniformConstant")
-_WITHOUT_FORMAT = {
-    "ImageRead": ("reading", "StorageImageReadWithoutFormat"),
-    "ImageWrite": ("writing", "StorageImageWriteWithoutFormat"),
-}
 
 
 def _is_unbound(op: Form) -> bool:
@@ -96,24 +92,6 @@ def resource_has_its_type(op: Statement, context: Context) -> Iterator[Problem]:
     if pointer and for_vulkan(op, context):
         message = f"in Vulkan a variable in {pointer.storage_class} must be {_wanted_type(op.form)}"
         yield warning(RESOURCE_TYPE, f"{message}, not {shortened(str(pointer.element))}", op.form.span_of("type"))
-
-
-def _lacks_format(op: Form) -> bool:
-    image = op.type_of("image")
-    return isinstance(image, ImageType) and image.format == "Unknown" and image.dim != "SubpassData"
-
-
-@context_rule(*_WITHOUT_FORMAT, stage=Stage.ADVICE, when=_lacks_format)
-def image_has_a_format(op: Statement, context: Context) -> Iterator[Problem]:
-    target = vulkan_target(op, context)
-    action, capability = _WITHOUT_FORMAT[op.form.key]
-    for limit in (target, context.requires(op)) if target else ():
-        if limit and limit.capabilities is not None and capability not in limit.capabilities:
-            message = f"in Vulkan, {action} an image of Unknown format needs the capability {capability}"
-            related = [Related(limit.owner, None, "the capabilities are declared here")] if limit.owner else []
-            problem = warning("missing-capability", message, op.form.span_of("image"), *related)
-            yield replace(problem, echo=(module_body(op) or op.region.chunk, capability))
-            return
 
 
 def _is_foreign(capability: str) -> bool:
