@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import replace
 from itertools import chain
 
 from spv_lsp.checks.problem import Problem
@@ -72,7 +73,7 @@ class TargetCheck:
         target = target_of(holder, self.default) if groups else None
         if target is None:
             return
-        facts, stage = circumstances(holder, target), stage_of(holder, target)
+        facts, stage = circumstances(holder, target, target), stage_of(holder, target)
 
         def demands(form: Form) -> Iterable[Demand]:
             lowering = lowering_of(form, target) if must_convert(form, stage) else None
@@ -86,9 +87,10 @@ class TargetCheck:
         requires = requires_of(module) if everything else None
         if requires is None:
             return
-        groups, facts = _clear(everything), circumstances(module, requires)
+        groups, target = _clear(everything), target_of(module, self.default)
+        facts = circumstances(module, target, requires)
         yield from _judge(groups, requires, lambda form: held_against(form, requires, facts))
-        if target := target_of(module, self.default):
+        if target:
             found = (problem for _, problem in self._of_targets.get(module, ()))
             reported = {problem.need for problem in found if isinstance(problem, Shortfall)}
             yield from ((module, problem) for problem in excesses(requires, target, reported))
@@ -143,9 +145,11 @@ def _judge(groups: list[Group], limit: Target, demands: Callable[[Form], Iterabl
         if not is_fatal and (need, True) in lacking:
             continue
         for op, ending in _shown(users):
-            demand = _unmet(demands(op.form), limit)[key]
+            asked = list(demands(op.form))
+            demand = _unmet(asked, limit)[key]
             severity = Severity.ERROR if is_fatal else Severity.WARNING
-            yield op, shortfall(need, limit, demand.subject, demand.span, severity, ending)
+            problem = shortfall(need, limit, demand.subject, demand.span, severity, ending)
+            yield op, replace(problem, related_needs=tuple(one.need for one in asked if not limit.meets(one.need)))
 
 
 def _unmet(demands: Iterable[Demand], limit: Target) -> dict[tuple[Need, bool], Demand]:

@@ -75,6 +75,7 @@ class Shortfall(Problem):
 
     need: Need
     limit: Target  # with neither an owner nor an environment: the triple in the problem's own statement
+    related_needs: tuple[Need, ...] = ()  # the op's other unmet needs, which can favour one alternative
 
 
 def shortfall(

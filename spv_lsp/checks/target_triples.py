@@ -24,7 +24,7 @@ _MODULE = """
 _UNUSED = {
     "Capability": code(
         "unused-capability",
-        "Nothing in the module needs a capability that its `requires` lists. A driver that lacks it refuses the module.",
+        "Nothing in the module needs a capability in its `requires`, yet a driver without it refuses the module.",
         bad=_MODULE.format("[Shader, Linkage, Float64], []"),
         good=_MODULE.format("[Shader, Linkage], []"),
         severity=Severity.HINT,

@@ -1,5 +1,68 @@
-"""`spv-lsp requirements`."""
+"""`spv-lsp requirements`: print the smallest triple that each module needs."""
+
+from __future__ import annotations
+
+import argparse
+import json
+from contextlib import closing
+from functools import partial
+from typing import Any
+
+from spv_lsp.checks.analysis import Analysis
+from spv_lsp.cli.files import FileError, find_files, read_file, shown_name
+from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, flag_settings
+from spv_lsp.cli.parallel import map_files
+from spv_lsp.cli.terminal import Exit, complain
+from spv_lsp.config.settings import Settings
 
 
-def register(subparsers: object) -> None:
-    """Not written yet."""
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "requirements",
+        help="print the smallest triple that each module needs",
+        description="Print the smallest triple that each spirv.module needs, with the lines that cause each item. "
+        "Exits 0, or 1 if an error hides what some op needs, or 2 if it could not run.",
+    )
+    add_paths(parser)
+    parser.add_argument("--format", choices=("text", "json"), default="text", help="how to print (default: text)")
+    add_settings_flags(parser)
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from spv_lsp.ide.requirements import as_text
+
+    names, failures = find_files(arguments.paths)
+    modules: list[dict[str, Any]] = []
+    problems: dict[str, None] = {}
+    with closing(map_files(partial(_deduce, flag_settings(arguments)), names)) as results:
+        for result in results:
+            if isinstance(result, FileError):
+                failures.append(result)
+            else:
+                modules += result[0]
+                problems |= dict.fromkeys(result[1])
+    for problem in problems:
+        complain(problem, "warning")
+    for failure in failures:
+        complain(str(failure))
+    if arguments.format == "json":
+        failed = [{"path": shown_name(failure.name), "message": failure.reason} for failure in failures]
+        print(json.dumps({"modules": modules, "failures": failed}, indent=2))
+    elif modules:
+        print("\n\n".join(as_text(module, module["path"]) for module in modules))
+    elif not failures:
+        complain("there is no spirv.module", "note")
+    if failures:
+        return Exit.COULD_NOT_RUN
+    return Exit.OK if all(module["complete"] for module in modules) else Exit.FINDINGS
+
+
+def _deduce(flags: Settings, name: str) -> tuple[list[dict[str, Any]], tuple[str, ...]]:
+    """A file's modules, and the problems with its settings."""
+    from spv_lsp.ide.requirements import as_json, modules_of, requirements_of
+
+    text, configuration = read_file(name).text, configuration_of(name, flags)
+    with closing(Analysis(text, configuration.options)) as analysis:
+        found = (as_json(requirements_of(analysis, module)) for module in modules_of(analysis))
+        return [{"path": shown_name(name), **module} for module in found], configuration.problems

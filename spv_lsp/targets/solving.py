@@ -47,7 +47,7 @@ def _with_capabilities(base: Triple, needs: list[Need], liked: Collection[str]) 
         if not triple.meets(need):
             triple = replace(triple, capabilities=(*triple.capabilities, ranked(triple, need, needs, liked)[0]))
     for name in triple.capabilities[len(base.capabilities) :]:
-        without = replace(triple, capabilities=tuple(other for other in triple.capabilities if other != name))
+        without = triple.without(name)
         if all(map(without.meets, needs)):
             triple = without
     return triple

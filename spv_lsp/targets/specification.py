@@ -99,6 +99,9 @@ def _own_needs(of: Type, storage_class: str | None, dialect: Dialect) -> Iterato
         yield from keyword_causes(dialect, "Dim", of.dim)
         yield from keyword_causes(dialect, "ImageFormat", of.format)
     elif isinstance(of, StructType):
+        if of.is_reference:  # it is serialized with OpTypeForwardPointer
+            for need in any_capability(dialect, ["Addresses", "PhysicalStorageBufferAddresses"]):
+                yield need, "a struct that points to itself", of
         if any(member.offset is not None for member in of.members):
             yield from (
                 (need, "a struct with offsets", of) for need in enumerant_needs(dialect, "Decoration", "Offset")

@@ -17,7 +17,6 @@ from spv_lsp.targets.specification import any_capability, instruction_needs, key
 # What a demand can be conditional on, beside capabilities.
 LOGICAL = "logical addressing"
 VULKAN = "a Vulkan target"
-DEDUCING = "deducing a triple"  # for what another check reports in its own words
 
 
 class Rule(NamedTuple):
@@ -165,7 +164,7 @@ def _storage_image_access(form: Form) -> Iterator[Rule]:
         return
     if image.format == "Unknown" and image.dim != "SubpassData":
         name = f"Storage{form.key}WithoutFormat"
-        yield from _one_of(form, name, f"{form.name} of an image without a format", form.span, VULKAN, DEDUCING)
+        yield from _one_of(form, name, f"{form.name} of an image without a format", form.span, VULKAN)
     if image.sampler_use != "NoSampler":
         return
     if image.dim in _STORAGE_DIMS:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
 from spv_lsp.dialect import khronos
@@ -34,6 +34,10 @@ class Triple:
             in_core = need.core is not None and self.version >= need.core
             return in_core or any(name in self.extensions for name in need.names)
         return self.version >= need.version if need.kind == "min-version" else self.version <= need.version
+
+    def without(self, name: str) -> Triple:
+        capabilities = tuple(other for other in self.capabilities if other != name)
+        return replace(self, capabilities=capabilities, extensions=tuple(e for e in self.extensions if e != name))
 
     def __str__(self) -> str:
         lists = f"[{', '.join(self.capabilities)}], [{', '.join(self.extensions)}]"

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Collection
-from dataclasses import replace
 
 from spv_lsp.dialect import khronos
 from spv_lsp.targets.needs import Need
@@ -34,10 +33,8 @@ def unused_items(triple: Triple, needs: Collection[Need]) -> set[str]:
     met = [need for need in needs if need.kind == "capability" and triple.meets(need)]
     rest = triple
     for name in triple.capabilities:
-        if name not in kept:
-            without = replace(rest, capabilities=tuple(other for other in rest.capabilities if other != name))
-            if all(map(without.meets, met)):
-                rest = without
+        if name not in kept and all(map(rest.without(name).meets, met)):
+            rest = rest.without(name)
     for name in triple.capabilities:
         entry = khronos.enumerant("Capability", name)
         named.update(entry.extensions if entry else ())

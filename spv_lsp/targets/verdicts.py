@@ -11,7 +11,7 @@ from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.types import Type
 from spv_lsp.targets.demands import demands_of, entails
 from spv_lsp.targets.history import does
-from spv_lsp.targets.lowering import Lowering, Stage, lowering_of, stage_of
+from spv_lsp.targets.lowering import Stage, lowering_of, stage_of
 from spv_lsp.targets.needs import LOWEST_VERSION, Demand, Need, at_least, needs_of
 from spv_lsp.targets.specification import enumerant_needs, specified_type_needs
 from spv_lsp.targets.specified_ops import LOGICAL, VULKAN
@@ -28,13 +28,13 @@ class Verdict(NamedTuple):
     requires_meets: bool | None
 
 
-def circumstances(holder: Statement | None, limit: Target | None) -> frozenset[str]:
-    """What a demand's `given` can name: capabilities, the addressing model, the client API."""
+def circumstances(holder: Statement | None, target: Target | None, limit: Target | None) -> frozenset[str]:
+    """What a demand's `given` can name: the capabilities of `limit`, the addressing model, the client API."""
     found = set(limit.capabilities or ()) if limit else set()
     module = module_of(holder)
     if module and module.form.keyword("addressing_model") == "Logical":
         found.add(LOGICAL)
-    if limit and limit.environment and limit.environment.api == "Vulkan":
+    if target and target.environment and target.environment.api == "Vulkan":
         found.add(VULKAN)
     return frozenset(found)
 
@@ -84,13 +84,13 @@ def op_verdicts(statement: Statement, default_target: Target | None) -> list[Ver
     """Each need of this use of an op, once: MLIR's, the specification's and the lowering's."""
     form, holder = statement.form, holder_of(statement)
     target, requires = target_of(holder, default_target), requires_of(holder)
-    lowering: Lowering | None = lowering_of(form, target)
+    lowering = lowering_of(form, target)
     if lowering:
         judge = target if target and stage_of(holder, target) is not Stage.HOST else None
-        return [Verdict(demand, judge and judge.meets(demand.need), None) for demand in lowering.demands]
-    facts = circumstances(holder, requires)
+        return [Verdict(demand, judge.meets(demand.need) if judge else None, None) for demand in lowering.demands]
+    facts = circumstances(holder, target, requires)
     of_requires = list(held_against(form, requires, facts)) if requires else []
-    of_target = list(held_against(form, target, circumstances(holder, target))) if target else []
+    of_target = list(held_against(form, target, circumstances(holder, target, target))) if target else []
     first: dict[Need, Demand] = {}
     for demand in (*(one for one in demands_of(form) if facts.issuperset(one.given)), *of_target):
         first.setdefault(demand.need, demand)

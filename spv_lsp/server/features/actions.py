@@ -1,1 +1,83 @@
-"""Code actions."""
+"""Code actions: the fixes of every diagnostic, mending all triples, and writing the minimal one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from lsprotocol import types as lsp
+
+from spv_lsp.checks.comments import comment_fixes
+from spv_lsp.server.connection import Json
+from spv_lsp.server.document import Document
+from spv_lsp.server.registry import document_request
+from spv_lsp.text.diagnostic import Diagnostic, Fix
+from spv_lsp.text.source import Position, Range
+
+QUICK_FIX, FIX_ALL, REWRITE = "quickfix", "source.fixAll.spv-lsp", "refactor.rewrite"
+_MOST_DIAGNOSTICS = 50  # a selection can span the whole file
+
+Action = tuple[str, Fix, Diagnostic | None]
+
+
+@document_request(lsp.TEXT_DOCUMENT_CODE_ACTION, codeActionProvider={"codeActionKinds": [QUICK_FIX, FIX_ALL, REWRITE]})
+def code_actions(document: Document, params: lsp.CodeActionParams) -> list[Json]:
+    only = params.context.only
+
+    def is_wanted(kind: str) -> bool:
+        return not only or any(kind == one or kind.startswith(f"{_text(one)}.") for one in only)
+
+    where = document.range(params.range)
+    actions = list(_quick_fixes(document, where, params.context)) if is_wanted(QUICK_FIX) else []
+    if only and is_wanted(FIX_ALL):  # editors ask for it by name, on save or from their list of source actions
+        actions += _fix_all(document)
+    if is_wanted(REWRITE):
+        actions += _rewrites(document, where.start)
+    distinct: dict[object, Json] = {}
+    for kind, fix, diagnostic in actions:
+        action = distinct.setdefault((kind, fix.edits), {"title": fix.title, "kind": kind})
+        action["edit"] = document.lsp_workspace_edit(fix.edits)
+        if diagnostic:
+            action.setdefault("diagnostics", []).append(document.lsp_diagnostic(diagnostic))
+        if fix.preferred:
+            action["isPreferred"] = True
+    return list(distinct.values())
+
+
+def _text(kind: lsp.CodeActionKind | str) -> str:
+    return kind.value if isinstance(kind, lsp.CodeActionKind) else kind
+
+
+def _quick_fixes(document: Document, where: Range, context: lsp.CodeActionContext) -> Iterator[Action]:
+    analysis = document.analysis
+    named = {(one.code, document.range(one.range)) for one in context.diagnostics}
+    here = [
+        one
+        for one in analysis.diagnostics()
+        if (one.code, one.range) in named or (one.range.start <= where.end and where.start <= one.range.end)
+    ]
+    if not here:
+        return
+    from spv_lsp.ide.fixes import Fixer
+
+    here = sorted(here, key=lambda one: (one.code, one.range) not in named)[:_MOST_DIAGNOSTICS]
+    fixer = Fixer(analysis)
+    yield from ((QUICK_FIX, fix, one) for one in here for fix in (*one.fixes, *fixer.fixes(one)))
+    yield from ((QUICK_FIX, fix, one) for one in here if (fix := fixer.whole_fix(one)))
+    yield from ((QUICK_FIX, fix, one) for one in here for fix in comment_fixes(one, analysis.source))
+
+
+def _fix_all(document: Document) -> Iterator[Action]:
+    from spv_lsp.ide.fixes import fix_all
+
+    if edits := fix_all(document.analysis):
+        yield FIX_ALL, Fix("Add everything that the triples lack", tuple(edits)), None
+
+
+def _rewrites(document: Document, position: Position) -> Iterator[Action]:
+    """Only in a module's head: editors ask at every move of the cursor, and show a light bulb for any answer."""
+    found = document.analysis.document.locate(position)
+    if found and found[0].live and found[0].form.is_spirv and found[0].form.key == "module":
+        from spv_lsp.ide.requirements import requirements_of
+
+        if found[0].regions and (fix := requirements_of(document.analysis, found[0]).fix()):
+            yield REWRITE, fix, None

@@ -1,0 +1,194 @@
+"""The smallest triple that a module needs, with the causes of each item."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, replace
+from typing import Any, Literal, NamedTuple
+
+from spv_lsp.checks.analysis import Analysis
+from spv_lsp.checks.target import first_uses, has_entry_point, sample
+from spv_lsp.checks.usage import Group
+from spv_lsp.ide.triple_edits import requires_edit
+from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.ir.values import find_symbol
+from spv_lsp.syntax.attributes import ArrayAttr, SymbolAttr
+from spv_lsp.syntax.form import Form
+from spv_lsp.syntax.types import PointerType
+from spv_lsp.targets.demands import UNCLEAR, demands_of
+from spv_lsp.targets.needs import LOWEST_VERSION, Demand, Need, at_least, capability, extension, spell
+from spv_lsp.targets.solving import grown, listing_needs
+from spv_lsp.targets.target import holder_of, module_of, requires_of, target_of
+from spv_lsp.targets.triple import Triple
+from spv_lsp.targets.unused import is_unobservable
+from spv_lsp.targets.verdicts import binds_requires, circumstances
+from spv_lsp.text.diagnostic import Fix
+from spv_lsp.text.source import Position
+from spv_lsp.text.spelling import counted
+
+_CAUSES_SHOWN = 5
+Json = dict[str, Any]
+Kind = Literal["version", "capability", "extension"]
+
+
+class Cause(NamedTuple):
+    subject: str  # "f16 in a StorageBuffer"
+    position: Position | None = None  # None where the cause is another item, or the module as a whole
+
+
+class Item(NamedTuple):
+    kind: Kind
+    name: str
+    causes: list[Cause]
+    more: int  # further statements that need it
+
+
+@dataclass(frozen=True)
+class Requirements:
+    module: Statement
+    triple: Triple
+    is_complete: bool  # False if an error hides what some op needs
+    _groups: dict[Need, list[Group]]
+    _others: dict[Need, Cause]
+
+    def fix(self) -> Fix | None:
+        """Write the triple as `requires`; None if it says just that already, or if the triple may be too small."""
+        written = requires_of(self.module)
+        if not self.is_complete or (written and _same(written.listed, self.triple)):
+            return None
+        edit = requires_edit(self.module, self.triple)
+        return Fix("Write the minimal triple as 'requires'", (edit,)) if edit else None
+
+    def items(self) -> list[Item]:
+        triple, found = self.triple, []
+        if triple.version > LOWEST_VERSION:
+            older = replace(triple, version=(triple.version[0], triple.version[1] - 1))
+            found.append(self._item("version", spell(triple.version), older))
+        found += [self._item("capability", name, triple.without(name)) for name in triple.capabilities]
+        return found + [self._item("extension", name, triple.without(name)) for name in triple.extensions]
+
+    def _item(self, kind: Kind, name: str, rest: Triple) -> Item:
+        """An item's causes are the needs that the rest of the triple leaves unmet."""
+        needs = {need for need in (*self._groups, *self._others) if self.triple.meets(need) and not rest.meets(need)}
+        groups = list(dict.fromkeys(group for need in needs for group in self._groups.get(need, ())))
+        shown, more = first_uses(groups, _CAUSES_SHOWN)
+        causes = []
+        for op in shown:
+            demand = next(one for one in demands_of(op.form) if one.need in needs)
+            causes.append(Cause(demand.subject.partition(",")[0], op.range(demand.span).start))
+        return Item(kind, name, causes + [cause for need, cause in self._others.items() if need in needs], more)
+
+
+def _same(first: Triple, second: Triple) -> bool:
+    def parts(triple: Triple) -> tuple[object, ...]:
+        return triple.version, sorted(triple.capabilities), sorted(triple.extensions)
+
+    return parts(first) == parts(second)
+
+
+def modules_of(analysis: Analysis) -> list[Statement]:
+    return sorted(analysis.checker.targets.holders, key=order)
+
+
+def holder_at(analysis: Analysis, position: Position) -> Statement | None:
+    """The nearest op at a position that can declare a target, whether the position is in its head or its body."""
+    document = analysis.document
+    found = document.locate(position)
+    return holder_of(found[0]) if found and found[0].live else document.block_at(position).region.holder
+
+
+def module_at(analysis: Analysis, position: Position) -> Statement | None:
+    return module_of(holder_at(analysis, position))
+
+
+def requirements_of(analysis: Analysis, module: Statement) -> Requirements:
+    everything = analysis.checker.targets.groups_in(module)
+    groups = [group for group in everything if UNCLEAR not in group.needs]
+    target, written = target_of(module, analysis.default_target), requires_of(module)
+    liked = {name for limit in (target, written) if limit for name in (*limit.listed.implied, *limit.listed.extensions)}
+    others = dict(_module_needs(module, groups))
+    around = circumstances(module, target, None)
+    groups.sort(key=lambda group: order(group.earliest(1)[0]))
+    facts = set(around)
+    while True:  # a capability can make further demands apply
+        users: dict[Need, list[Group]] = {}
+        for group in groups:
+            for need in dict.fromkeys(demand.need for demand in _binding(sample(group), facts)):
+                users.setdefault(need, []).append(group)
+        triple = grown(Triple(module.form.dialect, is_requires=True), [*users, *others], liked)
+        if facts >= triple.implied:
+            break
+        facts |= triple.implied
+    for enum, names in (("Capability", triple.capabilities), ("Extension", triple.extensions)):
+        for name in names:
+            for need in listing_needs(triple, enum, name):
+                others.setdefault(need, Cause(f"the {enum.lower()} {name}"))
+    return Requirements(module, triple, len(groups) == len(everything), users, others)
+
+
+def _binding(form: Form, facts: set[str]) -> Iterator[Demand]:
+    return (demand for demand in demands_of(form) if binds_requires(demand) and facts.issuperset(demand.given))
+
+
+def _module_needs(module: Statement, groups: list[Group]) -> Iterator[tuple[Need, Cause]]:
+    """Those that no statement has by itself."""
+    if not has_entry_point(groups):
+        yield capability("Linkage"), Cause("a module without an entry point")
+    for region in module.regions:
+        for entry in sorted(region.members.get("EntryPoint", ()), key=order, reverse=True):
+            yield from _interface_needs(entry)
+    if written := requires_of(module):
+        for keyword in (*written.triple.capabilities, *written.triple.extensions):
+            if keyword.case and is_unobservable(keyword.name):
+                need = (capability if keyword.enum.name == "Capability" else extension)(keyword.name)
+                yield need, Cause("kept from 'requires', since no op shows whether it is used")
+
+
+def _interface_needs(entry: Statement) -> Iterator[tuple[Need, Cause]]:
+    """Before 1.4, an entry point lists only Input and Output variables."""
+    interface = entry.form.attributes.get("interface")
+    for symbol in interface.elements if isinstance(interface, ArrayAttr) else ():
+        variable = find_symbol(entry.region, symbol.name) if isinstance(symbol, SymbolAttr) else None
+        pointer = variable.form.type_attribute("type") if variable else None
+        if isinstance(pointer, PointerType) and pointer.storage_class not in ("Input", "Output"):
+            subject = f"an entry point that lists a variable in {pointer.storage_class}"
+            yield at_least((1, 4)), Cause(subject, entry.range().start)
+
+
+def as_json(found: Requirements) -> Json:
+    """Lines and columns start at 1."""
+    triple, symbol = found.triple, found.module.form.symbol
+
+    def cause(one: Cause) -> Json:
+        line, column = (one.position.line + 1, one.position.column + 1) if one.position else (None, None)
+        return {"subject": one.subject, "line": line, "column": column}
+
+    return {
+        "name": symbol.name if symbol else None,
+        "line": found.module.line + 1,
+        "triple": str(triple),
+        "version": spell(triple.version),
+        "capabilities": list(triple.capabilities),
+        "extensions": list(triple.extensions),
+        "complete": found.is_complete,
+        "items": [
+            {"kind": item.kind, "name": item.name, "causes": list(map(cause, item.causes)), "more": item.more}
+            for item in found.items()
+        ],
+    }
+
+
+def as_text(module: Json, path: str) -> str:
+    """The report on one module of `as_json`."""
+    title = f"module @{module['name']}" if module["name"] else "module"
+    lines = [f"{path}:{module['line']}: {title} requires {module['triple']}"]
+    if not module["complete"]:
+        lines.append("  (and perhaps more: an error hides what some ops need)")
+    for item in module["items"]:
+        lines.append(f"  {item['kind']} {item['name']}")
+        for cause in item["causes"]:
+            place = f"line {cause['line']}: " if cause["line"] else ""
+            lines.append(f"    {place}{cause['subject']}")
+        if item["more"]:
+            lines.append(f"    and {counted(item['more'], 'more use')}")
+    return "\n".join(lines)
