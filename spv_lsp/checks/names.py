@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from functools import partial
 
+from spv_lsp.checks.codes import code
 from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import Stage, context_rule
@@ -14,6 +15,55 @@ from spv_lsp.syntax.attributes import SymbolAttr
 from spv_lsp.syntax.form import Role
 from spv_lsp.syntax.items import Span
 from spv_lsp.text.spelling import closest, shortened
+
+_BLOCKS = """
+    spirv.func @main(%flag: i1) "None" {{
+      spirv.BranchConditional %flag, ^then, ^{}
+    ^then:
+      spirv.Return
+    ^{}:
+      spirv.Return
+    }}"""
+UNDEFINED_BLOCK = code(
+    "undefined-block",
+    """No block of this region has that label. A branch cannot leave its region: inside a `spirv.mlir.selection` or a
+    `spirv.mlir.loop`, branch to the merge block.""",
+    bad=_BLOCKS.format("esle", "else"),
+    good=_BLOCKS.format("else", "else"),
+)
+REDEFINED_BLOCK = code(
+    "redefined-block",
+    "Each block of a region has a label of its own. Another region may use the same labels again.",
+    bad=_BLOCKS.format("then", "then"),
+    good=_BLOCKS.format("else", "else"),
+)
+_SYMBOLS = """
+    spirv.SpecConstant @width = 8 : i32
+    spirv.SpecConstant @{} = 8 : i32
+    spirv.SpecConstantComposite @size (@width, @{}) : vector<2xi32>"""
+UNDEFINED_SYMBOL = code(
+    "undefined-symbol",
+    """The nearest module defines no symbol of that name. The definition may come before or after the use, but not in
+    a module further out.""",
+    bad=_SYMBOLS.format("height", "heigth"),
+    good=_SYMBOLS.format("height", "height"),
+)
+REDEFINED_SYMBOL = code(
+    "redefined-symbol",
+    "The functions, global variables and specialization constants of a module share one set of names.",
+    bad=_SYMBOLS.format("width", "width"),
+    good=_SYMBOLS.format("height", "height"),
+)
+REDEFINED_ALIAS = code(
+    "redefined-alias",
+    "An alias has one meaning in the whole file, or in one part of a file with `// -----` lines.",
+    bad="""
+    !color = vector<3xf32>
+    !color = vector<4xf32>""",
+    good="""
+    !rgb = vector<3xf32>
+    !rgba = vector<4xf32>""",
+)
 
 _FIRST = "the first definition is here"
 
@@ -27,7 +77,7 @@ def block_is_defined_once(label: Statement, context: Context) -> Iterator[Proble
     first = context.label(label, label.form.name)
     if first is not label:
         message = f"block {label.form.name} is already defined"
-        yield Problem("redefined-block", message, related=(Related(first, None, _FIRST),), from_parser=True)
+        yield Problem(REDEFINED_BLOCK, message, related=(Related(first, None, _FIRST),), from_parser=True)
 
 
 @context_rule(stage=Stage.PLACEMENT, when=lambda form: form.spec and form.successors)
@@ -37,7 +87,7 @@ def successors_are_defined(op: Statement, context: Context) -> Iterator[Problem]
         if not context.label(op, name):
             suggest = partial(_nearest, [region.labels], name)
             message = f"undefined block {shortened(name)}"
-            yield Problem("undefined-block", message, span, suggest=suggest, echo=(region, name), from_parser=True)
+            yield Problem(UNDEFINED_BLOCK, message, span, suggest=suggest, echo=(region, name), from_parser=True)
 
 
 @context_rule(stage=Stage.PLACEMENT, when=lambda form: form.spec and form.symbol)
@@ -48,7 +98,7 @@ def symbol_is_defined_once(op: Statement, context: Context) -> Iterator[Problem]
         if first and first is not op and first.form.symbol and first.form.spec:
             related = (Related(first, first.form.symbol.span, _FIRST),)
             yield Problem(
-                "redefined-symbol", f"@{shortened(symbol.name)} is already defined", symbol.span, related=related
+                REDEFINED_SYMBOL, f"@{shortened(symbol.name)} is already defined", symbol.span, related=related
             )
 
 
@@ -57,7 +107,7 @@ def undefined_symbol(op: Statement, symbol: SymbolAttr) -> Problem:
     tables = list(symbol_tables(op.block.region))
     suggest = partial(_nearest, [table.symbols for table in tables], symbol.name, "@")
     message = f"undefined symbol @{shortened(symbol.name)}"
-    return Problem("undefined-symbol", message, symbol.span, suggest=suggest, echo=(tables[0], f"@{symbol.name}"))
+    return Problem(UNDEFINED_SYMBOL, message, symbol.span, suggest=suggest, echo=(tables[0], f"@{symbol.name}"))
 
 
 @context_rule(stage=Stage.PLACEMENT, when=lambda form: form.role is Role.ALIAS, unsound_too=True)
@@ -68,7 +118,7 @@ def alias_is_defined_once(alias: Statement, context: Context) -> Iterator[Proble
         yield Problem("syntax-error", "an alias can be defined only at the top level of the file", from_parser=True)
     elif first is not alias:
         message = f"alias {shortened(name)} is already defined"
-        yield Problem("redefined-alias", message, related=(Related(first, None, _FIRST),), from_parser=True)
+        yield Problem(REDEFINED_ALIAS, message, related=(Related(first, None, _FIRST),), from_parser=True)
 
 
 @context_rule(

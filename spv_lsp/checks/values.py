@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
+from spv_lsp.checks.codes import code
 from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.ir.dominance import flow_of
@@ -13,6 +14,66 @@ from spv_lsp.ir.values import Value, defined_in, find_value, visible_regions
 from spv_lsp.syntax.form import Binding, Role, Use
 from spv_lsp.syntax.types import same
 from spv_lsp.text.spelling import closest, counted, shortened
+
+_SQUARE = """
+    spirv.func @square(%side: f32) "None" {{
+      %{} = spirv.FMul %side, %{} : {}
+      spirv.Return
+    }}"""
+_MENDED = _SQUARE.format("area", "side", "f32")
+UNDEFINED_VALUE = code(
+    "undefined-value",
+    """No argument or result of that name is visible here. A value that is defined inside a region, such as the body of
+    a `spirv.mlir.loop`, cannot be named outside it. The name is reported once, with links to its other uses.""",
+    bad=_SQUARE.format("area", "sdie", "f32"),
+    good=_MENDED,
+)
+REDEFINED_VALUE = code(
+    "redefined-value",
+    """A value is defined once and never assigned again, and a nested region cannot reuse a name that it sees. Give the
+    new value a new name.""",
+    bad=_SQUARE.format("side", "side", "f32"),
+    good=_MENDED,
+)
+TYPE_MISMATCH = code(
+    "type-mismatch",
+    """An op states the types of its operands, and each must be exactly the type that the value was defined with.
+    Nothing is converted implicitly. Mend whichever of the two is wrong, or convert the value.""",
+    bad=_SQUARE.format("area", "side", "f16"),
+    good=_MENDED,
+)
+USE_BEFORE_DEFINITION = code(
+    "use-before-definition",
+    """A definition must dominate its uses: every path to a use passes through it first. Move the definition up, or
+    pass the value to the block as an argument.""",
+    bad="""
+    spirv.func @one() -> i32 "None" {
+      %two = spirv.IAdd %one, %one : i32
+      %one = spirv.Constant 1 : i32
+      spirv.ReturnValue %one : i32
+    }""",
+    good="""
+    spirv.func @one() -> i32 "None" {
+      %one = spirv.Constant 1 : i32
+      %two = spirv.IAdd %one, %one : i32
+      spirv.ReturnValue %one : i32
+    }""",
+)
+ISOLATED_VALUE = code(
+    "isolated-value",
+    """A function or a module cannot use the values that are defined around it. Define the value inside, pass it as an
+    argument, or make it a global variable or a specialization constant.""",
+    bad="""
+    %one = spirv.Constant 1 : i32
+    spirv.func @one() -> i32 "None" {
+      spirv.ReturnValue %one : i32
+    }""",
+    good="""
+    spirv.func @one() -> i32 "None" {
+      %one = spirv.Constant 1 : i32
+      spirv.ReturnValue %one : i32
+    }""",
+)
 
 
 def use_problem(op: Statement, use: Use, value: Value | None, context: Context) -> Problem | None:
@@ -29,7 +90,7 @@ def use_problem(op: Statement, use: Use, value: Value | None, context: Context) 
     actual = value.types[min(use.number, len(value.types) - 1)]
     if not same(actual, use.type):
         return Problem(
-            "type-mismatch",
+            TYPE_MISMATCH,
             f"{shown} has type {shortened(str(actual), 200)}, but is used here as {shortened(str(use.type), 200)}",
             use.span,
             related=(defined,),
@@ -39,7 +100,7 @@ def use_problem(op: Statement, use: Use, value: Value | None, context: Context) 
         )
     if value.region.ordered and (reason := _dominance_fault(op, value)):
         message = f"{shown} {reason}"
-        return Problem("use-before-definition", message, use.span, related=(defined,), echo=(value.statement, name))
+        return Problem(USE_BEFORE_DEFINITION, message, use.span, related=(defined,), echo=(value.statement, name))
     return None
 
 
@@ -51,11 +112,11 @@ def _undefined(op: Statement, use: Use, context: Context) -> Problem:
         if outside := find_value(outer.parent, name):
             message = f"%{shortened(name)} is defined outside this {outer.owner.form.name}, which cannot see it"
             related = (Related(outside.statement, outside.span, "it is defined here"),)
-            return Problem("isolated-value", message, use.span, related=related, echo=(scope, name))
+            return Problem(ISOLATED_VALUE, message, use.span, related=related, echo=(scope, name))
         outer = outer.parent.scope
     suggest = partial(_nearest_name, op, name)
     message = f"undefined value %{shortened(name)}"
-    return Problem("undefined-value", message, use.span, suggest=suggest, echo=(scope, name), from_parser=True)
+    return Problem(UNDEFINED_VALUE, message, use.span, suggest=suggest, echo=(scope, name), from_parser=True)
 
 
 def _nearest_name(op: Statement, name: str) -> str | None:
@@ -95,7 +156,7 @@ def redefinitions(op: Statement) -> Iterator[Problem]:
         if earlier:
             related = (Related(earlier.statement, earlier.span, "the first definition is here"),)
             message = f"%{shortened(name)} is already defined"
-            yield Problem("redefined-value", message, binding.span, related=related, from_parser=True)
+            yield Problem(REDEFINED_VALUE, message, binding.span, related=related, from_parser=True)
 
 
 def _earlier_definition(op: Statement, region: Region, name: str, repeated: bool) -> Value | None:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from spv_lsp.syntax import history
 from spv_lsp.syntax.assembling import assign, attach_successor_operands, check_result_count, distribute
 from spv_lsp.syntax.attributes import StringAttr, SymbolAttr
 from spv_lsp.syntax.form import Fault, Form
@@ -9,6 +10,7 @@ from spv_lsp.syntax.items import Item, Span
 from spv_lsp.syntax.matching import read_successor
 from spv_lsp.syntax.other_ops import spec_of
 from spv_lsp.syntax.read_attributes import read_dictionary, scan, skip_location
+from spv_lsp.syntax.read_spirv_attributes import stored_enum
 from spv_lsp.syntax.read_types import SPIRV_PREFIXES, read_function_type
 from spv_lsp.syntax.reader import Mismatch, Reader, Reading
 from spv_lsp.text.spelling import closest, counted, did_you_mean, shortened
@@ -42,7 +44,8 @@ def merge_dictionary(reader: Reader) -> None:
             raise Mismatch(
                 f"attribute '{shortened(written)}' is given twice", found.keys[written], "duplicate-attribute"
             )
-        form.attributes[name], form.attribute_keys[name] = value, found.keys[written]
+        form.attributes[name] = stored_enum(reader.dialect, specs.get(name), value)
+        form.attribute_keys[name] = found.keys[written]
 
 
 def read_generic(reader: Reader) -> None:
@@ -54,7 +57,7 @@ def read_generic(reader: Reader) -> None:
     if successors := reader.enter_optional("["):
         for _ in successors.separated():
             read_successor(successors)
-    if properties := reader.enter_optional("<"):
+    if history.PROPERTIES.has(reader.dialect) and (properties := reader.enter_optional("<")):
         if properties.peek().kind == "{":
             merge_dictionary(properties)
         scan(properties)

@@ -150,6 +150,8 @@ def region_is_well_formed(op: Statement, context: Context) -> Iterator[Problem]:
         yield Problem(INVALID_REGION, message, related=(Related(branch, None, "this op does"),))
     elif blocks and not label:
         yield from _unterminated(blocks[0], context)
+    elif not blocks and any(binding.region == 0 for binding in op.form.bindings):
+        yield Problem(MISSING_TERMINATOR, f"the body of {op.form.name} is empty, but needs at least a terminator")
 
 
 def branches_to(label: Statement | None, blocks: Sequence[Block]) -> Iterator[Statement]:
@@ -168,6 +170,12 @@ def successors_get_their_arguments(op: Statement, context: Context) -> Iterator[
             wanted = [binding.types[0] for binding in label.form.bindings]
             related = (Related(label, None, f"{shortened(name)} is defined here"),)
             yield from passed(uses, wanted, shortened(name), span, related)
+
+
+@context_rule("Unreachable")
+def first_block_is_reachable(op: Statement, context: Context) -> Iterator[Problem]:
+    if op.block.label is None or context.blocks(op.block.region)[0] is op.block:
+        yield Problem(MISPLACED_TERMINATOR, f"{op.form.name} cannot end a first block, which is always reached")
 
 
 @form_rule("BranchConditional")

@@ -3,17 +3,28 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from math import prod
 
 from spv_lsp.checks.codes import code
 from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.rules import form_rule
+from spv_lsp.checks.verify.declared import TYPE_NOT_ALLOWED
 from spv_lsp.checks.verify.relations import INCONSISTENT_TYPES, SHAPE_MISMATCH
 from spv_lsp.checks.verify.wording import inside, must_be, result_span, shown
 from spv_lsp.syntax.attributes import ArrayAttr, IntegerAttr
 from spv_lsp.syntax.directives import indexed_type
 from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.reader import Mismatch
-from spv_lsp.syntax.types import UNKNOWN, CooperativeMatrixType, VectorType, member_count, member_type, same
+from spv_lsp.syntax.types import (
+    UNKNOWN,
+    CooperativeMatrixType,
+    TensorArmType,
+    Type,
+    VectorType,
+    member_count,
+    member_type,
+    same,
+)
 from spv_lsp.text.spelling import counted
 
 _SPLAT = """
@@ -32,11 +43,20 @@ CONSTITUENT_MISMATCH = code(
 _UNDEFINED_COMPONENT = (-1, 0xFFFFFFFF)
 
 
+def constituent_count(composite: Type) -> int | None:
+    if isinstance(composite, TensorArmType) and composite.shape:
+        return prod(size or 0 for size in composite.shape) or None
+    return member_count(composite)
+
+
 @form_rule("CompositeConstruct")
 def constituents_fill_the_composite(op: Form) -> Iterator[Problem]:
     result, uses = op.result, op.uses
-    count = 1 if isinstance(result, CooperativeMatrixType) else member_count(result)
+    count = 1 if isinstance(result, CooperativeMatrixType) else constituent_count(result)
     if count is None:
+        yield Problem(
+            TYPE_NOT_ALLOWED, f"{op.name} cannot make {shown(result)}, whose size is unknown", result_span(op)
+        )
         return
     in_pieces = isinstance(result, VectorType) and len(uses) != count
     given = sum(use.type.length if in_pieces and isinstance(use.type, VectorType) else 1 for use in uses)

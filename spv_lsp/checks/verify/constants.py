@@ -11,7 +11,7 @@ from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import Stage, context_rule, form_rule
 from spv_lsp.checks.verify.blocks import INVALID_REGION
-from spv_lsp.checks.verify.composites import CONSTITUENT_MISMATCH
+from spv_lsp.checks.verify.composites import CONSTITUENT_MISMATCH, constituent_count
 from spv_lsp.checks.verify.constraints import allows, constraint_of
 from spv_lsp.checks.verify.declared import INVALID_ATTRIBUTE, TYPE_NOT_ALLOWED
 from spv_lsp.checks.verify.history import Era
@@ -24,7 +24,7 @@ from spv_lsp.syntax import types
 from spv_lsp.syntax.attributes import ArrayAttr, Attribute, DenseAttr, FloatAttr, IntegerAttr, TypedAttr
 from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.items import Span
-from spv_lsp.syntax.types import UNKNOWN, ArrayType, CooperativeMatrixType, Type, member_count, member_type, same
+from spv_lsp.syntax.types import UNKNOWN, ArrayType, CooperativeMatrixType, Type, member_type, same
 from spv_lsp.text.spelling import counted, listing, shortened
 
 INVALID_CONSTANT = code(
@@ -121,7 +121,7 @@ def type_is_a_composite(op: Form) -> Iterator[Problem]:
         yield Problem(TYPE_NOT_ALLOWED, f"{op.name} needs a composite type, not {shown(found)}", op.span_of("type"))
     elif is_listed and isinstance(found, CooperativeMatrixType):
         yield Problem(TYPE_NOT_ALLOWED, f"{op.name} cannot make a cooperative matrix", op.span_of("type"))
-    elif is_listed and (count := member_count(found)) not in (None, given):
+    elif is_listed and (count := constituent_count(found)) not in (None, given):
         message = f"{shown(found)} is made of {counted(count or 0, 'constituent')}, not {given}"
         yield Problem(CONSTITUENT_MISMATCH, message, op.span_of("constituents"))
 

@@ -114,7 +114,7 @@ def _wanted(op: Form, spec: AttributeSpec, value: Attribute) -> str | None:
             return None
         if enum.mnemonic:
             return f"written as #{prefix}.{enum.mnemonic}<...>"
-        return None if isinstance(value, attr.IntegerAttr) else "an i32"
+        return f"the number of a {enum.noun}, as an i32"
     if spec.kind == "dialect":
         return None if is_dialect_attribute(value, spec.detail or "") else f"written as #{prefix}.{spec.detail}<...>"
     if spec.kind in _KINDS and not _KINDS[spec.kind][1](value):

@@ -24,13 +24,13 @@ _ENTRIES = """
         spirv.Return
       }}
       spirv.EntryPoint "Vertex" @main
-      spirv.EntryPoint "{}" @main
+      {}
     }}"""
 DUPLICATE_ENTRY_POINT = code(
     "duplicate-entry-point",
     "A function is an entry point at most once for each execution model. List its whole interface in one of them.",
-    bad=_ENTRIES.format("Vertex"),
-    good=_ENTRIES.format("Fragment"),
+    bad=_ENTRIES.format('spirv.EntryPoint "Vertex" @main'),
+    good=_ENTRIES.format("// one is enough"),
 )
 MISSING_BODY = code(
     "missing-body",
@@ -85,7 +85,8 @@ def _is_imported(function: Form) -> bool:
 
 @context_rule("func", when=lambda op: not _is_imported(op))
 def function_has_a_body(op: Statement, context: Context) -> Iterator[Problem]:
-    if _is_in_spirv_module(op, context) and not (op.regions and context.blocks(op.regions[0])):
+    has_body = op.regions and (op.form.bindings or context.blocks(op.regions[0]))
+    if not has_body and _is_in_spirv_module(op, context):
         remedy = ", or the linkage type Import" if Era.IMPORTED_FUNCTIONS.covers(op.form) else ""
         yield Problem(MISSING_BODY, f"a function in a module needs a body{remedy}", op.form.span_of("sym_name"))
 

@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from itertools import takewhile
 
 from spv_lsp.checks.codes import code
 from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import Stage, context_rule
+from spv_lsp.checks.verify.origins import is_understood
 from spv_lsp.checks.verify.wording import name_of
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.form import Form, Role
@@ -40,14 +42,27 @@ def parent_is_as_declared(op: Statement, context: Context) -> Iterator[Problem]:
         yield Problem(MISPLACED_OP, f"{op.form.name} must stand directly in a {names}")
 
 
+def _is_no_module(op: Statement) -> bool:
+    return not op.form.has("symbol-table")
+
+
+def _may_be_a_function(op: Form) -> bool:
+    """Of an op that we do not know. The generic form hides nothing, and a function would show its type."""
+    if op.spec or op.name.startswith(("scf.", "affine.")):
+        return False
+    return not (op.is_generic and is_understood(op)) or bool({"function_type", "sym_name"} & op.attributes.keys())
+
+
 @context_rule(stage=Stage.PLACEMENT, when=lambda op: op.has("in-function") or op.has("in-graph"))
 def op_is_in_a_function(op: Statement, context: Context) -> Iterator[Problem]:
     in_graph = op.form.has("in-graph")
     for key, traits in context.surroundings(op):
-        if "opaque" in traits or (key == "ARM.Graph" if in_graph else "function" in traits):
+        if key == "ARM.Graph" if in_graph else "function" in traits:
             return
         if "symbol-table" in traits:
             break
+    if any(_may_be_a_function(owner.form) for owner in takewhile(_is_no_module, context.ancestors(op))):
+        return
     place = name_of("ARM.Graph", op.form) if in_graph else "function"
     yield Problem(MISPLACED_OP, f"{op.form.name} must stand inside a {place}")
 

@@ -18,8 +18,8 @@ def shown(found: Type) -> str:
 
 
 def name_of(key: str, op: Form) -> str:
-    """How this op's release spells another op."""
-    return next((spec.name for spec in op.dialect.ops.values() if spec.key == key), f"{op.dialect.prefix}.{key}")
+    """How this op's release spells another op. None of those that messages name was ever renamed."""
+    return f"{op.dialect.prefix}.{key}"
 
 
 def role(op: Form, name: str) -> str:
