@@ -51,7 +51,8 @@ class Markup:
 
     def documentation(self, text: str) -> str:
         """Markdown from an imported dialect. It keeps its layout, but can hold no HTML and load no image."""
-        parts, example = [], None
+        parts: list[str] = []
+        example: list[str] | None = None  # the lines of the code block that is open
         for line in _unprintable(" ", re.sub(r"<!--[^<>]*-->", "", text)).strip().split("\n"):
             if _fence(line.strip()):
                 parts += [] if example is None else [self.block("\n".join(example))]

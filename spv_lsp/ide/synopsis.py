@@ -14,6 +14,7 @@ from spv_lsp.syntax.items import CLOSING
 from spv_lsp.syntax.matching import DIRECTIVES
 
 _CALLED = ("bind", "built_in", "cluster_size", "control", "init", "initializer", "spec_id")  # no space before their (
+_IN_BRACKETS = ("signature", "arguments", "Binding", "indices")  # directives and attributes that bring their own
 _optional_tail = re.compile(r"\[((?:,|->|:) [^\]]*)\]").sub
 
 
@@ -59,13 +60,7 @@ def is_glued(before: Element | None, element: Element) -> bool:
         return is_glued(before, element.elements[0])
     if isinstance(element, Literal):
         return element.text == ","
-    if isinstance(element, Bracketed):
-        opens = True
-    else:
-        name = element.name
-        opens = name in ("signature", "arguments", "Binding", "indices") and isinstance(element, Directive) != (
-            name == "indices"
-        )
+    opens = isinstance(element, Bracketed) or element.name in _IN_BRACKETS
     named = isinstance(before, Variable) or (isinstance(before, Directive) and before.name == "name")
     return opens and (named or (isinstance(before, Literal) and before.text in _CALLED))
 
@@ -132,7 +127,8 @@ def _directive(spec: OpSpec, element: Directive) -> Iterator[Token]:
             if index:
                 yield Token(",", glued=True)
             text = f"%{value.name}" if element.name == "operands" else f"{value.name}-type"
-            yield Token(_value(value, text), element, value.name)
+            is_optional = value.arity == "optional" and len(values) > 1  # alone, it is in an optional group
+            yield Token(_value(value, text) + "?" * is_optional, element, value.name)
         return
     syntax = DIRECTIVES.get(element.name)
     usage = syntax.usage.format(*element.arguments) if syntax else f"custom<{element.name}>"

@@ -14,7 +14,7 @@ from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.read_attributes import read_attribute, read_symbol
 from spv_lsp.syntax.read_spirv_attributes import read_enum_attribute, read_nested
 from spv_lsp.syntax.read_types import read_type
-from spv_lsp.syntax.reader import Expectation, Reader
+from spv_lsp.syntax.reader import Expectation, Reader, with_article
 from spv_lsp.syntax.types import I32, Type
 
 
@@ -58,10 +58,10 @@ def directive(name: str, usage: str = "", starts: str = "") -> Callable[[Callabl
 
 
 def match(reader: Reader, draft: Draft, elements: tuple[Element, ...]) -> None:
-    for element in elements:
+    for position, element in enumerate(elements, 1):
         first, index = reader.peek(), reader.index
         if isinstance(element, Literal):
-            reader.expect(element.text)
+            reader.expect(element.text, _noun(reader, draft, elements[position:]) if reader.done else "")
         elif isinstance(element, Optional):
             if _starts(reader, draft, element.elements[0]):
                 match(reader, draft, element.elements)
@@ -78,6 +78,19 @@ def match(reader: Reader, draft: Draft, elements: tuple[Element, ...]) -> None:
                 DIRECTIVES[element.name].read(reader, draft, *element.arguments)
             if reader.index > index:
                 reader.mark("element", reader.since(first), element)
+
+
+def _noun(reader: Reader, draft: Draft, following: tuple[Element, ...]) -> str:
+    """What the first of these elements is, where that can be said in a few words."""
+    element = following[0] if following else None
+    if isinstance(element, Directive):
+        return "a type" if element.name in ("type", "functional-type", "pointee", "Pointer") else ""
+    if not isinstance(element, Variable):
+        return ""
+    attribute = draft.spec.attributes.get(element.name)
+    if attribute and attribute.kind == "enum":
+        return with_article(draft.enum(reader, element.name).noun)
+    return "a value" if draft.arity(element.name) else "a block" if element.name in draft.spec.successors else ""
 
 
 def _note_element(reader: Reader, element: Element) -> None:

@@ -18,6 +18,9 @@ T = TypeVar("T")
 SYNTAX_ERROR = "syntax-error"
 _MOST_KEYWORDS_TO_LIST = 8
 _LONGEST_INTEGER = 2000
+_LONGEST_QUOTE = 40
+_SIGILS = {"SYMBOL": "@", "BLOCK": "^"}
+_CONFUSED = {"->": "to", "to": "->"}
 _is_closed_string = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"').fullmatch
 
 
@@ -125,16 +128,20 @@ class Reader:
         self.missed(f"'{text}'")
         return False
 
-    def expect(self, text: str) -> None:
+    def expect(self, text: str, then: str = "") -> None:
+        """`then` names what must follow, for a text that ends too early."""
         if not self.accept(text):
+            if then and self.done:
+                self._tried = [f"'{text}' and {then}"]
             self.fail()
 
     def take(self, kind: str, what: str) -> Item:
-        if self.peek().kind != kind:
-            self.fail(what)
+        item = self.peek()
+        if item.kind != kind:
+            self.fail(what, meant=_SIGILS[kind] + item.text if kind in _SIGILS and item.kind == "WORD" else None)
         return self.next()
 
-    def fail(self, what: str | None = None, code: str = SYNTAX_ERROR) -> NoReturn:
+    def fail(self, what: str | None = None, code: str = SYNTAX_ERROR, meant: str | None = None) -> NoReturn:
         """Stop, and say what was expected here."""
         self.offer(Expectation("other"))
         wanted = list(dict.fromkeys([*(self._tried if self._tried_at == self.index else ()), *filter(None, [what])]))
@@ -142,11 +149,18 @@ class Reader:
         if item.kind == "END" and not item.text:
             before = self.items[-1] if self.items else self._group
             span = before.span if before and before.children is None else Span(max(item.start - 1, 0), item.start)
-            raise Mismatch(f"{expected} after {self._quoted(span)}", span, code)
+            raise Mismatch(f"{expected} after {self._quoted(self._whole(before) or span)}", span, code)
         span = Span(item.start, item.start + 1) if item.kind == "REGION" else item.head
         words = [word.strip("'") for word in wanted if word.strip("'").isidentifier()]
-        meant = closest(item.text, words) if item.kind == "WORD" else None
-        raise Mismatch(f"{expected}, found {self._quoted(span)}", span, code, meant)
+        meant = meant or (closest(item.text, words) if item.kind == "WORD" else None)
+        if not meant and f"'{_CONFUSED.get(item.text)}'" in wanted:
+            raise Mismatch(f"{expected}, found '{item.text}'", span, code, _CONFUSED[item.text])
+        raise Mismatch(f"{expected}, found {self._quoted(self._whole(item) or span)}", span, code, meant)
+
+    def _whole(self, item: Item | None) -> Span | None:
+        """A short group says more than its bracket."""
+        is_short = item and item.children and item.closed and item.end - item.start <= _LONGEST_QUOTE
+        return item.span if item and is_short and not {"%", MASK, "\ue001"} & set(self.text(item.span)) else None
 
     def _quoted(self, span: Span) -> str:
         text = self.text(span)
@@ -155,7 +169,7 @@ class Reader:
         if MASK in text:
             return "a location" if text.startswith("#") else "a number"
         braces = text.translate({0xE001: "{", 0xE002: "}"})
-        return shortened(braces, 40) if text.startswith('"') else f"'{shortened(braces, 40)}'"
+        return shortened(braces, _LONGEST_QUOTE) if text.startswith('"') else f"'{shortened(braces, _LONGEST_QUOTE)}'"
 
     def report(self, fault: Fault) -> None:
         """Note an error after which reading can go on."""
@@ -234,6 +248,8 @@ class Reader:
             self.offer(Expectation("keyword", enum, [i.text for i in self.items if many and i.kind == "WORD"]))
         if quotes and item.kind == "STRING":
             return self.quoted_enum(enum).keywords[0]
+        if item.kind == "STRING" and item.text.strip('"') in enum.cases:
+            raise Mismatch(f"{with_article(enum.noun)} has no quotes here", item.span, suggestion=item.text.strip('"'))
         return self.judge(enum, self.take("WORD", with_article(enum.noun)).text, item.span)
 
     def bare_enum(self, enum: EnumSpec, quotes: bool = False) -> EnumAttr:
@@ -248,7 +264,10 @@ class Reader:
             listed = re.findall(r"\w+", self.peek().text) if enum.is_bits else []
             self.reading.expectations.append(Expectation("keyword", enum, listed))
             self.fail("a keyword")
-        example = next(iter(enum.cases))
+        bare = self.text(self.peek().span).strip("<>") if self.peek().kind in ("WORD", "<") else ""
+        if bare in enum.cases and self.peek(1).text != "|":
+            raise Mismatch(f"{with_article(enum.noun)} goes in quotes here", self.peek().span, suggestion=f'"{bare}"')
+        example = "Function" if "Function" in enum.cases else next(iter(enum.cases))
         item = self.string(f'{with_article(enum.noun)} in quotes, such as "{example}"')
         keywords, offset = [], item.start + 1
         for part in item.text[1:-1].split("|") if enum.is_bits else [item.text[1:-1]]:

@@ -26,7 +26,7 @@ def keyword_items(site: Site, expectation: Expectation) -> Iterator[Item]:
     listed = set(expectation.listed) & enum.cases.keys()
     if listed and enum.is_bits:
         listed.add("None")  # it combines with nothing
-    opener, closer = expectation.wrap or ("", "")
+    opener, closer = expectation.wrap[:1], expectation.wrap[1:]
     items = [
         Item(name, "keyword", text=f"{opener}{name}{closer}" if opener else "")
         for name in enum.cases

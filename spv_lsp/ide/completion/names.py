@@ -17,8 +17,9 @@ from spv_lsp.ir.values import Value, find_value, symbol_tables, visible_regions
 from spv_lsp.syntax.types import UNKNOWN
 from spv_lsp.text.spelling import shortened
 
-MOST_NAMES = 200
+MOST_NAMES = 120
 _NEARBY = 300  # statements above the cursor whose values are looked at first
+_ENOUGH = 20  # matches among those, to put off the search of all names until more is typed
 _MOST_BLOCKS = 500
 
 _SYMBOL_KINDS: dict[str, ItemKind] = {
@@ -58,10 +59,14 @@ def value_items(site: Site) -> tuple[list[Item], bool]:
     tables = [visible.values.first for visible in visible_regions(region)]
     is_cut = any(len(table) > MOST_NAMES for table in tables)
     near = dict.fromkeys(name for name in _near_names(site) if name.startswith(prefix)) if is_cut else {}
-    enough = len(near) >= MOST_NAMES
-    names = chain(near, *(_narrowed(table, prefix) for table in tables if not enough or len(table) <= MOST_NAMES))
+    searched = [table for table in tables if len(table) <= MOST_NAMES or not prefix or len(near) < _ENOUGH]
+    names = chain([prefix], islice(near, MOST_NAMES), *(_narrowed(table, prefix) for table in searched))
     dominates, fits = _dominance(site), fitting_types(site)
-    found = {name: value for name in dict.fromkeys(names) if (value := find_value(region, name)) and dominates(value)}
+    found = {
+        name: value
+        for name in dict.fromkeys(filter(None, names))
+        if (value := find_value(region, name)) and dominates(value)
+    }
     items, verdicts = [], dict[object, tuple[int, str]]()
     for name, value in sorted(found.items(), key=lambda entry: order(entry[1].statement), reverse=True):
         for number, of in enumerate(value.types[:MOST_NAMES]):
@@ -128,7 +133,7 @@ def _known_edges(region: Region) -> dict[Block, list[Block]]:
 
 
 def symbol_items(site: Site) -> tuple[list[Item], bool]:
-    form, items, is_cut = site.form, {}, False
+    form, items, is_cut = site.form, dict[str, Item](), False
     given = [mark.subject.name for mark in form.marked("symbol")] if form else []
     wanted = _WANTED[form.key][bool(given)] if form and form.key in _WANTED else None
     for table in symbol_tables(site.block.region):

@@ -31,6 +31,7 @@ _DIRECTIVES = {
     "name": "@«name»",
     "signature": "(«»)",
     "integers": "«1»",
+    "ChainTypes": "«pointer-type», «index-type»",
     "symbols": "«@{0}»",
     "Constant": "«value» : «type»",
     "TypedValue": "«value» : «type»",
@@ -171,9 +172,11 @@ def _parameters(parameters: tuple[ParameterSpec, ...], dialect: Dialect) -> Iter
     for parameter in parameters:
         if not parameter.optional:
             value = {"bool": "«false|true»", "string": '"«name»"'}.get(parameter.kind, f"«{parameter.kind}»")
-            if parameter.enum:
-                value = _choice(dialect.enums[parameter.enum])
-            yield f"{parameter.name} = {f'<{value}>' if parameter.kind == 'enum-attribute' else value}"
+            if enum := dialect.enums.get(parameter.enum or ""):
+                value = _choice(enum)
+                if parameter.kind == "enum-attribute":  # a release without mnemonics stores an integer
+                    value = f"<{value}>" if enum.mnemonic else "«int» : i32"
+            yield f"{parameter.name} = {value}"
 
 
 def entry_point_template(dialect: Dialect, name: str) -> str:

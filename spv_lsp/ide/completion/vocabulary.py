@@ -48,8 +48,8 @@ def op_items(site: Site) -> Iterator[Item]:
         if "wraps" in site.before and "usable-in-spec-constant" not in spec.traits:
             continue
         snippet = snippets.op_snippet(spec, dialect, not has_results) if is_alone else ""
-        item = item._replace(snippet=snippet, rank=USUAL if _fits(spec, region, place) else UNLIKELY)
-        yield judged(item, needs, limits)
+        rank = USUAL if _fits(spec, region, place) else UNLIKELY
+        yield judged(Item(spec.name, "op", rank, "", "", snippet, item.usage, item.summary), needs, limits)
     if "wraps" not in site.before:
         others = (name for name, spec in OTHER_OPS.items() if spec.results or not has_results)
         yield from (Item(name, "op", UNLIKELY) for name in others)
@@ -126,7 +126,7 @@ def attribute_items(site: Site, only: str | None) -> Iterator[Item]:
     """`only` is the one attribute that the syntax takes here, if it takes just one."""
     dialect, bare = site.analysis.dialect, site.after.startswith("<")
     likely = only.partition(".")[2] if only else _mnemonic_for_key(site)
-    for name in [only] if only else attribute_names(dialect):
+    for name in [only] if only else offered_attributes(dialect):
         mnemonic = name.partition(".")[2]
         yield Item(
             name,
@@ -141,6 +141,14 @@ def attribute_items(site: Site, only: str | None) -> Iterator[Item]:
         if not only or held == likely:
             detail = f"#{dialect.prefix}.{held}" if held else ""
             yield Item(name, "attribute", LIKELY if held and held == likely else USUAL, detail)
+
+
+def offered_attributes(dialect: Dialect) -> list[str]:
+    """In a release that stores most enums as integers, the other few have no `#spv.name<Keyword>` spelling."""
+    names = attribute_names(dialect)
+    if dialect.enums["Scope"].mnemonic:
+        return names
+    return [name for name in names if not glossary.enum_with_mnemonic(name.partition(".")[2], dialect)]
 
 
 def _mnemonic_for_key(site: Site) -> str | None:

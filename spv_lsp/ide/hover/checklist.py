@@ -70,9 +70,11 @@ def checklist(markup: Markup, entries: Sequence[Entry], limits: Limits, title: s
     groups: dict[object, list[Entry]] = {}
     for entry in entries:
         groups.setdefault(entry.words or _topic(entry.need), []).append(entry)
-    merged = [_merged(group) for group in groups.values()]
-    lines = [_line(markup, entry, limits) for entry in merged]
-    return "\n".join([markup.strong(title) + _standing(markup, merged, limits), *lines])
+    merged = sorted(map(_merged, groups.values()), key=lambda entry: not entry.is_unmet)
+    # Where the same limits lack everything that is unmet, the heading names them once.
+    culprits = {_lacking(entry, limits) for entry in merged if entry.is_unmet}
+    lines = [_line(markup, entry, limits, len(culprits) > 1) for entry in merged]
+    return "\n".join([markup.strong(title) + _standing(markup, merged, limits, culprits), *lines])
 
 
 def _merged(group: list[Entry]) -> Entry:
@@ -85,35 +87,42 @@ def _merged(group: list[Entry]) -> Entry:
     )
 
 
+def _lacking(entry: Entry, limits: Limits) -> tuple[Target, ...]:
+    verdicts = zip(limits[:2], (entry.target_meets, entry.requires_meets), strict=True)
+    return tuple(limit for limit, meets in verdicts if limit and meets is False)
+
+
 def _name(markup: Markup, limit: Target, limits: Limits) -> str:
     if limits.called:
         return limits.called
     if limit.is_requires:
-        return f"the module's {markup.code('requires')}"
+        return markup.code("requires")
     return f"the target {limit.preset}" if limit.preset else "the target" if limit.owner else "the configured target"
 
 
-def _standing(markup: Markup, entries: list[Entry], limits: Limits) -> str:
-    names = [_name(markup, limit, limits) for limit in limits[:2] if limit]
-    if not names:
-        return " (no target applies here)"
-    if unmet := sum(entry.is_unmet for entry in entries):
+def _standing(markup: Markup, entries: list[Entry], limits: Limits, culprits: set[tuple[Target, ...]]) -> str:
+    if not limits.target and not limits.requires:
+        return " (no target is known here)"
+    if not culprits:
+        is_met = all(entry.target_meets or entry.requires_meets for entry in entries)
+        names = " and ".join(_name(markup, limit, limits) for limit in limits[:2] if limit)
+        return f" (met by {names})" if is_met else ""
+    unmet = sum(entry.is_unmet for entry in entries)
+    if len(culprits) > 1:
         return f" ({unmet} not met)"
-    is_met = all(entry.target_meets or entry.requires_meets for entry in entries)
-    return f" (met by {' and '.join(names)})" if is_met else ""
+    return f" ({unmet} not met by {' or '.join(_name(markup, limit, limits) for limit in next(iter(culprits)))})"
 
 
-def _line(markup: Markup, entry: Entry, limits: Limits) -> str:
+def _line(markup: Markup, entry: Entry, limits: Limits, names_limits: bool) -> str:
     sign = f"{UNMET} " if entry.is_unmet else f"{MET} " if entry.target_meets or entry.requires_meets else ""
     line = f"- {sign}{entry.words or _words(markup, entry.need)}{f', {entry.cause}' if entry.cause else ''}"
-    verdicts = entry.target_meets, entry.requires_meets
-    lacking = [limit for limit, meets in zip(limits[:2], verdicts, strict=True) if limit and meets is False]
-    if not lacking:
-        return line
-    if entry.need.names:
+    lacking = _lacking(entry, limits)
+    if lacking and not entry.need.names:
+        versions = (f"{_name(markup, limit, limits)} has {spell(limit.listed.version)}" for limit in lacking)
+        return f"{line}: {', and '.join(versions)}"
+    if lacking and names_limits:
         return f"{line}: not in {' or '.join(_name(markup, limit, limits) for limit in lacking)}"
-    versions = (f"{_name(markup, limit, limits)} has {spell(limit.listed.version)}" for limit in lacking)
-    return f"{line}: {', and '.join(versions)}"
+    return line
 
 
 def _words(markup: Markup, need: Need) -> str:

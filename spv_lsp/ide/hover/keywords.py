@@ -18,7 +18,7 @@ from spv_lsp.targets.target import Target
 from spv_lsp.targets.triple import mlir_closure
 from spv_lsp.targets.verdicts import keyword_needs
 
-_MOST_NAMES = 6
+_MOST_NAMES = 4
 _LISTED = ("Capability", "Extension")
 
 
@@ -107,7 +107,7 @@ def _ops_by_need(dialect: Dialect) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for spec in dialect.ops.values():
         for name in spec.availability.capabilities + spec.availability.extensions:
-            found.setdefault(name, []).append(spec.key)
+            found.setdefault(name, []).append(spec.name)
     return found
 
 

@@ -160,7 +160,8 @@ def _type_needs(markup: Markup, statement: Statement, mark: Mark, default: Targe
         for need, subject, culprit in all_type_needs(root, statement.form.dialect)
         if culprit in parts or culprit in words
     ]
-    return checklist(markup, as_diagnosed(needs, statement, default), limits_of(statement, default))
+    title = "Needs" if statement.form.is_spirv else "In SPIR-V it needs"
+    return checklist(markup, as_diagnosed(needs, statement, default), limits_of(statement, default), title)
 
 
 def _attribute(markup: Markup, form: Form, mark: Mark) -> str:

@@ -48,10 +48,10 @@ def answer_completion(document: Document, params: lsp.CompletionParams) -> Json:
     markup = Markup(client.supports(f"{_ITEM}.documentationFormat", "markdown"))
     items = []
     for index, item in enumerate(menu.items):
-        entry: Json = {"label": item.label, "kind": _KINDS[item.kind].value, "sortText": f"{index:04}"}
+        entry: Json = {"label": item.label, "kind": _KINDS[item.kind], "sortText": f"{index:04}"}
         text = item.text or item.label
         if item.snippet and has_snippets:
-            text, entry["insertTextFormat"] = item.snippet, lsp.InsertTextFormat.Snippet.value
+            text, entry["insertTextFormat"] = item.snippet, lsp.InsertTextFormat.Snippet
         if not shares_range:
             entry["textEdit"] = {**ranges, "newText": text}
         elif text != item.label:
