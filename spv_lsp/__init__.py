@@ -5,11 +5,33 @@ The names in `__all__` are the public API. Every submodule is internal.
 
 from __future__ import annotations
 
-from spv_lsp.text.diagnostic import Diagnostic, Note, Severity
-from spv_lsp.text.source import Position, Range
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from spv_lsp.text.diagnostic import Diagnostic, Note, Severity
+    from spv_lsp.text.source import Position, Range
 
 __all__ = ["Diagnostic", "Note", "Position", "Range", "Severity", "__version__", "check"]
 __version__ = "0.1.0"
+
+_HOMES = {
+    "Diagnostic": "diagnostic",
+    "Note": "diagnostic",
+    "Severity": "diagnostic",
+    "Position": "source",
+    "Range": "source",
+}
+
+
+def __getattr__(name: str) -> object:
+    if name not in _HOMES:
+        raise AttributeError(f"module 'spv_lsp' has no attribute '{name}'")
+    return getattr(import_module(f"spv_lsp.text.{_HOMES[name]}"), name)
+
+
+def __dir__() -> list[str]:
+    return __all__
 
 
 def check(text: str, *, target: str | None = None, mlir_version: int | str | None = None) -> list[Diagnostic]:

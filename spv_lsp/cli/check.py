@@ -11,7 +11,7 @@ from functools import partial
 from typing import TextIO
 
 from spv_lsp.checks.analysis import Analysis
-from spv_lsp.cli.files import FileError, TextFile, find_files, read_file, shown_name
+from spv_lsp.cli.files import STDIN, FileError, TextFile, find_files, read_file, shown_name, write_file
 from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, flag_settings
 from spv_lsp.cli.formats import FORMATS, Page, github_failure, json_document
 from spv_lsp.cli.parallel import map_files
@@ -21,6 +21,7 @@ from spv_lsp.config.settings import Settings
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import counted
 
+_MOST_ROUNDS = 20  # of fixing; a real file needs two or three
 _NOUNS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "remark", Severity.HINT: "hint"}
 
 
@@ -33,6 +34,7 @@ def register(subparsers: Subparsers) -> None:
     add_paths(parser)
     parser.add_argument("--format", choices=FORMATS, default="full", help="how to print diagnostics (default: full)")
     parser.add_argument("--strict", action="store_true", help="exit 1 on warnings too")
+    parser.add_argument("--fix", action="store_true", help="add what triples lack, then print what is left")
     parser.add_argument("--verbose", action="store_true", help="show the MLIR release and the settings of each file")
     add_settings_flags(parser)
     parser.set_defaults(run=run)
@@ -40,9 +42,9 @@ def register(subparsers: Subparsers) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     names, errors = find_files(arguments.paths)
-    stream = sys.stdout
+    stream = sys.stderr if arguments.fix and STDIN in names else sys.stdout  # the fixed text takes stdout
     report = _Report(arguments.format, stream, arguments.verbose, Counter(len(names)))
-    work = partial(_check, flag_settings(arguments), arguments.format, wants_colour(stream))
+    work = partial(_check, flag_settings(arguments), arguments.fix, arguments.format, wants_colour(stream))
     for error in errors:
         report.fail(error)
     with closing(map_files(work, names)) as results, closing(report):
@@ -64,20 +66,41 @@ class _Checked:
     severities: list[Severity]
     problems: tuple[str, ...]  # with the settings
     description: str
+    fixed: bool
 
 
-def _check(flags: Settings, style: str, colour: bool, name: str) -> _Checked:
+def _check(flags: Settings, fix: bool, style: str, colour: bool, name: str) -> _Checked:
     file = read_file(name)
-    configuration = configuration_of(name, flags)
-    with closing(Analysis(file.text, configuration.options)) as analysis:
-        diagnostics = analysis.diagnostics()
-        page = Page(shown_name(name), analysis.source, colour)
-        return _Checked(
-            [FORMATS[style](page, diagnostic) for diagnostic in diagnostics],
-            [diagnostic.severity for diagnostic in diagnostics],
-            configuration.problems,
-            _describe(file, configuration, analysis.release),
-        )
+    text = file.text
+    try:
+        configuration = configuration_of(name, flags)
+        with closing(Analysis(text, configuration.options)) as analysis:
+            if fix:
+                text = _fixed(analysis)
+            diagnostics = analysis.diagnostics()
+            page = Page(shown_name(name), analysis.source, colour)
+            return _Checked(
+                [FORMATS[style](page, diagnostic) for diagnostic in diagnostics],
+                [diagnostic.severity for diagnostic in diagnostics],
+                configuration.problems,
+                _describe(file, configuration, analysis.release),
+                fixed=text != file.text,
+            )
+    finally:
+        if fix:  # also after a failure: an editor that pipes its buffer through must get it back
+            write_file(file, text)
+
+
+def _fixed(analysis: Analysis) -> str:
+    from spv_lsp.ide.fixes import fix_all  # a plain check starts faster without it
+
+    for _ in range(_MOST_ROUNDS):
+        edits = sorted(fix_all(analysis), key=lambda edit: edit.range)
+        if not edits:
+            break
+        for edit in reversed(edits):
+            analysis.edit(edit.range, edit.text)
+    return analysis.source.text
 
 
 def _describe(file: TextFile, configuration: Configuration, release: int) -> str:
@@ -101,6 +124,7 @@ class _Report:
     verbose: bool
     counter: Counter
     files: int = 0
+    fixed: int = 0
     counts: collections.Counter[Severity] = field(default_factory=collections.Counter)
     problems: set[str] = field(default_factory=set)
     failures: list[tuple[str, str]] = field(default_factory=list)
@@ -108,6 +132,7 @@ class _Report:
 
     def add(self, checked: _Checked) -> None:
         self.files += 1
+        self.fixed += checked.fixed
         self.counts.update(checked.severities)
         for problem in checked.problems:
             if problem not in self.problems:
@@ -136,8 +161,12 @@ class _Report:
         elif self.files:
             tally = {noun: self.counts[kind] for kind, noun in _NOUNS.items()} | {"bad setting": len(self.problems)}
             found = ", ".join(counted(number, noun) for noun, number in tally.items() if number)
-            summary = f"{found or 'No problems'} in {counted(self.files, 'file')}"
-            print(summary + (f"; {len(self.failures)} more failed" if self.failures else ""), file=sys.stderr)
+            parts = [
+                f"{found or 'No problems'} in {counted(self.files, 'file')}",
+                self.fixed and f"{counted(self.fixed, 'file')} fixed",
+                self.failures and f"{len(self.failures)} more failed",
+            ]
+            print("; ".join(str(part) for part in parts if part), file=sys.stderr)
 
     def exit_code(self, strict: bool) -> Exit:
         if self.failures:

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import os
+import signal
 import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
@@ -60,8 +61,6 @@ def read_file(name: str) -> TextFile:
     """Raises FileError."""
     try:
         if name == STDIN:
-            if sys.stdin is None:
-                raise FileError(name, "standard input is closed")
             return _read(name, sys.stdin.buffer)
         with open(name, "rb") as stream:
             return _read(name, stream)
@@ -86,9 +85,23 @@ def write_file(file: TextFile, text: str) -> None:
         sys.stdout.buffer.write(data)
     elif text != file.text:
         try:
-            _replace(file, data)
+            with termination_deferred():  # or the temporary file would stay behind
+                _replace(file, data)
         except OSError as error:
             raise FileError(file.name, f"cannot write it: {_reason(error)}") from None
+
+
+@contextmanager
+def termination_deferred() -> Iterator[None]:
+    """Hold back SIGTERM in this thread, and for good in the threads that it starts meanwhile."""
+    if not hasattr(signal, "pthread_sigmask"):
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _walk(top: str, errors: list[FileError]) -> Iterator[str]:

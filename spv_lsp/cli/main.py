@@ -26,9 +26,7 @@ COMMANDS = [
 
 
 def main(argv: Sequence[str] | None = None) -> int:
-    for stream in (sys.stdout, sys.stderr):
-        if isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+    _prepare_streams()
     try:
         arguments = _parser().parse_args(argv)
         code = int(arguments.run(arguments))
@@ -43,6 +41,15 @@ def main(argv: Sequence[str] | None = None) -> int:
         _discard_output()
         complain(str(error))
         return Exit.COULD_NOT_RUN
+
+
+def _prepare_streams() -> None:
+    for name in ("stdin", "stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None:  # started with it closed; in this order, the null device gets the same descriptor
+            setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: SIM115 (open for good)
+        elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
+            stream.reconfigure(errors="backslashreplace")
 
 
 def _parser() -> argparse.ArgumentParser:

@@ -13,7 +13,7 @@ from functools import partial
 from typing import TypeVar
 
 from spv_lsp.checks.analysis import warm_up
-from spv_lsp.cli.files import STDIN, FileError
+from spv_lsp.cli.files import STDIN, FileError, termination_deferred
 
 _Result = TypeVar("_Result")
 
@@ -90,7 +90,8 @@ def _start_worker() -> None:
 
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent ends the workers
-    threading.Thread(target=follow_parent, daemon=True).start()
+    with termination_deferred():  # only the working thread knows when it is safe to end
+        threading.Thread(target=follow_parent, daemon=True).start()
 
 
 def _cores() -> int:

@@ -117,6 +117,30 @@ def test_a_bad_flag_stops_the_run(flag, value, message):
     assert message in err
 
 
+LACKING = GOOD.replace("f32", "f64").replace("{", "requires #spirv.vce<v1.0, [Shader, Linkage], []> {", 1)
+MENDED = LACKING.replace("Linkage", "Linkage, Float64")
+
+
+def test_fix_rewrites_only_what_it_mends_and_reports_the_rest(project):
+    def saved(text):
+        return ("// é\n" + text).replace("\n", "\r\n").encode("utf-16")
+
+    (project / "lacking.mlir").write_bytes(saved(LACKING))
+    untouched = (project / "bad.mlir").stat().st_ino
+    code, out, err = check("--fix", "--format", "concise", ".")
+    assert (project / "lacking.mlir").read_bytes() == saved(MENDED)
+    assert (code, (project / "bad.mlir").stat().st_ino) == (1, untouched)
+    assert (CODE in out, "missing-capability" in out) == (True, False)
+    assert err.endswith("in 3 files; 1 file fixed\n")
+
+
+@pytest.mark.parametrize(("text", "expected", "code"), [(LACKING, MENDED, 0), (BAD, BAD, 1)], ids=["mended", "as-is"])
+def test_fix_as_a_filter(text, expected, code):
+    done = check("--fix", "-", stdin=text)
+    assert done[:2] == (code, expected)
+    assert (CODE in done[2]) == bool(code)
+
+
 def test_many_files_come_in_a_stable_order(project):
     names = [f"many/{number:02}.mlir" for number in range(12)]
     (project / "many").mkdir()
@@ -144,6 +168,11 @@ def test_a_closed_pipe_ends_the_run_quietly():
     done = subprocess.run([*COMMAND, "check", "bad.mlir"], stdout=writing, stderr=subprocess.PIPE, timeout=60)
     os.close(writing)
     assert (done.returncode, done.stderr) == (141, b"")
+
+
+def test_the_exit_code_is_right_with_all_streams_closed():
+    script = '"$@" <&- >&- 2>&-'
+    assert subprocess.run(["sh", "-c", script, "sh", *COMMAND, "check", "good.mlir"], timeout=60).returncode == 0
 
 
 def test_ctrl_c_ends_the_run_and_its_workers_quietly(project):

@@ -45,8 +45,14 @@ def test_a_path_is_not_text():
         spv_lsp.check(Path("k.mlir"))
 
 
-def test_importing_loads_no_library():
-    assert python("-c", "import spv_lsp, sys; print({'lark', 'pygls'} & set(sys.modules))") == "set()\n"
+def test_importing_loads_nothing_else():
+    script = "import spv_lsp, sys; print([name for name in sys.modules if name.startswith(('spv_lsp.', 'lark'))])"
+    assert python("-c", script) == "[]\n"
+
+
+def test_every_public_name_exists():
+    assert [name for name in spv_lsp.__all__ if not hasattr(spv_lsp, name)] == []
+    assert not hasattr(spv_lsp, "Analysis")
 
 
 def test_one_version_everywhere():
