@@ -54,6 +54,17 @@ REDEFINED_SYMBOL = code(
     bad=_SYMBOLS.format("width", "width"),
     good=_SYMBOLS.format("height", "height"),
 )
+UNDEFINED_ALIAS = code(
+    "undefined-alias",
+    """`!name` and `#name` stand for a type or an attribute that the top level of the file defines earlier. Only a
+    location's alias may be defined after its use. Each part of a file with `// -----` lines has its own aliases.""",
+    bad="""
+    %color = spirv.Undef : !rgba
+    !rgba = vector<4xf32>""",
+    good="""
+    !rgba = vector<4xf32>
+    %color = spirv.Undef : !rgba""",
+)
 REDEFINED_ALIAS = code(
     "redefined-alias",
     "An alias has one meaning in the whole file, or in one part of a file with `// -----` lines.",
@@ -123,12 +134,12 @@ def alias_is_defined_once(alias: Statement, context: Context) -> Iterator[Proble
 
 @context_rule(
     stage=Stage.PLACEMENT,
-    when=lambda form: any(fault.code == "undefined-alias" for fault in form.faults),
+    when=lambda form: any(fault.code == UNDEFINED_ALIAS for fault in form.faults),
     unsound_too=True,
 )
 def aliases_are_defined(statement: Statement, context: Context) -> Iterator[Problem]:
     for fault in statement.form.faults:
-        if fault.code == "undefined-alias":
+        if fault.code == UNDEFINED_ALIAS:
             yield _undefined_alias(statement, fault.span, fault.message, context)
 
 
@@ -147,6 +158,6 @@ def _undefined_alias(statement: Statement, span: Span, message: str, context: Co
     if later and order(later) >= order(statement):
         message = f"alias {shortened(name)} is used before its definition"
         related = (Related(later, None, "it is defined here"),)
-        return Problem("undefined-alias", message, span, related=related, echo=(chunk, name), from_parser=True)
+        return Problem(UNDEFINED_ALIAS, message, span, related=related, echo=(chunk, name), from_parser=True)
     suggest = partial(_nearest, [chunk.aliases], name)
-    return Problem("undefined-alias", message, span, suggest=suggest, echo=(chunk, name), from_parser=True)
+    return Problem(UNDEFINED_ALIAS, message, span, suggest=suggest, echo=(chunk, name), from_parser=True)

@@ -86,7 +86,8 @@ def use_problem(op: Statement, use: Use, value: Value | None, context: Context) 
     defined = Related(value.statement, value.span, f"{shown} is defined here")
     if use.number >= len(value.types) and isinstance(value.site, Binding) and value.statement.form.complete:
         message = f"{shown} stands for {counted(len(value.types), 'result')}, so it has no #{use.number}"
-        return Problem("result-count", message, use.span, related=(defined,), from_parser=True)
+        span = use.span._replace(end=use.span.end + len(f"#{use.number}"))
+        return Problem("result-count", message, span, related=(defined,), from_parser=True)
     actual = value.types[min(use.number, len(value.types) - 1)]
     if not same(actual, use.type):
         return Problem(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from spv_lsp.checks.codes import code
 from spv_lsp.checks.context import Context
@@ -82,6 +83,8 @@ ARGUMENT_MISMATCH = code(
     good=_PASS.format("(%x : f32)"),
 )
 
+_MOST_SEARCHED = 200  # each edit of a broken block repeats the search
+
 
 def passed(
     uses: Sequence[Use], wanted: Sequence[Type], callee: str, span: Span, related: tuple[Related, ...]
@@ -118,11 +121,11 @@ def _unterminated(block: Block, context: Context) -> Iterator[Problem]:
             related = (Related(block.label, None, "the block starts here"),)
             yield Problem(MISSING_TERMINATOR, message, related=related, at=owner)
     elif last.form.spec and last.form.complete and not last.form.faults and not last.form.has("terminator"):
-        # A terminator that is merely out of place has its own error. This walk happens only in a broken block.
-        stray = any(op.form.has("terminator") for op in ops)
+        if any(op.form.has("terminator") for op in islice(ops, _MOST_SEARCHED)):
+            return  # it is merely out of place, and has its own error
         example = name_of("Branch", last.form) if "function" not in region.traits else "a return"
         message = f"the block ends with {last.form.name}, but needs a terminator such as {example}"
-        yield Problem(MISSING_TERMINATOR, message, at=last, echo=block if stray else None)
+        yield Problem(MISSING_TERMINATOR, message, at=last)
 
 
 @context_rule(stage=Stage.PLACEMENT, when=lambda form: form.role is Role.LABEL, unsound_too=True)

@@ -93,9 +93,10 @@ def _follow(op: Statement, context: Context) -> Iterator[Problem]:
         member = member_type(found, index)
         if member is None:
             name, members = f"%{shortened(op.name(use))}", counted(len(found.members), "member")
-            related = (Related(context.producer(op, use), None, f"{name} is defined here"),)
+            source = context.producer(op, use)
+            related = (Related(source, None, f"{name} is defined here"),)
             message = f"{name} is {index}, which is outside {shown(found)} with its {members}"
-            yield Problem("invalid-index", message, use.span, related=related, echo=(op.block.region, name, found))
+            yield Problem("invalid-index", message, use.span, related=related, echo=source)
             return
         holes.append(use.hole)
         found, left = _descend(member, left[1:])

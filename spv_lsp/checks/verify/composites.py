@@ -18,6 +18,7 @@ from spv_lsp.syntax.reader import Mismatch
 from spv_lsp.syntax.types import (
     UNKNOWN,
     CooperativeMatrixType,
+    RuntimeArrayType,
     TensorArmType,
     Type,
     VectorType,
@@ -54,9 +55,8 @@ def constituents_fill_the_composite(op: Form) -> Iterator[Problem]:
     result, uses = op.result, op.uses
     count = 1 if isinstance(result, CooperativeMatrixType) else constituent_count(result)
     if count is None:
-        yield Problem(
-            TYPE_NOT_ALLOWED, f"{op.name} cannot make {shown(result)}, whose size is unknown", result_span(op)
-        )
+        if isinstance(result, RuntimeArrayType):
+            yield Problem(TYPE_NOT_ALLOWED, f"{op.name} cannot make a runtime array", result_span(op))
         return
     in_pieces = isinstance(result, VectorType) and len(uses) != count
     given = sum(use.type.length if in_pieces and isinstance(use.type, VectorType) else 1 for use in uses)

@@ -48,6 +48,8 @@ def _misfit(op: Form, value: Attribute, wanted: Type, alias: Span | None = None)
 
 
 def _reason(op: Form, value: Attribute, wanted: Type) -> str | None:
+    if isinstance(wanted, CooperativeMatrixType) and not Era.SPLAT_MATRIX.covers(op):
+        return "a cooperative matrix cannot be a constant in this release of MLIR"
     if isinstance(wanted, CooperativeMatrixType) and not (isinstance(value, DenseAttr) and value.is_splat):
         return "a constant cooperative matrix has one value throughout, written dense<value>"
     if isinstance(value, ArrayAttr):

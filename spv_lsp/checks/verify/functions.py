@@ -133,6 +133,8 @@ def entry_block_takes_the_arguments(op: Statement, context: Context) -> Iterator
     label = blocks[0].label if blocks else None
     if not signature or not blocks or (label and not label.form.complete):
         return
+    if op.form.key == "func" and not Era.ENTRY_BLOCK_ARGUMENTS.covers(op.form):
+        return
     found = [binding.types[0] for binding in label.form.bindings] if label else []
     if len(found) != len(signature.inputs) or not all(map(same, found, signature.inputs)):
         wanted, given = (shortened(", ".join(map(str, types)), 200) for types in (signature.inputs, found))

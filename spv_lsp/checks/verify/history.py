@@ -13,7 +13,6 @@ _ALWAYS = 1000
 class Era(Enum):
     """What the verifier does, from a first to a last release."""
 
-    CHAIN_NEEDS_INDEX = 15, 19, "an access chain has at least one index"
     VARIABLE_ALIASING = 19, _ALWAYS, "a variable that holds a physical pointer says whether it aliases"
     ARGUMENT_DECORATIONS = 19, _ALWAYS, "arguments have decorations, and a physical pointer needs one"
     IMPORTED_FUNCTIONS = 17, _ALWAYS, "a module's function may lack a body if it is imported"
@@ -23,7 +22,8 @@ class Era(Enum):
     IMAGE_OPERAND_VALUES = 21, _ALWAYS, "the values after image operands are checked"
     MATRIX_ALIGNMENT = 21, _ALWAYS, "a cooperative matrix may be loaded and stored with an alignment"
     SPLAT_MATRIX = 21, _ALWAYS, "a cooperative matrix may be a constant"
-    BFLOAT = 21, _ALWAYS, "bf16 is a SPIR-V type"
+    MERGE_PLACES_ITSELF = 15, 20, "a merge op checks where it stands; later its parent and TableGen do"
+    ENTRY_BLOCK_ARGUMENTS = 21, _ALWAYS, "a spirv.func's first block takes the arguments of the signature"
 
     def covers(self, op: Form) -> bool:
         first, last, _ = self.value

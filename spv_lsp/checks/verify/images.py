@@ -11,13 +11,13 @@ from spv_lsp.checks.verify.history import Era
 from spv_lsp.checks.verify.relations import INVALID_IMAGE_OPERANDS, SHAPE_MISMATCH, UNSUITABLE_IMAGE, image_in
 from spv_lsp.checks.verify.wording import must_be, shown, type_span
 from spv_lsp.syntax.form import Form, Use
-from spv_lsp.syntax.types import FloatType, ImageType, IntegerType, VectorType, scalar_of
+from spv_lsp.syntax.types import FloatType, ImageType, VectorType, scalar_of
 from spv_lsp.text.spelling import counted, listing
 
 # For each image operand that MLIR knows, in the order of their values: how many it has, and the ops that take it.
 _OPERANDS = {
     "Bias": (1, ("ImplicitLod",), "ops that sample with an implicit level of detail"),
-    "Lod": (1, ("ExplicitLod", "ImageFetch"), "ops that fetch, or sample with an explicit level of detail"),
+    "Lod": (1, ("ExplicitLod",), "ops that sample with an explicit level of detail"),
     "Grad": (2, ("ExplicitLod",), "ops that sample with an explicit level of detail"),
 }
 _WITH_LEVELS = ("Dim1D", "Dim2D", "Dim3D", "Cube")
@@ -42,13 +42,11 @@ def _operand_faults(op: Form, values: Sequence[Use]) -> Iterator[Problem]:
         yield Problem(INVALID_IMAGE_OPERANDS, "Lod and Grad both set the level of detail; keep one", span)
     for name in present:
         if not op.key.endswith(_OPERANDS[name][1]):
-            yield Problem(INVALID_IMAGE_OPERANDS, f"{name} is only for {_OPERANDS[name][2]}", span)
+            yield Problem(INVALID_IMAGE_OPERANDS, f"in MLIR, {name} is only for {_OPERANDS[name][2]}", span)
         if image and name != "Grad" and image.dim not in _WITH_LEVELS:
             yield Problem(
                 INVALID_IMAGE_OPERANDS, f"{name} needs a {listing(_WITH_LEVELS)} image, not {image.dim}", span
             )
-        if image and image.sampling != "SingleSampled":
-            yield Problem(INVALID_IMAGE_OPERANDS, f"{name} needs a SingleSampled image", span)
     count = sum(_OPERANDS[name][0] for name in present)
     if count != len(values):
         message = f"MLIR expects {counted(count, 'value')} after these image operands, not {len(values)}"
@@ -60,8 +58,6 @@ def _operand_faults(op: Form, values: Sequence[Use]) -> Iterator[Problem]:
 
 
 def _wanted(op: Form, operand: str, use: Use, image: ImageType | None) -> str | None:
-    if op.key == "ImageFetch":
-        return None if isinstance(use.type, IntegerType) else "an integer"
     coordinate, count = op.type_of("coordinate"), 1
     if operand == "Grad" and isinstance(coordinate, VectorType):
         count = coordinate.length - (image is not None and image.arrayed == "Arrayed")

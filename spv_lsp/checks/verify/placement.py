@@ -9,6 +9,7 @@ from spv_lsp.checks.codes import code
 from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import Stage, context_rule
+from spv_lsp.checks.verify.history import Era
 from spv_lsp.checks.verify.origins import is_understood
 from spv_lsp.checks.verify.wording import name_of
 from spv_lsp.ir.nodes import Statement
@@ -33,9 +34,15 @@ MISPLACED_OP = code(
 )
 
 
-@context_rule(stage=Stage.PLACEMENT, when=lambda op: op.spec and op.spec.parents)
+def _parents(op: Form) -> tuple[str, ...]:
+    if op.key == "mlir.merge" and Era.MERGE_PLACES_ITSELF.covers(op):
+        return "mlir.selection", "mlir.loop"
+    return op.spec.parents if op.spec else ()
+
+
+@context_rule(stage=Stage.PLACEMENT, when=_parents)
 def parent_is_as_declared(op: Statement, context: Context) -> Iterator[Problem]:
-    parents = op.form.spec.parents if op.form.spec else ()
+    parents = _parents(op.form)
     key, traits = next(context.surroundings(op), ("", frozenset()))
     if key not in parents and "opaque" not in traits:
         names = listing(name_of(parent, op.form) for parent in parents)

@@ -8,6 +8,7 @@ from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import context_rule
 from spv_lsp.checks.verify.blocks import INVALID_REGION, branches_to
+from spv_lsp.checks.verify.history import Era
 from spv_lsp.checks.verify.wording import name_of
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.text.spelling import counted, shortened
@@ -48,7 +49,11 @@ def blocks_are_structured(op: Statement, context: Context) -> Iterator[Problem]:
         message = f"the last block of {name} is its merge block, and must hold {merge} alone"
         yield _fault(message, blocks[-1].first, "the block starts with this op")
     elif early:
-        yield _fault(f"{merge} can end only the last block of {name}", early, "it ends an earlier block here")
+        message = f"{merge} can end only the last block of {name}"
+        if Era.MERGE_PLACES_ITSELF.covers(op.form):
+            yield Problem(INVALID_REGION, message, at=early)
+        else:
+            yield _fault(message, early, "it ends an earlier block here")
     elif op.form.key == "mlir.loop":
         yield from _loop_faults(op, blocks)
     elif len(blocks) == 1:
