@@ -20,13 +20,14 @@ REACH = 100  # a comment counts up to this many lines from its statement
 PASS_CODES = frozenset(
     {"missing-capability", "missing-extension", "version-too-low", "version-too-high", "not-convertible"}
 )
-# MLIR attaches a note to these, at the other definition, and --verify-diagnostics wants that announced too.
-_NOTED_CODES = frozenset({"redefined-value", "redefined-symbol", "type-mismatch", "use-before-definition"})
 # The parser reports these only when it has read the rest, since the definition may still follow.
 _FORWARD_CODES = frozenset({"undefined-value", "undefined-block", "isolated-value"})
 
 _expectation = re.compile(r"expected-(error|note|remark|warning)(?:-re)? *(?:@([+-]\d{1,9}|above|below))? *\{\{").search
 _ignore = re.compile(r"//+ *spv-lsp: *ignore *\[([^\][]*)\]").search
+_is_missing_token = re.compile(r"expected (?:'\W+'|a block|a value).*, found ").match
+_is_isolated_op = re.compile(r'\s*"?(?:\w+\.)?(?:func|module)\b').match
+_prefix = re.compile(r"(\w+)\.").match
 _code = re.compile(r'(?:[^"/]++|"(?:[^"\\]++|\\.)*+"?|/(?!/))*+').match
 
 
@@ -187,11 +188,9 @@ def _without_echoes_of(silenced: list[Finding], rest: list[Finding]) -> list[Fin
     return [
         (statement, problem)
         for statement, problem in rest
-        if problem.excuse not in excuses and order(statement) <= firsts.get((problem.code, problem.echo), _NEVER)
+        if problem.excuse not in excuses
+        and not ((first := firsts.get((problem.code, problem.echo))) and first < order(statement))
     ]
-
-
-_NEVER = (1 << 62, 0)
 
 
 def comment_fixes(diagnostic: Diagnostic, source: Source) -> list[Fix]:
@@ -204,11 +203,33 @@ def comment_fixes(diagnostic: Diagnostic, source: Source) -> list[Fix]:
     if code in PASS_CODES or diagnostic.severity is not Severity.ERROR or (usual and usual.severity != Severity.ERROR):
         return [ignore]
     # The empty pattern matches any message. MLIR's wording differs from ours, and between its releases.
-    comments = [(line, "// expected-error @below {{}}")]
-    if code in _NOTED_CODES:
-        notes = (note for note in diagnostic.notes if note.message != "the cause is here")
-        comments += [(note.range.start.line, "// expected-note @below {{}}") for note in notes][:1]
+    comments = [(_line_for_mlir(diagnostic, source), "// expected-error @below {{}}")]
+    if (noted := _line_of_mlirs_note(diagnostic, source)) is not None:
+        comments.append((noted, "// expected-note @below {{}}"))
     return [Fix("Announce with an expected-error comment", _inserting(source, comments)), ignore]
+
+
+def _line_for_mlir(diagnostic: Diagnostic, source: Source) -> int:
+    """MLIR reports a missing token at the end of the text before it, even if that is on an earlier line."""
+    line, column = diagnostic.range.start
+    if _is_missing_token(diagnostic.message) and not source.line(line)[:column].strip():
+        return next((above for above in range(line - 1, line - REACH, -1) if _has_code(source.line(above))), line)
+    return line
+
+
+def _line_of_mlirs_note(diagnostic: Diagnostic, source: Source) -> int | None:
+    """MLIR attaches a note to a few errors, and --verify-diagnostics wants that announced too."""
+    code, line = diagnostic.code, diagnostic.range.start.line
+    if code in ("redefined-value", "redefined-symbol", "type-mismatch", "use-before-definition"):  # at the definition
+        return next((note.range.start.line for note in diagnostic.notes if note.message != "the cause is here"), None)
+    if code == "isolated-value":  # at the op that hides the value
+        return next((above for above in range(line, -1, -1) if _is_isolated_op(source.line(above))), None)
+    if code == "invalid-literal" and "decimal point" in diagnostic.message:
+        return line
+    prefix = _prefix(source.line(line), diagnostic.range.start.column)
+    own = ("spirv", "spv") if code == "unknown-op" else ("spirv",)
+    is_unknown_dialect = code in ("unknown-op", "outdated-syntax") and prefix and prefix[1] not in own
+    return line if is_unknown_dialect else None
 
 
 def _ignoring(source: Source, line: int, code: str) -> tuple[TextEdit, ...]:

@@ -1,0 +1,162 @@
+"""Every code is explained, and its examples are true."""
+
+import ast
+import re
+from pathlib import Path
+
+import pytest
+from marks import analyse
+from tools import mlir_opt
+
+import spv_lsp
+from spv_lsp.checks.codes import all_codes
+from spv_lsp.checks.comments import PASS_CODES
+from spv_lsp.checks.report import MAX_DIAGNOSTICS
+from spv_lsp.cli.explain import page
+from spv_lsp.cli.main import main
+
+CODES = all_codes()
+WITHOUT_EXAMPLES = {"limit-exceeded", "not-text", "internal-error"}
+OF_OTHER_RELEASES = {"older-release", "ahead-of-releases"}  # no errors, though the newest release rejects the text
+each_code = pytest.mark.parametrize(
+    "code", [pytest.param(code, id=name) for name, code in CODES.items() if name not in WITHOUT_EXAMPLES]
+)
+
+# Where a call names the code of a diagnostic: the position of that argument.
+_CODE_ARGUMENT = {"Problem": 0, "Fault": 0, "Diagnostic": 0, "warning": 0, "Mismatch": 2, "fail": 1, "integer": 1}
+_KEBAB = re.compile(r"[a-z0-9]+(-[a-z0-9]+)+")
+
+
+def _words(node):
+    """The kebab-case strings in an expression."""
+    strings = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant) and isinstance(part.value, str))
+    return set(filter(_KEBAB.fullmatch, strings))
+
+
+def codes_in_source():
+    """Those that are written in a call, or reach one through a variable, a constant or a table of codes."""
+    found = {"unknown-type", "unknown-attribute"}  # made from a noun
+    for path in Path(spv_lsp.__file__).parent.rglob("*.py"):
+        nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
+        names = {"code", "CODES", "_OWN_CODES"}
+        for call in (node for node in nodes if isinstance(node, ast.Call)):
+            position = _CODE_ARGUMENT.get(getattr(call.func, "id", None) or getattr(call.func, "attr", None))
+            given = [] if position is None else call.args[position : position + 1]
+            for argument in given + [keyword.value for keyword in call.keywords if keyword.arg == "code"]:
+                names.add(getattr(getattr(argument, "value", argument), "id", None))
+                found |= set() if isinstance(argument, ast.Subscript) else _words(argument)
+        for node in (node for node in nodes if isinstance(node, ast.Assign)):
+            if getattr(node.targets[0], "id", "") in names and not isinstance(node.value, ast.Call):
+                values = node.value.values if isinstance(node.value, ast.Dict) else [node.value]
+                found = found.union(*map(_words, values))
+    return found
+
+
+def test_every_code_in_the_source_is_explained():
+    found = codes_in_source()
+    assert found >= {"syntax-error", "unknown-vendor", "missing-binding", "not-text", "internal-error"}
+    assert found - CODES.keys() == set()
+
+
+def test_explanations_are_well_formed():
+    for name, code in CODES.items():
+        assert _KEBAB.fullmatch(name)
+        assert code.reason.endswith("."), name
+        assert (code.bad == code.good) == (name in WITHOUT_EXAMPLES), name
+
+
+@each_code
+def test_bad_example_gets_its_code(code):
+    found = analyse(code.bad).diagnostics()
+    assert (code.name, code.severity) in {(diagnostic.code, diagnostic.severity) for diagnostic in found}
+
+
+@each_code
+def test_good_example_is_clean(code):
+    """Another code's hint is allowed: most examples are too small to use all that their triple lists."""
+    found = analyse(code.good).diagnostics()
+    assert [(d.code, d.message) for d in found if d.severity != "hint" or d.code == code.name] == []
+
+
+def _passes(code):
+    if code.name not in PASS_CODES:
+        return []
+    conversions = {"gpu.func": "--convert-gpu-to-spirv", "arith.": "--convert-arith-to-spirv"}
+    return [next((flag for word, flag in conversions.items() if word in code.bad), "--spirv-update-vce")]
+
+
+@each_code
+def test_mlir_opt_agrees(code):
+    good, bad = (mlir_opt(text, *_passes(code)) for text in (code.good, code.bad))
+    assert (good.returncode, good.stderr) == (0, "")
+    assert bad.returncode in (0, 1), bad.stderr  # it prints an error and exits with 0 for an unknown vendor
+    assert ("error:" in bad.stderr) == (code.severity == "error" or code.name in OF_OTHER_RELEASES), bad.stderr
+    if code.name == "older-release":
+        assert mlir_opt(code.bad, release=15).returncode == 0
+    if code.name in PASS_CODES:
+        assert mlir_opt(code.bad).returncode == 0
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("not-text", "ML\xefR\x01MLIR"),
+        ("limit-exceeded", "!deep = " + "!spirv.array<1 x " * 5000),
+        ("limit-exceeded", "spirv.Oops\n" * (MAX_DIAGNOSTICS + 1)),
+    ],
+    ids=["bytecode", "deep", "many"],
+)
+def test_codes_without_examples(name, text):
+    assert analyse(text).diagnostics()[-1].code == name
+
+
+def test_the_page_is_fresh():
+    written = (Path(__file__).parents[2] / "docs" / "diagnostics.md").read_text(encoding="utf-8")
+    assert written == page(CODES.values()), "run: spv-lsp explain --markdown > docs/diagnostics.md"
+
+
+@pytest.mark.parametrize("spelling", ["unknown-op", "error[unknown-op]:", "[unknown-op]"])
+def test_explain(spelling, capsys):
+    assert main(["explain", spelling]) == 0
+    heading, reason, bad, good = re.split(r"\n\n(?:Bad:\n\n|Good:\n\n)?", capsys.readouterr().out)
+    assert heading == "unknown-op (error)"
+    assert " ".join(reason.split()) == CODES["unknown-op"].reason
+    assert "spirv.Iadd" in bad
+    assert "spirv.IAdd" in good
+
+
+def test_explain_without_examples(capsys):
+    assert main(["explain", "not-text"]) == 0
+    assert "Bad" not in capsys.readouterr().out
+
+
+def test_explain_lists_every_code(capsys):
+    assert main(["explain"]) == 0
+    rows = [line.split() for line in capsys.readouterr().out.splitlines()]
+    assert rows == [[name, code.severity] for name, code in CODES.items()]
+
+
+def test_explain_in_markdown(capsys):
+    assert main(["explain", "--markdown"]) == 0
+    whole = capsys.readouterr().out
+    assert main(["explain", "--markdown", "unknown-op"]) == 0
+    section = capsys.readouterr().out
+    assert whole == page(CODES.values())
+    assert section.startswith("## unknown-op\n")
+    assert section in whole
+
+
+@pytest.mark.parametrize(
+    ("wrong", "hint"),
+    [
+        ("unknown_op", "did you mean 'unknown-op'?"),
+        ("zzz", "lists them all"),
+        ("", "lists them all"),
+        ("\x1b", "\\x1b"),
+    ],
+)
+def test_explain_a_wrong_code(wrong, hint, capsys):
+    assert main(["explain", wrong]) == 2
+    output = capsys.readouterr()
+    assert not output.out
+    assert hint in output.err

@@ -1,0 +1,204 @@
+"""expected-error and ignore comments, and the fixes that write them."""
+
+from textwrap import dedent
+
+import pytest
+from marks import analyse
+from tools import mlir_opt
+
+from spv_lsp.checks.codes import all_codes
+from spv_lsp.checks.comments import PASS_CODES, REACH, comment_fixes
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.source import Position, Range, Source, apply_edits
+
+UNDEFINED = "%b = spirv.IAdd %nope, %a : i32"  # found by the parser, at the end of the text
+MISSPELT = "%c = spirv.Iadd %a, %a : i32"  # by the parser, at once
+MISTYPED = "%d = spirv.FAdd %a, %a : i32"  # by the verifier
+ANNOUNCE = "// expected-error @+1 {{}}"
+
+
+def function(*lines, name="f"):
+    return "\n  ".join([f'spirv.func @{name}(%a: i32) "None" {{', *lines, "spirv.Return"]) + "\n}\n"
+
+
+def codes(text, **options):
+    return [found.code for found in analyse(text, **options).diagnostics()]
+
+
+def lit_passes(text, *flags):
+    return mlir_opt(text, "--split-input-file", "--verify-diagnostics", *flags).returncode == 0
+
+
+PASSING = {
+    "same line": function(f"{MISTYPED} // expected-error {{{{operand}}}}"),
+    "+1": function(ANNOUNCE, MISTYPED),
+    "+3": function("// expected-error@+3{{}}  ", "", "// more", MISTYPED),
+    "-2": function(MISTYPED, "", "//expected-error   @-2   {{}}"),
+    "below": function("// expected-error @below {{}}", MISTYPED),
+    "above": function(MISTYPED, "// expected-error@above {{}}"),
+    "regex": function("// expected-error-re @+1 {{operand #{{[0-9]}}}}", MISTYPED),
+    "crlf": function(ANNOUNCE, MISTYPED).replace("\n", "\r\n"),
+    "stacked below": function(
+        "// expected-error @below {{}}", "// expected-note @below {{}}", "%x = spirv.Constant 1 : f32"
+    ),
+    "stacked above": function(
+        "%x = spirv.Constant 1 : f32", "// expected-note @above {{}}", "// expected-error @above {{}}"
+    ),
+    "later line of a statement": function("%b = spirv.IAdd %a,", ANNOUNCE, "  %nope : i32"),
+    "first line of a statement": function(ANNOUNCE, "%d = spirv.FAdd %a,", "  %a : i32"),
+    "token after the statement": function("// expected-error @+2 {{}}", "%x = spirv.Constant 1.0 : i32"),
+    "echoes": function(ANNOUNCE, UNDEFINED, UNDEFINED.replace("%b", "%e")),
+    "parser stops": function(ANNOUNCE, MISSPELT, MISSPELT) + function(MISSPELT, name="g"),
+    "verifier never starts": function(MISTYPED, name="g") + function(UNDEFINED, ANNOUNCE, MISSPELT),
+    "verifier stops": function(ANNOUNCE, MISTYPED, MISTYPED.replace("%d", "%e")),
+    "each function": function(ANNOUNCE, MISTYPED) + "// -----\n" + function(ANNOUNCE, MISTYPED),
+}
+FAILING = {
+    "another line": (function(ANNOUNCE, "%x = spirv.Constant 1 : i32", MISTYPED), "type-not-allowed"),
+    "a note": (function("// expected-note @+1 {{}}", MISSPELT), "unknown-op"),
+    "no pattern": (function("// expected-error @+1", MISSPELT), "unknown-op"),
+    "text after the pattern": (function(f"{ANNOUNCE} why", MISSPELT), "unknown-op"),
+    "below is a blank line": (function("// expected-error @below {{}}", "", MISSPELT), "unknown-op"),
+    "earlier parse error": (function(MISSPELT, ANNOUNCE, "%e = spirv.IAdd %a %a : i32"), "unknown-op"),
+    "parser comes first": (function(ANNOUNCE, MISTYPED, MISSPELT), "unknown-op"),
+    "parser goes on": (function(ANNOUNCE, UNDEFINED, MISSPELT), "unknown-op"),
+    "another function": (function(ANNOUNCE, MISTYPED) + function(MISTYPED, name="g"), "type-not-allowed"),
+    "another chunk": (function(ANNOUNCE, MISSPELT) + "// -----\n" + function(MISSPELT), "unknown-op"),
+    "inside the region": (f"{ANNOUNCE}\n" + function(MISSPELT), "unknown-op"),
+}
+
+
+@pytest.mark.parametrize("text", PASSING.values(), ids=PASSING)
+def test_a_passing_test_is_quiet(text):
+    assert codes(text.replace("expected-", "")) != []
+    assert codes(text) == []
+    assert lit_passes(text)
+
+
+@pytest.mark.parametrize(("text", "code"), FAILING.values(), ids=FAILING)
+def test_what_fails_a_test_is_shown(text, code):
+    assert codes(text) == [code]
+    assert not lit_passes(text)
+
+
+def test_an_announced_error_of_a_pass():
+    text = all_codes()["missing-capability"].bad.replace("  spirv.Global", f"  {ANNOUNCE}\n  spirv.Global")
+    assert codes(text) == []
+    assert lit_passes(text, "--spirv-update-vce")
+
+
+def test_a_chunk_that_is_meant_to_fail_gets_no_warnings():
+    warned = all_codes()["unknown-built-in"].bad
+    assert codes(warned + function(ANNOUNCE, MISTYPED)) == []
+    assert codes(f"{warned}// -----\n{function(ANNOUNCE, MISTYPED)}") == ["unknown-built-in"]
+
+
+@pytest.mark.parametrize("padding", [0, 2000], ids=["whole text searched", "near findings"])
+@pytest.mark.parametrize(("distance", "shown"), [(REACH, []), (REACH + 1, ["unknown-op"])])
+def test_reach(distance, shown, padding):
+    text = function(f"// expected-error @+{distance} {{{{}}}}", *[""] * (distance - 1), MISSPELT)
+    assert codes("\n" * padding + text) == shown
+
+
+def test_comments_follow_edits():
+    analysis = analyse(function(MISSPELT))
+    start = Position(1, 0)
+    analysis.edit(Range(start, start), f"{ANNOUNCE}\n")
+    assert analysis.diagnostics() == []
+    analysis.edit(Range(start, start._replace(column=6)), "//")
+    assert [found.code for found in analysis.diagnostics()] == ["unknown-op"]
+
+
+@pytest.mark.parametrize(
+    ("lines", "shown"),
+    [
+        ([f"{MISSPELT} // spv-lsp: ignore[unknown-op]"], []),
+        ([f"{MISSPELT} //spv-lsp:ignore[ syntax-error , unknown-op ] our fork has it"], []),
+        ([f"{MISSPELT} // why // spv-lsp: ignore[unknown-op]"], []),
+        (["// spv-lsp: ignore[unknown-op]", "", "// why", MISSPELT], []),
+        (["// spv-lsp: ignore[unknown-op]", "// spv-lsp: ignore[syntax-error]", MISSPELT], []),
+        (["// spv-lsp: ignore[undefined-value]", "%b = spirv.IAdd %a,", "%nope : i32"], []),
+        (["// spv-lsp: ignore[undefined-value]", UNDEFINED, UNDEFINED.replace("%b", "%e")], []),
+        ([UNDEFINED, "// spv-lsp: ignore[undefined-value]", UNDEFINED.replace("%b", "%e")], ["undefined-value"]),
+        (["// spv-lsp: ignore[unknown-op]", MISSPELT, "spirv.Oops"], ["unknown-op"]),
+        (["// spv-lsp: ignore[unknown-op]", MISSPELT, MISTYPED], ["type-not-allowed"]),
+        (["%x = spirv.Constant 1 : i32 // spv-lsp: ignore[unknown-op]", MISSPELT], ["unknown-op"]),
+        ([f"{MISSPELT} // spv-lsp: ignore[syntax-error]"], ["unknown-op"]),
+        ([f"{MISSPELT} // spv-lsp: ignore[]"], ["unknown-op"]),
+        (['spirv.Oops {note = "// spv-lsp: ignore[unknown-op]"}'], ["unknown-op"]),
+    ],
+)
+def test_ignore(lines, shown):
+    assert codes(function(*lines)) == shown
+
+
+def test_ignore_does_not_reach_into_a_region():
+    assert codes("// spv-lsp: ignore[unknown-op]\n" + function(MISSPELT)) == ["unknown-op"]
+
+
+def fixes_of(text, code=None, **options):
+    """The text after each fix of the first diagnostic, or of the first with a code."""
+    found = next(one for one in analyse(text, **options).diagnostics() if code in (None, one.code))
+    return [apply_edits(text, list(fix.edits)) for fix in comment_fixes(found, Source(text))]
+
+
+@pytest.mark.parametrize("code", [pytest.param(c, id=name) for name, c in all_codes().items() if c.bad.strip()])
+def test_fixes_of_each_code(code):
+    *announced, ignored = fixes_of(code.bad, code.name)
+    assert codes(ignored).count(code.name) == codes(code.bad).count(code.name) - 1
+    assert len(announced) == (code.severity == "error" and code.name not in PASS_CODES)
+    for text in announced:
+        assert codes(text) == []
+        assert lit_passes(text), text
+
+
+@pytest.mark.parametrize(
+    "lines",
+    [("%b = spirv.IAdd %a, %a", "  i32"), ("%b = sprv.IAdd %a, %a : i32",)],
+    ids=["on the line before", "with a note"],
+)
+def test_an_error_is_announced_as_mlir_reports_it(lines):
+    announced, _ = fixes_of(function(*lines))
+    assert codes(announced) == []
+    assert lit_passes(announced)
+
+
+def test_a_warning_that_a_setting_raised_is_not_announced():
+    text = all_codes()["unknown-built-in"].bad
+    assert len(fixes_of(text, severities={"unknown-built-in": Severity.ERROR})) == 1
+
+
+def test_no_fix_for_a_text_that_is_refused():
+    assert fixes_of("ML\xefR") == []
+
+
+def test_fixes_keep_indentation_and_line_ends():
+    text = function(MISSPELT).replace("\n", "\r\n").replace("  ", "\t")
+    assert fixes_of(text) == [
+        text.replace("\t%c", f"\t{comment}\r\n\t%c")
+        for comment in ("// expected-error @below {{}}", "// spv-lsp: ignore[unknown-op]")
+    ]
+
+
+@pytest.mark.parametrize("layout", ["{line} {comment}", "{comment}\n  // why\n  {line}"])
+def test_an_ignore_comment_is_extended(layout):
+    def ignoring(listed):
+        return function(layout.format(line=MISSPELT, comment=f"// spv-lsp: ignore[{listed}]"))
+
+    assert fixes_of(ignoring("syntax-error"))[-1] == ignoring("syntax-error, unknown-op")
+
+
+def test_other_comments_keep_pointing_at_their_lines():
+    text = dedent("""\
+        // expected-remark @+3 {{a}}
+        // expected-remark @below {{b}}
+        spirv.Oops
+        "some.op"() : () -> ()
+        // expected-remark @-1 {{c}}
+        // expected-remark @-3 {{d}}
+        """)
+    announced, ignored = fixes_of(text)
+    assert announced == text.replace("@+3", "@+4").replace("spirv.Oops", "// expected-error @below {{}}\nspirv.Oops")
+    assert ignored == f"// spv-lsp: ignore[unknown-op]\n{text}"
+    spanning = "// expected-remark @+2 {{}}\n\n\nspirv.Oops\n// expected-remark @-3 {{}}\n"
+    assert fixes_of(spanning)[-1].count("@+2") == fixes_of(spanning)[-1].count("@-4") == 1
