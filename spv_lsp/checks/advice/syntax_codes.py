@@ -106,14 +106,6 @@ _slip(
     "AMD:DiscreteGPU, #spirv.resource_limits<>",
 )
 _slip(
-    "undefined-alias",
-    """An alias is defined at the top level, before its first use. Each part of a file that is split by `// -----` has
-    its own aliases.""",
-    "!texel = vector<4xf32>\n" + _VARIABLE,
-    ": !spirv.ptr<!texels, Private>",
-    ": !spirv.ptr<!texel, Private>",
-)
-_slip(
     "duplicate-attribute",
     "An op or a dictionary gives the same attribute twice.",
     _VARIABLE,
