@@ -40,7 +40,10 @@ REDEFINED_BLOCK = code(
 _SYMBOLS = """
     spirv.SpecConstant @width = 8 : i32
     spirv.SpecConstant @{} = 8 : i32
-    spirv.SpecConstantComposite @size (@width, @{}) : vector<2xi32>"""
+    spirv.func @main() "None" {{
+      %size = spirv.mlir.referenceof @{} : i32
+      spirv.Return
+    }}"""
 UNDEFINED_SYMBOL = code(
     "undefined-symbol",
     """The nearest module defines no symbol of that name. The definition may come before or after the use, but not in
