@@ -105,7 +105,7 @@ def _read(site: Site, piece: Statement) -> Site:
     start, end = site.word
     if start > piece.position(len(piece.text)):
         is_below = start.line > piece.position(len(piece.text)).line
-        marked = piece.text + ("\n" if is_below else " ") + site.before[-1:].strip(" \t") + CURSOR
+        marked = piece.text + ("\n" if is_below else " ") + CURSOR
     else:
         rows = piece.text.split("\n", start.line - piece.line)
         offset = len(piece.text) - len(rows[-1]) + start.column - (piece.column if len(rows) == 1 else 0)

@@ -308,6 +308,8 @@ def unknown_keyword_code(enum: EnumSpec) -> str:
 
 
 def with_article(noun: str) -> str:
+    if noun.endswith("semantics"):  # a plural
+        return noun
     return f"an {noun}" if noun[0] in "aeiou" else f"a {noun}"
 
 

@@ -309,3 +309,7 @@ def test_any_text_gets_answers_about_the_cursor(cut, removed, typed):
     assert found is None or found.range.start <= position <= found.range.end
     signature = signature_help(analysis, position)
     assert signature is None or (signature.active or 0) < len(signature.parameters)
+
+
+def test_the_visibility_of_a_symbol():
+    assert labels('spirv.func @f() "None" attributes {sym_visibility = "$0') == ["private", "public", "nested"]

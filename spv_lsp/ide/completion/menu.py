@@ -24,6 +24,7 @@ _BY_SIGIL: dict[str, Literal["value", "symbol", "block", "type", "attribute"]] =
 }
 _NAMES = {"value": value_items, "symbol": symbol_items, "block": block_items}
 _in_built_in = re.compile(r'\bbuilt_in\s*=\s*"$').search
+_in_visibility = re.compile(r'\bsym_visibility\s*=\s*"$').search
 _in_string = re.compile(r'(?:[^"]*+"(?:[^"\\]++|\\.)*+")*+[^"]*+"').match
 
 
@@ -56,6 +57,8 @@ def _wanted(site: Site) -> list[Expectation]:
     found = [expectation for expectation in site.expectations if expectation.kind not in ("element", "other")]
     if _in_built_in(site.before):
         return [Expectation("keyword", site.analysis.dialect.enums["BuiltIn"])]
+    if _in_visibility(site.before):
+        return [Expectation("literal", word) for word in ("private", "public", "nested")]
     if site.before.rstrip('"').rstrip().endswith("wraps") and site.before.endswith('"'):
         return [Expectation("op")]
     if _in_string(site.before) and not site.expected("op"):

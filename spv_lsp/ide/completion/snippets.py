@@ -152,8 +152,7 @@ def attribute_template(mnemonic: str, dialect: Dialect) -> str:
     if mnemonic == "target_env":
         body = f"{attribute_template('vce', dialect)}, #{dialect.prefix}.resource_limits<«»>"
     elif mnemonic == "vce":
-        versions = sorted(dialect.enums["Version"].cases, key=lambda name: name != "v1.3")
-        body = f"«{'|'.join(versions)}», [«Shader»], [«»]"
+        body = "«v1.3», [«Shader»], [«»]"  # not a choice, which Neovim leaves empty unless one is picked
     elif mnemonic == "interface_var_abi":
         body = "(«0», «0»)"
     elif mnemonic == "entry_point_abi":
