@@ -11,6 +11,7 @@ from spv_lsp.checks.rules import Stage, form_rule
 from spv_lsp.checks.target_problems import shortfall
 from spv_lsp.syntax.attributes import Keyword, TripleAttr
 from spv_lsp.syntax.form import Form
+from spv_lsp.targets.demands import culprit_span
 from spv_lsp.targets.needs import Need, at_least, capability, extension
 from spv_lsp.targets.specification import enumerant_needs
 from spv_lsp.targets.target import Target
@@ -64,6 +65,30 @@ def items_are_defined(form: Form) -> Iterator[Problem]:
                 if not limit.meets(need) and need not in reported:
                     reported.add(need)
                     yield shortfall(need, limit, f"the {keyword.enum.noun} {keyword.name}", keyword.span)
+
+
+_VULKAN_MODULE = "spirv.module Logical {} requires #spirv.vce<v1.5, [Shader, Linkage, VulkanMemoryModel], []> {{\n}}"
+MEMORY_MODEL_MISMATCH = code(
+    "memory-model-mismatch",
+    """A module that requires the capability VulkanMemoryModel must use the memory model Vulkan, or spirv-val rejects
+    it. Cooperative matrices in a shader, the scope QueueFamily and availability operands need both.""",
+    bad=_VULKAN_MODULE.format("GLSL450"),
+    good=_VULKAN_MODULE.format("Vulkan"),
+    severity=Severity.WARNING,
+)
+
+
+@form_rule("module", stage=Stage.ADVICE)
+def memory_model_suits_the_capabilities(module: Form) -> Iterator[Problem]:
+    triple, model = module.attributes.get("vce_triple"), module.keyword("memory_model")
+    listed = {keyword.name for keyword in triple.capabilities} if isinstance(triple, TripleAttr) else set()
+    if model and model != "Vulkan" and "VulkanMemoryModel" in listed:
+        message = f"'requires' lists VulkanMemoryModel, so the memory model must be Vulkan, not {model}"
+        span = culprit_span(module, model, module.span_of("memory_model"))
+        is_written_here = module.shape[span.start : span.end] == model
+        yield Problem(
+            MEMORY_MODEL_MISMATCH, message, span, Severity.WARNING, suggestion="Vulkan" if is_written_here else None
+        )
 
 
 def excesses(requires: Target, target: Target, reported: Collection[Need]) -> Iterator[Problem]:

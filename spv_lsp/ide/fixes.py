@@ -11,7 +11,7 @@ from spv_lsp.checks.target_problems import Shortfall
 from spv_lsp.checks.target_triples import Surplus
 from spv_lsp.ide.triple_edits import growing_edits, removing_edits
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.needs import Need, at_least, spell
+from spv_lsp.targets.needs import Need, at_least, highest_version, spell
 from spv_lsp.targets.solving import grown, ranked
 from spv_lsp.targets.target import Target
 from spv_lsp.targets.triple import Triple
@@ -119,7 +119,7 @@ def _ways(need: Need, lacking: _Lacking) -> Iterator[Triple]:
     else:
         for name in ranked(triple, need, {*lacking.needs, *lacking.related}):
             yield grown(triple, [Need(need.kind, (name,))])
-        if need.core:
+        if need.core and need.core <= highest_version(triple.dialect):
             yield grown(triple, [at_least(need.core)])
 
 

@@ -70,6 +70,8 @@ class Requirements:
     def _item(self, kind: Kind, name: str, rest: Triple) -> Item:
         """An item's causes are the needs that the rest of the triple leaves unmet."""
         needs = {need for need in (*self._groups, *self._others) if self.triple.meets(need) and not rest.meets(need)}
+        if kind == "version":  # the others could do with an extension
+            needs = {need for need in needs if need.kind == "min-version"}
         groups = list(dict.fromkeys(group for need in needs for group in self._groups.get(need, ())))
         shown, more = first_uses(groups, _CAUSES_SHOWN)
         causes = []

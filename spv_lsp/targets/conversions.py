@@ -75,6 +75,8 @@ def recipe_of(form: Form) -> Recipe | None:
     """None for an op that we do not follow, or cannot read."""
     if form.name not in _KNOWN or form.faults or not form.complete:
         return None
+    if not does(form.dialect, "rejects what it cannot emulate"):
+        return None
     if recipe_of not in form.memo:
         rest = form.shape[form.span.end + form.shape.startswith('"', form.span.end) :]
         words = {*_WORDS[form.name].intersection(_words(rest))} if form.name in _WORDS else set()
@@ -122,10 +124,14 @@ def conversion_of(recipe: Recipe, dialect: Dialect, is_kernel: bool) -> Conversi
     if name == "rotate":
         return Conversion(("GroupNonUniformRotateKHR",)) if does(dialect, "lowers gpu.rotate") else None
     if name == "shuffle":
-        mode = next(iter(recipe.words)) if len(recipe.words) == 1 else None
-        feature = "lowers gpu.shuffle xor and idx" if mode in ("xor", "idx") else "lowers gpu.shuffle up and down"
-        return Conversion((f"GroupNonUniform{_SHUFFLES[mode]}",)) if mode and does(dialect, feature) else None
-    return _reduction(recipe, dialect) if does(dialect, "lowers reductions") and recipe.types else None
+        return _shuffle(next(iter(recipe.words)), dialect) if len(recipe.words) == 1 else None
+    return _reduction(recipe, dialect) if recipe.types else None
+
+
+def _shuffle(mode: str, dialect: Dialect) -> Conversion:
+    if mode in ("up", "down") and not does(dialect, "lowers gpu.shuffle up and down"):
+        return Conversion(obstacle=f"gpu.shuffle cannot be lowered: MLIR {dialect.release} has no pattern for '{mode}'")
+    return Conversion((f"GroupNonUniform{_SHUFFLES[mode]}",))
 
 
 def _arithmetic(name: str, recipe: Recipe, is_kernel: bool) -> Conversion | None:

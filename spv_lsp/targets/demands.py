@@ -92,8 +92,10 @@ def _serialized_types(form: Form) -> list[Type]:
     found = [*value_types(form), *(one for binding in form.bindings for one in binding.types)]
     if form.signature:
         found += form.signature.parts
-    if "SpecConstant" in form.key:
+    elif "SpecConstant" in form.key:
         found += [form.type_attribute("type"), form.type_attribute("default_value")]
+    elif form.key.endswith("CooperativeMatrixLength"):
+        found.append(form.type_attribute("cooperative_matrix_type"))
     return list(dict.fromkeys(found))
 
 

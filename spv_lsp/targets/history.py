@@ -22,10 +22,7 @@ _SINCE = {
     "checks the versions of capabilities": 22,
     "checks the sampled type of images": 22,
     # the conversions
-    "rejects unsigned emulation": 16,
-    "rejects wide scalars": 16,
-    "lowers gpu.shuffle xor and idx": 16,
-    "lowers reductions": 17,
+    "rejects what it cannot emulate": 16,  # before that, we do not follow the conversions at all
     "lowers gpu.shuffle up and down": 21,
     "lowers gpu.rotate": 21,
     "lowers clustered reductions": 21,

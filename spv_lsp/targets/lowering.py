@@ -13,7 +13,6 @@ from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.types import BOOL, FloatType, IntegerType, ShapedType, Type, VectorType, scalar_of
 from spv_lsp.targets.conversions import Recipe, conversion_of, recipe_of
-from spv_lsp.targets.history import does
 from spv_lsp.targets.needs import Demand, Need, capability, extension, needs_of
 from spv_lsp.targets.specification import enumerant_needs
 from spv_lsp.targets.target import Target
@@ -127,9 +126,8 @@ def _type_needs(
         if needed is None:
             continue
         if scalar.width == 64:
-            if does(dialect, "rejects wide scalars"):
-                yield capability(needed), f"{scalar} cannot be emulated, so it", scalar
-        elif is_unsigned and does(dialect, "rejects unsigned emulation"):
+            yield capability(needed), f"{scalar} cannot be emulated, so it", scalar
+        elif is_unsigned:
             yield capability(needed), f"{recipe.name} cannot emulate {scalar}, so it", scalar
         elif target and _is_stored_narrow(storage_class, scalar.width, target):
             yield capability(needed), f"the target keeps {scalar} narrow in a {storage_class}, so {recipe.name}", scalar

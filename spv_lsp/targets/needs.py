@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from spv_lsp.dialect.model import Availability, Version
+from spv_lsp.dialect.model import Availability, Dialect, Version
 from spv_lsp.syntax.items import Span
 from spv_lsp.targets.history import ABSORBED_IN
 from spv_lsp.text.spelling import listing
@@ -65,6 +65,11 @@ def version_named(keyword: str) -> Version:
     """From "v1.3"."""
     major, minor = keyword.removeprefix("v").split(".")
     return int(major), int(minor)
+
+
+def highest_version(dialect: Dialect) -> Version:
+    """That a release can spell."""
+    return max(map(version_named, dialect.enums["Version"].cases))
 
 
 def describe(need: Need) -> str:

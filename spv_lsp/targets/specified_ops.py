@@ -13,6 +13,7 @@ from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.types import FloatType, ImageType, IntegerType, PointerType, Type, VectorType, walk
 from spv_lsp.targets.needs import Need, at_least
 from spv_lsp.targets.specification import any_capability, instruction_needs, keyword_causes
+from spv_lsp.targets.type_needs import placed_parts
 
 # What a demand can be conditional on, beside capabilities.
 LOGICAL = "logical addressing"
@@ -135,6 +136,16 @@ def _pointer_result(form: Form) -> Iterator[Rule]:
     return _variable_pointers(form, form.results or (), f"the result of {form.name}")
 
 
+def _variable(form: Form) -> Iterator[Rule]:
+    pointer = form.result if form.results else form.type_attribute("type")
+    held = placed_parts(pointer.element) if isinstance(pointer, PointerType) else ()
+    return _variable_pointers(form, (part for part, behind in held if behind is None), "the content of a variable")
+
+
+def _store(form: Form) -> Iterator[Rule]:
+    return _variable_pointers(form, form.types_of("value"), "a stored value")
+
+
 def _function(form: Form) -> Iterator[Rule]:
     return _variable_pointers(form, form.signature.results if form.signature else (), "a function's result")
 
@@ -198,6 +209,9 @@ _BY_OP: dict[str, Callable[[Form], Iterable[Rule]]] = {
     "Select": _select,
     "PtrAccessChain": _pointer_result,
     "Load": _pointer_result,
+    "Store": _store,
+    "Variable": _variable,
+    "GlobalVariable": _variable,
     "func": _function,
     "FunctionCall": _call,
     "CopyMemory": _copy_memory,

@@ -12,7 +12,7 @@ from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.syntax.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
 from spv_lsp.syntax.statements import read_form
 from spv_lsp.targets.history import ABSORBED_IN
-from spv_lsp.targets.needs import HIGHEST_VERSION, Need, version_named
+from spv_lsp.targets.needs import HIGHEST_VERSION, Need, highest_version, version_named
 from spv_lsp.targets.triple import Triple
 from spv_lsp.text.spelling import closest, did_you_mean, shortened
 
@@ -158,7 +158,7 @@ def _preset(name: str, dialect: Dialect) -> Target:
         f"max_compute_workgroup_invocations = {preset.max_compute_workgroup_invocations}, "
         f"max_compute_workgroup_size = [{', '.join(f'{size} : i32' for size in preset.max_compute_workgroup_size)}]"
     )
-    triple = Triple(dialect, False, preset.version, capabilities, extensions)
+    triple = Triple(dialect, False, min(preset.version, highest_version(dialect)), capabilities, extensions)
     target = parse_target(f"#spirv.target_env<{triple}, #spirv.resource_limits<{limits}>>", dialect)
     assert target.environment
     return replace(target, environment=replace(target.environment, api="Vulkan"), preset=name)

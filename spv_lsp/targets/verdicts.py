@@ -32,7 +32,7 @@ def circumstances(holder: Statement | None, target: Target | None, limit: Target
     """What a demand's `given` can name: the capabilities of `limit`, the addressing model, the client API."""
     found = set(limit.capabilities or ()) if limit else set()
     module = module_of(holder)
-    if module and module.form.keyword("addressing_model") == "Logical":
+    if module and module.form.keyword("addressing_model") in ("Logical", "PhysicalStorageBuffer64"):
         found.add(LOGICAL)
     if target and target.environment and target.environment.api == "Vulkan":
         found.add(VULKAN)
