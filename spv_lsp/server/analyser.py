@@ -80,6 +80,8 @@ class Analyser:
     def close(self, uri: str) -> None:
         self._drop(uri)
         self._workspace.forget(uri)
+        if not self._workspace.documents:
+            self._collector.all_closed()
         if not self._client.pulls_diagnostics:
             self._client.connection.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": uri, "diagnostics": []})
 

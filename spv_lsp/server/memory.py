@@ -23,12 +23,13 @@ class Collector:
         self._live = len(gc.get_objects())  # an estimate
         self._doubtful = 0  # frozen since the last full collection, and perhaps garbage by now
         self._aging = 0
-        self._holds_free_memory = False
+        self._all_closed = self._holds_free_memory = False
         self._sizes: dict[str, int] = {}  # the objects of each large document
         gc.freeze()
 
     def document_analysed(self, uri: str) -> None:
         """Take what was allocated lately to be this newly opened document."""
+        self._all_closed = False
         if (new := gc.get_count()[0]) > _BULK:
             self._sizes[uri] = new
             self._live += new
@@ -54,9 +55,14 @@ class Collector:
         self._doubtful += size
         self._holds_free_memory |= size > 0
 
+    def all_closed(self) -> None:
+        """Now a full collection is quick, and no keystroke can be waiting for it."""
+        self._all_closed = self._holds_free_memory = True
+
     def rest(self) -> None:
         """For a pause in the user's work."""
-        if self._doubtful > self._live:
+        if self._all_closed or self._doubtful > self._live:
+            self._all_closed = False
             self._collect_all()
         if self._holds_free_memory:
             self._holds_free_memory = False

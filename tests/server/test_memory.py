@@ -53,6 +53,15 @@ def test_a_large_document_is_not_walked_until_it_is_closed(collector):
     assert not dropped()
 
 
+def test_nothing_stays_once_all_documents_are_closed(collector):
+    dropped = garbage(25_000)
+    collector.tidy()
+    assert dropped()
+    collector.all_closed()
+    collector.rest()
+    assert not dropped()
+
+
 def test_garbage_in_bulk_is_bounded_even_without_a_pause(collector):
     rounds = 4 * gc.get_freeze_count() // 100_000 + 2
     dropped = garbage(100_000)
