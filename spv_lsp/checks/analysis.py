@@ -10,6 +10,7 @@ from spv_lsp.checks.options import Options
 from spv_lsp.checks.release_choice import Chooser, first_guess
 from spv_lsp.checks.release_messages import explained
 from spv_lsp.checks.report import LIMIT_EXCEEDED, report
+from spv_lsp.dialect import differences
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import load
 from spv_lsp.ir.dirty import Stretch, with_change
@@ -30,6 +31,7 @@ _SAMPLE = "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> 
 def warm_up() -> None:
     """Do now what the first analysis would have to wait for."""
     Analysis(_SAMPLE).diagnostics()
+    differences.words()
 
 
 class Analysis:

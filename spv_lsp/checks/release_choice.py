@@ -9,6 +9,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
 from spv_lsp.checks.codes import code
 from spv_lsp.checks.problem import Problem
@@ -33,6 +34,7 @@ OLDER_RELEASE = code(
     severity=Severity.INFORMATION,
 )
 
+_LIKELY = 8
 _HEAD = 500  # lines that the first guess looks at
 _line_of_op = re.compile(r'^[ \t]*+(?:%\S++ = )?+"?(spv|spirv)\.([\w.]++)(?! *=).*', re.MULTILINE).finditer
 
@@ -61,6 +63,7 @@ class _Shape:
 
 
 def fit_of(form: Form, shelf: Shelf) -> Fit:
+    form = form.original or form  # twins differ only in names
     found: Fit = form.memo.get(Fit) or form.memo.setdefault(Fit, Fit(form, shelf))
     return found
 
@@ -128,6 +131,9 @@ class Chooser:
             count += shape.count
             if count > most:
                 return count
+        for others in self._misread.values():  # what one release misreads, its neighbours are likely to
+            for shape in unexamined.keys() & islice(others, _LIKELY):
+                unexamined[shape] = unexamined.pop(shape)
         while unexamined and count <= most:
             shape, _ = unexamined.popitem()
             if self._misreads(release, shape.form):

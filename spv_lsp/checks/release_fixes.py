@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator, Sequence
-from os.path import commonprefix
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.nodes import Statement
@@ -70,12 +69,17 @@ def _filled(new: Form, statement: Statement) -> str:
     return "".join(shape[start:end] + name for start, end, name in zip(cuts, cuts[1:], names, strict=False))
 
 
+def _shared_start(one: str, other: str) -> int:
+    differing = (index for index, (left, right) in enumerate(zip(one, other, strict=False)) if left != right)
+    return next(differing, min(len(one), len(other)))
+
+
 def _edits(piece: Statement, text: str) -> Iterator[TextEdit]:
     """One small edit for each line that differs, so that the file's own line ends stay."""
     for row, (old, new) in enumerate(zip(piece.text.split("\n"), text.split("\n"), strict=True)):
         if old != new:
-            head = len(commonprefix([old, new]))
-            tail = len(commonprefix([old[head:][::-1], new[head:][::-1]]))
+            head = _shared_start(old, new)
+            tail = _shared_start(old[head:][::-1], new[head:][::-1])
             line, column = piece.line + row, 0 if row else piece.column
             where = Range(Position(line, column + head), Position(line, column + len(old) - tail))
             yield TextEdit(where, new[head : len(new) - tail])

@@ -149,8 +149,6 @@ def _respelt(word: _Word, dialect: Dialect) -> str | None:
 
 def _change_of(word: _Word, dialect: Dialect) -> str | None:
     """What became of a word that older releases have."""
-    from spv_lsp.syntax.upgrade.words import heir_of
-
     had = [release for release in word.releases if release < dialect.release]
     if word.prefix not in (None, dialect.prefix) and _respelt(word, dialect):
         last = max(release for release in RELEASES if prefix_of(release) == word.prefix)
@@ -158,6 +156,8 @@ def _change_of(word: _Word, dialect: Dialect) -> str | None:
             return f"{first_seen(after(last))} renamed the prefix '{word.prefix}.' to '{dialect.prefix}.'"
     if not had or dialect.release in word.releases or (dialect.imported and after(had[-1]) > dialect.release):
         return None
+    from spv_lsp.syntax.upgrade.words import heir_of  # a mere typo should not wait for it
+
     heir = heir_of(word.kind, word.name, dialect)
     if heir is None:
         return f"{first_seen(after(had[-1]))} removed the {word.noun} '{word.written}'"

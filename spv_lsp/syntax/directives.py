@@ -208,6 +208,8 @@ def _binding(reader: Reader, _draft: Draft) -> None:
 def _built_in(reader: Reader, _draft: Draft, name: str) -> None:
     """MLIR takes any string here, so a misspelling is for a check to warn of."""
     enum = reader.dialect.enums["BuiltIn"]
+    if "binding" in reader.form.attributes:
+        raise Mismatch("a variable takes either 'bind' or 'built_in' here, not both", reader.peek().span)
     if CURSOR in reader.peek().text:
         reader.quoted_enum(enum)
     item = reader.string("the built-in's name in quotes")

@@ -5,7 +5,10 @@ They use TableGen's language with the directives of `directives.py`. Those of ol
 
 from __future__ import annotations
 
+import re
+
 from spv_lsp.dialect.model import Dialect, OpSpec
+from spv_lsp.syntax.formats import Directive, Variable, flattened, parse_format
 from spv_lsp.syntax.history import older_format
 
 
@@ -49,11 +52,46 @@ _FORMATS = {
     "attr-dict-with-keyword region",
     "SpecConstantComposite": _SPEC_COMPOSITE.format("symbols($constituents)"),
     "SpecConstant": "name($sym_name) (`spec_id` `(` $spec_id `)`)? `=` $default_value",
-    "SpecConstantOperation": "`wraps` custom<Wrapped>()",
+    "SpecConstantOperation": "`wraps` custom<Wrapped>() attr-dict",
     "Variable": f"(`init` `(` $initializer `)`)? {_DECORATIONS} `:` custom<Pointer>($pointer, $initializer)",
 }
 
+# With their numbers of variables.
+_UPSTREAM_DIRECTIVES = {
+    "attr-dict": 0,
+    "attr-dict-with-keyword": 0,
+    "operands": 0,
+    "type": 1,
+    "functional-type": 2,
+    "ImageOperands": 1,
+    "SwitchOpCases": 8,
+}
+# In a format, an attribute of these kinds may be written without its name, in a way that only its C++ knows.
+_SHORTENED_KINDS = ("any", "dialect", "dense-i32-array")
+
 
 def format_of(spec: OpSpec, dialect: Dialect) -> str | None:
-    """None for an imported op whose hand-written syntax we do not know."""
-    return spec.format or older_format(spec.key, dialect) or _FORMATS.get(spec.key)
+    """None for an imported op whose syntax we cannot be sure to follow."""
+    text = spec.format or older_format(spec.key, dialect) or _FORMATS.get(spec.key)
+    if text and dialect.imported and spec.name in dialect.ops:
+        return text if (_is_plain(spec, text) if spec.format else _names_every_operand(spec, text)) else None
+    return text
+
+
+def _is_plain(spec: OpSpec, text: str) -> bool:
+    """Whether an imported format keeps to the part of TableGen's language that the shipped releases use."""
+    if spec.regions or ":" in re.sub(r"`[^`]*`", "", text):  # an optional group with an else
+        return False
+    for element in flattened(parse_format(text)):
+        if isinstance(element, Directive) and _UPSTREAM_DIRECTIVES.get(element.name) != len(element.arguments):
+            return False
+        attribute = spec.attributes.get(element.name) if isinstance(element, Variable) else None
+        if attribute and attribute.kind in _SHORTENED_KINDS:
+            return False
+    return True
+
+
+def _names_every_operand(spec: OpSpec, text: str) -> bool:
+    """Not so if a fork gave a hand-parsed op another operand, and with it another syntax."""
+    named = set(re.findall(r"\w+", text))
+    return "operands" in named or all(operand.name in named for operand in spec.operands)

@@ -9,7 +9,7 @@ from spv_lsp.dialect.model import Dialect
 from spv_lsp.syntax import history, read_attributes, read_types
 from spv_lsp.syntax.history import Era
 from spv_lsp.syntax.items import Item, Span
-from spv_lsp.syntax.reader import Mismatch, Reader
+from spv_lsp.syntax.reader import Mismatch, Reader, with_article
 from spv_lsp.syntax.types import (
     UNKNOWN,
     ArrayType,
@@ -61,8 +61,9 @@ def _invalid(message: str, span: Span) -> Mismatch:
 
 
 def _keyword(reader: Reader, enum: str) -> str:
-    reader.expect(",")
-    return reader.keyword(reader.dialect.enums[enum]).name
+    spec = reader.dialect.enums[enum]
+    reader.expect(",", then=with_article(spec.noun))
+    return reader.keyword(spec).name
 
 
 def _element(reader: Reader) -> Type:

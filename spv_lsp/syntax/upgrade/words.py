@@ -19,9 +19,10 @@ from spv_lsp.syntax.upgrade.layout import laid_out_like
 Change = tuple[Span, str]
 
 _prefixed = re.compile(
-    r'//.*|"(?P<quoted>spv)\.[\w.]++"(?=\s*[(=,}])|"(?:[^"\\\n]|\\.)*+"|(?<![\w.@^$-])(?P<bare>spv)(?=\.|(?<=[!#]spv)<)'
+    r'//.*|"(?P<quoted>spv)\.[\w.]++"(?=\s*[(=])|"(?:[^"\\\n]|\\.)*+"|(?<![\w.@^$-])(?P<bare>spv)(?=\.|(?<=[!#]spv)<)'
 ).finditer
 _mnemonic = re.compile(r"[!#]\w+[.<]([\w.]+)").match
+_strides = re.compile(r"\boffset\s*:\s*([-\d?]+)\s*,\s*strides\s*:\s*(\[[-\d?,\s]*\])").search
 _numbers = re.compile(r"//.*|(-?\w+)").findall
 
 
@@ -84,6 +85,8 @@ def _marked(form: Form, target: Dialect) -> Iterator[Change]:
             old = type_syntaxes(form.dialect).get(name[1])
             if old and name[0].startswith(f"!{form.dialect.prefix}") and old.heir and not old.era.has(target):
                 yield Span(*name.span(1)), old.heir
+        elif kind == "type" and subject.kind == "memref" and (layout := _strides(form.shape, *span)):
+            yield _replaced(form, Span(*layout.span()), f"strided<{layout[2]}, offset: {layout[1]}>")
         elif kind == "attribute" and isinstance(subject, RecordAttr) and not subject.alias:
             yield from _of_record(form, subject, target)
 
