@@ -11,7 +11,7 @@ from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import Stage, context_rule
 from spv_lsp.ir.nodes import Statement, Table, order
 from spv_lsp.ir.values import symbol_tables
-from spv_lsp.syntax.attributes import SymbolAttr
+from spv_lsp.syntax.attributes import Attribute, SymbolAttr, UnknownAttr
 from spv_lsp.syntax.form import Role
 from spv_lsp.syntax.items import Span
 from spv_lsp.text.spelling import closest, shortened
@@ -151,8 +151,15 @@ def locations_are_defined(op: Statement, context: Context) -> Iterator[Problem]:
     """Unlike other aliases, these may be defined further down."""
     for mark in op.form.marked("location"):
         name = op.word(mark.span)
-        if not context.alias(op, name):
+        if not (alias := context.alias(op, name)):
             yield _undefined_alias(op, mark.span, f"undefined location alias '{shortened(name)}'", context)
+        elif type(alias.form.value) not in (Attribute, UnknownAttr) and op.form.shape.endswith(
+            "loc(", 0, mark.span.start
+        ):
+            related = (Related(alias, None, "it is defined here"),)
+            yield Problem(
+                "syntax-error", f"{shortened(name)} is no location", mark.span, related=related, from_parser=True
+            )
 
 
 def _undefined_alias(statement: Statement, span: Span, message: str, context: Context) -> Problem:

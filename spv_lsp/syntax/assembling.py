@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from spv_lsp.dialect.model import OpSpec, ValueSpec
-from spv_lsp.syntax.attributes import DenseArrayAttr
+from spv_lsp.syntax.attributes import DenseArrayAttr, DenseAttr
 from spv_lsp.syntax.form import Form, Use
 from spv_lsp.syntax.matching import Draft
 from spv_lsp.syntax.read_types import scalar_named
@@ -112,6 +112,12 @@ def _spare(form: Form, values: Sequence[ValueSpec], count: int, verb: str, noun:
 
 def attach_successor_operands(form: Form, spec: OpSpec) -> None:
     fixed = spec.successors[: -1 if spec.variadic_successors else None]
+    if "operand-segments" in spec.traits and isinstance(form.attributes.get("operand_segment_sizes"), DenseAttr):
+        return  # `distribute` could not tell whose they are
+    cases, rest = form.attributes.get("case_operand_segments"), form.operands.get("targetOperands", [])
+    if spec.variadic_successors and isinstance(cases, DenseArrayAttr):
+        for index, size in zip(range(len(fixed), len(form.successors)), cases.values, strict=False):
+            form.successors[index], rest = form.successors[index]._replace(operands=rest[:size]), rest[size:]
     for index, name in enumerate(fixed[: len(form.successors)]):
         uses = form.operands.get(f"{name}Operands", form.operands.get(name.replace("Target", "Operands")))
         form.successors[index] = form.successors[index]._replace(operands=uses)

@@ -8,6 +8,7 @@ from spv_lsp.syntax.attributes import SymbolAttr
 from spv_lsp.syntax.form import Binding, Mark, Successor, Use
 from spv_lsp.syntax.generic import merge_dictionary
 from spv_lsp.syntax.items import Item, Span, walk
+from spv_lsp.syntax.literals import unescaped
 from spv_lsp.syntax.read_attributes import scan
 from spv_lsp.syntax.read_types import SPIRV_PREFIXES, read_type
 from spv_lsp.syntax.reader import Mismatch, Reader
@@ -55,7 +56,7 @@ def _find_definition(reader: Reader, items: Sequence[Item]) -> None:
         return
     defines = form.regions or form.name.lower().endswith(("func", "global", "variable", "constant", "composite"))
     if first and first.kind == "SYMBOL" and defines and not form.bindings:
-        form.symbol = SymbolAttr(first.span, first.text[1:].strip('"'))
+        form.symbol = SymbolAttr(first.span, unescaped(first.text[1:]))
         form.marks[:] = [mark for mark in form.marks if mark.span != first.span]
         form.marks.append(Mark("symbol-definition", first.span, form.symbol))
 

@@ -7,6 +7,7 @@ from spv_lsp.syntax.assembling import assign, attach_successor_operands, check_r
 from spv_lsp.syntax.attributes import StringAttr, SymbolAttr
 from spv_lsp.syntax.form import Fault, Form
 from spv_lsp.syntax.items import Item, Span
+from spv_lsp.syntax.literals import unescaped
 from spv_lsp.syntax.matching import read_successor
 from spv_lsp.syntax.other_ops import spec_of
 from spv_lsp.syntax.read_attributes import read_dictionary, scan, skip_location
@@ -57,7 +58,10 @@ def read_generic(reader: Reader) -> None:
     if successors := reader.enter_optional("["):
         for _ in successors.separated():
             read_successor(successors)
+    at = reader.peek()
     if history.PROPERTIES.has(reader.dialect) and (properties := reader.enter_optional("<")):
+        if form.spec and form.is_spirv and not form.spec.attributes and "operand-segments" not in form.spec.traits:
+            raise Mismatch(f"{form.name} has no properties; write attributes without the '<' and '>'", at.span)
         if properties.peek().kind == "{":
             merge_dictionary(properties)
         scan(properties)
@@ -71,7 +75,7 @@ def read_generic(reader: Reader) -> None:
         merge_dictionary(reader)
     name = form.attributes.get("sym_name")
     if isinstance(name, StringAttr):
-        form.symbol = SymbolAttr(name.span, name.value)
+        form.symbol = SymbolAttr(name.span, unescaped(f'"{name.value}"'))
         reader.mark("symbol-definition", name.span, form.symbol)
     reader.expect(":")
     first, signature = reader.peek(), read_function_type(reader)

@@ -11,6 +11,8 @@ from spv_lsp.syntax.types import BOOL, INDEX, UNKNOWN, FloatType, IntegerType, O
 from spv_lsp.text.spelling import counted, shortened
 
 _is_number = re.compile(r"-?(?:0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)").fullmatch
+_is_hex = re.compile(r'"0x(?:[0-9a-fA-F]{2})*+"').fullmatch
+_ESCAPE = re.compile(r'\\(?:([nt"\\]|[0-9a-fA-F]{2})|.)')
 _ELEMENT = re.compile(r"[^\s,\[\]]+")
 _COMMENT = re.compile(r"//[^\n]*")
 
@@ -29,6 +31,8 @@ def number_fault(text: str, of: Type) -> str | None:
         return f"{shown} is a float, but its type is {of}"
     if not isinstance(of, IntegerType) and of is not INDEX:
         return f"{shown} is an integer, but its type is {of}"
+    if text.startswith("-") and integer_value(text) == 0:
+        return f"an integer has no negative zero, so write {shown[1:]}"
     width, sign = (of.width, of.sign) if isinstance(of, IntegerType) else (64, "si")
     value, half = integer_value(text), (1 << width) >> 1
     low, high = 0 if sign == "ui" else -half, half if sign == "si" else 1 << width
@@ -42,11 +46,11 @@ def dense_fault(body: str, of: Type) -> str | None:
         return None
     if shape is None or None in shape:
         return f"a dense value needs a vector or tensor type of known shape, not {of}"
+    sizes = [size or 0 for size in shape]
     if '"' in body:
-        return None
+        return _hex_fault(body.strip(), element, prod(sizes)) if body.lstrip().startswith('"') else None
     body = _COMMENT.sub("", body)
     layout = "".join(_ELEMENT.sub("e", body).split())
-    sizes = [size or 0 for size in shape]
     count = layout.count("e")
     if layout != "e" and count != prod(sizes):
         return f"{of} has {counted(prod(sizes), 'element')}, but the value has {count}"
@@ -61,6 +65,36 @@ def dense_fault(body: str, of: Type) -> str | None:
         elif fault := number_fault(text, element):
             return fault
     return None
+
+
+def _hex_fault(text: str, element: Type, count: int) -> str | None:
+    """A string holds the bytes of all elements, or of one that stands for all."""
+    if not isinstance(element, IntegerType | FloatType):
+        return None
+    if not _is_hex(text):
+        return 'a dense value in a string is "0x" and two hexadecimal digits for each byte'
+    size, given = (element.width + 7) // 8, len(text) // 2 - 2
+    if element.width % 8 or given in (size, size * count):  # how bits are packed differs between releases
+        return None
+    return f"{counted(count, 'element')} of {element} take {counted(size * count, 'byte')}, but the value has {given}"
+
+
+def string_fault(text: str) -> str | None:
+    unknown = next((escape[0] for escape in _ESCAPE.finditer(text) if not escape[1]), None)
+    return unknown and f'unknown escape {unknown}; a string knows \\n, \\t, \\", \\\\ and two hexadecimal digits'
+
+
+def unescaped(name: str) -> str:
+    """A symbol's name without its quotes, so that every spelling of one name is equal."""
+    if not name.startswith('"'):
+        return name
+    raw = _ESCAPE.sub(_character, name[1:-1].encode(errors="replace").decode("latin-1"))
+    return raw.encode("latin-1").decode(errors="backslashreplace")
+
+
+def _character(escape: re.Match[str]) -> str:
+    code = escape[1] or escape[0][1:]
+    return chr(int(code, 16)) if len(code) == 2 else {"n": "\n", "t": "\t"}.get(code, code)
 
 
 def is_splat(body: str) -> bool:

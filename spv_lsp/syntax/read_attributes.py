@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from spv_lsp.syntax import read_spirv_attributes, read_types
+from spv_lsp.syntax import history, read_spirv_attributes, read_types
 from spv_lsp.syntax.attributes import (
     ArrayAttr,
     Attribute,
@@ -22,8 +22,9 @@ from spv_lsp.syntax.attributes import (
     UnknownAttr,
 )
 from spv_lsp.syntax.form import Fault, MarkKind
-from spv_lsp.syntax.items import Item, Span, walk
-from spv_lsp.syntax.literals import dense_fault, is_splat, number_fault
+from spv_lsp.syntax.items import Item, Span
+from spv_lsp.syntax.literals import dense_fault, is_splat, number_fault, string_fault, unescaped
+from spv_lsp.syntax.locations import read_location
 from spv_lsp.syntax.reader import Expectation, Mismatch, Reader, integer_value
 from spv_lsp.syntax.shapes import MASK
 from spv_lsp.syntax.types import BOOL, F64, I64, FloatType, Type
@@ -31,6 +32,7 @@ from spv_lsp.text.spelling import shortened
 
 _TYPED_WORDS = ("dense", "dense_resource", "sparse", "opaque")
 _UNTYPED_WORDS = ("affine_map", "affine_set", "strided", "distinct")
+_ERAS = {"array": history.DENSE_ARRAYS, "dense_resource": history.DENSE_RESOURCES}
 _DIALECT_KEYS = ("target_env", "entry_point_abi", "interface_var_abi")
 
 
@@ -42,7 +44,7 @@ def read_attribute(reader: Reader, of: Type | None = None) -> Attribute:
         return read_symbol(reader)
     if item.kind == "{":
         return read_dictionary(reader)
-    found = _READERS.get(item.kind, _read_word)(reader, of)
+    found = _READERS.get("NUMBER" if item.text == "-" else item.kind, _read_word)(reader, of)
     reader.reading.saw_unknown |= isinstance(found, UnknownAttr)
     reader.mark("attribute", found.span, found)
     return found
@@ -54,6 +56,9 @@ def _typed(reader: Reader, of: Type | None, default: Type) -> Type:
 
 def _read_number(reader: Reader, of: Type | None) -> Attribute:
     item = reader.next()
+    if item.text == "-":  # MLIR lets a space follow the sign
+        digits = reader.take("NUMBER", "a number")
+        item = Item("NUMBER", f"-{digits.text}", item.start, digits.end)
     of = _typed(reader, of, F64 if "." in item.text else I64)
     if fault := number_fault(item.text, of):
         mended = f"{item.text}.0" if fault.endswith(".0") else None
@@ -65,6 +70,8 @@ def _read_number(reader: Reader, of: Type | None) -> Attribute:
 
 def _read_string(reader: Reader, of: Type | None) -> Attribute:
     item = reader.string()
+    if fault := string_fault(item.text):
+        reader.report(Fault("invalid-literal", fault, item.span))
     _typed(reader, of, I64)
     return StringAttr(item.span, item.text[1:-1])
 
@@ -84,7 +91,26 @@ def _read_dense(reader: Reader, of: Type | None) -> Attribute:
 
 def _read_array(reader: Reader, _of: Type | None) -> Attribute:
     span, inner = reader.peek().span, reader.enter("[")
+    if not history.DENSE_ARRAYS.has(reader.dialect) and inner.peek().text == ":":  # [:i32 1, 2]
+        inner.next()
+        of = read_types.read_type(inner)
+        values = [read_attribute(inner, of) for _ in inner.separated()]
+        return DenseArrayAttr(span, tuple(getattr(value, "value", 0) or 0 for value in values))
     return ArrayAttr(span, tuple(read_attribute(inner) for _ in inner.separated()))
+
+
+def _read_dense_array(reader: Reader) -> tuple[int, ...]:
+    """`type[: value, ...]`. A value that is no integer counts as 0."""
+    of, values = read_types.read_type(reader), []
+    while reader.accept("," if values else ":"):
+        if of is BOOL and reader.peek().text in ("true", "false"):
+            values.append(int(reader.next().text == "true"))
+        elif reader.peek().kind == "NUMBER":
+            values.append(getattr(_read_number(reader, of), "value", 0) or 0)
+        else:
+            reader.fail("a number")
+    reader.finish()
+    return tuple(values)
 
 
 def _read_word(reader: Reader, of: Type | None) -> Attribute:
@@ -99,15 +125,14 @@ def _read_word(reader: Reader, of: Type | None) -> Attribute:
         return UnitAttr(reader.next().span)
     if skip_location(reader):
         return Attribute(reader.since(item))
-    if word not in ("array", *_TYPED_WORDS, *_UNTYPED_WORDS):
+    if word not in ("array", *_TYPED_WORDS, *_UNTYPED_WORDS) or (word in _ERAS and not _ERAS[word].has(reader.dialect)):
         reader.fail("an attribute value")
     reader.next()
     if word == "distinct":
         reader.take("[", "'['")
     body = reader.enter("<")
     if word == "array":
-        numbers = [integer_value(number.text) or 0 for number in body.items if number.kind == "NUMBER"]
-        return DenseArrayAttr(reader.since(item), tuple(numbers))
+        return DenseArrayAttr(reader.since(item), _read_dense_array(body))
     if word in _UNTYPED_WORDS:
         return Attribute(reader.since(item))
     body.index = len(body.items)
@@ -156,10 +181,10 @@ def read_symbol(reader: Reader, kind: MarkKind = "symbol") -> SymbolAttr:
     if kind == "symbol":
         reader.offer(Expectation("symbol"))
     items = [reader.take("SYMBOL", "a symbol (@name)")]
-    while reader.peek().text == "::" and reader.peek(1).kind == "SYMBOL":
+    while kind == "symbol" and reader.peek().text == "::" and reader.peek(1).kind == "SYMBOL":
         reader.next()
         items.append(reader.next())
-    names = [item.text[1:].strip('"') for item in items]
+    names = [unescaped(item.text[1:]) for item in items]
     found = SymbolAttr(reader.since(items[0]), names[0], tuple(names[1:]))
     reader.mark(kind, found.span, found)
     return found
@@ -176,6 +201,8 @@ def read_dictionary(reader: Reader, known: Collection[str] = ()) -> DictionaryAt
             inner.offer(Expectation("key", offered, [item.text for item in inner.items]))
         key = inner.string() if inner.peek().kind == "STRING" else inner.take("WORD", "an attribute name")
         name = key.text.strip('"')
+        if not name:
+            raise Mismatch("an attribute's name cannot be empty", key.span)
         if name in entries:
             raise Mismatch(f"attribute '{shortened(name)}' is given twice", key.span, "duplicate-attribute")
         inner.mark("key", key.span, name)
@@ -189,10 +216,7 @@ def skip_location(reader: Reader) -> bool:
         return False
     reader.next()
     inner = reader.enter("(")
-    for item in walk(inner.items):
-        if item.kind == "ATTRIBUTE" and item.children is None and "." not in item.text:
-            reader.mark("location", item.span, item.text)
-    inner.index = len(inner.items)
+    read_location(inner)
     inner.finish()
     return True
 

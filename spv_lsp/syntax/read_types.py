@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from spv_lsp.syntax import read_attributes, read_spirv_types
+from spv_lsp.syntax import history, read_attributes, read_spirv_types
 from spv_lsp.syntax.attributes import EnumAttr
 from spv_lsp.syntax.form import Fault
 from spv_lsp.syntax.items import Item, Span
@@ -129,6 +129,9 @@ def read_dimensions(reader: Reader, scalable: list[int] | None = None) -> Shape 
             inner = reader.enter("[")
             scalable.append(len(sizes))
             sizes.append(inner.integer())
+            while history.SCALABLE_GROUPS.has(reader.dialect) and inner.accept("x"):
+                scalable.append(len(sizes))
+                sizes.append(inner.integer())
             inner.finish()
         else:
             return tuple(sizes)
@@ -150,7 +153,10 @@ def _read_vector(reader: Reader, word: Item) -> Type:
 
 
 def _read_shaped(reader: Reader, word: Item) -> Type:
-    shape, element = read_dimensions(reader), read_type(reader)
+    shape, at = read_dimensions(reader), reader.peek()
+    element = read_type(reader)
+    if word.text == "memref" and isinstance(element, SpirvType):
+        raise Mismatch(f"a memref cannot hold {shortened(str(element))}", reader.since(at), "invalid-type")
     if not reader.accept(","):
         reader.finish()
         return ShapedType(word.text, shape, element)

@@ -142,6 +142,8 @@ def region_is_well_formed(op: Statement, context: Context) -> Iterator[Problem]:
     if op.form.has("single-block") and len(blocks) > 1:
         related = (Related(blocks[1].label, None, "a second block starts here"),)
         yield Problem(INVALID_REGION, f"{op.form.name} holds one block, not {len(blocks)}", related=related)
+    elif not blocks and op.form.is_generic and op.form.has("symbol-table"):
+        yield Problem(INVALID_REGION, f"{op.form.name} needs a block; in the generic form, an empty one has a label")
     elif label and op.form.has("no-region-arguments") and label.form.bindings:
         related = (Related(label, None, "they are declared here"),)
         yield Problem(INVALID_REGION, f"the block of {op.form.name} takes no arguments", related=related)

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
 
 from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem, Related
@@ -16,6 +17,7 @@ from spv_lsp.syntax.types import UNKNOWN, PointerType, StructType, Type, member_
 from spv_lsp.text.spelling import counted, shortened
 
 _CHAINS = ("AccessChain", "PtrAccessChain", "InBoundsPtrAccessChain")
+_INDEX_RANGE = 1 << 32  # MLIR drops the upper half of a 64-bit index
 _MOST_REMEMBERED = 64
 
 
@@ -90,7 +92,7 @@ def _follow(op: Statement, context: Context) -> Iterator[Problem]:
         index = None if problem else context.constant(op, use)
         if index is None:
             return
-        member = member_type(found, index)
+        member = member_type(found, index % _INDEX_RANGE)
         if member is None:
             name, members = f"%{shortened(op.name(use))}", counted(len(found.members), "member")
             source = context.producer(op, use)
@@ -101,7 +103,8 @@ def _follow(op: Statement, context: Context) -> Iterator[Problem]:
         holes.append(use.hole)
         found, left = _descend(member, left[1:])
     if problem := next(_arrival(op.form, found, left), None):
-        yield problem
+        sources = [context.producer(op, use) for use in op.form.uses if use.hole in holes]
+        yield replace(problem, echo=(*sources, problem.message))
         return
     known_holes, right = op.form.memo.setdefault(chain_picks_members, (holes, set()))
     spellings = tuple(_spelling(op, hole) for hole in holes)

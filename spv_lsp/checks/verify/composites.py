@@ -9,6 +9,7 @@ from spv_lsp.checks.codes import code
 from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.rules import form_rule
 from spv_lsp.checks.verify.declared import TYPE_NOT_ALLOWED
+from spv_lsp.checks.verify.history import Era
 from spv_lsp.checks.verify.relations import INCONSISTENT_TYPES, SHAPE_MISMATCH
 from spv_lsp.checks.verify.wording import inside, must_be, result_span, shown
 from spv_lsp.syntax.attributes import ArrayAttr, IntegerAttr
@@ -58,7 +59,7 @@ def constituents_fill_the_composite(op: Form) -> Iterator[Problem]:
         if isinstance(result, RuntimeArrayType):
             yield Problem(TYPE_NOT_ALLOWED, f"{op.name} cannot make a runtime array", result_span(op))
         return
-    in_pieces = isinstance(result, VectorType) and len(uses) != count
+    in_pieces = isinstance(result, VectorType) and len(uses) != count and not Era.WHOLE_CONSTITUENTS.covers(op)
     given = sum(use.type.length if in_pieces and isinstance(use.type, VectorType) else 1 for use in uses)
     if given != count:
         noun = "component" if in_pieces else "constituent"

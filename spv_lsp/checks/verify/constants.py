@@ -48,7 +48,7 @@ def _misfit(op: Form, value: Attribute, wanted: Type, alias: Span | None = None)
 
 
 def _reason(op: Form, value: Attribute, wanted: Type) -> str | None:
-    if isinstance(wanted, CooperativeMatrixType) and not Era.SPLAT_MATRIX.covers(op):
+    if isinstance(wanted, CooperativeMatrixType) and not Era.SHAPED_MATRICES.covers(op):
         return "a cooperative matrix cannot be a constant in this release of MLIR"
     if isinstance(wanted, CooperativeMatrixType) and not (isinstance(value, DenseAttr) and value.is_splat):
         return "a constant cooperative matrix has one value throughout, written dense<value>"
@@ -102,14 +102,16 @@ def default_is_a_scalar(op: Form) -> Iterator[Problem]:
     if number and isinstance(of, types.IntegerType) and (number < 0 or number.bit_length() >= of.width):
         message = "a specialization constant's id cannot be negative, or have its sign bit set"
         yield Problem(INVALID_ATTRIBUTE, message, op.span_of("spec_id"))
+    elif not op.is_generic and "spec_id" in op.attributes and number is None:
+        yield Problem(INVALID_ATTRIBUTE, "a specialization constant's id is an integer", op.span_of("spec_id"))
     if not isinstance(value, IntegerAttr | FloatAttr):
         message = "a specialization constant's default is a bool, an integer or a float"
         yield Problem(INVALID_CONSTANT, message, op.span_of("default_value"))
-    elif not is_spirv_scalar(op, value.type):
+    elif not _is_spirv_scalar(op, value.type):
         yield Problem(TYPE_NOT_ALLOWED, f"{shown(value.type)} is no SPIR-V scalar type", value.span)
 
 
-def is_spirv_scalar(op: Form, found: Type) -> bool:
+def _is_spirv_scalar(op: Form, found: Type) -> bool:
     if isinstance(found, types.IntegerType):
         return found.width in (1, 8, 16, 32, 64)
     return allows(constraint_of(op.dialect, "VectorExtractDynamic", "result"), found)
@@ -121,8 +123,9 @@ def type_is_a_composite(op: Form) -> Iterator[Problem]:
     is_listed = op.key == "SpecConstantComposite"
     if not allows(constraint_of(op.dialect, "CompositeConstruct", "result"), found):
         yield Problem(TYPE_NOT_ALLOWED, f"{op.name} needs a composite type, not {shown(found)}", op.span_of("type"))
-    elif is_listed and isinstance(found, CooperativeMatrixType):
-        yield Problem(TYPE_NOT_ALLOWED, f"{op.name} cannot make a cooperative matrix", op.span_of("type"))
+    elif is_listed and isinstance(found, CooperativeMatrixType | types.RuntimeArrayType):
+        noun = "a runtime array" if isinstance(found, types.RuntimeArrayType) else "a cooperative matrix"
+        yield Problem(TYPE_NOT_ALLOWED, f"{op.name} cannot make {noun}", op.span_of("type"))
     elif is_listed and (count := constituent_count(found)) not in (None, given):
         message = f"{shown(found)} is made of {counted(count or 0, 'constituent')}, not {given}"
         yield Problem(CONSTITUENT_MISMATCH, message, op.span_of("constituents"))
@@ -131,10 +134,8 @@ def type_is_a_composite(op: Form) -> Iterator[Problem]:
 @context_rule("SpecConstantComposite", "EXT.SpecConstantCompositeReplicate")
 def constituents_have_the_members_types(op: Statement, context: Context) -> Iterator[Problem]:
     composite = op.form.type_attribute("type")
-    nests = op.form.key == "SpecConstantComposite" and Era.NESTED_SPEC_COMPOSITES.covers(op.form)
-    keys = ("SpecConstant", "SpecConstantComposite") if nests else ("SpecConstant",)
     for index, symbol in enumerate(symbols_in(op.form, "constituents") or symbols_in(op.form, "constituent")):
-        found, wanted = resolve(op, symbol, keys, context), member_type(composite, index) or UNKNOWN
+        found, wanted = resolve(op, symbol, ("SpecConstant",), context), member_type(composite, index) or UNKNOWN
         if isinstance(found, Problem):
             yield found
         elif found and not same(given := symbol_type(found.form), wanted):
@@ -155,11 +156,15 @@ def wrapped_op_can_be_specialized(op: Form) -> Iterator[Problem]:
         yield Problem(MISPLACED_OP, reason, op.wrapped.span)
 
 
-@context_rule("SpecConstantOperation", when=lambda op: op.uses)
-def wrapped_operands_are_constant(op: Statement, context: Context) -> Iterator[Problem]:
+def _variable_operand(op: Statement, context: Context) -> Problem | None:
     keys = ("Constant", "mlir.referenceof", "SpecConstantOperation")
     problems = (must_come_from(op, use, keys, "a specialization constant's operand", context) for use in op.form.uses)
-    if problem := next(filter(None, problems), None):
+    return next(filter(None, problems), None)
+
+
+@context_rule("SpecConstantOperation", when=lambda op: op.uses)
+def wrapped_operands_are_constant(op: Statement, context: Context) -> Iterator[Problem]:
+    if problem := _variable_operand(op, context):
         yield problem
 
 
@@ -171,3 +176,5 @@ def region_wraps_one_op(op: Statement, context: Context) -> Iterator[Problem]:
         yield Problem(INVALID_REGION, f"{op.form.name} holds one op, and then yields its result")
     elif reason := _unwrappable(ops[0].form):
         yield Problem(MISPLACED_OP, reason, related=(Related(ops[0], None, "it stands here"),))
+    elif problem := _variable_operand(ops[0], context):
+        yield Problem(problem.code, problem.message, related=problem.related)

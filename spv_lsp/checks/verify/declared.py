@@ -8,12 +8,14 @@ from spv_lsp.checks.codes import code
 from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.rules import Stage, form_rule
 from spv_lsp.checks.verify.constraints import allows, describe
+from spv_lsp.checks.verify.history import Era
 from spv_lsp.checks.verify.wording import role, shown, type_span
 from spv_lsp.dialect.model import AttributeSpec
 from spv_lsp.syntax import attributes as attr
 from spv_lsp.syntax.attributes import Attribute
 from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.types import BOOL, I32, FunctionType, IntegerType, Type, scalar_of
+from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import closest, did_you_mean
 
 TYPE_NOT_ALLOWED = code(
@@ -124,6 +126,16 @@ def _wanted(op: Form, spec: AttributeSpec, value: Attribute) -> str | None:
     return None
 
 
+def _is_dropped(op: Form, spec: AttributeSpec, value: Attribute) -> bool:
+    """Whether a wrong value never reaches the verifier, since it does not even have the class that the op stores."""
+    in_dictionary = spec.name in op.attribute_keys and not op.is_generic
+    if not (spec.optional and in_dictionary and op.spec and not op.spec.format and Era.DROPPED_ATTRIBUTES.covers(op)):
+        return False
+    if spec.kind in ("i32", "alignment"):
+        return not isinstance(value, attr.IntegerAttr)
+    return not (spec.kind.endswith("array") and isinstance(value, attr.ArrayAttr))
+
+
 def _is_implied(op: Form, spec: AttributeSpec) -> bool:
     """An op's own syntax supplies the required attributes that it does not show, unless they go in its dictionary."""
     text = op.spec.format if op.spec else None
@@ -137,7 +149,11 @@ def attributes_are_as_declared(op: Form) -> Iterator[Problem]:
         value, written = op.attributes.get(name), spec.spelling or name
         if value is not None:
             if wanted := _wanted(op, spec, value):
-                yield Problem(INVALID_ATTRIBUTE, f"'{written}' of {op.name} must be {wanted}", value.span)
+                message = f"'{written}' of {op.name} must be {wanted}"
+                if _is_dropped(op, spec, value):
+                    yield Problem(INVALID_ATTRIBUTE, f"{message}; MLIR drops this one", value.span, Severity.WARNING)
+                else:
+                    yield Problem(INVALID_ATTRIBUTE, message, value.span)
         elif not spec.optional and not _is_implied(op, spec):
             message = f"{op.name} needs the attribute '{written}'"
             if near := closest(written, op.attribute_keys.keys() - specs.keys()):
@@ -146,6 +162,13 @@ def attributes_are_as_declared(op: Form) -> Iterator[Problem]:
             else:
                 yield Problem(MISSING_ATTRIBUTE, message)
             return
+
+
+@form_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.symbol and "sym_visibility" in op.attributes)
+def visibility_is_known(op: Form) -> Iterator[Problem]:
+    value = op.attributes["sym_visibility"]
+    if not isinstance(value, attr.StringAttr) or value.value not in ("public", "private", "nested"):
+        yield Problem(INVALID_ATTRIBUTE, 'the visibility of a symbol is "public", "private" or "nested"', value.span)
 
 
 @form_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.spec)

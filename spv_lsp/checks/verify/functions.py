@@ -6,6 +6,7 @@ from collections.abc import Iterator
 
 from spv_lsp.checks.codes import code
 from spv_lsp.checks.context import Context
+from spv_lsp.checks.names import undefined_symbol
 from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import context_rule, form_rule
 from spv_lsp.checks.verify.blocks import ARGUMENT_MISMATCH, passed
@@ -79,7 +80,7 @@ def function_signature(op: Form) -> Iterator[Problem]:
     if signature and len(signature.results) > 1:
         message = f"{op.name} returns at most one value, not {len(signature.results)}; put them in a struct"
         yield Problem(RETURN_MISMATCH, message, op.type_spans.get("results") or op.span_of("function_type"))
-    if not signature or not Era.ARGUMENT_DECORATIONS.covers(op):
+    if not signature or not Era.ALIASING.covers(op):
         return
     key = f"{op.dialect.prefix}.decoration"
     decorations = {index: found.entries.get(key) for index, found, _ in dictionaries(op, "arg_attrs")}
@@ -164,6 +165,13 @@ def return_matches_signature(op: Statement, context: Context) -> Iterator[Proble
             message = f"{name} returns {shown(result)}, but this value has type {shown(use.type)}"
             yield Problem(RETURN_MISMATCH, message, use.span, related=related, echo=(function, use.type))
             return
+
+
+@context_rule("func.call")
+def callee_exists(op: Statement, context: Context) -> Iterator[Problem]:
+    for symbol in symbols_in(op.form, "callee"):
+        if not context.symbol(op, symbol.name) and context.symbols_are_known(op):
+            yield undefined_symbol(op, symbol)
 
 
 @context_rule("FunctionCall")

@@ -67,6 +67,12 @@ def _wanted(op: Form, operand: str, use: Use, image: ImageType | None) -> str | 
     return None if fits else f"a vector of {count} floats, one for each coordinate but the array layer"
 
 
+@form_rule("ImageDrefGather", when=Era.UNDECLARED_GATHER.covers)
+def gather_yields_four_texels(op: Form) -> Iterator[Problem]:
+    if components(op.result) != 4:
+        yield must_be(SHAPE_MISMATCH, op, "result", "a vector of 4")
+
+
 @form_rule("ImageQuerySize")
 def size_has_the_images_dimensions(op: Form) -> Iterator[Problem]:
     if not (image := image_in(op.type_of("image"))):

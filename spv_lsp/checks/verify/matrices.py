@@ -8,7 +8,7 @@ from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.rules import form_rule
 from spv_lsp.checks.verify.declared import INVALID_ATTRIBUTE, TYPE_NOT_ALLOWED
 from spv_lsp.checks.verify.history import Era
-from spv_lsp.checks.verify.memory import INVALID_MEMORY_ACCESS, alignment_faults, pointee
+from spv_lsp.checks.verify.memory import INVALID_MEMORY_ACCESS, alignment_faults, pointee, points_into
 from spv_lsp.checks.verify.relations import INCONSISTENT_TYPES, SHAPE_MISMATCH, same_components
 from spv_lsp.checks.verify.wording import must_be, role, shown, type_span
 from spv_lsp.syntax.form import Form
@@ -24,6 +24,18 @@ from spv_lsp.syntax.types import (
     scalar_of,
 )
 
+# The ops on the vendors' matrices, which only older releases have.
+_VENDOR_PRODUCTS = ("NV.CooperativeMatrixMulAdd", "INTEL.JointMatrixMad")
+_VENDOR_STORAGE = {
+    **dict.fromkeys(
+        ("NV.CooperativeMatrixLoad", "NV.CooperativeMatrixStore"),
+        ("Workgroup", "StorageBuffer", "PhysicalStorageBuffer"),
+    ),
+    **dict.fromkeys(
+        ("INTEL.JointMatrixLoad", "INTEL.JointMatrixStore"),
+        ("Workgroup", "CrossWorkgroup", "UniformConstant", "Generic"),
+    ),
+}
 # The sizes that must agree, each as "name.dimension".
 _EQUAL_SIZES = {
     "Transpose": ("matrix.rows result.columns", "matrix.columns result.rows"),
@@ -35,6 +47,7 @@ _EQUAL_SIZES = {
         "rightmatrix.columns result.columns",
     ),
     "KHR.CooperativeMatrixMulAdd": ("a.columns b.rows", "a.rows c.rows", "b.columns c.columns"),
+    **dict.fromkeys(_VENDOR_PRODUCTS, ("a.columns b.rows", "a.rows result.rows", "b.columns result.columns")),
 }
 _USES = {"a": "MatrixA", "b": "MatrixB", "c": "MatrixAcc"}
 # The memory operand that makes no sense in each direction.
@@ -75,12 +88,12 @@ def components_agree(op: Form) -> Iterator[Problem]:
             return
 
 
-@form_rule("KHR.CooperativeMatrixMulAdd")
+@form_rule("KHR.CooperativeMatrixMulAdd", *_VENDOR_PRODUCTS)
 def matrices_play_their_parts(op: Form) -> Iterator[Problem]:
     matrices = {name: found for name in _USES if isinstance(found := op.type_of(name), CooperativeMatrixType)}
     scope = next((found.scope for found in matrices.values()), None)
     for name, found in matrices.items():
-        if found.use != _USES[name]:
+        if found.use and found.use != _USES[name]:
             message = f"{role(op, name)} of {op.name} must have the use {_USES[name]}, not {found.use}"
             yield Problem(TYPE_NOT_ALLOWED, message, type_span(op, name))
         elif found.scope != scope:
@@ -94,13 +107,38 @@ def matrices_play_their_parts(op: Form) -> Iterator[Problem]:
         return
 
 
-@form_rule(*_BACKWARDS)
+@form_rule(*_VENDOR_PRODUCTS)
+def factors_have_one_component_type(op: Form) -> Iterator[Problem]:
+    first, second = scalar_of(op.type_of("a")), scalar_of(op.type_of("b"))
+    signs_differ = isinstance(first, IntegerType) and isinstance(second, IntegerType) and first.width == second.width
+    if not (signs_differ and op.key.startswith("NV") and Era.MIXED_SIGN_FACTORS.covers(op)):
+        yield from same_components(op, "b", first, role(op, "a"))
+
+
+@form_rule("KHR.CooperativeMatrixLength", "NV.CooperativeMatrixLength")
+def length_is_of_a_matrix(op: Form) -> Iterator[Problem]:
+    found, wanted = op.type_attribute("cooperative_matrix_type"), "coopmatrix" if "KHR" in op.key else "NV.coopmatrix"
+    if op.has("has-verifier") and found is not UNKNOWN and found.kind != wanted:
+        message = f"{op.name} needs a !{op.dialect.prefix}.{wanted} type, not {shown(found)}"
+        yield Problem(INVALID_ATTRIBUTE, message, op.span_of("cooperative_matrix_type"))
+
+
+@form_rule(*_BACKWARDS, *_VENDOR_STORAGE)
 def matrix_lies_in_plain_memory(op: Form) -> Iterator[Problem]:
-    stored, operands = pointee(op.type_of("pointer")), op.keywords("memory_operand")
+    stored = pointee(op.type_of("pointer"))
     if not isinstance(stored, IntegerType | FloatType | VectorType) and stored is not UNKNOWN:
         message = f"{op.name} needs a pointer to a scalar or a vector, not to {shown(stored)}"
         yield Problem(TYPE_NOT_ALLOWED, message, type_span(op, "pointer"))
-    elif _BACKWARDS[op.key] in operands:
+    elif op.key in _VENDOR_STORAGE:
+        yield from points_into(op, "pointer", *_VENDOR_STORAGE[op.key])
+    elif Era.MATRIX_STORAGE.covers(op):
+        yield from points_into(op, "pointer", *_VENDOR_STORAGE["NV.CooperativeMatrixLoad"])
+
+
+@form_rule(*_BACKWARDS, when=Era.MATRIX_OPERANDS.covers)
+def memory_operands_suit_the_direction(op: Form) -> Iterator[Problem]:
+    operands = op.keywords("memory_operand")
+    if _BACKWARDS[op.key] in operands:
         message = f"{op.name} cannot have the memory operand {_BACKWARDS[op.key]}"
         yield Problem(INVALID_MEMORY_ACCESS, message, op.span_of("memory_operand"))
     elif Era.MATRIX_ALIGNMENT.covers(op):

@@ -132,7 +132,7 @@ def variable_is_local(op: Form) -> Iterator[Problem]:
         yield Problem(INVALID_ATTRIBUTE, f"only a {instead} can {what}", op.span_of(name))
 
 
-@form_rule("Variable", when=Era.VARIABLE_ALIASING.covers)
+@form_rule("Variable", when=Era.ALIASING.covers)
 def physical_pointer_says_if_it_aliases(op: Form) -> Iterator[Problem]:
     held = pointee(op.type_of("pointer"))
     if is_physical(held.element if isinstance(held, ArrayType) else held):

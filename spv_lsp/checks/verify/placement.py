@@ -80,8 +80,16 @@ def op_is_in_a_module(op: Statement, context: Context) -> Iterator[Problem]:
         yield Problem(MISPLACED_OP, f"{op.form.name} must stand directly in a module, not in a {parent.form.name}")
 
 
+@context_rule("func.return", stage=Stage.PLACEMENT)
+def return_is_spirvs_own(op: Statement, context: Context) -> Iterator[Problem]:
+    if (parent := context.parent(op)) and parent.form.is_spirv:
+        meant = name_of("ReturnValue" if op.form.uses else "Return", op.form)
+        message = f"{op.form.name} is for func.func; in a {parent.form.name}, write {meant}"
+        yield Problem(MISPLACED_OP, message, suggestion=meant)
+
+
 def _is_foreign(op: Form) -> bool:
-    return op.role is Role.OP and not op.is_spirv and not op.faults and bool(op.spec or "." in op.name)
+    return op.role is Role.OP and not op.is_spirv and not op.faults and bool(op.spec or op.is_generic or "." in op.name)
 
 
 @context_rule(stage=Stage.PLACEMENT, when=_is_foreign, unsound_too=True)

@@ -7,11 +7,22 @@ from collections.abc import Callable, Iterator
 from spv_lsp.checks.codes import code
 from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.rules import Stage, form_rule
+from spv_lsp.checks.verify.history import Era, undeclared_relations
 from spv_lsp.checks.verify.wording import must_be, role, shown, type_span
 from spv_lsp.dialect.model import Relation
 from spv_lsp.syntax.assembling import DERIVATIONS
 from spv_lsp.syntax.form import Form
-from spv_lsp.syntax.types import NONE, ImageType, SampledImageType, Type, same, scalar_of, shape_of
+from spv_lsp.syntax.types import (
+    NONE,
+    CooperativeMatrixType,
+    ImageType,
+    SampledImageType,
+    Type,
+    VectorType,
+    same,
+    scalar_of,
+    shape_of,
+)
 from spv_lsp.text.spelling import listing
 
 INCONSISTENT_TYPES = code(
@@ -130,10 +141,16 @@ def different_shapes(op: Form, first: str, second: str) -> Problem:
     return Problem(SHAPE_MISMATCH, message, type_span(op, second))
 
 
+def _shape(op: Form, found: Type) -> object:
+    if isinstance(found, CooperativeMatrixType) and not Era.SHAPED_MATRICES.covers(op):
+        return None, ()
+    return shape_of(found), found.scalable if isinstance(found, VectorType) else ()
+
+
 def _same_shape(op: Form, relation: Relation) -> Iterator[Problem]:
     values = _typed(op, relation)
     for name, found in values[1:]:
-        if shape_of(found) != shape_of(values[0][1]):
+        if _shape(op, found) != _shape(op, values[0][1]):
             yield different_shapes(op, values[0][0], name)
 
 
@@ -189,7 +206,7 @@ _CHECKS: dict[str, Callable[[Form, Relation], Iterator[Problem]]] = {
 
 @form_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.spec)
 def relations_hold(op: Form) -> Iterator[Problem]:
-    for relation in op.spec.relations if op.spec else ():
+    for relation in (*op.spec.relations, *undeclared_relations(op)) if op.spec else ():
         if relation.kind in _CHECKS and (problem := next(_CHECKS[relation.kind](op, relation), None)):
             yield problem
             return
