@@ -1,8 +1,17 @@
 -- What the scripts in test_neovim.py share. Each ends by returning the value that the test looks at.
 
+local server_died = false
+
 function wait_for(what, condition)
-  if not vim.wait(60000, condition, 10) then
-    error(("timed out waiting for %s; the diagnostics are %s"):format(what, vim.inspect(vim.diagnostic.get(0))))
+  vim.wait(60000, function()
+    return server_died or condition()
+  end, 10)
+  assert(not server_died, "the server exited: see " .. vim.lsp.log.get_filename())
+  if not condition() then
+    local messages = vim.tbl_map(function(found)
+      return found.message
+    end, vim.diagnostic.get(0))
+    error(("timed out waiting for %s; the diagnostics are %s"):format(what, vim.inspect(messages)))
   end
 end
 
@@ -27,6 +36,11 @@ end
 
 --- Open a file, with the one line of set-up that a user needs.
 function open(path)
+  vim.lsp.config("spv_lsp", {
+    on_exit = function()
+      server_died = true
+    end,
+  })
   vim.lsp.enable("spv_lsp")
   vim.cmd.edit(path)
   wait_for("the server", function()

@@ -19,7 +19,7 @@ from tools import program
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
-PATIENCE = 30  # seconds
+PATIENCE = 60  # seconds
 QUIET_WORKBENCH = {
     "chat.disableAIFeatures": True,
     "editor.minimap.enabled": False,
@@ -185,11 +185,11 @@ def test_squiggle_hover_quick_fix_and_completion(open_window, code_server, check
     window = open_window({"workbench.activityBar.location": "hidden"})
     page = window.page
     expect(window.errors).to_have_count(1)
-    expect(window.status).to_contain_text(re.compile(r"1\.3.*MLIR 22"))
     assert list(code_server.home.glob("extensions/*/dist/server/spv_lsp/__pycache__/*.pyc"))
 
     window.press("Control+b")
     window.go_to("GroupNonUniformShuffleDown")
+    expect(window.status).to_contain_text(re.compile(r"1\.3.*MLIR 22"))
     window.press("Control+k", "Control+i")
     hover = page.locator(".monaco-hover:visible")
     expect(hover).to_contain_text("missing-capability")
@@ -212,29 +212,38 @@ def test_squiggle_hover_quick_fix_and_completion(open_window, code_server, check
     expect(window.editor).to_contain_text("!shared = !spirv.ptr<f32, Workgroup>")
 
 
-def test_settings_and_commands(open_window, code_server, project):
-    (project / "blur.mlir").write_text(
-        "spirv.module Logical GLSL450 {\n  spirv.GlobalVariable @x : !spirv.ptr<f64, Private>\n}\n"
-    )
-    window = open_window({"spv-lsp.python": "no-such-python"})
+def write_until(file, text, condition):
+    """VS Code starts watching files some time after a window opens, and misses what is written before."""
+
+    def noticed():
+        file.write_text(text)
+        time.sleep(0.5)
+        return condition()
+
+    wait_for(noticed)
+
+
+def test_settings_and_commands(open_window, project):
+    triple = "#spirv.vce<v1.0, [Shader], []>"
+    module = "spirv.module Logical GLSL450 {\n  spirv.GlobalVariable @x : !spirv.ptr<f64, Private>\n}\n"
+    (project / "blur.mlir").write_text(module)
+    settings = project / ".vscode/settings.json"
+    settings.parent.mkdir()
+    settings.write_text(json.dumps({"spv-lsp.python": "no-such-python"}))
+    window = open_window({})
     page = window.page
-    expect(page.locator(".notification-toast")).to_contain_text(
-        "needs Python 3.11 or newer, but no-such-python was not"
-    )
+    expect(page.locator(".notification-toast", has_text="Python 3.11")).to_contain_text("no-such-python was not found")
     # No server runs, so these colours come from the TextMate grammar.
     tokens = ["spirv.GlobalVariable", "@x", "!spirv.ptr", "Private", "<"]
     wait_for(lambda: len({window.colour_of(token) for token in tokens}) == len(tokens))
 
-    code_server.configure({})
+    chosen = {"spv-lsp.target": triple, "spv-lsp.mlirVersion": 21}
+    write_until(settings, json.dumps(chosen), lambda: "MLIR 21" in window.status.inner_text())
+    expect(window.errors).to_have_count(1)
+    settings.write_text("{}")
     expect(window.status).to_contain_text("No target · MLIR 22")
-    code_server.configure({"spv-lsp.target": "#spirv.vce<v1.0, [Shader], []>", "spv-lsp.mlirVersion": 21})
-    expect(window.errors).to_have_count(1)
-    expect(window.status).to_contain_text("MLIR 21")
-
-    code_server.configure({})
     expect(window.errors).to_have_count(0)
-    (project / "spv-lsp.toml").write_text('target = "#spirv.vce<v1.0, [Shader], []>"\n')
-    expect(window.errors).to_have_count(1)
+    write_until(project / "spv-lsp.toml", f'target = "{triple}"\n', lambda: window.errors.count() == 1)
 
     window.command("spv-lsp: Show the Module's Requirements")
     expect(window.editor.last).to_contain_text("Float64")
