@@ -51,8 +51,9 @@ def keep_spirv_faults(reader: Reader, items: Sequence[Item], earlier: int) -> No
 def _find_definition(reader: Reader, items: Sequence[Item]) -> None:
     """An op that has a region, or that is named like a definition, defines the symbol that follows its name."""
     form = reader.form
-    first, *following = [item for item in items if item.kind not in ("WORD", "STRING")][:2] or [None]
-    if form.name.endswith("launch_func") or any(item.text == "::" for item in following if item):
+    rest = (item for item in items if item.kind not in ("WORD", "STRING"))
+    first, second = next(rest, None), next(rest, None)
+    if form.name.endswith("launch_func") or (second and second.text == "::"):
         return
     defines = form.regions or form.name.lower().endswith(("func", "global", "variable", "constant", "composite"))
     if first and first.kind == "SYMBOL" and defines and not form.bindings:

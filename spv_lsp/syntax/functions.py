@@ -36,9 +36,11 @@ def read_arguments(reader: Reader, region: int | None, named: bool) -> tuple[tup
         if binding:
             binding.types = (types[-1],)
         where = inner.since(first)
-        found = read_dictionary(inner) if inner.peek().kind == "{" else DictionaryAttr(where, {}, {})
+        is_label = named and region is None  # a block's arguments have no attributes, and results no location
+        found = read_dictionary(inner) if inner.peek().kind == "{" and not is_label else DictionaryAttr(where, {}, {})
         dictionaries.append(DictionaryAttr(where, found.entries, found.keys))
-        skip_location(inner)
+        if named or region is not None:
+            skip_location(inner)
     return tuple(types), ArrayAttr(span, tuple(dictionaries))
 
 

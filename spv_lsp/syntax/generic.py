@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+from spv_lsp.dialect.model import OpSpec
 from spv_lsp.syntax import history
 from spv_lsp.syntax.assembling import assign, attach_successor_operands, check_result_count, distribute
 from spv_lsp.syntax.attributes import StringAttr, SymbolAttr
-from spv_lsp.syntax.form import Fault, Form
+from spv_lsp.syntax.form import Fault, Form, Mark
 from spv_lsp.syntax.items import Item, Span
 from spv_lsp.syntax.literals import unescaped
 from spv_lsp.syntax.matching import read_successor
@@ -78,6 +79,7 @@ def read_generic(reader: Reader) -> None:
         form.symbol = SymbolAttr(name.span, unescaped(f'"{name.value}"'))
         reader.mark("symbol-definition", name.span, form.symbol)
     reader.expect(":")
+    marked = len(form.marks)
     first, signature = reader.peek(), read_function_type(reader)
     form.type_spans["operands"] = first.span
     assign(form, "operands", uses, signature.inputs)
@@ -85,10 +87,22 @@ def read_generic(reader: Reader) -> None:
     if spec := form.spec:
         form.operands = distribute(form, spec, uses)
         check_result_count(form, spec)
+        _note_type_spans(form, spec, form.marks[marked:])
         _check_count(form, "region", form.regions, spec.regions, at_least=False)
         variadic = spec.variadic_successors
         _check_count(form, "successor", len(form.successors), len(spec.successors) - variadic, variadic)
         attach_successor_operands(form, spec)
+
+
+def _note_type_spans(form: Form, spec: OpSpec, marks: list[Mark]) -> None:
+    """Find each operand's and result's own type among the marks of the signature."""
+    spans: list[Span] = []
+    for mark in reversed(marks):  # so that a type comes before those inside it
+        if mark.kind == "type" and (not spans or mark.span.end <= spans[-1].start):
+            spans.append(mark.span)
+    for value in spec.operands + spec.results:
+        for _ in form.types_of(value.name)[: len(spans)]:
+            form.type_spans.setdefault(value.name, spans.pop())
 
 
 def _check_count(form: Form, noun: str, count: int, wanted: int, at_least: bool) -> None:

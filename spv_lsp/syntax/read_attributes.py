@@ -101,7 +101,8 @@ def _read_array(reader: Reader, _of: Type | None) -> Attribute:
 
 def _read_dense_array(reader: Reader) -> tuple[int, ...]:
     """`type[: value, ...]`. A value that is no integer counts as 0."""
-    of, values = read_types.read_type(reader), []
+    of = read_types.read_type(reader)
+    values: list[int] = []
     while reader.accept("," if values else ":"):
         if of is BOOL and reader.peek().text in ("true", "false"):
             values.append(int(reader.next().text == "true"))

@@ -10,11 +10,13 @@ from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import context_rule, form_rule
 from spv_lsp.checks.verify.declared import TYPE_NOT_ALLOWED
 from spv_lsp.checks.verify.functions import is_physical
+from spv_lsp.checks.verify.history import Era
 from spv_lsp.checks.verify.memory import points_into, same_pointee
+from spv_lsp.checks.verify.relations import different_shapes
 from spv_lsp.checks.verify.wording import must_be, result_span, shown, type_span
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.form import Form
-from spv_lsp.syntax.types import FloatType, IntegerType, PointerType, Type, VectorType, scalar_of
+from spv_lsp.syntax.types import FloatType, IntegerType, PointerType, Type, VectorType, member_count, scalar_of
 
 _WIDEN = """
     spirv.func @widen(%x: i32) "None" {{
@@ -51,15 +53,25 @@ def bitcast_keeps_the_bits(op: Form) -> Iterator[Problem]:
         message = f"{op.name} keeps the size, but {source} has {bits_of(source)} bits and {result} {bits_of(result)}"
     else:
         return
-    yield Problem(INVALID_CAST, message, op.type_spans.get("result") or result_span(op))
+    yield Problem(INVALID_CAST, message, result_span(op))
 
 
 @form_rule("FConvert", "SConvert", "UConvert")
 def conversion_changes_the_width(op: Form) -> Iterator[Problem]:
     source, result = scalar_of(op.type_of("operand")), scalar_of(op.result)
-    if (width := bits_of(source)) and width == bits_of(result):
+    if op.type_of("operand").kind != op.result.kind and op.result.parts + op.type_of("operand").parts:
+        if op.type_of("operand").parts:  # older releases get here with a matrix, and look at the operand's kind only
+            yield different_shapes(op, "operand", "result")
+    elif (width := bits_of(source)) and width == bits_of(result):
         message = f"{op.name} must change the width, but both {source} and {result} have {width} bits"
         yield Problem(INVALID_CAST, message, result_span(op))
+
+
+@form_rule("INTEL.ConvertFToBF16", "INTEL.ConvertBF16ToF", when=Era.UNDECLARED_BFLOAT_CASTS.covers)
+def vector_keeps_its_length(op: Form) -> Iterator[Problem]:
+    source = op.type_of("operand")
+    if isinstance(source, VectorType) and source.length != member_count(op.result):
+        yield different_shapes(op, "operand", "result")
 
 
 @form_rule("PtrCastToGeneric", "GenericCastToPtr", "GenericCastToPtrExplicit")

@@ -23,14 +23,14 @@ class Era(Enum):
     IMPORTED_FUNCTIONS = 17, _ALWAYS, "a module's function may lack a body if it is imported"
     UNDECLARED_ATOMICS = 15, 17, "an atomic's types are tied to its pointer in C++"
     MIXED_SIGN_FACTORS = 16, 18, "the factors of NVIDIA's matrix product may differ in signedness"
-    MATRIX_STORAGE = 17, 17, "a cooperative matrix lies in workgroup memory or in a storage buffer"
+    UNDECLARED_FACTORS = 16, 17, "the types of an integer dot product are tied together in C++"
     MATRIX_OPERANDS = 19, _ALWAYS, "the memory operands of a cooperative matrix are checked"
     GLOBAL_FROM_COMPOSITE = 18, _ALWAYS, "a global variable may be initialized with a composite"
     ARGUMENT_DECORATIONS = 18, _ALWAYS, "an argument may have a decoration"
     ALIASING = 19, _ALWAYS, "an argument or a variable with a physical pointer says whether it aliases"
     MERGE_PLACES_ITSELF = 15, 20, "a merge op checks where it stands; later its parent and TableGen do"
     UNDECLARED_GATHER = 15, 20, "a gather's image and result are checked in C++"
-    UNDECLARED_BFLOAT_CASTS = 15, 21, "a conversion to or from bfloat keeps the shape by a check in C++"
+    UNDECLARED_BFLOAT_CASTS = 15, 21, "a vector keeps its length in a bfloat conversion by a check in C++"
     ENTRY_BLOCK_ARGUMENTS = 21, _ALWAYS, "a spirv.func's first block takes the arguments of the signature"
     IMAGE_OPERAND_VALUES = 21, _ALWAYS, "the values after image operands are checked"
     MATRIX_ALIGNMENT = 21, _ALWAYS, "a cooperative matrix may be loaded and stored with an alignment"
@@ -44,11 +44,10 @@ class Era(Enum):
 
 # Relations that TableGen declares today, and that older releases verify by hand. By a part of the op's key.
 _UNDECLARED = (
-    (
-        Era.UNDECLARED_ATOMICS,
-        "Atomic",
-        [Relation("pointee-of", ("pointer", name)) for name in ("value", "comparator", "result")],
-    ),
+    (Era.UNDECLARED_ATOMICS, "Atomic", [Relation("pointee-of", ("pointer", name)) for name in ("value", "comparator")]),
+    (Era.UNDECLARED_ATOMICS, "Exchange", [Relation("pointee-of", ("pointer", "result"))]),
+    (Era.UNDECLARED_FACTORS, "Dot", [Relation("same-type", ("vector1", "vector2"))]),
+    (Era.UNDECLARED_FACTORS, "DotAccSat", [Relation("same-type", ("accumulator", "result"))]),
     (
         Era.UNDECLARED_GATHER,
         "ImageDrefGather",
@@ -59,7 +58,6 @@ _UNDECLARED = (
         ],
     ),
     (Era.UNDECLARED_SCALING, "MatrixTimesScalar", [Relation("same-type", ("matrix", "result"))]),
-    (Era.UNDECLARED_BFLOAT_CASTS, "BF16", [Relation("same-shape", ("operand", "result"))]),
 )
 
 

@@ -131,8 +131,6 @@ def matrix_lies_in_plain_memory(op: Form) -> Iterator[Problem]:
         yield Problem(TYPE_NOT_ALLOWED, message, type_span(op, "pointer"))
     elif op.key in _VENDOR_STORAGE:
         yield from points_into(op, "pointer", *_VENDOR_STORAGE[op.key])
-    elif Era.MATRIX_STORAGE.covers(op):
-        yield from points_into(op, "pointer", *_VENDOR_STORAGE["NV.CooperativeMatrixLoad"])
 
 
 @form_rule(*_BACKWARDS, when=Era.MATRIX_OPERANDS.covers)

@@ -115,6 +115,12 @@ def one_ordering_at_most(op: Form) -> Iterator[Problem]:
             yield Problem(INVALID_MEMORY_SEMANTICS, message, op.span_of(name))
 
 
+@form_rule("AtomicIIncrement", "AtomicIDecrement", when=Era.UNDECLARED_ATOMICS.covers)
+def counter_is_an_integer(op: Form) -> Iterator[Problem]:
+    if pointee(op.type_of("pointer")).kind != "int":
+        yield must_be(TYPE_NOT_ALLOWED, op, "pointer", "a pointer to an integer")
+
+
 @form_rule("EXT.EmitMeshTasks")
 def payload_is_shared_with_the_mesh(op: Form) -> Iterator[Problem]:
     return points_into(op, "payload", "TaskPayloadWorkgroupEXT")

@@ -14,7 +14,7 @@ from spv_lsp.checks.verify.origins import is_understood
 from spv_lsp.checks.verify.wording import name_of
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.form import Form, Role
-from spv_lsp.text.spelling import listing, shortened
+from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
 MISPLACED_OP = code(
     "misplaced-op",
@@ -86,6 +86,23 @@ def return_is_spirvs_own(op: Statement, context: Context) -> Iterator[Problem]:
         meant = name_of("ReturnValue" if op.form.uses else "Return", op.form)
         message = f"{op.form.name} is for func.func; in a {parent.form.name}, write {meant}"
         yield Problem(MISPLACED_OP, message, suggestion=meant)
+
+
+def _lacks_its_dialect(op: Form) -> bool:
+    """A word that only starts a line may be the rest of another dialect's op, so it must name or yield something."""
+    if op.role is not Role.OP or op.spec or op.is_generic or op.faults or not op.name:
+        return False
+    return name_of(op.name, op) in op.dialect.ops or ("." not in op.name and bool(op.bindings))
+
+
+@context_rule(stage=Stage.PLACEMENT, when=_lacks_its_dialect, unsound_too=True)
+def op_names_its_dialect(op: Statement, context: Context) -> Iterator[Problem]:
+    """Inside a SPIR-V op no dialect is implied."""
+    if (parent := context.parent(op)) and parent.form.is_spirv:
+        prefixed, known = name_of(op.form.name, op.form), op.form.dialect.ops
+        meant = prefixed if prefixed in known else closest(prefixed, known)
+        message = f"unknown op '{shortened(op.form.name)}'{did_you_mean(meant)}"
+        yield Problem("unknown-op", message, suggestion=meant, from_parser=True)
 
 
 def _is_foreign(op: Form) -> bool:
