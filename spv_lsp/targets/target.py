@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -15,6 +16,8 @@ from spv_lsp.targets.history import ABSORBED_IN
 from spv_lsp.targets.needs import HIGHEST_VERSION, Need, highest_version, version_named
 from spv_lsp.targets.triple import Triple
 from spv_lsp.text.spelling import closest, did_you_mean, shortened
+
+_NAME_LIST = re.compile(r"\[\s*([A-Z]\w*+(?:\s*+,\s*+[A-Z]\w*+)*+)\s*\]")
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,12 +138,22 @@ def parse_target(text: str, dialect: Dialect) -> Target:
         return _preset(written, dialect)
     if written.startswith(f"{prefix}.vce"):
         written = f"{prefix}.target_env<{written}, {prefix}.resource_limits<>>"
+    written = _NAME_LIST.sub(lambda found: _respelt(found[1], dialect), written)
     form = read_form(f"#target = {written}", dialect, {})
     if form.faults:
         raise ValueError(form.faults[0].message)
     if not isinstance(form.value, TargetEnvAttr):
         raise ValueError("expected #spirv.vce<...> or #spirv.target_env<...>")
     return Target(dialect, form.value.triple, form.value)
+
+
+def _respelt(names: str, dialect: Dialect) -> str:
+    """A setting describes a device, which can have more than one release knows. A misspelling stays, to be reported."""
+    kept = []
+    for name in names.replace(",", " ").split():
+        enum = "Extension" if name.startswith("SPV_") else "Capability"
+        kept.append(khronos.spelling_in(dialect, enum, name) if khronos.knows_keyword(enum, name) else name)
+    return f"[{', '.join(filter(None, kept))}]"
 
 
 def _preset(name: str, dialect: Dialect) -> Target:
@@ -151,14 +164,14 @@ def _preset(name: str, dialect: Dialect) -> Target:
         kinds = f"#spirv.vce<...>, #spirv.target_env<...> or a preset from {names[0]} to {names[-1]}"
         raise ValueError(f"expected {kinds}, not '{shortened(name)}'{did_you_mean(closest(name, names))}")
     preset = PRESETS[name]
-    capabilities = tuple(filter(None, (khronos.spelling_in(dialect, "Capability", one) for one in preset.capabilities)))
-    extensions = tuple(one for one in preset.extensions if one in dialect.enums["Extension"].cases)
     limits = (
         f"max_compute_shared_memory_size = {preset.max_compute_shared_memory_size}, "
         f"max_compute_workgroup_invocations = {preset.max_compute_workgroup_invocations}, "
         f"max_compute_workgroup_size = [{', '.join(f'{size} : i32' for size in preset.max_compute_workgroup_size)}]"
     )
-    triple = Triple(dialect, False, min(preset.version, highest_version(dialect)), capabilities, extensions)
+    triple = Triple(
+        dialect, False, min(preset.version, highest_version(dialect)), preset.capabilities, preset.extensions
+    )
     target = parse_target(f"#spirv.target_env<{triple}, #spirv.resource_limits<{limits}>>", dialect)
     assert target.environment
     return replace(target, environment=replace(target.environment, api="Vulkan"), preset=name)

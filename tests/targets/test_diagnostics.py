@@ -166,6 +166,13 @@ def test_presets_exist_in_every_release(release, preset):
     assert target.environment.limits.entries["max_compute_shared_memory_size"].value == 16384
 
 
+@pytest.mark.parametrize(("release", "kept"), [(17, "CooperativeMatrixNV"), (22, "BFloat16TypeKHR")])
+def test_a_setting_may_name_what_a_release_lacks(release, kept):
+    setting = "#spirv.vce<v1.6, [Shader, CooperativeMatrixNV, BFloat16TypeKHR], [SPV_KHR_bfloat16]>"
+    assert target_error(setting) is None
+    assert analyse("", release=release, target=setting).default_target.listed.capabilities == ("Shader", kept)
+
+
 def test_a_bad_target_setting_says_why():
     assert target_error("vulkan1.2") is target_error("#spirv.vce<v1.0, [Shader], []>") is None
     assert "did you mean 'vulkan1.2'" in target_error("vulcan1.2")
