@@ -6,10 +6,11 @@ from contextlib import closing
 from typing import NamedTuple
 
 from spv_lsp.checks.analysis import Analysis
+from spv_lsp.checks.comments import PASS_CODES
 from spv_lsp.checks.options import Options
 from spv_lsp.checks.release_choice import fit_of
 from spv_lsp.checks.release_fixes import upgrade
-from spv_lsp.checks.release_messages import OUTDATED_SYNTAX, older_reading
+from spv_lsp.checks.release_messages import older_reading
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import RELEASES, load
 from spv_lsp.ir.nodes import Statement
@@ -24,7 +25,7 @@ _MOST_PASSES = 4  # in a text of mixed releases, a statement may have to wait fo
 class Migration(NamedTuple):
     text: str  # with the same lines and comments
     release: int  # the one that the text was written for
-    left: list[Diagnostic]  # the errors that the move caused, placed in the new text
+    left: list[Diagnostic]  # the new text's errors, but for those about a target that the old text had too
 
 
 def migrate(text: str, to: int, release: int | None = None) -> Migration:
@@ -32,7 +33,8 @@ def migrate(text: str, to: int, release: int | None = None) -> Migration:
     target, shelf = load(to), Shelf()
     with closing(Analysis(text, Options(release=release))) as analysis:
         release = analysis.release
-        known = {_place(error) for error in _errors(analysis) if error.code != OUTDATED_SYNTAX}
+        # Any other error may be one that the text's real release, older than its spelling shows, does not have.
+        known = {_place(error) for error in _errors(analysis) if error.code in PASS_CODES}
         text = apply_edits(text, _edits(analysis, target, shelf))
     for passes_left in reversed(range(_MOST_PASSES)):
         with closing(Analysis(text, Options(release=to))) as analysis:
@@ -49,8 +51,7 @@ def _errors(analysis: Analysis) -> list[Diagnostic]:
 
 
 def _place(error: Diagnostic) -> tuple[int, str]:
-    """A text that was not analysed at all has not been converted either, so that is never old news."""
-    return (id(error) if error.code in ("limit-exceeded", "not-text") else error.range.start.line), error.code
+    return error.range.start.line, error.code
 
 
 def _edits(analysis: Analysis, target: Dialect, shelf: Shelf) -> list[TextEdit]:

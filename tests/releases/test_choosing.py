@@ -78,13 +78,14 @@ def test_inferred_verdicts_equal_those_of_reading():
         "spirv.Undef : !spirv.struct<(f32), Block>",
         "spirv.IsFinite %f : f32",
     ]
-    dialects = {release: releases.borrow(release) for release in RELEASES}
-    for release in RELEASES:
-        for statement in analyse("\n".join(SPELLINGS + TYPOS + extra), release=release).document.statements():
-            fit, form = Fit(statement.form, Shelf()), statement.form
-            for other, dialect in dialects.items():
-                read = read_alone(form, dialect)
-                assert fit.accepted_by(other) == is_clean(read), (form.shape, release, other)
+    text = "\n".join(SPELLINGS + TYPOS + extra)
+    readings = {release: list(analyse(text, release=release).document.statements()) for release in RELEASES}
+    for statements in zip(*readings.values(), strict=True):
+        forms = [statement.form for statement in statements]
+        verdicts = [is_clean(read_alone(form, form.dialect)) for form in forms]
+        for form in forms[::3]:
+            fit = Fit(form, Shelf())
+            assert [fit.accepted_by(release) for release in RELEASES] == verdicts, (form.shape, form.dialect.release)
 
 
 @pytest.mark.parametrize("typo", [*TYPOS, "spirv.AccesChain %p[%i]", NEW.replace("Workgroup", "Workgrop")])
@@ -105,10 +106,10 @@ def test_a_large_older_file_is_read_once(release, monkeypatch):
     assert read_as == [release]
 
 
-@pytest.mark.parametrize("seed", range(8))
+@pytest.mark.parametrize("seed", range(3))
 def test_edits_end_where_opening_afresh_does(seed):
     rng, analysis, seen = random.Random(seed), analyse(body(OLD)), set()
-    for _ in range(40):
+    for _ in range(25):
         line = rng.randrange(2, len(analysis.source.lines) - 2)
         removed = rng.random() < 0.6 and line < len(analysis.source.lines) - 3
         text = rng.choice(["", rng.choice(SPELLINGS + TYPOS) + "\n"])

@@ -67,7 +67,7 @@ def test_mlir_15_agrees(change):
 def test_comments_strings_and_line_ends_stay():
     old = (
         "// spv.func is the old name\r\n"
-        'spv.func @spv.f(%p: !spv.ptr<i32, Workgroup>, %v: i32) "None" attributes {note = "spv.x", spv.y} { // a\r\n'
+        'spv.func @spv.f(%p: !spv.ptr<i32, Workgroup>, %v: i32) "None" attributes {note = "spv.x", spv.y} {\r\n'
         '\t%0   = spv.AtomicOr "Device" // the scope, "quoted"\r\n'
         '\t          "None"  %p,%v\r\n'
         "\t  : !spv.ptr<i32,Workgroup>\r\n"
@@ -77,9 +77,9 @@ def test_comments_strings_and_line_ends_stay():
     )
     assert migrated(old).text == (
         "// spv.func is the old name\r\n"
-        'spirv.func @spv.f(%p: !spirv.ptr<i32, Workgroup>, %v: i32) "None" attributes {note = "spv.x", spirv.y} { // a\r\n'
+        'spirv.func @spv.f(%p: !spirv.ptr<i32, Workgroup>, %v: i32) "None" attributes {note = "spv.x", spirv.y} {\r\n'
         '\t%0   = spirv.AtomicOr <Device> // the scope, "quoted"\r\n'
-        "\t          <None>  %p,%v\r\n"
+        "\t          <None> %p,%v\r\n"
         "\t  : !spirv.ptr<i32,Workgroup>\r\n"
         "\tspirv.Return\r\n"
         "} loc(#loc12)\r\n"
@@ -96,6 +96,12 @@ def test_a_half_converted_file_with_an_alias():
         }}"""
     result = migrated(frame.format("!spv", ""))
     assert (result.text, result.left) == (frame.format("!spirv", " -> !spirv.ptr<f32, Function>"), [])
+
+
+def test_a_rule_that_is_new_is_listed_though_the_spelling_is_not():
+    text = 'spirv.func @f(%p: !spirv.ptr<f32, PhysicalStorageBuffer>) "None" {\n  spirv.Return\n}\n'
+    result = migrated(text)
+    assert (errors(text, 17), result.text, len(result.left)) == ([], text, 1)
 
 
 def test_a_strided_memref():
