@@ -13,6 +13,7 @@ from contextlib import suppress
 
 _YOUNG = 2_000  # new objects that are worth a small collection
 _AGING = 12_000  # survivors of those, such as cached forms, that are worth a second look
+_LASTING = 50_000  # more than the bounded caches hold, whose contents must not be frozen and then dropped
 _BULK = 20_000  # more new objects than this would take too long to walk between two keystrokes
 _OVERDUE = 3  # with this many doubtful objects for each live one, collect even though the user is busy
 
@@ -46,7 +47,7 @@ class Collector:
         if self._aging > _AGING:
             gc.collect()
             self._aging = 0
-            if (lasting := len(gc.get_objects())) > _AGING:  # which leaves out the frozen ones
+            if (lasting := len(gc.get_objects())) > _LASTING:  # which leaves out the frozen ones
                 self._freeze(lasting)
 
     def document_closed(self, uri: str) -> None:
