@@ -48,8 +48,8 @@ class _Writer:
     def __init__(self, source: Source, start: Statement) -> None:
         self.source = source
         self.edits: list[TextEdit] = []
-        self._end = start.start  # of the last piece
-        self._after_broken = False
+        self._last, self._end = start, start.start
+        self._after_broken = start.line >= 0  # what precedes the first piece is not looked at
         self._depths: dict[Region, int] = {}
 
     def write(self, piece: Statement) -> None:
@@ -65,9 +65,10 @@ class _Writer:
         start = piece.start
         if start.line > self._end.line:
             self._break(self._end, start, inner, None if steps is None else indent)
-        elif steps is not None and not self._after_broken and self._end != start:
-            self._replace(self._end, start.column, " ")
-        self._after_broken = steps is None
+        elif steps is not None and not self._after_broken:
+            is_empty_region = self._end == start and piece is not op and self._last in op.pieces
+            self._replace(self._end, start.column, "" if is_empty_region else " ")
+        self._last, self._after_broken = piece, steps is None
         if steps:
             self._follow(steps, op, piece, indent)
         self._end = piece.position(len(piece.text))

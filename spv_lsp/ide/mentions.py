@@ -48,7 +48,8 @@ class Entity(NamedTuple):
 # The shape is read and not the form's marks, which stop at a syntax error and skip most of other dialects' types.
 _STRING = r'"(?:[^"\\\n]++|\\.)*+"'
 _names = re.compile(
-    rf"{_STRING}?|//.*|(?P<name>@(?:[A-Za-z_][\w$.]*+|{_STRING})|\^[\w$.-]++|(?<!%)[#!][\w${MASK}-]++(?![.<]))",
+    rf"\bsym_name\s*=\s*(?P<string>{_STRING})|{_STRING}?|//.*"
+    rf"|(?P<name>@(?:[A-Za-z_][\w$.]*+|{_STRING})|\^[\w$.-]++|(?<!%)[#!][\w${MASK}-]++(?![.<]))",
     re.ASCII,
 ).finditer
 _is_nesting = re.compile(r"\s*:\s*:\s*").fullmatch
@@ -71,8 +72,9 @@ def _read_mentions(form: Form) -> tuple[Mention, ...]:
             nested = sort is Sort.SYMBOL and found and found[-1].sort is sort
             outer = found[-1] if nested and _is_nesting(form.shape, found[-1].span.end, start) else None
             found.append(Mention(sort, Span(*match.span()), start == defined, outer=outer))
-        elif form.symbol and match.start() == defined:
-            found.append(Mention(Sort.SYMBOL, Span(*match.span()), True))
+        elif match["string"] and (not form.symbol or match.start("string") == defined):
+            # A broken op has no symbol. Its name then counts as undefined, and is still renamed with its uses.
+            found.append(Mention(Sort.SYMBOL, Span(*match.span("string")), form.symbol is not None))
     values = {use.hole: Mention(Sort.VALUE, use.span, False, use) for use in form.uses}
     values |= {binding.hole: Mention(Sort.VALUE, binding.span, True, binding) for binding in form.bindings}
     return tuple(sorted([*found, *values.values()], key=lambda mention: mention.span))

@@ -1,13 +1,24 @@
-"""From many offsets in a statement's shape to positions in the text."""
+"""Between statements and places in the text, in bulk."""
 
 from __future__ import annotations
 
 from bisect import bisect_left, bisect_right
-from itertools import accumulate
+from collections.abc import Iterator
+from itertools import accumulate, chain
 
+from spv_lsp.ir.document import Document
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.items import Span
 from spv_lsp.text.source import Position, Range
+
+
+def statements_on(document: Document, first: int, last: int) -> Iterator[Statement]:
+    """The pieces that start on the lines from `first` to `last`, after the one before, which may reach into them."""
+    start = document.sequence.at((first, -1))
+    for piece in chain([start] if start.line >= 0 else [], document.sequence.after(start)):
+        if piece.line > last:
+            return
+        yield piece
 
 
 class Placer:

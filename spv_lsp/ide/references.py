@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
@@ -9,8 +10,10 @@ from spv_lsp.checks.analysis import Analysis
 from spv_lsp.ide.mentions import Entity, Mention, Sort, mentions, name_of, resolve
 from spv_lsp.ide.placing import Placer
 from spv_lsp.ir.document import Document
-from spv_lsp.ir.nodes import Boundary, Region, Statement
+from spv_lsp.ir.nodes import Boundary, Statement
 from spv_lsp.text.source import Position, Range
+
+_FEW_USERS = 200
 
 
 class Occurrence(NamedTuple):
@@ -63,31 +66,31 @@ def find_references(analysis: Analysis, position: Position) -> list[Occurrence]:
     return sorted(found, key=lambda occurrence: occurrence.range)
 
 
-def occurrences(analysis: Analysis, entity: Entity) -> list[Occurrence]:
-    """The definition and the uses, in the order of the text."""
-    name, region = entity.name, entity.region
+def occurrences(analysis: Analysis, entity: Entity, near: range | None = None) -> list[Occurrence]:
+    """The definition and the uses, in the order of the text. With `near`, uses on other lines may be left out."""
     candidates: Iterable[Statement]
-    if entity.sort is Sort.VALUE:
-        candidates = region.value_users.get(name, ())
+    users = entity.region.value_users.get(entity.name, ())
+    if entity.sort is Sort.VALUE and (near is None or len(users) < _FEW_USERS):
+        candidates = users
     else:
-        candidates = _holding(analysis, region if entity.sort is Sort.BLOCK else region.chunk, entity)
+        candidates = _holding(analysis, entity, near or range(len(analysis.source.lines)))
     statements = dict.fromkeys([*([entity.definition] if entity.definition else []), *candidates])
     return sorted(_occurrences_in(statements, entity), key=lambda occurrence: occurrence.range)
 
 
-def _holding(analysis: Analysis, region: Region, entity: Entity) -> Iterator[Statement]:
-    """The statements on the lines that spell a name. The IR does not index nested symbols, locations or successors."""
+def _holding(analysis: Analysis, entity: Entity, near: range) -> Iterator[Statement]:
+    """The statements that spell a name. The IR does not index nested symbols, locations or successors."""
     sequence, lines = analysis.document.sequence, analysis.source.lines
-    first, end = max(region.all_blocks[0].start.line, 0), region.all_blocks[-1].end
-    rows = lines[first : end.line + 1 if end else None]
+    region = entity.region if entity.sort is Sort.BLOCK else entity.region.chunk
+    first, end = max(region.all_blocks[0].start.line, near.start, 0), region.all_blocks[-1].end
+    rows = lines[first : min(end.line + 1, near.stop) if end else near.stop]
     spellings = [entity.sort.value + entity.name, *([f'"{entity.name}"'] if entity.sort is Sort.SYMBOL else [])]
     for spelling in spellings:
+        spelt = re.compile(re.escape(spelling) + r"(?![0-9])" * (spelling[-1] != '"')).finditer  # ^bb1 is not ^bb12
         for number in [number for number, row in enumerate(rows, first) if spelling in row]:
-            column = lines[number].find(spelling)
-            while column >= 0:
-                piece = sequence.at((number, column))
+            for match in spelt(lines[number]):
+                piece = sequence.at((number, match.start()))
                 yield piece.head or piece if isinstance(piece, Boundary) else piece
-                column = lines[number].find(spelling, column + 1)
 
 
 def _occurrences_in(statements: Iterable[Statement], entity: Entity) -> Iterator[Occurrence]:

@@ -90,15 +90,15 @@ def _rival_value(entity: Entity, name: str, found: list[Occurrence]) -> Entity |
     """MLIR's parser knows a name from its definition to the end of its region, even inside a nested function."""
     home = entity.region
     since = _known_from(entity.definition, home) if entity.definition else Position(0, 0)
-    if name in home.values.first:
-        return Entity(Sort.VALUE, name, home, home.values.first[name])
+    if other := _definer(home, name):
+        return Entity(Sort.VALUE, name, home, other)
     outer = home.parent
     while outer:
-        if (other := outer.values.first.get(name)) and _known_from(other, outer) < since:
+        if (other := _definer(outer, name)) and _known_from(other, outer) < since:
             return Entity(Sort.VALUE, name, outer, other)
         outer = outer.parent
     for inner in home.descendants(into_isolated=True):
-        if (other := inner.values.first.get(name)) and _known_from(other, inner) >= since:
+        if (other := _definer(inner, name)) and _known_from(other, inner) >= since:
             return Entity(Sort.VALUE, name, inner, other)
     for statement in dict.fromkeys(each.statement for each in found if not each.defines):
         taker = used_value(statement, name)
@@ -106,13 +106,17 @@ def _rival_value(entity: Entity, name: str, found: list[Occurrence]) -> Entity |
             return taker
     for user in home.value_users.get(name, ()):
         loser = used_value(user, name)
-        if loser.definition and (
-            home in visible_regions(user.block.region)
-            if home not in visible_regions(loser.region)
-            else loser.definition is user and user.start >= since  # another dialect's op declares the name
-        ):
+        is_outer = loser.definition is not None and home not in visible_regions(loser.region)
+        if is_outer and home in visible_regions(user.block.region):
             return loser
     return None
+
+
+def _definer(region: Region, name: str) -> Statement | None:
+    op = region.owner  # another dialect's op may declare the name in its head
+    if op and name in op.names and not op.form.spec and used_value(op, name).region is region:
+        return op
+    return region.values.first.get(name)
 
 
 def _known_from(definition: Statement, region: Region) -> Position:

@@ -139,6 +139,8 @@ class _Walk:
             yield Space(start, end, wanted)
 
     def _extra(self, item: Item, inside: _Inside, hangs: bool) -> int | None:
+        if self.shape.startswith("#-}", item.start):
+            return 0
         if inside.bracket:
             return INDENT if hangs and inside.bracket != "(" else CONTINUATION
         if self.form.regions and (item.kind == "REGION" or item.text in ("case", "default", "else", "do")):

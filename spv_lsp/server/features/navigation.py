@@ -1,1 +1,70 @@
-"""Definitions, references and highlights."""
+"""Definition, references, highlights and selection ranges."""
+
+from __future__ import annotations
+
+import os
+from pathlib import Path
+
+from lsprotocol import types as lsp
+
+from spv_lsp.ide.locations import Origin, find_origins
+from spv_lsp.ide.references import entity_at, find_definition, find_references, occurrences
+from spv_lsp.ide.selection import selection_ranges
+from spv_lsp.server.connection import Json
+from spv_lsp.server.document import Document
+from spv_lsp.server.registry import document_request
+from spv_lsp.text.source import Range
+
+# Highlights are asked for at every move of the cursor, and an argument of an unrolled kernel has thousands of uses.
+_HIGHLIGHTED_LINES = 500  # on each side of the cursor
+_READ, _WRITE = lsp.DocumentHighlightKind.Read.value, lsp.DocumentHighlightKind.Write.value
+
+
+@document_request(lsp.TEXT_DOCUMENT_DEFINITION, definitionProvider=True)
+def definition(document: Document, params: lsp.DefinitionParams) -> list[Json]:
+    position = document.position(params.position)
+    if found := find_definition(document.analysis, position):
+        return [document.lsp_location(found)]
+    origins = find_origins(document.analysis, position)
+    return [location for origin in origins if (location := _source_location(document, origin))]
+
+
+def _source_location(document: Document, origin: Origin) -> Json | None:
+    """A relative name is from wherever the compiler ran: try the document's folder and those above it."""
+    if origin.file.startswith(("//", "\\\\")):  # on Windows, even looking at such a path contacts another host
+        return None
+    folders = [Path()] if os.path.isabs(origin.file) else document.path.parents if document.path else []
+    for folder in folders:
+        if os.path.isfile(path := os.path.abspath(folder / origin.file)):
+            start = {"line": origin.position.line, "character": origin.position.column}
+            return {"uri": Path(path).as_uri(), "range": {"start": start, "end": start}}
+    return None
+
+
+@document_request(lsp.TEXT_DOCUMENT_REFERENCES, referencesProvider=True)
+def references(document: Document, params: lsp.ReferenceParams) -> list[Json]:
+    found = find_references(document.analysis, document.position(params.position))
+    return [
+        document.lsp_location(each.range) for each in found if params.context.include_declaration or not each.defines
+    ]
+
+
+@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, documentHighlightProvider=True)
+def highlights(document: Document, params: lsp.DocumentHighlightParams) -> list[Json]:
+    position = document.position(params.position)
+    entity = entity_at(document.analysis.document, position)
+    near = range(position.line - _HIGHLIGHTED_LINES, position.line + _HIGHLIGHTED_LINES + 1)
+    found = occurrences(document.analysis, entity, near) if entity else []
+    return [{"range": document.lsp_range(each.range), "kind": _WRITE if each.defines else _READ} for each in found]
+
+
+@document_request(lsp.TEXT_DOCUMENT_SELECTION_RANGE, selectionRangeProvider=True)
+def selections(document: Document, params: lsp.SelectionRangeParams) -> list[Json]:
+    return [_nested(document, selection_ranges(document.analysis, document.position(at))) for at in params.positions]
+
+
+def _nested(document: Document, ranges: list[Range]) -> Json:
+    result: Json = {"range": document.lsp_range(ranges[-1])}
+    for where in reversed(ranges[:-1]):
+        result = {"range": document.lsp_range(where), "parent": result}
+    return result

@@ -1,1 +1,97 @@
-"""Symbols, folding and selection ranges."""
+"""The outline, workspace symbols and folding."""
+
+from __future__ import annotations
+
+import heapq
+import os
+from collections.abc import Callable, Iterator
+from functools import partial
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from lsprotocol import types as lsp
+
+from spv_lsp.ide.folding import MOST_FOLDS, folds
+from spv_lsp.ide.outline import Category, Entry, flattened, outline
+from spv_lsp.ide.workspace_symbols import Symbol, matcher
+from spv_lsp.server.connection import Json
+from spv_lsp.server.document import Document
+from spv_lsp.server.registry import document_request, workspace_request
+from spv_lsp.server.symbol_files import SymbolFiles
+from spv_lsp.server.workspace import Workspace
+
+_MOST_MATCHES = 500
+_KINDS = {  # only those of LSP's first version, which every client knows
+    Category.MODULE: lsp.SymbolKind.Module.value,
+    Category.FUNCTION: lsp.SymbolKind.Function.value,
+    Category.VARIABLE: lsp.SymbolKind.Variable.value,
+    Category.CONSTANT: lsp.SymbolKind.Constant.value,
+    Category.ENTRY_POINT: lsp.SymbolKind.Interface.value,
+    Category.TYPE_ALIAS: lsp.SymbolKind.Class.value,
+    Category.ATTRIBUTE_ALIAS: lsp.SymbolKind.Property.value,
+    Category.CONSTRUCT: lsp.SymbolKind.Namespace.value,
+    Category.BLOCK: lsp.SymbolKind.Field.value,
+}
+_files: WeakKeyDictionary[Workspace, SymbolFiles] = WeakKeyDictionary()
+
+
+@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, documentSymbolProvider=True)
+def document_symbols(document: Document, _params: lsp.DocumentSymbolParams) -> list[Json]:
+    entries = outline(document.analysis)
+    if document.client.supports("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
+        return [_nested(document, entry) for entry in entries]
+    return [_flat(document, entry, container) for entry, container in flattened(entries)]
+
+
+def _nested(document: Document, entry: Entry) -> Json:
+    return {
+        "name": entry.name,
+        "detail": entry.detail,
+        "kind": _KINDS[entry.category],
+        "range": document.lsp_range(entry.range),
+        "selectionRange": document.lsp_range(entry.selection),
+        "children": [_nested(document, child) for child in entry.children],
+    }
+
+
+def _flat(document: Document, entry: Entry, container: str) -> Json:
+    location = document.lsp_location(entry.range)
+    return {"name": entry.name, "kind": _KINDS[entry.category], "location": location, "containerName": container}
+
+
+@workspace_request(lsp.WORKSPACE_SYMBOL, workspaceSymbolProvider=True)
+def workspace_symbols(workspace: Workspace, params: lsp.WorkspaceSymbolParams) -> list[Json]:
+    best = heapq.nsmallest(_MOST_MATCHES, _matches(workspace, params.query), key=lambda match: match[0])
+    return [describe() for _, describe in best]
+
+
+def _matches(workspace: Workspace, query: str) -> Iterator[tuple[int, Callable[[], Json]]]:
+    """Open documents come first, and stand in for their files."""
+    rank_of = matcher(query)
+    for document in workspace.documents.values():
+        for entry, container in flattened(outline(document.analysis, control_flow=False)):
+            is_symbol = entry.name.startswith("@") and entry.category is not Category.ENTRY_POINT
+            if is_symbol and (rank := rank_of(entry.name)) is not None:
+                yield rank, partial(_flat, document, entry._replace(range=entry.selection), container)
+    files = _files.setdefault(workspace, SymbolFiles())
+    files.refresh(list(workspace.folders))
+    opened = {os.path.normcase(document.path) for document in workspace.documents.values() if document.path}
+    for path, symbols in files.symbols.items():
+        for symbol in () if os.path.normcase(path) in opened else symbols:
+            if (rank := rank_of(symbol.name)) is not None:
+                yield rank, partial(_on_disk, path, symbol)
+
+
+def _on_disk(path: str, symbol: Symbol) -> Json:
+    start, end = ({"line": line, "character": column} for line, column in symbol.range)
+    location = {"uri": Path(path).absolute().as_uri(), "range": {"start": start, "end": end}}
+    return {"name": symbol.name, "kind": _KINDS[symbol.category], "location": location}
+
+
+@document_request(lsp.TEXT_DOCUMENT_FOLDING_RANGE, foldingRangeProvider=True)
+def folding_ranges(document: Document, _params: lsp.FoldingRangeParams) -> list[Json]:
+    limit = document.client.capability("textDocument.foldingRange.rangeLimit")
+    return [
+        {"startLine": fold.first, "endLine": fold.last, **({"kind": "comment"} if fold.is_comment else {})}
+        for fold in folds(document.analysis, min(limit, MOST_FOLDS) if isinstance(limit, int) else MOST_FOLDS)
+    ]

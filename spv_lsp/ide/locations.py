@@ -1,0 +1,65 @@
+"""Follow an op's `loc(...)` to the source code that the op was compiled from."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spv_lsp.checks.analysis import Analysis
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.syntax.form import Role
+from spv_lsp.syntax.items import Item, Span, parse
+from spv_lsp.text.source import Position
+
+_parts = re.compile(
+    r'"(?P<file>(?:[^"\\\n]|\\.)*)"(?:\s*:\s*(?P<line>\d{1,9})(?:\s*:\s*(?P<column>\d{1,9}))?)?|(?P<alias>#[\w$-]+)'
+).finditer
+_escapes = re.compile(rb'\\([0-9A-Fa-f]{2}|["\\])').sub
+
+
+class Origin(NamedTuple):
+    file: str  # as the location spells it, so it may be relative
+    position: Position
+
+
+def find_origins(analysis: Analysis, position: Position) -> list[Origin]:
+    """For the cursor on an op's name or in a `loc(...)`. A fused or call-site location has several."""
+    located = analysis.document.locate(position)
+    if located is None or located[0].form.role is Role.OTHER or "loc" not in located[0].form.shape:
+        return []
+    statement, offset = located
+    on_name = statement.form.span.start <= offset <= statement.form.span.end
+    spans = _locations(parse(statement.form.shape) if statement.form.complete else [], nested=not on_name)
+    texts = [statement.word(span) for span in spans if on_name or span.start <= offset < span.end]
+    return list(dict.fromkeys(_origins(statement, texts)))
+
+
+def _locations(items: list[Item], nested: bool) -> Iterator[Span]:
+    for word, group in zip([None, *items], items, strict=False):
+        if word and word.text == "loc" and group.kind == "(":
+            yield Span(word.start, group.end)
+        elif nested and group.children:
+            yield from _locations(list(group.children), nested)
+
+
+def _origins(statement: Statement, texts: list[str]) -> Iterator[Origin]:
+    aliases, seen = statement.block.region.chunk.aliases.first, set()
+    pending = [_parts(text) for text in texts]
+    while pending:
+        part = next(pending[-1], None)
+        if part is None:
+            pending.pop()
+        elif part["line"]:
+            position = Position(max(int(part["line"]) - 1, 0), max(int(part["column"] or 1) - 1, 0))
+            yield Origin(_unescaped(part["file"]), position)
+        elif part["alias"] in aliases and part["alias"] not in seen:
+            seen.add(part["alias"])
+            pending.append(_parts(aliases[part["alias"]].text))
+
+
+def _unescaped(text: str) -> str:
+    """MLIR prints each byte outside ASCII as two hex digits."""
+    data = text.encode(errors="replace")
+    data = _escapes(lambda match: bytes.fromhex(match[1].decode()) if len(match[1]) == 2 else match[1], data)
+    return data.decode(errors="replace")

@@ -1,0 +1,152 @@
+"""Classify words by what the analysis knows: a keyword from a type, an argument from a result."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from enum import IntEnum, IntFlag
+from typing import NamedTuple
+
+from spv_lsp.checks.analysis import Analysis
+from spv_lsp.ide.mentions import Mention, Sort, mentions, resolve
+from spv_lsp.ide.outline import Category, symbol_category
+from spv_lsp.ide.placing import Placer, statements_on
+from spv_lsp.ir.nodes import Boundary, Region, Statement
+from spv_lsp.syntax.form import Form, Role
+from spv_lsp.syntax.items import Span
+from spv_lsp.syntax.pieces import Kind
+from spv_lsp.syntax.shapes import MASK
+
+_LONGEST_SHAPE = 20_000  # editors do not colour such lines either
+
+
+class Class(IntEnum):
+    NAMESPACE = 0
+    TYPE = 1
+    PARAMETER = 2
+    VARIABLE = 3
+    PROPERTY = 4
+    ENUM_MEMBER = 5
+    FUNCTION = 6
+    MACRO = 7
+    KEYWORD = 8
+    STRING = 9
+    NUMBER = 10
+    LABEL = 11
+
+
+class Modifier(IntFlag):
+    DECLARATION = 1
+    READONLY = 2
+    STATIC = 4
+    DEFAULT_LIBRARY = 8
+
+
+Style = tuple[int, int]  # a Class and Modifiers, as plain numbers
+Row = tuple[tuple[int, int, int, int], ...]  # for each token: its column within the row, length, class and modifiers
+
+
+class Run(NamedTuple):
+    """Tokens on one line. Statements that look alike share a `row`, so what is derived from it can be shared too."""
+
+    line: int
+    column: int
+    row: Row
+
+
+_words = re.compile(
+    r'//.*|(?P<string>"(?:[^"\\\n]|\\.)*"?)|(?<=[0-9?*\]])x|%#[0-9]+|@"(?:[^"\\\n]|\\.)*"|[@^][\w$.-]+'
+    rf"|(?P<type>![\w$.-]+)|(?P<attribute>#[\w$.{MASK}-]+)|(?P<word>[A-Za-z_][\w$.]*)"
+    rf"|(?P<number>-?(?:0x[0-9a-fA-F]+|[0-9{MASK}]+(?:\.[0-9{MASK}]*(?:[eE][-+]?[0-9{MASK}]+)?)?))",
+    re.ASCII,
+).finditer
+_BY_SPELLING = {"string": Class.STRING, "type": Class.TYPE, "attribute": Class.MACRO, "number": Class.NUMBER}
+_BY_MARK = {"attribute": Class.KEYWORD, "type": Class.TYPE, "literal": Class.KEYWORD, "key": Class.PROPERTY}
+_BY_SORT = {
+    Sort.VALUE: Class.VARIABLE,
+    Sort.BLOCK: Class.LABEL,
+    Sort.SYMBOL: Class.VARIABLE,
+    Sort.TYPE_ALIAS: Class.TYPE,
+    Sort.ATTRIBUTE_ALIAS: Class.MACRO,
+}
+_BY_CATEGORY: dict[Category, Style] = {
+    Category.MODULE: (Class.NAMESPACE, 0),
+    Category.FUNCTION: (Class.FUNCTION, 0),
+    Category.VARIABLE: (Class.VARIABLE, Modifier.STATIC),
+    Category.CONSTANT: (Class.VARIABLE, Modifier.STATIC | Modifier.READONLY),
+}
+
+
+class _Template(NamedTuple):
+    tokens: tuple[tuple[Span, Style, Mention | None], ...]
+    symbols: tuple[Mention, ...]
+
+
+def semantic_tokens(analysis: Analysis, first: int, last: int) -> Iterator[Run]:
+    """For the lines from `first` to `last`, in order. Columns count code points."""
+    arguments: dict[Region, frozenset[str]] = {}
+    rows: dict[object, Row] = {}
+    for piece in statements_on(analysis.document, first, last):
+        op = piece.head or piece if isinstance(piece, Boundary) else piece
+        form = op.form
+        template = form.memo.get(_Template) or form.memo.setdefault(_Template, _template(form))
+        scope = op.regions[0].scope if op.regions else op.block.region.scope
+        if scope not in arguments:
+            arguments[scope] = _arguments(scope)
+        named, line = arguments[scope], piece.line
+        if piece.kind is not Kind.PLAIN or template.symbols or "\n" in piece.text:
+            yield from (run for run in _runs(op, piece, template, named) if first <= run.line <= last)
+        elif line >= first:  # nearly every line of a dump, where only the lengths of the names differ
+            key = (form, *[-len(name) if name in named else len(name) for name in op.names])
+            if key not in rows:
+                runs = _runs(op, piece, template, named)
+                rows[key] = tuple((run.column - piece.column, *run.row[0][1:]) for run in runs)
+            if rows[key]:
+                yield Run(line, piece.column, rows[key])
+
+
+def _arguments(scope: Region) -> frozenset[str]:
+    owner = scope.owner
+    return frozenset(owner.name(each) for each in owner.form.bindings if each.region == 0) if owner else frozenset()
+
+
+def _runs(op: Statement, piece: Statement, template: _Template, arguments: frozenset[str]) -> Iterator[Run]:
+    placer, own_start, own_end = Placer(op), piece.start, piece.position(len(piece.text))
+    for span, (kind, modifiers), mention in template.tokens:
+        start, end = placer.range(span)
+        if not own_start <= start < own_end or end.line != start.line:
+            continue
+        if mention and mention.site and op.name(mention.site) in arguments:
+            kind = Class.PARAMETER
+        elif mention and mention.sort is Sort.SYMBOL and (definition := resolve(op, mention).definition):
+            kind, more = _BY_CATEGORY[symbol_category(definition.form.name)]
+            modifiers |= more
+        yield Run(start.line, start.column, ((0, end.column - start.column, int(kind), int(modifiers)),))
+
+
+def _template(form: Form) -> _Template:
+    if form.role is Role.OTHER or len(form.shape) > _LONGEST_SHAPE:
+        return _Template((), ())
+    # Where two tokens overlap, the one that is listed first wins.
+    found: list[tuple[Span, Style, Mention | None]] = [
+        (each.span, (_BY_SORT[each.sort], Modifier.DECLARATION * each.defines), each) for each in mentions(form)
+    ]
+    for op in (form, form.wrapped):
+        if op and op.role is Role.OP and op.name:
+            found.append((op.span, (Class.FUNCTION, Modifier.DEFAULT_LIBRARY * bool(op.spec)), None))
+    found += [(mark.span, (Class.ENUM_MEMBER, 0), None) for mark in form.marked("keyword") if mark.subject.case]
+    marked = {mark.span.start: kind for name, kind in _BY_MARK.items() for mark in form.marks if mark.kind == name}
+    for word in _words(form.shape):
+        kind = _BY_SPELLING.get(word.lastgroup or "")
+        if word.lastgroup == "word":
+            kind = Class.KEYWORD if word[0] in ("loc", "attributes") else marked.get(word.start())
+        if kind is not None:
+            found.append((Span(*word.span()), (kind, 0), None))
+    taken, tokens = bytearray(len(form.shape)), []
+    for token in found:
+        start, end = token[0]
+        if start < end and taken.find(1, start, end) < 0:
+            taken[start:end] = b"\1" * (end - start)
+            tokens.append(token)
+    symbols = tuple(each for each in mentions(form) if each.sort is Sort.SYMBOL)
+    return _Template(tuple(sorted(tokens, key=lambda token: token[0])), symbols)
