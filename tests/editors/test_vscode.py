@@ -19,9 +19,13 @@ from tools import program
 playwright = pytest.importorskip("playwright.sync_api")
 expect = playwright.expect
 
+UPDATE_SCREENSHOT = os.environ.get("SPV_LSP_UPDATE_SCREENSHOT") == "1"
 PATIENCE = 60  # seconds
 QUIET_WORKBENCH = {
     "chat.disableAIFeatures": True,
+    "editor.fontSize": 12,
+    "editor.lineHeight": 18,
+    "editor.scrollBeyondLastLine": False,
     "editor.minimap.enabled": False,
     "editor.stickyScroll.enabled": False,
     "breadcrumbs.enabled": False,
@@ -144,6 +148,7 @@ class Window:
         self.page.locator(".quick-input-box input").fill(text)
         expect(self.page.locator(".quick-input-list .monaco-list-row.focused")).to_contain_text(row)
         self.press("Enter")
+        expect(self.page.locator(".quick-input-widget")).to_be_hidden()
 
     def command(self, title):
         self.pick(f">{title}", title)
@@ -160,7 +165,8 @@ class Window:
 @pytest.fixture
 def open_window(browser, code_server, project, tmp_path):
     """Open the example in a new window, with the given user settings."""
-    context = browser.new_context(viewport={"width": 1000, "height": 760}, device_scale_factor=1.5)
+    scale = 2 if UPDATE_SCREENSHOT else 1
+    context = browser.new_context(viewport={"width": 900, "height": 690}, device_scale_factor=scale)
     context.set_default_timeout(PATIENCE * 1000)
     expect.set_options(timeout=PATIENCE * 1000)
     page = context.new_page()
@@ -180,7 +186,7 @@ def open_window(browser, code_server, project, tmp_path):
     context.close()
 
 
-def test_squiggle_hover_quick_fix_and_completion(open_window, code_server, checkout, project):
+def test_squiggle_hover_quick_fix_completion_and_code_lens(open_window, code_server, checkout, project):
     (project / "json.py").write_text("raise SystemExit('a file of the workspace was imported')")
     window = open_window({"workbench.activityBar.location": "hidden"})
     page = window.page
@@ -190,11 +196,12 @@ def test_squiggle_hover_quick_fix_and_completion(open_window, code_server, check
     window.press("Control+b")
     window.go_to("GroupNonUniformShuffleDown")
     expect(window.status).to_contain_text(re.compile(r"1\.3.*MLIR 22"))
+    expect(page.locator(".codelens-decoration")).to_contain_text("GroupNonUniformShuffleRelative")
     window.press("Control+k", "Control+i")
     hover = page.locator(".monaco-hover:visible")
     expect(hover).to_contain_text("missing-capability")
     expect(hover.locator(".markdown-hover").first).to_contain_text("GroupNonUniformShuffleRelative")
-    if os.environ.get("SPV_LSP_UPDATE_SCREENSHOT"):
+    if UPDATE_SCREENSHOT:
         page.screenshot(path=checkout / "docs/images/vscode.png")
 
     window.press("Escape", "Control+.")
@@ -204,12 +211,17 @@ def test_squiggle_hover_quick_fix_and_completion(open_window, code_server, check
     window.press("Control+s")
     wait_for(lambda: "[Shader, GroupNonUniformShuffle, GroupNonUniformShuffleRelative]" in window.file.read_text())
 
-    window.go_to("!id =")
-    window.press("Control+Shift+Enter")
-    page.keyboard.type("!shared = !spirv.ptr<f32, Workg")
+    window.go_to("\nspirv.module")  # the empty line
+    page.keyboard.type("!shared = !spirv.ptr<f32, ")
+    expect(window.errors).to_have_count(1)
+    window.press("Escape")  # at a machine's speed of typing, the menu that "<" asked for may still be on its way
+    page.keyboard.type("Workg")
     expect(page.locator(".suggest-widget .monaco-list-row.focused")).to_contain_text("Workgroup")
     window.press("Enter")
     expect(window.editor).to_contain_text("!shared = !spirv.ptr<f32, Workgroup>")
+
+    page.locator(".codelens-decoration a", has_text="write as requires").click()
+    expect(window.editor).to_contain_text("GLSL450 requires #spirv.vce<v1.3")
 
 
 def write_until(file, text, condition):
