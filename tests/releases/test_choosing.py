@@ -106,10 +106,9 @@ def test_a_large_older_file_is_read_once(release, monkeypatch):
     assert read_as == [release]
 
 
-@pytest.mark.parametrize("seed", range(3))
-def test_edits_end_where_opening_afresh_does(seed):
-    rng, analysis, seen = random.Random(seed), analyse(body(OLD)), set()
-    for _ in range(25):
+def test_edits_end_where_opening_afresh_does():
+    rng, analysis, seen = random.Random(0), analyse(body(OLD)), set()
+    for _ in range(60):
         line = rng.randrange(2, len(analysis.source.lines) - 2)
         removed = rng.random() < 0.6 and line < len(analysis.source.lines) - 3
         text = rng.choice(["", rng.choice(SPELLINGS + TYPOS) + "\n"])
@@ -118,7 +117,7 @@ def test_edits_end_where_opening_afresh_does(seed):
         with no_crashes():
             assert (analysis.release, analysis.diagnostics()) == (fresh.release, fresh.diagnostics())
         seen.add(analysis.release)
-    assert len(seen) > 1
+    assert len(seen) > 2
 
 
 def test_18_accepts_what_either_neighbour_does():
