@@ -6,7 +6,7 @@ from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.values import use_problem
 from spv_lsp.ir.nodes import Block, Statement
-from spv_lsp.ir.values import find_value, visible_regions
+from spv_lsp.ir.values import find_value
 from spv_lsp.syntax.types import Type
 
 
@@ -19,7 +19,13 @@ class Usable:
         region = block.region
         self.block = block
         self.types: dict[str, Type] = {}
-        self.own_names, *self.outer_names = [visible.values.first for visible in visible_regions(region)]
+        self.own_names = region.values.first
+        self.outer_names = []  # a name may not be defined again even in a region that cannot use it
+        around = region
+        while around.parent and not around.opaque:
+            around = around.parent
+            if around.values.first:
+                self.outer_names.append(around.values.first)
         sees_out = region.owner and not region.isolated and not region.opaque
         self.outer = visited.get(region.owner.block) if region.owner and sees_out else None
         visited[block] = self

@@ -165,7 +165,7 @@ def _earlier_definition(op: Statement, region: Region, name: str, repeated: bool
     if own and (repeated or own.statement is not op):
         return own
     inner = region
-    while inner.parent and inner.owner and not inner.isolated and not inner.opaque:
+    while inner.parent and inner.owner and not inner.opaque:
         outer = defined_in(inner.parent, name)
         if outer and order(outer.statement) < order(inner.owner):  # an op's results are named after its regions
             return outer

@@ -11,7 +11,7 @@ class Flow:
     def __init__(self, region: Region) -> None:
         self.answers: dict[tuple[Block, Block], bool] = {}
         edges = _edges(region)
-        self._intervals = _dominator_intervals(region.blocks[0], edges) if edges else {}
+        self._intervals = dominator_intervals(region.blocks[0], edges) if edges else {}
 
     def allows(self, definition: Block, use: Block) -> bool:
         """Whether a value from one block may be used in another; for one block twice, before its definition.
@@ -54,7 +54,7 @@ def _edges(region: Region) -> dict[Block, list[Block]]:
     return {} if region.labels.later else edges
 
 
-def _dominator_intervals(entry: Block, edges: dict[Block, list[Block]]) -> dict[Block, tuple[int, int]]:
+def dominator_intervals(entry: Block, edges: dict[Block, list[Block]]) -> dict[Block, tuple[int, int]]:
     """Number the reachable blocks so that a block dominates exactly those whose number is in its interval."""
     postorder: list[Block] = []
     predecessors: dict[Block, list[Block]] = {entry: []}

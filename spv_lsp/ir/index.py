@@ -129,7 +129,7 @@ class Index:
                 changes.touched.add((region.scope, f"%{name}"))
                 changes.stale.update(dict.fromkeys(region.values.all(name)))
                 changes.stale.update(dict.fromkeys(region.value_users.get(name, ())))
-            for inner in region.descendants():
+            for inner in region.descendants(into_isolated=True):
                 for name in inner.values.first.keys() & names:
                     changes.stale.update(dict.fromkeys(inner.values.all(name)))
         self.changes, self._values, self._retired_arguments, self.is_fresh = Changes(), {}, {}, False

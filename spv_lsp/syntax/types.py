@@ -342,4 +342,6 @@ def member_count(composite: Type) -> int | None:
         return None if composite.is_reference else len(composite.members)
     if isinstance(composite, MatrixType):
         return composite.columns
+    if isinstance(composite, TensorArmType) and composite.shape and None not in composite.shape:
+        return prod(size or 0 for size in composite.shape)
     return composite.length if isinstance(composite, ArrayType | VectorType) else None

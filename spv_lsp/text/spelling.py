@@ -5,9 +5,11 @@ from __future__ import annotations
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
+from heapq import nsmallest
 
 _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
 _MOST_TO_RANK = 600
+_MOST_TO_COMPARE = 20  # difflib is slow, so it sees only the names with the most similar letters
 _LONGEST_NAME = 100
 
 
@@ -23,7 +25,9 @@ def closest(word: str, names: Collection[str]) -> str | None:
         for variant in _one_slip_away(word):
             if variant != word and variant in names:
                 return variant
-    near = get_close_matches(word.lower(), folded, n=1, cutoff=0.72)
+    letters = set(word.lower())
+    likeliest = nsmallest(_MOST_TO_COMPARE, folded, key=lambda name: len(letters.symmetric_difference(name)))
+    near = get_close_matches(word.lower(), likeliest, n=1, cutoff=0.72)
     if near:
         return folded[near[0]]
     extended = [name for lower, name in folded.items() if len(word) > 3 and word.lower() in lower]

@@ -126,3 +126,14 @@ def test_a_dump_of_one_function_lacks_the_symbols_of_its_module():
     """
     assert [found.code for found in analyse(function).diagnostics()] == ["undefined-symbol"]
     assert analyse(f"// -----// IR Dump After CSE (cse) //----- //{function}").diagnostics() == []
+
+
+def test_a_function_cannot_define_a_name_from_around_it_again():
+    check("""
+        %x = spirv.Undef : f32
+        spirv.func @f() "None" {
+          %x = spirv.Undef : f32
+        //^^ error redefined-value
+          spirv.Return
+        }
+    """)

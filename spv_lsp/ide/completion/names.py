@@ -11,7 +11,7 @@ from itertools import chain, islice
 from spv_lsp.ide.completion.item import LIKELY, UNLIKELY, USUAL, Item, ItemKind
 from spv_lsp.ide.completion.operands import fitting_types
 from spv_lsp.ide.cursor import Site
-from spv_lsp.ir.dominance import _dominator_intervals, flow_of
+from spv_lsp.ir.dominance import dominator_intervals, flow_of
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, find_value, symbol_tables, visible_regions
 from spv_lsp.syntax.types import UNKNOWN
@@ -117,7 +117,7 @@ def _dominators(user: Block) -> Callable[[Block], bool]:
         if not flow.allows(user, user):
             return lambda block: flow.allows(block, user)
     elif len(region.all_blocks) > 1:
-        intervals = _dominator_intervals(region.blocks[0], _known_edges(region))
+        intervals = dominator_intervals(region.blocks[0], _known_edges(region))
         if user in intervals:
             return lambda block: block in intervals and intervals[block][0] <= intervals[user][0] < intervals[block][1]
     return lambda block: order(block.start) < order(user.start)
