@@ -171,8 +171,10 @@ def branches_to(label: Statement | None, blocks: Sequence[Block]) -> Iterator[St
 def successors_get_their_arguments(op: Statement, context: Context) -> Iterator[Problem]:
     for name, span, uses in op.form.successors:
         label = context.label(op, name)
-        if label and label.form.complete and uses is not None and name not in op.block.region.labels.later:
-            wanted = [binding.types[0] for binding in label.form.bindings]
+        if label is None or uses is None or not (uses or label.form.bindings):
+            continue
+        wanted = [binding.types[0] for binding in label.form.bindings]
+        if [use.type for use in uses] != wanted and label.form.complete and name not in op.block.region.labels.later:
             related = (Related(label, None, f"{shortened(name)} is defined here"),)
             yield from passed(uses, wanted, shortened(name), span, related)
 

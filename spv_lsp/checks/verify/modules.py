@@ -68,9 +68,9 @@ def entry_point_names_its_parts(op: Statement, context: Context) -> Iterator[Pro
             if isinstance(found := resolve(op, symbol, (key,), context), Problem):
                 yield found
     model, functions = own = _identity(op.form)
-    first = next(
-        (entry for entry in context.members(op.block.region, "EntryPoint") if _identity(entry.form) == own), op
-    )
+    others = context.members(op.block.region, "EntryPoint")
+    alike = (entry for entry in others if functions and functions[0] in entry.form.references)
+    first = next((entry for entry in alike if _identity(entry.form) == own), op)
     if first is not op and model and functions:
         message = f"@{shortened(functions[0])} is already a {model} entry point"
         related = (Related(first, None, "it is declared here"),)

@@ -63,6 +63,8 @@ def _may_be_a_function(op: Form) -> bool:
 @context_rule(stage=Stage.PLACEMENT, when=lambda op: op.has("in-function") or op.has("in-graph"))
 def op_is_in_a_function(op: Statement, context: Context) -> Iterator[Problem]:
     in_graph = op.form.has("in-graph")
+    if not in_graph and "function" in op.block.region.scope.traits:  # nearly always, and no walk is needed
+        return
     for key, traits in context.surroundings(op):
         if key == "ARM.Graph" if in_graph else "function" in traits:
             return
