@@ -152,7 +152,8 @@ def _respelt(names: str, dialect: Dialect) -> str:
     kept = []
     for name in names.replace(",", " ").split():
         enum = "Extension" if name.startswith("SPV_") else "Capability"
-        kept.append(khronos.spelling_in(dialect, enum, name) if khronos.knows_keyword(enum, name) else name)
+        is_real = name in ABSORBED_IN or khronos.knows_keyword(enum, name)  # some extensions add nothing to the grammar
+        kept.append(khronos.spelling_in(dialect, enum, name) if is_real else name)
     return f"[{', '.join(filter(None, kept))}]"
 
 
