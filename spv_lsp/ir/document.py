@@ -72,7 +72,7 @@ class Document:
                 if large:
                     yield 0.3 * done
         starts = self._rebuild() if self._must_rebuild else []
-        seams = [] if self._index.is_fresh else [seam for seam in self._seams if self._holds(seam)]
+        seams = [] if self._index.is_fresh else [seam for seam in self._seams if seam in seam.page.statements]
         for start in sorted(starts + seams, key=order):
             self._spread(start)
         while self._unlinked:
@@ -103,16 +103,17 @@ class Document:
         """Break the reference cycles, so that memory returns without waiting for the collector."""
         for region in list(self.regions()):
             for block in region.all_blocks:
-                del block.region, block.start
+                block.forget_edges()
+                del block.region, block.start, block.end
             vars(region).clear()
+        for boundary in self.skeleton:
+            boundary.tails = boundary.inside = ()
         for page in self.sequence.pages:
+            for statement in page.statements:
+                statement.group = None
             page.statements.clear()
         self.sequence.pages.clear()
         self.chunks = []
-
-    def _holds(self, statement: Statement) -> bool:
-        pages, page = self.sequence.pages, statement.page
-        return page.index < len(pages) and pages[page.index] is page and statement in page.statements
 
     def _is_flat(self, name: str) -> bool:
         spec = self.dialect.ops.get(name)
