@@ -10,6 +10,7 @@ from typing import NamedTuple
 from spv_lsp.checks.codes import all_codes
 from spv_lsp.checks.problem import Problem
 from spv_lsp.ir.nodes import Region, Statement, order
+from spv_lsp.syntax.pieces import Kind
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 
@@ -50,33 +51,43 @@ def honour_comments(findings: list[Finding], source: Source) -> list[Finding]:
     comments = _read(source, _stretches(findings, len(source.lines)))
     if not comments.announced and not comments.ignored:
         return findings
-    announced: dict[Region, list[Finding]] = {}
+    marked, plain = comments.announced | comments.ignored.keys(), Kind.PLAIN
+    announced: list[Finding] = []
     ignored, rest = [], []
     for finding in findings:
         statement, problem = finding
-        lines = _lines_of(statement)
-        if not comments.announced.isdisjoint(lines):
-            announced.setdefault(statement.region.chunk, []).append(finding)
-        elif comments.ignored and any(problem.code in comments.ignored.get(line, ()) for line in lines):
+        if statement.kind is plain and statement.line not in marked and "\n" not in statement.text:
+            rest.append(finding)  # nearly all of a long list
+        elif not comments.announced.isdisjoint(lines := _lines_of(statement)):
+            announced.append(finding)
+        elif any(problem.code in comments.ignored.get(line, ()) for line in lines):
             ignored.append(finding)
         else:
             rest.append(finding)
-    for finding in _announced_late(announced, rest, comments.announced, source):
-        announced.setdefault(finding[0].region.chunk, []).append(finding)
-        rest.remove(finding)
-    stops = {chunk: _Stop(found) for chunk, found in announced.items()}
-    rest = [one for one in rest if not ((stop := stops.get(one[0].region.chunk)) and stop.hides(*one))]
-    return _without_echoes_of([*ignored, *(one for found in announced.values() for one in found)], rest)
+    unclaimed = comments.announced.difference(*(_lines_of(statement) for statement, _ in announced))
+    announced += _announced_late(rest, unclaimed, source)
+    if announced:
+        rest = _within_reach_of_mlir(rest, announced)
+    return _without_echoes_of(ignored + announced, rest)
 
 
-def _announced_late(
-    announced: dict[Region, list[Finding]], rest: list[Finding], lines: set[int], source: Source
-) -> list[Finding]:
+def _announced_late(findings: list[Finding], lines: set[int], source: Source) -> list[Finding]:
     """MLIR's parser reports some errors at the token after the statement, which is usually on the next line."""
-    claimed = (line for found in announced.values() for statement, _ in found for line in _lines_of(statement))
-    unclaimed = lines.difference(claimed)
-    faulty = (one for one in rest if one[1].from_parser and one[0].form.faults) if unclaimed else ()
-    return [one for one in faulty if _next_code(source, one[0].end.line + 1) in unclaimed]
+    ends = {_previous_code(source, line) for line in lines if _has_code(source.line(line))}
+    faulty = (one for one in findings if one[1].from_parser and one[0].form.faults) if ends else ()
+    return [one for one in faulty if one[0].line + one[0].text.count("\n") in ends]
+
+
+def _within_reach_of_mlir(findings: list[Finding], announced: list[Finding]) -> list[Finding]:
+    by_chunk: dict[Region, list[Finding]] = {}
+    for finding in announced:
+        by_chunk.setdefault(finding[0].region.chunk, []).append(finding)
+    stops, dealt_with = {chunk: _Stop(found) for chunk, found in by_chunk.items()}, {op for op, _ in announced}
+    return [
+        (op, problem)
+        for op, problem in findings
+        if op not in dealt_with and not ((stop := stops.get(op.block.region.chunk)) and stop.hides(op, problem))
+    ]
 
 
 def _lines_of(statement: Statement) -> list[int]:
@@ -144,6 +155,11 @@ def _next_code(source: Source, number: int) -> int:
     return next((line for line in range(number, number + REACH + 1) if _has_code(source.line(line))), number)
 
 
+def _previous_code(source: Source, number: int) -> int:
+    """The last line before this one that has code."""
+    return next((line for line in range(number - 1, number - REACH, -1) if _has_code(source.line(line))), number)
+
+
 def _phase(problem: Problem) -> _Phase:
     if not problem.is_error:
         return _Phase.LATER_TOOL
@@ -185,11 +201,13 @@ def _without_echoes_of(silenced: list[Finding], rest: list[Finding]) -> list[Fin
             key = problem.code, problem.echo
             firsts[key] = min(order(statement), firsts.get(key, order(statement)))
     excuses = {op for op, problem in silenced if problem.from_parser}
+    if not firsts and not excuses:
+        return rest
     return [
-        (statement, problem)
-        for statement, problem in rest
-        if problem.excuse not in excuses
-        and not ((first := firsts.get((problem.code, problem.echo))) and first < order(statement))
+        one
+        for one in rest
+        if one[1].excuse not in excuses
+        and not (firsts and (first := firsts.get((one[1].code, one[1].echo))) and first < order(one[0]))
     ]
 
 
@@ -213,7 +231,7 @@ def _line_for_mlir(diagnostic: Diagnostic, source: Source) -> int:
     """MLIR reports a missing token at the end of the text before it, even if that is on an earlier line."""
     line, column = diagnostic.range.start
     if _is_missing_token(diagnostic.message) and not source.line(line)[:column].strip():
-        return next((above for above in range(line - 1, line - REACH, -1) if _has_code(source.line(above))), line)
+        return _previous_code(source, line)
     return line
 
 

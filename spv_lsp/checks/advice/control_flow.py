@@ -45,6 +45,7 @@ UNSTRUCTURED_BRANCH = code(
 
 # How many of a region's last blocks a branch may go to without a construct of its own: the merge and continue blocks.
 _EXITS = {"func": 0, "mlir.selection": 1, "mlir.loop": 2}
+_FORKS = ("BranchConditional", "Switch")
 _ADVICE = {
     "func": "is outside any selection or loop",
     "mlir.selection": "neither starts its selection nor leaves it",
@@ -65,27 +66,32 @@ def branches_are_structured(op: Statement, context: Context) -> Iterator[Problem
 
 
 def _stray_forks(key: str, blocks: list[Block]) -> list[Statement]:
-    forks = [(block, last) for block, last in _reachable(blocks) if last.form.key in ("BranchConditional", "Switch")]
-    exits = {block.label.form.name for block in blocks[len(blocks) - _EXITS[key] :] if block.label}
-    arrivals = Counter(name for _, branch in forks for name in _targets(branch))
-    strays = []
-    for block, branch in forks:
-        if key == "mlir.selection" and block is blocks[0]:
-            continue
-        targets = _targets(branch)
-        # Inside a construct, spirv-val also lets a branch join the path of another one.
-        joins = exits and any(arrivals[name] > 1 for name in targets)
-        if branch.form.key == "Switch" or (len(targets) > 1 and exits.isdisjoint(targets) and not joins):
-            strays.append(branch)
-    return strays
+    inner = blocks[key == "mlir.selection" : len(blocks) - bool(_EXITS[key])]
+    forks = [last for block in inner if (last := block.last) and last.form.key in _FORKS]
+    exits = {block.label.form.name for block in blocks[len(blocks) - _EXITS[key] :] if block.label} if forks else set()
+    suspects = [
+        fork
+        for fork in forks
+        if fork.form.key == "Switch" or (len(targets := _targets(fork)) > 1 and exits.isdisjoint(targets))
+    ]
+    if not suspects:
+        return []
+    reached = dict.fromkeys(last for last in _reachable(blocks) if last.form.key in _FORKS)
+    # Inside a construct, spirv-val also lets a conditional branch join the path of another one.
+    arrivals = Counter(name for fork in reached for name in _targets(fork) if exits)
+    return [
+        fork
+        for fork in suspects
+        if fork in reached and (fork.form.key == "Switch" or all(arrivals[name] < 2 for name in _targets(fork)))
+    ]
 
 
 def _targets(branch: Statement) -> set[str]:
     return {successor.name for successor in branch.form.successors}
 
 
-def _reachable(blocks: list[Block]) -> list[tuple[Block, Statement]]:
-    """The blocks that the entry leads to, each with its last op. None at all if a branch has an error."""
+def _reachable(blocks: list[Block]) -> list[Statement]:
+    """The last op of each block that the entry leads to. None at all if a branch has an error."""
     unvisited = {block.label.form.name: block for block in reversed(blocks) if block.label}
     labels = set(unvisited)
     if blocks[0].label:
@@ -96,6 +102,6 @@ def _reachable(blocks: list[Block]) -> list[tuple[Block, Statement]]:
         last = block.last
         if last is None or not last.form.complete or not labels.issuperset(_targets(last)):
             return []
-        found.append((block, last))
+        found.append(last)
         pending += [unvisited.pop(target.name) for target in last.form.successors if target.name in unvisited]
     return found

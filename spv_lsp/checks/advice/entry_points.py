@@ -110,65 +110,77 @@ def function_comes_first(op: Statement, context: Context) -> Iterator[Problem]:
         yield warning(DANGLING_SYMBOL, message, symbol.span, Related(function, None, "it is defined here"))
 
 
-def _naming(name: str, ops: list[Statement]) -> list[Statement] | None:
-    """Those of some entry points or modes that are a function's. None if one has an error, and so may be."""
-    if not all(op.form.sound for op in ops):
-        return None
-    return [op for op in ops if (symbol := function_named(op.form)) and symbol.name == name]
-
-
-def _all_resolve(ops: list[Statement], context: Context) -> bool:
-    """A misspelt function has its own diagnostic, and may be the one in question."""
-    return all(context.symbol(op, symbol.name) for op in ops if (symbol := function_named(op.form)))
-
-
 def _awaits_lowering(function: Statement) -> bool:
     """--spirv-lower-abi-attrs will still give it an entry point and a workgroup size, and take its arguments."""
     return not function.form.sound or f"{function.form.dialect.prefix}.entry_point_abi" in function.form.attributes
 
 
-@context_rule("ExecutionMode", stage=Stage.ADVICE)
-def mode_suits_its_entry_point(op: Statement, context: Context) -> Iterator[Problem]:
-    symbol, mode = function_named(op.form), op.form.keyword("execution_mode") or ""
-    function = context.symbol(op, symbol.name) if symbol else None
-    entries = entry_points(op, context)
-    if not symbol or not function or not entries or _awaits_lowering(function):
-        return
-    own = _naming(symbol.name, entries)
-    if own == [] and _all_resolve(entries, context):
-        message = f"@{shortened(symbol.name)} is not an entry point, so it cannot have an execution mode"
-        yield warning(MISPLACED_EXECUTION_MODE, message, symbol.span)
-    for entry in own or ():
-        model = entry.form.keyword("execution_model")
-        if mode in _MODELS and model not in _MODELS[mode]:
-            models = [name for name in _MODELS[mode] if name in op.form.dialect.enums["ExecutionModel"].cases]
-            message = f"the execution mode {mode} is only for {listing(models)} entry points, not for {model}"
-            related = Related(entry, entry.form.span_of("execution_model"), "the entry point is here")
-            yield warning(MISPLACED_EXECUTION_MODE, message, op.form.span_of("execution_mode"), related)
-
-
 @context_rule("EntryPoint", stage=Stage.ADVICE)
-def entry_point_is_complete(op: Statement, context: Context) -> Iterator[Problem]:
-    symbol, body, model = function_named(op.form), module_body(op), op.form.keyword("execution_model")
+def entry_point_has_its_signature(op: Statement, context: Context) -> Iterator[Problem]:
+    symbol, model = function_named(op.form), op.form.keyword("execution_model")
     function = context.symbol(op, symbol.name) if symbol else None
-    if not symbol or not body or not function or _awaits_lowering(function):
+    if not symbol or not function or not module_body(op) or _awaits_lowering(function):
         return
-    name, signature = f"@{shortened(symbol.name)}", function.form.signature
+    signature = function.form.signature
     if signature and (signature.results or (signature.inputs and model != "Kernel")):
         fault = "return a value" if signature.results else "take arguments; pass them in global variables"
+        message = f"the {model} entry point @{shortened(symbol.name)} cannot {fault}"
         related = Related(function, function.form.span_of("function_type"), "its signature is here")
-        yield warning(ENTRY_POINT_SIGNATURE, f"the {model} entry point {name} cannot {fault}", symbol.span, related)
+        yield warning(ENTRY_POINT_SIGNATURE, message, symbol.span, related)
 
+
+def _by_function(ops: list[Statement], context: Context) -> dict[Statement | None, list[Statement]]:
+    """Under None are those with an error or a misspelt function, which may be meant for any."""
+    found: dict[Statement | None, list[Statement]] = {}
+    for op in ops:
+        symbol = function_named(op.form) if context.is_valid(op.form) else None
+        found.setdefault(context.symbol(op, symbol.name) if symbol else None, []).append(op)
+    return found
+
+
+@context_rule("module", stage=Stage.ADVICE, when=lambda form: form.is_spirv)
+def modes_match_entry_points(module: Statement, context: Context) -> Iterator[Problem]:
+    """One rule for the module, since a rule for each entry point would have to look through all the modes."""
+    entries = _by_function(entry_points(module, context) if module.regions else [], context)
+    if not entries:
+        return
+    body = module.regions[0]
+    modes = _by_function(context.members(body, "ExecutionMode") + context.members(body, "ExecutionModeId"), context)
+    is_vulkan = vulkan_target(module, context) is not None
+    for function in {**entries, **modes}:
+        if function is None or _awaits_lowering(function):
+            continue
+        own_entries, own_modes = entries.get(function, []), modes.get(function, [])
+        for mode in own_modes if own_entries or None not in entries else ():
+            yield from (replace(problem, at=mode) for problem in _misplaced(mode.form, own_entries))
+        given = {mode.form.keyword("execution_mode") for mode in own_modes}
+        for entry in own_entries if None not in modes else ():
+            yield from (replace(problem, at=entry) for problem in _missing(entry.form, given, is_vulkan))
+
+
+def _misplaced(op: Form, entries: list[Statement]) -> Iterator[Problem]:
+    symbol, mode = function_named(op), op.keyword("execution_mode") or ""
+    if symbol and not entries:
+        message = f"@{shortened(symbol.name)} is not an entry point, so it cannot have an execution mode"
+        yield warning(MISPLACED_EXECUTION_MODE, message, symbol.span)
+    for entry in entries:
+        model = entry.form.keyword("execution_model")
+        if mode in _MODELS and model not in _MODELS[mode]:
+            models = [name for name in _MODELS[mode] if name in op.dialect.enums["ExecutionModel"].cases]
+            message = f"the execution mode {mode} is only for {listing(models)} entry points, not for {model}"
+            related = Related(entry, entry.form.span_of("execution_model"), "the entry point is here")
+            yield warning(MISPLACED_EXECUTION_MODE, message, op.span_of("execution_mode"), related)
+
+
+def _missing(entry: Form, given: set[str | None], is_vulkan: bool) -> Iterator[Problem]:
+    symbol, model = function_named(entry), entry.keyword("execution_model")
     if model == "Fragment":
         wanted, what, example = {"OriginUpperLeft", "OriginLowerLeft"}, "an origin", '"OriginUpperLeft"'
-    elif model == "GLCompute" and vulkan_target(op, context):
+    elif model == "GLCompute" and is_vulkan:
         wanted, what, example = {"LocalSize", "LocalSizeId"}, "a workgroup size in Vulkan", '"LocalSize", x, y, z'
     else:
         return
-    modes = context.members(body, "ExecutionMode") + context.members(body, "ExecutionModeId")
-    own = _naming(symbol.name, modes)
-    if own is None or any(mode.form.keyword("execution_mode") in wanted for mode in own):
-        return
-    if _all_resolve(modes, context):
-        remedy = f"add {op.form.dialect.prefix}.ExecutionMode {name} {example}"
+    if symbol and given.isdisjoint(wanted):
+        name = f"@{shortened(symbol.name)}"
+        remedy = f"add {entry.dialect.prefix}.ExecutionMode {name} {example}"
         yield warning(MISSING_EXECUTION_MODE, f"the {model} entry point {name} needs {what}; {remedy}", symbol.span)

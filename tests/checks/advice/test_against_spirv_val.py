@@ -130,6 +130,7 @@ REJECTED = {
     "misplaced-execution-mode": [
         ("not the Entry Point operand", module(HELPER % "" + 'spirv.ExecutionMode @helper "LocalSize", 1, 1, 1')),
         ("only be used with the Fragment", module(mode='"DepthReplacing"')),
+        ("only be used with the Kernel", module(mode='"ContractionOff"', needs="Kernel")),
         ("Kernel or GLCompute", module(model="Vertex", mode='"LocalSize", 1, 1, 1')),
     ],
     "missing-execution-mode": [
@@ -253,7 +254,8 @@ def reported(text):
     [pytest.param(code, *case, id=f"{code}-{n}") for code, cases in REJECTED.items() for n, case in enumerate(cases)],
 )
 def test_rejected(code, reason, text):
-    assert [(found.code, found.severity) for found in reported(text)] == [(code, "warning")]
+    count = 2 if code == "missing-capability" else 1  # both the target and `requires` lack it
+    assert [(found.code, found.severity) for found in reported(text)] == [(code, "warning")] * count
     assert reason in verdict(text)
 
 
