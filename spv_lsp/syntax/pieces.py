@@ -59,6 +59,7 @@ _label_end = re.compile(r"(?:\^[\w$.-]*+)?\s*:").match
 _tokens = re.compile(
     r'(?P<skip>"(?:[^"\\\r\n]++|\\.)*+"(?!\()|->|dense<[^<>%{}:/]*+>)|(?P<comment>//)|(?P<bracket>[(){}\[\]<>])'
     rf"|(?<=[\s}}])(?P<op>{_RESULTS}\s*=\s*(?:{_DOTTED}|{_GENERIC}|$)|\^[\w$.-]++:"
+    rf"|(?:(?<=\}})|(?<=\}} ))(?:{_DOTTED}|module\b)"
     rf"|(?=\"{_DOTTED}\"\()\"[^\"]*+\"|(?:{_SPIRV_OP}|func\.func|(?:\w+\.)?return)(?![\w$.]|\s*=))"
     r'|(?P<string>"(?:[^"\\\r\n]++|\\.)*+"?)'
 ).finditer

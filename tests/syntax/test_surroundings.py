@@ -137,3 +137,10 @@ def test_a_function_cannot_define_a_name_from_around_it_again():
           spirv.Return
         }
     """)
+
+
+def test_an_op_can_follow_a_closing_brace():
+    check("""
+        module @a {} module @a {}
+        //                  ^^ error redefined-symbol
+    """)
