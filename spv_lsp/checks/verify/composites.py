@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from math import prod
 
 from spv_lsp.checks.codes import code
 from spv_lsp.checks.problem import Problem
@@ -19,9 +18,6 @@ from spv_lsp.syntax.reader import Mismatch
 from spv_lsp.syntax.types import (
     UNKNOWN,
     CooperativeMatrixType,
-    RuntimeArrayType,
-    TensorArmType,
-    Type,
     VectorType,
     member_count,
     member_type,
@@ -45,19 +41,14 @@ CONSTITUENT_MISMATCH = code(
 _UNDEFINED_COMPONENT = (-1, 0xFFFFFFFF)
 
 
-def constituent_count(composite: Type) -> int | None:
-    if isinstance(composite, TensorArmType) and composite.shape:
-        return prod(size or 0 for size in composite.shape) or None
-    return member_count(composite)
-
-
 @form_rule("CompositeConstruct")
 def constituents_fill_the_composite(op: Form) -> Iterator[Problem]:
     result, uses = op.result, op.uses
-    count = 1 if isinstance(result, CooperativeMatrixType) else constituent_count(result)
+    count = 1 if isinstance(result, CooperativeMatrixType) else member_count(result)
     if count is None:
-        if isinstance(result, RuntimeArrayType):
-            yield Problem(TYPE_NOT_ALLOWED, f"{op.name} cannot make a runtime array", result_span(op))
+        if uses:  # MLIR counts no members in such a type
+            message = f"{op.name} cannot make {shown(result)}, whose size is unknown"
+            yield Problem(TYPE_NOT_ALLOWED, message, result_span(op))
         return
     in_pieces = isinstance(result, VectorType) and len(uses) != count and not Era.WHOLE_CONSTITUENTS.covers(op)
     given = sum(use.type.length if in_pieces and isinstance(use.type, VectorType) else 1 for use in uses)

@@ -11,7 +11,7 @@ from spv_lsp.checks.context import Context
 from spv_lsp.checks.problem import Problem, Related
 from spv_lsp.checks.rules import Stage, context_rule, form_rule
 from spv_lsp.checks.verify.blocks import INVALID_REGION
-from spv_lsp.checks.verify.composites import CONSTITUENT_MISMATCH, constituent_count
+from spv_lsp.checks.verify.composites import CONSTITUENT_MISMATCH
 from spv_lsp.checks.verify.constraints import allows, constraint_of
 from spv_lsp.checks.verify.declared import INVALID_ATTRIBUTE, TYPE_NOT_ALLOWED
 from spv_lsp.checks.verify.history import Era
@@ -126,7 +126,7 @@ def type_is_a_composite(op: Form) -> Iterator[Problem]:
     elif is_listed and isinstance(found, CooperativeMatrixType | types.RuntimeArrayType):
         noun = "a runtime array" if isinstance(found, types.RuntimeArrayType) else "a cooperative matrix"
         yield Problem(TYPE_NOT_ALLOWED, f"{op.name} cannot make {noun}", op.span_of("type"))
-    elif is_listed and (count := constituent_count(found)) not in (None, given):
+    elif is_listed and (count := types.member_count(found)) not in (None, given):
         message = f"{shown(found)} is made of {counted(count or 0, 'constituent')}, not {given}"
         yield Problem(CONSTITUENT_MISMATCH, message, op.span_of("constituents"))
 
