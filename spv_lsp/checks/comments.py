@@ -176,8 +176,8 @@ class _Stop:
     def __init__(self, announced: list[Finding]) -> None:
         self.phase = min(_phase(problem) for _, problem in announced)
         first = [finding for finding in announced if _phase(finding[1]) is self.phase]
-        places = [order(statement) for statement, problem in first if problem.code not in _FORWARD_CODES]
-        self.first = min(places, default=None)
+        # Also at an undefined name, after which MLIR reads on: the comment may mean another error on that line.
+        self.first = min(order(statement) for statement, _ in first)
         self.functions = {_function_of(statement) for statement, _ in first}
 
     def hides(self, statement: Statement, problem: Problem) -> bool:
@@ -185,7 +185,7 @@ class _Stop:
         if phase is not self.phase or phase is _Phase.LATER_TOOL:
             return phase > self.phase
         if phase is _Phase.PARSER:
-            return self.first is not None and (problem.code in _FORWARD_CODES or order(statement) > self.first)
+            return problem.code in _FORWARD_CODES or order(statement) > self.first
         if phase is _Phase.VERIFIER:  # each function is verified by itself, up to its first error
             function = _function_of(statement)
             side_by_side = all(op and op.form.has("function") for op in (function, *self.functions))
