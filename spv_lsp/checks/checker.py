@@ -19,6 +19,8 @@ from spv_lsp.ir.index import Changes
 from spv_lsp.ir.nesting import NO_BRACE, TOO_DEEP, UNOPENED
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
 from spv_lsp.syntax.items import Span
+from spv_lsp.syntax.pieces import Kind
+from spv_lsp.syntax.read_types import SPIRV_PREFIXES
 from spv_lsp.syntax.shapes import REGION_OPEN
 from spv_lsp.targets.target import Target, holder_of
 
@@ -103,12 +105,19 @@ class Checker:
                     problems += found
                     if any(problem.is_error for problem in found):
                         break
-        if problems:
+        if problems and not _is_foreign_data(statement):
             self.found[statement] = problems
         if context.reads:
             self._watching[statement], context.reads = context.reads, []
             for key in self._watching[statement]:
                 self._watchers.setdefault(key, {})[statement] = None
+
+
+def _is_foreign_data(statement: Statement) -> bool:
+    """What we take for a region of an unknown op may hold any syntax at all."""
+    if not statement.block.region.opaque or statement.kind is not Kind.PLAIN or statement.form.spec:
+        return False
+    return not statement.form.complete and not any(f"{prefix}." in statement.text for prefix in SPIRV_PREFIXES)
 
 
 def _is_alive(region: Region) -> bool:

@@ -120,9 +120,10 @@ class Document:
         return spec is not None and (not spec.regions or spec.key == "SpecConstantOperation")
 
     def _split_again(self, lines: list[str], remaining: list[Stretch]) -> Iterator[float]:
-        """Split from the statement before a stretch until the pieces fall in step with the old ones."""
+        """Split from just before a stretch until the pieces fall in step with the old ones."""
         first, stop, growth = remaining.pop()
-        restart = self.sequence.at((first, -1))
+        nearest = self.sequence.at((first, -1))
+        restart = Page.preceding(nearest) or nearest  # its end can depend on the second line of the next
         anchor = Page.preceding(restart) or restart
         olds = self.sequence.after(anchor)
         old, passed, pieces = next(olds, None), [], []

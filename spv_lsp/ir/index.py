@@ -117,7 +117,7 @@ class Index:
             touched.add((region, "members", form.key))
         for inner in statement.regions:
             if inner.opaque:  # any name in its head may be an argument
-                self._values.setdefault(inner, set()).update(statement.name(use) for use in form.uses)
+                self._values.setdefault(inner, set()).update(statement.names)
 
     def take_changes(self) -> Changes:
         """Finish the update: whatever mentions a value whose definition changed is stale."""

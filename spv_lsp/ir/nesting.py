@@ -89,10 +89,13 @@ class _Pairing:
 
     def run(self, index: int, stop: int) -> list[Boundary]:
         skeleton, visited = self.nesting.skeleton, []
+        line, depth = -1, 0
         while index < stop:
             boundary = skeleton[index]
             visited.append(boundary)
-            kind, depth = boundary.kind, _indentation(boundary)
+            kind = boundary.kind
+            if boundary.line != line:
+                line, depth = boundary.line, _indentation(boundary)
             while self.open and self._leaves(self.open[-1], boundary, depth):
                 if not self.unclosed:
                     self.open[-1].tidy = False

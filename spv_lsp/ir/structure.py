@@ -10,8 +10,8 @@ from spv_lsp.ir.nodes import Block, Boundary, Region, Statement
 from spv_lsp.syntax.other_ops import spec_of
 from spv_lsp.syntax.pieces import Kind, op_name
 
-# Dialects whose regions are known to be plain, ordered code that sees the values around it.
-_TRANSPARENT = ("scf.", "affine.")
+# Ops whose regions are known to be plain, ordered code, and whose arguments all have the form `%name =`.
+_TRANSPARENT = ("scf.for", "scf.if", "scf.while", "scf.execute_region", "scf.index_switch", "affine.for", "affine.if")
 
 
 def character_of(head: Boundary, tails: tuple[Boundary, ...]) -> tuple[str, bool, int]:
@@ -110,7 +110,7 @@ class Builder:
         if not kept:
             head.character = name, is_holder, count = character_of(head, tails)
             spec = spec_of(name, self.dialect)
-            traits = [*spec.traits] if spec else [] if name.startswith(_TRANSPARENT) else ["opaque"]
+            traits = [*spec.traits] if spec else [] if name in _TRANSPARENT else ["opaque"]
             traits += ["holder"] * is_holder
             head.inside = tuple(Region(head, head, index, *traits) for index in range(count))
         block.region.children += head.inside

@@ -57,7 +57,9 @@ def find_value(start: Region, name: str) -> Value | None:
             return guess if guess and found and order(found.statement) >= order(guess.statement) else found
         if region.opaque and region.owner and name in region.owner.names:
             owner = region.owner
-            guess = next((Value(owner, region, use) for use in owner.form.uses if owner.name(use) == name), guess)
+            sites: list[Binding | Use] = [*(b for b in owner.form.bindings if b.region is not None), *owner.form.uses]
+            site = next((site for site in sites if owner.name(site) == name), None)
+            guess = Value(owner, owner.regions[getattr(site, "region", region.index)], site) if site else guess
         region = None if region.isolated else region.parent
     return guess
 

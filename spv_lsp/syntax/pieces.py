@@ -1,6 +1,6 @@
 """Split lines into statements, from any statement's start.
 
-A piece's extent depends only on its own text and on the first line of the next piece, which is what lets an edit
+A piece's extent depends only on its own text and on the first two lines of code after it, which is what lets an edit
 split again locally. A line that clearly starts an op ends the piece before it even inside open brackets, so a
 broken statement never swallows its neighbour.
 """
@@ -37,9 +37,11 @@ _SPACE = r"[\s\ufeff]*+"
 
 # Three kinds of whole line make up nearly all of a compiler's dump, and need no scan. The first is one op with no
 # comment and at most flat dictionaries; each character at which a second op could show is looked at.
+_PLAIN_TEXT = r'[^{}/=.^"!#@]*+'
 _simple = re.compile(
-    rf"[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP})\b)(?:{_DOTTED}(?! *[=,<])|{_GENERIC})[^{{}}/=.^]*+"
-    r'(?:(?:\.(?<! spirv\.)(?<! spv\.)(?![\w.]*+"\()|=(?<! =)|\^[\w$.-]++(?!:)|\{[\w.]++ = [^{}/]*+\})[^{}/=.^]*+)*+)$'
+    rf"[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP})\b)(?:{_DOTTED}(?! *[=,<])|{_GENERIC}){_PLAIN_TEXT}"
+    r'(?:(?:[!#@][\w$.]*+|"[^"\\\n]*+"(?!\()|=(?<! =)|\.(?<=\d\.)|\^[\w$.-]++(?!:|\([^()]*+\):)'
+    rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*+)$"
 ).match
 _simple_label = re.compile(r'[ \t]*+(\^[\w$.-]++(?:\([^(){}"/]*+\))?:)\s*+(?://|$)').match
 _simple_close = re.compile(r"[ \t]*+(\})\s*+$").match
@@ -49,7 +51,8 @@ _starts_op = re.compile(
 _starts_bare_op = re.compile(rf"{_DOTTED}(?!\s*[=,<}}])|{_GENERIC}|{_UNDOTTED}").match
 _may_start_op = re.compile(rf"{_RESULTS}\s*=(?!\s*[%\d])|\^|{_DOTTED}(?!\s*=)").match
 _lone_op = re.compile(rf"(?:{_SPIRV_OP}|\w+\.(?:return|yield|terminator))\s*\}}|\^").match
-_starts_entry = re.compile(r'(?:[\w$.]++|"[^"]*+")\s*(?:[=,}]|$)').match
+_starts_entry = re.compile(r'(?:[\w$.]++|"[^"]*+")\s*(?:[=,}]|//|$)').match
+_only_results = re.compile(rf"{_RESULTS}\s*+(,?)\s*+(?://|$)").match
 _dangles = re.compile(r"(?:[,=:|]|->|\b(?:to|unwind|br|Branch))$").search
 _head = re.compile(rf'(?:{_RESULTS}\s*=?\s*)?("?)([\w$.]*)\1').match
 _is_region_op = re.compile(_REGION_OP).fullmatch
@@ -58,9 +61,11 @@ _indentation = re.compile(_SPACE).match
 _label_end = re.compile(r"(?:\^[\w$.-]*+)?\s*:").match
 _tokens = re.compile(
     r'(?P<skip>"(?:[^"\\\r\n]++|\\.)*+"(?!\()|->|dense<[^<>%{}:/]*+>)|(?P<comment>//)|(?P<bracket>[(){}\[\]<>])'
-    rf"|(?<=[\s}}])(?P<op>{_RESULTS}\s*=\s*(?:{_DOTTED}|{_GENERIC}|$)|\^[\w$.-]++:"
+    rf"|(?<=[\s}}])(?P<op>{_RESULTS}\s*=\s*(?:{_DOTTED}|{_GENERIC}|$)"
+    r"|\^[\w$.-]++(?:\([^()]*+\))?:"
     rf"|(?:(?<=\}})|(?<=\}} ))(?:{_DOTTED}|module\b)"
     rf"|(?=\"{_DOTTED}\"\()\"[^\"]*+\"|(?:{_SPIRV_OP}|func\.func|(?:\w+\.)?return)(?![\w$.]|\s*=))"
+    rf"|(?<=\s)(?P<dotted>{_DOTTED})"
     r'|(?P<string>"(?:[^"\\\r\n]++|\\.)*+"?)'
 ).finditer
 _PLAIN = Kind.PLAIN
@@ -126,6 +131,16 @@ def _next_code(lines: Sequence[str], line: int, column: int) -> tuple[int, int] 
     return None
 
 
+def _wraps_results(lines: Sequence[str], line: int, column: int) -> bool:
+    """Whether a line holds only names of results, and the next has their `=`."""
+    names = _only_results(lines[line], column)
+    following = _next_code(lines, line + 1, 0) if names else None
+    if not names or not following:
+        return False
+    text, at = lines[following[0]], following[1]
+    return text[at] == "%" and bool(_may_start_op(text, at)) if names[1] else text[at] == "="
+
+
 class _Scan:
     """Find the end of one piece."""
 
@@ -136,6 +151,7 @@ class _Scan:
         head = _head(text, column) if self.kind is Kind.PLAIN else None
         name = head[2] if head and not head[1] else ""
         self.flat, self.wants_region = is_flat(name), bool(_is_region_op(name))
+        self.names_payload = name in ("linalg.map", "linalg.reduce")  # `{ spirv.FAdd }` is no region there
         self.body = head.end() if head else column + 1
         self.brackets: list[str] = []
         self.end = line, max(self.body, column + 1)  # just after the last code seen
@@ -154,7 +170,8 @@ class _Scan:
             if not following:
                 break
             line, column = following
-            if self._starts_piece(self.lines[line], column):
+            is_second_line = self.end[0] == self.start[0]
+            if self._starts_piece(line, column) and not (is_second_line and _wraps_results(self.lines, *self.start)):
                 if self.wants_region and column > _skip_space(self.lines[self.start[0]], 0):
                     self.kind = Kind.HEADLESS
                 break
@@ -179,7 +196,7 @@ class _Scan:
             if token.lastgroup == "comment":
                 stop = at
                 break
-            if token.lastgroup == "op":
+            if token.lastgroup == "op" or (token.lastgroup == "dotted" and self.flat):
                 if not brackets and (at > column or line == self.start[0]) and not self._continues(line, at):
                     stop, ends = at, True
                     break
@@ -216,7 +233,7 @@ class _Scan:
         return self.lines[line][max(0, column - _CONTEXT) : column].rstrip() or self.earlier
 
     def _continues(self, line: int, column: int) -> bool:
-        return self._before(line, column).endswith(("=", "wraps", ","))
+        return self._before(line, column).endswith(("=", ",", "wraps", "operation"))
 
     def _closes_dictionary(self, line: int, column: int) -> bool:
         if "{" not in self.brackets[-_CONTEXT:]:
@@ -233,7 +250,7 @@ class _Scan:
             return True
         next_line, at = _next_code(self.lines, line, column + 1) or (line, column + 1)
         text = self.lines[next_line]
-        if _starts_op(text, at) or _lone_op(text, at):
+        if _starts_op(text, at) or (_lone_op(text, at) and not self.names_payload):
             return True
         if _starts_bare_op(text, at):
             return not self.brackets or before.endswith("(") or not _starts_entry(text, at)
@@ -243,7 +260,8 @@ class _Scan:
             return self.brackets == ["("] and before.endswith("(")
         return next_line > line or (self.kind is Kind.CLOSE and before.endswith(","))
 
-    def _starts_piece(self, text: str, column: int) -> bool:
+    def _starts_piece(self, line: int, column: int) -> bool:
+        text = self.lines[line]
         if _starts_op(text, column):
             return True
         if self.earlier.endswith(("=", "wraps")):
@@ -251,4 +269,6 @@ class _Scan:
         if _starts_bare_op(text, column):
             is_key = self.brackets[-1:] == ["{"] and self.earlier.endswith(("{", ",")) and _starts_entry(text, column)
             return not is_key or (self.flat and text.startswith(("spirv.", "spv."), column))
-        return not self.brackets and not _dangles(self.earlier) and bool(_may_start_op(text, column))
+        if self.brackets or _dangles(self.earlier):
+            return False
+        return bool(_may_start_op(text, column)) or _wraps_results(self.lines, line, column)
