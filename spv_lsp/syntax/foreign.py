@@ -2,7 +2,10 @@
 
 from __future__ import annotations
 
+import re
+from bisect import bisect_right
 from collections.abc import Sequence
+from itertools import accumulate
 
 from spv_lsp.syntax.attributes import SymbolAttr
 from spv_lsp.syntax.form import Binding, Mark, Successor, Use
@@ -13,6 +16,8 @@ from spv_lsp.syntax.read_attributes import scan
 from spv_lsp.syntax.read_types import SPIRV_PREFIXES, read_type
 from spv_lsp.syntax.reader import Mismatch, Reader
 from spv_lsp.syntax.types import UNKNOWN, Type
+
+_is_assigned = re.compile(r"(?:\s|//[^\n]*+)*+=").match
 
 
 def read_foreign(reader: Reader) -> None:
@@ -45,7 +50,8 @@ def keep_spirv_faults(reader: Reader, items: Sequence[Item], earlier: int) -> No
     if len(faults) > earlier:
         named = (item for item in walk(items) if item.kind in ("TYPE", "ATTRIBUTE"))
         ours = [item for item in named if item.text[1:].partition(".")[0] in SPIRV_PREFIXES]
-        faults[earlier:] = [f for f in faults[earlier:] if any(i.start <= f.span.start <= i.end for i in ours)]
+        starts, reach = [item.start for item in ours], [-1, *accumulate((item.end for item in ours), max)]
+        faults[earlier:] = [f for f in faults[earlier:] if f.span.start <= reach[bisect_right(starts, f.span.start)]]
 
 
 def _find_definition(reader: Reader, items: Sequence[Item]) -> None:
@@ -78,8 +84,7 @@ def recover_names(reader: Reader, items: Sequence[Item]) -> None:
                     form.successors.append(Successor(item.text, item.span))
                 elif item.kind == "VALUE":
                     span = Span(item.start, item.start + 1)
-                    following = form.shape[item.end : item.end + 20].lstrip()[:1]
-                    if declares or (form.regions and following == "="):
+                    if declares or (form.regions and _is_assigned(form.shape, item.end)):
                         found = _declared_type(reader, siblings[index + 1 :]) if declares else UNKNOWN
                         owner = None if form.name.startswith("^") else region
                         form.bindings.append(Binding(holes[item.start], span, (found,), owner))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection
 from dataclasses import replace
 
-from spv_lsp.syntax import history, read_spirv_attributes, read_types
+from spv_lsp.syntax import history, read_spirv_attributes, read_types, runs
 from spv_lsp.syntax.attributes import (
     ArrayAttr,
     Attribute,
@@ -96,7 +96,10 @@ def _read_array(reader: Reader, _of: Type | None) -> Attribute:
         of = read_types.read_type(inner)
         values = [read_attribute(inner, of) for _ in inner.separated()]
         return DenseArrayAttr(span, tuple(getattr(value, "value", 0) or 0 for value in values))
-    return ArrayAttr(span, tuple(read_attribute(inner) for _ in inner.separated()))
+    start = runs.read_run(inner) if inner.peek().kind == "RUN" else []
+    if start and inner.done:
+        inner.fail("an attribute value")
+    return ArrayAttr(span, (*start, *(read_attribute(inner) for _ in inner.separated())))
 
 
 def _read_dense_array(reader: Reader) -> tuple[int, ...]:
@@ -104,6 +107,8 @@ def _read_dense_array(reader: Reader) -> tuple[int, ...]:
     of = read_types.read_type(reader)
     values: list[int] = []
     while reader.accept("," if values else ":"):
+        if reader.peek().kind == "NUMBERS":
+            values += runs.read_numbers(reader, of)
         if of is BOOL and reader.peek().text in ("true", "false"):
             values.append(int(reader.next().text == "true"))
         elif reader.peek().kind == "NUMBER":

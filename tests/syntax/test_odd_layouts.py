@@ -4,12 +4,15 @@ import pytest
 from marks import analyse
 from tools import mlir_opt
 
+from spv_lsp.syntax.items import parse, walk
+
 
 def function(body):
     return f"func.func @f(%a: i32, %c: i1, %n: index, %t: tensor<4xf32>) {{\n{body}\nreturn\n}}"
 
 
 VALID = [
+    function("affine.for %i // rows\n = 0 to 4 {\n%s = arith.addi %i, %i : index\n}"),
     function("scf.forall (%i, %j) in (4, 4) {\n%s = arith.addi %i, %j : index\n}"),
     function("scf.parallel (%i) = (%n) to (%n) step (%n) {\n%s = arith.addi %i, %i : index\n}"),
     function("affine.parallel (%i) = (0) to (4) {\n%s = arith.addi %i, %i : index\n}"),
@@ -34,3 +37,26 @@ def test_no_false_alarm(text):
 
 def test_mlir_agrees():
     assert mlir_opt("\n// -----\n".join(VALID), "--split-input-file").stderr == ""
+
+
+@pytest.mark.parametrize(
+    ("frame", "element", "bad", "culprit"),
+    [
+        ("%0 = spirv.Constant [{}] : !spirv.array<600 x i8>", "7 : i8", "300 : i8", "300"),
+        (
+            "%0 = spirv.Constant [{}] : !spirv.array<600 x vector<2xf32>>",
+            "dense<1.5> : vector<2xf32>",
+            "dense<2> : vector<2xf32>",
+            "dense<2>",
+        ),
+        ("#a = array<i8: {}>", "7", "300", "300"),
+    ],
+)
+def test_a_long_list_is_one_token_and_still_checked(frame, element, bad, culprit):
+    elements = [element] * 600
+    assert len(list(walk(parse(frame.format(", ".join(elements)))))) < 40
+    assert analyse(frame.format(", ".join(elements))).diagnostics() == []
+    elements[400] = bad
+    analysis = analyse(frame.format(", ".join(elements)))
+    (found,) = analysis.diagnostics()
+    assert (found.code, analysis.source.slice(*found.range)) == ("invalid-literal", culprit)

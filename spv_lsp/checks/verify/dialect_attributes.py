@@ -11,7 +11,7 @@ from spv_lsp.checks.verify.declared import INVALID_ATTRIBUTE, is_dialect_attribu
 from spv_lsp.checks.verify.functions import dictionaries
 from spv_lsp.checks.verify.history import Era
 from spv_lsp.checks.verify.wording import shown
-from spv_lsp.syntax.attributes import Attribute, EnumAttr, InterfaceVarAttr, UnknownAttr
+from spv_lsp.syntax.attributes import Attribute, EnumAttr, InterfaceVarAttr, UnitAttr, UnknownAttr
 from spv_lsp.syntax.form import Form, Role
 from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.types import INDEX, UNKNOWN, FloatType, IntegerType, Type
@@ -58,7 +58,9 @@ def _entry_faults(
 def op_attributes_are_known(op: Form) -> Iterator[Problem]:
     for key, span in () if op.faults else op.attribute_keys.items():
         value = op.attributes[key]
-        yield from _entry_faults(op, key, value, (span, value.span), ("target_env", "entry_point_abi"), "an op")
+        # In syntax that we do not know, `{spirv.FAdd}` may be data and not an attribute.
+        if op.spec or op.is_generic or not isinstance(value, UnitAttr):
+            yield from _entry_faults(op, key, value, (span, value.span), ("target_env", "entry_point_abi"), "an op")
 
 
 @form_rule(stage=Stage.DECLARED, when=lambda op: op.has("function") and op.signature)
