@@ -107,6 +107,8 @@ class Checker:
                         break
         if problems and not _is_foreign_data(statement):
             self.found[statement] = problems
+            # A note's span is in the shape that the other statement has now.
+            context.reads += [note.statement for problem in problems for note in problem.related if note.statement]
         if context.reads:
             self._watching[statement], context.reads = context.reads, []
             for key in self._watching[statement]:

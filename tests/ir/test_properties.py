@@ -101,3 +101,11 @@ def test_edits_may_arrive_in_the_middle_of_the_work(steps):
             assert all(0 <= done <= 1 for _, done in zip(range(slices), analysis.work(), strict=False))
             apply(analysis, edit)
         assert_as_if_opened(analysis)
+
+
+def test_a_note_follows_an_argument_that_moves():
+    analysis = Analysis("func.func @f(%a: f32) {\n  spirv.KHR.AssumeTrue %a\n  return\n}")
+    analysis.diagnostics()
+    apply(analysis, (0, 11, (0, 0), "longer_"))
+    (found,) = analysis.diagnostics()
+    assert analysis.source.slice(*found.notes[0].range) == "%a"
