@@ -103,9 +103,9 @@ def _stride(reader: Reader) -> int:
     reader.expect("=")
     number = reader.peek()
     stride = reader.integer()
-    if stride <= 0:
+    if not stride:
         raise _invalid("an array's stride must be greater than 0", number.span)
-    return stride
+    return stride % (1 << 32)  # MLIR reads a negative one as unsigned
 
 
 def _pointer(reader: Reader) -> Type:

@@ -11,6 +11,8 @@ CHAIN = "spirv.AccessChain %a[{}] : !spirv.ptr<!spirv.array<2 x f32>, CrossWorkg
 # With the releases that accept each.
 STATEMENTS = {
     "spirv.Undef : !spirv.array<2 x bf16>": range(21, 23),
+    "spirv.Undef : !spirv.array<2 x f32, stride=-4>": RELEASES,
+    "spirv.Undef : !spirv.array<2 x f32, stride=0>": [],
     "spirv.Undef : !spirv.struct<(f32), Block>": [22],
     "spirv.Undef : !spirv.struct<(f32 [0, MatrixStride=16])>": RELEASES,
     "spirv.Undef : !spirv.struct<(f32 [0, MatrixStride=16 : i32])>": [22],
