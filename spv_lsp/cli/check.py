@@ -18,8 +18,9 @@ from spv_lsp.cli.parallel import map_files
 from spv_lsp.cli.terminal import Counter, Exit, complain, wants_colour
 from spv_lsp.config.resolver import Configuration
 from spv_lsp.config.settings import Settings
+from spv_lsp.dialect.releases import NEIGHBOURS
 from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import counted
+from spv_lsp.text.spelling import counted, listing
 
 _MOST_ROUNDS = 20  # of fixing; a real file needs two or three
 _NOUNS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "remark", Severity.HINT: "hint"}
@@ -106,6 +107,8 @@ def _fixed(analysis: Analysis) -> str:
 def _describe(file: TextFile, configuration: Configuration, release: int) -> str:
     options = configuration.options
     chosen = f"MLIR {release} ({'pinned' if options.release else 'auto'})"
+    if release in NEIGHBOURS:
+        chosen = f"MLIR {release} (pinned; accepts what {listing(NEIGHBOURS[release])} accepts)"
     facts = [
         f"dialect {configuration.dialect_file}" if configuration.dialect_file else chosen,
         f"default target {options.target}" if options.target else "no default target",
