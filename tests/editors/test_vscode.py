@@ -212,10 +212,9 @@ def test_squiggle_hover_quick_fix_completion_and_code_lens(open_window, code_ser
     wait_for(lambda: "[Shader, GroupNonUniformShuffle, GroupNonUniformShuffleRelative]" in window.file.read_text())
 
     window.go_to("\nspirv.module")  # the empty line
-    page.keyboard.type("!shared = !spirv.ptr<f32, ")
+    page.keyboard.insert_text("!shared = !spirv.ptr<f32, Workg>")
     expect(window.errors).to_have_count(1)
-    window.press("Escape")  # at a machine's speed of typing, the menu that "<" asked for may still be on its way
-    page.keyboard.type("Workg")
+    window.press("ArrowLeft", "Control+Space")
     expect(page.locator(".suggest-widget .monaco-list-row.focused")).to_contain_text("Workgroup")
     window.press("Enter")
     expect(window.editor).to_contain_text("!shared = !spirv.ptr<f32, Workgroup>")
