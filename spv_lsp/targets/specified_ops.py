@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.syntax.attributes import ArrayAttr, Attribute, DictionaryAttr, EnumAttr, RecordAttr, StringAttr
-from spv_lsp.syntax.form import Form, Role
+from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.types import FloatType, ImageType, IntegerType, PointerType, Type, VectorType, walk
 from spv_lsp.targets.needs import Need, at_least
@@ -31,8 +31,6 @@ class Rule(NamedTuple):
 
 
 def specified_rules(form: Form) -> Iterator[Rule]:
-    if form.role is Role.LABEL:
-        yield from _variable_pointers(form, (binding.types[0] for binding in form.bindings), "a block argument")
     if not form.spec or not form.is_spirv:
         return
     yield from (Rule(need, form.name, form.span) for need in instruction_needs(form.dialect, form.spec))

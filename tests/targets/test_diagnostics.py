@@ -64,6 +64,18 @@ def test_requires_follows_khronos_for_versions_and_either_for_capabilities():
     assert codes(text.replace("[Shader,", "[Shader, Int16,")) == []
 
 
+def test_a_parameter_in_generic_form_is_no_variable_pointer():
+    check("""
+        spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
+          "spirv.func"() <{function_control = #spirv.function_control<None>, sym_name = "f",
+                           function_type = (!spirv.ptr<f32, Workgroup>) -> ()}> ({
+          ^bb0(%p: !spirv.ptr<f32, Workgroup>):
+            spirv.Return
+          }) : () -> ()
+        }
+    """)
+
+
 def test_a_capability_needs_its_extension_or_version():
     check("""
         #unused = #spirv.vce<v1.0, [GroupNonUniformVote, StoragePushConstant8], [SPV_EXT_mesh_shader]>
