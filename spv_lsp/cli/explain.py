@@ -32,7 +32,7 @@ statement. The examples are in the syntax of the newest release.
 | warning | MLIR accepts this, but its serializer, `spirv-val` or a driver will not. |
 | hint | This is harmless. |
 
-The severity listed is the usual one. A target's code is a warning where only the specification asks for it.
+The severity listed is the usual one: an error's code is a warning in those cases that MLIR accepts.
 """
 
 
