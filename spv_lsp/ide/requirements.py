@@ -188,9 +188,10 @@ def as_text(module: Json, path: str) -> str:
         lines.append("  (and perhaps more: an error hides what some ops need)")
     for item in module["items"]:
         lines.append(f"  {item['kind']} {item['name']}")
-        for cause in item["causes"]:
-            place = f"line {cause['line']}: " if cause["line"] else ""
-            lines.append(f"    {place}{cause['subject']}")
+        for subject in dict.fromkeys(cause["subject"] for cause in item["causes"]):
+            places = [str(cause["line"]) for cause in item["causes"] if cause["subject"] == subject and cause["line"]]
+            where = f"line{'s' * (len(places) > 1)} {', '.join(places)}: " if places else ""
+            lines.append(f"    {where}{subject}")
         if item["more"]:
             lines.append(f"    and {counted(item['more'], 'more use')}")
     return "\n".join(lines)

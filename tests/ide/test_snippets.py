@@ -47,7 +47,7 @@ def test_places_choices_and_repeats():
 def test_an_enum_is_a_choice():
     dialect = load(22)
     snippet = op_snippet(dialect.ops["spirv.GroupNonUniformElect"], dialect, False)
-    assert re.fullmatch(r"spirv.GroupNonUniformElect <\$\{1\|Workgroup,[\w,]*Subgroup[\w,]*\|\}> : i1", snippet)
+    assert re.fullmatch(r"spirv.GroupNonUniformElect <\$\{1\|Subgroup,[\w,]*Workgroup[\w,]*\|\}> : i1", snippet)
 
 
 @pytest.mark.parametrize("release", RELEASES)

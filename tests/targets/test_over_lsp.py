@@ -47,7 +47,7 @@ def test_fix_all_works_from_anywhere(client):
 def test_the_lens_and_the_action_write_the_minimal_triple(client):
     client.open(TEXT)
     (lens,) = client.request("textDocument/codeLens", client.document())
-    assert lens["command"]["title"] == "Needs v1.0, [Shader, Float64, Int64, Linkage], [] (write as requires)"
+    assert lens["command"]["title"] == "Needs SPIR-V 1.0, Shader, Float64, Int64, Linkage (write as requires)"
     (action,) = actions(client, lens["range"], ["refactor"])
     client.answers["workspace/applyEdit"] = lambda _: {"applied": True}
     client.request("workspace/executeCommand", {key: lens["command"][key] for key in ("command", "arguments")})

@@ -68,8 +68,9 @@ def filled(template: str) -> str:
     return _places(lambda match: match[0] if match[1] is None else match[1].lstrip("=").partition("|")[0], template)
 
 
-def _choice(enum: EnumSpec) -> str:
-    names = sorted(enum.cases, key=lambda name: name != _USUAL_KEYWORD.get(enum.name))
+def _choice(enum: EnumSpec, op: str = "") -> str:
+    usual = "Subgroup" if enum.name == "Scope" and "NonUniform" in op else _USUAL_KEYWORD.get(enum.name)
+    names = sorted(enum.cases, key=lambda name: name != usual)
     return f"«{'|'.join(names if len(names) <= _MOST_CHOICES else names[:1])}»"
 
 
@@ -117,7 +118,7 @@ def _variable(spec: OpSpec, dialect: Dialect, name: str) -> str:
     kind = spec.attributes[name].kind if name in spec.attributes else "any"
     if kind == "enum":
         enum = _enum_of(spec, dialect, name)
-        return f"<{_choice(enum)}>" if enum.mnemonic else _choice(enum)
+        return f"<{_choice(enum, spec.key)}>" if enum.mnemonic else _choice(enum, spec.key)
     return f"«@{name}»" if "symbol" in kind else "[«0» : i32]" if kind == "i32-array" else f"«{name}»"
 
 

@@ -14,6 +14,7 @@ from spv_lsp.server.document import Document
 from spv_lsp.server.params import position as read_position
 from spv_lsp.server.registry import Refusal, command, document_request
 from spv_lsp.server.workspace import Workspace
+from spv_lsp.targets.needs import spell
 from spv_lsp.text.source import Position
 
 WRITE_REQUIRES = "spv-lsp.writeRequires"
@@ -31,7 +32,9 @@ def code_lenses(document: Document, _params: lsp.CodeLensParams) -> list[Json]:
     lenses = []
     for module in modules_of(document.analysis):
         found, where = requirements_of(document.analysis, module), document.lsp_range(module.range())
-        triple = str(found.triple).partition("<")[2][:-1]
+        triple = ", ".join(
+            [f"SPIR-V {spell(found.triple.version)}", *found.triple.capabilities, *found.triple.extensions]
+        )
         if not found.is_complete:
             title = f"Needs at least {triple}"
         else:
