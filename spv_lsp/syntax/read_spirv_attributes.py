@@ -162,7 +162,7 @@ def read_binding(reader: Reader) -> tuple[IntegerAttr, IntegerAttr]:
 def _interface_var_abi(reader: Reader, span: Span) -> Attribute:
     numbers = read_binding(reader)
     for number in numbers:
-        if not 0 <= (number.value or 0) < 1 << 32:
+        if not -(1 << 31) < (number.value or 0) < 1 << 32:  # MLIR wraps a negative one
             raise Mismatch(f"{reader.text(number.span)} does not fit in ui32", number.span, "invalid-literal")
     storage_class = reader.keyword(reader.dialect.enums["StorageClass"]).name if reader.accept(",") else None
     return InterfaceVarAttr(span, numbers[0].value or 0, numbers[1].value or 0, storage_class)

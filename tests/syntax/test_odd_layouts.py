@@ -12,6 +12,7 @@ def function(body):
 
 
 VALID = [
+    "func.func private @g(f32 {spirv.interface_var_abi = #spirv.interface_var_abi<(-1, 0)>})",
     function("affine.for %i // rows\n = 0 to 4 {\n%s = arith.addi %i, %i : index\n}"),
     function("scf.forall (%i, %j) in (4, 4) {\n%s = arith.addi %i, %j : index\n}"),
     function("scf.parallel (%i) = (%n) to (%n) step (%n) {\n%s = arith.addi %i, %i : index\n}"),

@@ -140,7 +140,7 @@ def constituents_have_the_members_types(op: Statement, context: Context) -> Iter
             yield found
         elif found and not same(given := symbol_type(found.form), wanted):
             message = f"{shown(composite)} needs {shown(wanted)} here, but @{shortened(symbol.name)} is {shown(given)}"
-            yield Problem(CONSTITUENT_MISMATCH, message, symbol.span, related=defined_here(found))
+            yield Problem(CONSTITUENT_MISMATCH, message, symbol.span, related=defined_here(found), echo=(found, wanted))
             return
 
 

@@ -51,3 +51,12 @@ def test_a_dropped_attribute_is_a_warning():
         spirv.GlobalVariable @v {location = "first"} : !spirv.ptr<f32, Private>
         //                                  ^^^^^^^ warning invalid-attribute: MLIR drops this one
     """)
+
+
+def test_one_mistyped_specialization_constant_is_reported_once():
+    (found,) = analyse("""
+        spirv.SpecConstant @a = 1 : ui32
+        spirv.SpecConstantComposite @b (@a) : !spirv.array<1 x i32>
+        spirv.SpecConstantComposite @c (@a, @a) : vector<2xi32>
+    """).diagnostics()
+    assert (found.code, [note.range.start.line for note in found.notes]) == ("constituent-mismatch", [1, 3])
