@@ -9,9 +9,10 @@ from typing import ParamSpec
 
 from spv_lsp.checks.problem import Problem
 from spv_lsp.checks.rules import ContextCheck, Stage, context_rule, form_rule
-from spv_lsp.syntax.form import Form
+from spv_lsp.syntax.form import Fault, Form
 from spv_lsp.syntax.types import Type
 from spv_lsp.targets.demands import group_key
+from spv_lsp.text.diagnostic import Severity
 
 _log = logging.getLogger(__name__)
 P = ParamSpec("P")
@@ -47,9 +48,16 @@ def contained(check: Callable[P, Iterable[Problem]], *args: P.args, **kwargs: P.
         return []
 
 
+def _severity(form: Form, fault: Fault) -> Severity:
+    """MLIR lets the dialect have unknown ops in generic form, until it serializes them."""
+    return Severity.WARNING if form.is_generic and fault.code == "unknown-op" else Severity.ERROR
+
+
 def _make(form: Form) -> Plan:
     problems = [
-        Problem(fault.code, fault.message, fault.span, suggestion=fault.suggestion, from_parser=True)
+        Problem(
+            fault.code, fault.message, fault.span, _severity(form, fault), suggestion=fault.suggestion, from_parser=True
+        )
         for fault in form.faults
         if fault.code != "undefined-alias"  # reported with the aliases in scope
     ]

@@ -138,3 +138,10 @@ def test_literals_must_fit_their_types():
         %4 = spirv.Constant 0x7FC00000 : f32
         %5 = spirv.Constant 255 : i8
     """)
+
+
+def test_an_unknown_op_in_generic_form_is_only_a_warning():
+    check("""
+        %0 = "spirv.Undefined"() : () -> f32
+        //    ^^^^^^^^^^^^^^^ warning unknown-op: did you mean 'spirv.Undef'?
+    """)

@@ -27,7 +27,8 @@ _slip(
 )
 _slip(
     "unknown-op",
-    "This release of the dialect has no such op. Ops of other dialects are never reported.",
+    "This release of the dialect has no such op. In generic form, which MLIR accepts until it serializes the op, it "
+    "is a warning. Ops of other dialects are never reported.",
     _FUNCTION,
     "%sum = spirv.Iadd %a, %a : i32",
     "%sum = spirv.IAdd %a, %a : i32",
