@@ -142,6 +142,6 @@ def test_literals_must_fit_their_types():
 
 def test_an_unknown_op_in_generic_form_is_only_a_warning():
     check("""
-        %0 = "spirv.Undefined"() : () -> f32
-        //    ^^^^^^^^^^^^^^^ warning unknown-op: did you mean 'spirv.Undef'?
+        %0 = "spirv.Undeff"() : () -> f32
+        //    ^^^^^^^^^^^^ warning unknown-op: did you mean 'spirv.Undef'?
     """)
