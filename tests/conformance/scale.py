@@ -34,9 +34,9 @@ def start(server: str) -> None:
 
 
 def million(server: str) -> None:
-    small = spirv_document(*SIZES["100k"], random.Random(0))
+    small = spirv_document(44, 250, random.Random(0))
     first, last = small.index("    spirv.func"), small.rindex("  }\n")
-    copies = (re.sub(r"@k(\d)", rf"@k{copy}_\1", small[first:last]) for copy in range(11))
+    copies = (re.sub(r"@k(\d)", rf"@k{copy}_\1", small[first:last]) for copy in range(10))
     large = small[:first] + "".join(copies) + small[last:]
     before, after = (measure(server, text, 0, 3) for text in (small, large))
     print(f"{small.count(chr(10)):,} against {large.count(chr(10)):,} lines")
