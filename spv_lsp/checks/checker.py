@@ -44,7 +44,7 @@ class Checker:
             self.usage.remove(statement)
         stale = changes.stale
         holders: list[Statement] = []
-        for key in changes.touched:
+        for key in chain(changes.touched, self._context.changed_limits(changes.touched)):
             stale.update(self._watchers.get(key, ()))
             if isinstance(key, Region):
                 for block in dominance.refresh(key) if _is_alive(key) else ():

@@ -6,13 +6,13 @@ the names and the text; to go on from there, it asks again.
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterator, Set
 
 from spv_lsp.checks.plan import plan_of
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, find_symbol, find_value, symbol_tables
 from spv_lsp.syntax.form import Form, Use
-from spv_lsp.targets.target import Target, holder_of, requires_of, target_of
+from spv_lsp.targets.target import Target, holder_of, requires_of, stated_limits, target_of
 
 
 class Context:
@@ -20,6 +20,7 @@ class Context:
         self.default_target = default_target
         self.reads: list[Hashable] = []  # keys of `Changes.touched`
         self.subject: Statement | None = None
+        self._limits_read: dict[Statement, object] = {}
 
     def parent(self, op: Statement) -> Statement | None:
         """The op around another; None at the top level."""
@@ -122,6 +123,24 @@ class Context:
 
     def target(self, op: Statement) -> Target | None:
         return target_of(self._holder(op), self.default_target)
+
+    def target_for_limits(self, op: Statement) -> Target | None:
+        """The target, for a check that reads only its limits, and so need not run when the triple is edited."""
+        nearest = holder = holder_of(op)
+        while holder:
+            self.reads.append((holder, "limits"))
+            if holder not in self._limits_read:
+                self._limits_read[holder] = stated_limits(holder)
+            holder = holder.block.region.holder
+        return target_of(nearest, self.default_target)
+
+    def changed_limits(self, touched: Set[Hashable]) -> list[Hashable]:
+        """The further keys that an update has touched."""
+        edited = [key for key in touched if isinstance(key, Statement) and key in self._limits_read]
+        changed = [op for op in edited if not op.live or stated_limits(op) != self._limits_read[op]]
+        for holder in changed:
+            del self._limits_read[holder]
+        return [(holder, "limits") for holder in changed]
 
     def requires(self, op: Statement) -> Target | None:
         return requires_of(self._holder(op))

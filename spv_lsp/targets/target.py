@@ -99,6 +99,17 @@ def _declared(holder: Statement) -> Attribute | None:
     return found or (UnknownAttr(form.span) if hidden else None)
 
 
+def stated_limits(holder: Statement) -> object:
+    """Equal for two texts of an op as long as they declare the same resource limits."""
+    declared = _declared(holder)
+    if not isinstance(declared, TargetEnvAttr) or declared.limits is None:
+        return type(declared)
+    return {
+        key: [getattr(one, "value", getattr(one, "values", None)) for one in getattr(limit, "elements", (limit,))]
+        for key, limit in declared.limits.entries.items()
+    }
+
+
 def target_of(holder: Statement | None, default: Target | None) -> Target | None:
     """The nearest `spirv.target_env`. None if there is no target, or if an error hides it."""
     while holder:

@@ -77,3 +77,17 @@ def test_a_new_brace_steps_over_untouched_ops(monkeypatch):
     analysis.edit(Range(Position(11, 0), Position(11, 0)), "  spirv.mlir.loop {\n")
     assert [found.message for found in analysis.diagnostics()] == ["this '{' has no matching '}'"]
     assert len(placed) <= 8
+
+
+def test_kernels_are_checked_again_for_the_limits_but_not_for_the_triple(work):
+    abi = "spirv.entry_point_abi = #spirv.entry_point_abi<subgroup_size = 64>"
+    kernels = (f'spirv.func @k{n}() "None" attributes {{{abi}}} {{ spirv.Return }}' for n in range(20))
+    header = TEXT.partition("\n")[0]
+    analysis = Analysis("\n".join([header, *kernels, "}"]))
+    assert analysis.diagnostics() == []
+    for before, typed, count in [("Shader", "Int64, ", 0), (">>}", "subgroup_size = 32", 20)]:
+        work[1].clear()
+        where = Position(0, analysis.source.line(0).index(before))
+        analysis.edit(Range(where, where), typed)
+        assert [found.code for found in analysis.diagnostics()] == ["resource-limit"] * count
+        assert len(work[1]) == 1 + count

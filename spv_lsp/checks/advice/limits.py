@@ -55,7 +55,7 @@ def _numbers(attribute: Attribute | None) -> Sequence[int]:
 
 @context_rule(stage=Stage.ADVICE, when=_abi)
 def abi_is_within_limits(op: Statement, context: Context) -> Iterator[Problem]:
-    abi, target = _abi(op.form), context.target(op)
+    abi, target = _abi(op.form), context.target_for_limits(op)
     if not abi or not target:
         return
     for key, value in abi.entries.items():
@@ -76,7 +76,7 @@ def abi_is_within_limits(op: Statement, context: Context) -> Iterator[Problem]:
     when=lambda form: form.keyword("execution_mode") in ("LocalSize", "SubgroupSize"),
 )
 def mode_is_within_limits(op: Statement, context: Context) -> Iterator[Problem]:
-    target = context.target(op)
+    target = context.target_for_limits(op)
     if target and mode_values(op.form):
         check = _workgroup if op.form.keyword("execution_mode") == "LocalSize" else _subgroup
         yield from check(_numbers(op.form.attributes["values"]), op.form.span_of("values"), target)
