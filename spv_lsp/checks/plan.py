@@ -50,7 +50,8 @@ def contained(check: Callable[P, Iterable[Problem]], *args: P.args, **kwargs: P.
 
 def _severity(form: Form, fault: Fault) -> Severity:
     """MLIR lets the dialect have unknown ops in generic form, until it serializes them."""
-    return Severity.WARNING if form.is_generic and fault.code == "unknown-op" else Severity.ERROR
+    is_tolerated = form.is_generic and fault.code == "unknown-op" and form.name.startswith(f"{form.dialect.prefix}.")
+    return Severity.WARNING if is_tolerated else Severity.ERROR
 
 
 def _make(form: Form) -> Plan:

@@ -179,7 +179,9 @@ def test_ctrl_c_ends_the_run_and_its_workers_quietly(project):
     for name in ("a.mlir", "b.mlir"):
         (project / name).write_text(BAD + PADDING * 4)
     pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "stderr": subprocess.PIPE}
-    with subprocess.Popen([*COMMAND, "check", "a.mlir", "-", "b.mlir"], start_new_session=True, **pipes) as process:
+    # A test run in the background ignores SIGINT, and its children would inherit that.
+    as_in_a_terminal = {"start_new_session": True, "preexec_fn": lambda: signal.signal(signal.SIGINT, signal.SIG_DFL)}
+    with subprocess.Popen([*COMMAND, "check", "a.mlir", "-", "b.mlir"], **as_in_a_terminal, **pipes) as process:
         try:
             process.stdout.readline()  # it now waits for standard input
             os.killpg(process.pid, signal.SIGINT)
