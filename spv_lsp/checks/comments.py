@@ -11,6 +11,7 @@ from spv_lsp.checks.codes import all_codes
 from spv_lsp.checks.problem import Problem
 from spv_lsp.ir.nodes import Region, Statement, order
 from spv_lsp.syntax.pieces import Kind
+from spv_lsp.syntax.shapes import before_comment
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 
@@ -29,7 +30,6 @@ _ignore = re.compile(r"//+ *spv-lsp: *ignore *\[([^\][]*)\]").search
 _is_missing_token = re.compile(r"expected (?:'\W+'|a block|a value).*, found ").match
 _is_isolated_op = re.compile(r'\s*"?(?:\w+\.)?(?:func|module)\b').match
 _prefix = re.compile(r"(\w+)\.").match
-_code = re.compile(r'(?:[^"/]++|"(?:[^"\\]++|\\.)*+"?|/(?!/))*+').match
 
 
 class _Phase(IntEnum):
@@ -142,7 +142,7 @@ def _announced_line(source: Source, number: int) -> int | None:
 
 
 def _ignore_comment(line: str) -> re.Match[str] | None:
-    code = _code(line)
+    code = before_comment(line)
     return _ignore(line, code.end() if code else 0)
 
 

@@ -12,7 +12,7 @@ from spv_lsp.ir.nodes import Block, Boundary, Statement
 from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.pieces import Kind
 from spv_lsp.syntax.reader import Expectation
-from spv_lsp.syntax.shapes import CURSOR, joined, without_names
+from spv_lsp.syntax.shapes import CURSOR, before_comment, joined, without_names
 from spv_lsp.syntax.statements import read_with_expectations
 from spv_lsp.text.source import Position, Range
 
@@ -22,7 +22,6 @@ _MOST_BLANK_LINES = 20
 _word_backwards = re.compile(r"[\w$.-]*+[%^!#]|[\w$.]*+@?").match
 _rest_of_word = re.compile(r"[%^@!#]?[\w$.]*+(?:-[\w$.]++)*+").match
 _dimensions = re.compile(r"(?:[0-9]+x)+|x").match
-_before_comment = re.compile(r'(?:[^"/]++|"(?:[^"\\]++|\\.)*+"?|/(?!/))*+').match
 _after_results = re.compile(r'\s*(?:%[\w$.-]++(?::\d+)?\s*(?:,\s*|=\s*))+(?<=[=\s])"?').fullmatch
 _dialect_body = re.compile(r"[!#]spi?r?v\.[\w.]+<").finditer
 _alias_names = re.compile(r"[!#][\w$-]++(?![.<])").findall
@@ -65,7 +64,7 @@ def site_at(analysis: Analysis, position: Position) -> Site | None:
     """None inside a comment."""
     document = analysis.document
     line, column = analysis.source.lines[position.line].rstrip("\r\n"), position.column
-    if line.find("//", 0, column) >= 0 and _end(_before_comment(line, 0, column)) < column:
+    if line.find("//", 0, column) >= 0 and _end(before_comment(line, 0, column)) < column:
         return None
     start = column - _end(_word_backwards(line[max(0, column - _NEAR) : column][::-1]))
     if line[start : start + 1].isdigit() or line[start - 1 : start] in ("?", "*", "]"):

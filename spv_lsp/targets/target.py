@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cached_property
 
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect, Version
-from spv_lsp.ir.nodes import Region, Statement
+from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
 from spv_lsp.syntax.statements import read_form
 from spv_lsp.targets.history import ABSORBED_IN
@@ -77,11 +76,6 @@ class Target:
         return self.owner.region.chunk.aliases.first.get(alias) if self.owner and alias else self.owner
 
 
-def implied_by(capabilities: Iterable[str], dialect: Dialect) -> frozenset[str]:
-    """Capabilities with all that they imply for MLIR."""
-    return Triple(dialect, False, capabilities=tuple(capabilities)).implied
-
-
 def holder_of(statement: Statement) -> Statement | None:
     """The nearest op, this one included, that can declare a target or a triple."""
     return statement.regions[0].holder if statement.regions else statement.block.region.holder
@@ -133,11 +127,6 @@ def requires_of(holder: Statement | None) -> Target | None:
     module = module_of(holder)
     triple = module.form.attributes.get("vce_triple") if module else None
     return Target(module.form.dialect, triple, None, module) if module and isinstance(triple, TripleAttr) else None
-
-
-def limits_at(region: Region, default: Target | None) -> list[Target]:
-    """The target and the `requires` triple that code in a region is held to."""
-    return [found for found in (target_of(region.holder, default), requires_of(region.holder)) if found]
 
 
 def parse_target(text: str, dialect: Dialect) -> Target:
