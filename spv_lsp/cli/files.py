@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import os
+import select
 import signal
 import stat
 import sys
 import tempfile
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager, suppress
+from contextlib import suppress
 from dataclasses import dataclass
 from typing import BinaryIO
 
+from spv_lsp.cli.signals import SECONDS_ASLEEP, deferred
 from spv_lsp.text.decoding import MAX_BYTES, Encoding, NotText, decode
 
 STDIN = "-"
@@ -85,23 +87,10 @@ def write_file(file: TextFile, text: str) -> None:
         sys.stdout.buffer.write(data)
     elif text != file.text:
         try:
-            with termination_deferred():  # or the temporary file would stay behind
+            with deferred(signal.SIGTERM):  # or the temporary file would stay behind
                 _replace(file, data)
         except OSError as error:
             raise FileError(file.name, f"cannot write it: {_reason(error)}") from None
-
-
-@contextmanager
-def termination_deferred() -> Iterator[None]:
-    """Hold back SIGTERM in this thread, and for good in the threads that it starts meanwhile."""
-    if not hasattr(signal, "pthread_sigmask"):
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGTERM})
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _walk(top: str, errors: list[FileError]) -> Iterator[str]:
@@ -123,12 +112,18 @@ def _read(name: str, stream: BinaryIO) -> TextFile:
     if status.st_size > MAX_BYTES:
         raise too_large
     data = bytearray()
-    while chunk := stream.read(1 << 20):  # a pipe does not tell its size
+    while chunk := _next_chunk(stream.fileno()):  # a pipe does not tell its size
         data += chunk
         if len(data) > MAX_BYTES:
             raise too_large
     decoded = decode(data)
     return TextFile(name, decoded.text, decoded.encoding, _stamp(status))
+
+
+def _next_chunk(descriptor: int) -> bytes:
+    while os.name == "posix" and not select.select([descriptor], [], [], SECONDS_ASLEEP)[0]:
+        pass
+    return os.read(descriptor, 1 << 20)
 
 
 def _replace(file: TextFile, data: bytes) -> None:

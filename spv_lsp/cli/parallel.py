@@ -4,16 +4,13 @@ from __future__ import annotations
 
 import gc
 import os
-import signal
-import sys
-import threading
 from collections.abc import Callable, Generator, Sequence
-from contextlib import suppress
+from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
 from spv_lsp.checks.analysis import warm_up
-from spv_lsp.cli.files import STDIN, FileError, termination_deferred
+from spv_lsp.cli.files import STDIN, FileError
 
 _Result = TypeVar("_Result")
 
@@ -34,36 +31,14 @@ def map_files(work: Callable[[str], _Result], names: Sequence[str]) -> Generator
     workers = min(_cores(), len(sizes), sum(sizes.values()) // _BYTES_WORTH_A_PROCESS)
     if workers < 2:
         yield from map(guarded, names)
-    else:
-        yield from _in_processes(guarded, names, list(sizes), workers)
-
-
-def _in_processes(
-    work: Callable[[str], _Result], names: Sequence[str], regular: list[str], workers: int
-) -> Generator[_Result | FileError, None, None]:
-    """Only `regular` files go to the workers, which could not read this process's pipes."""
-    import multiprocessing  # slow to import, and most runs have one file
-    from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
-
-    context = multiprocessing.get_context("fork" if sys.platform == "linux" else None)  # fork shares the warm-up
-    try:
-        pool = ProcessPoolExecutor(workers, context, initializer=_start_worker)
-    except (OSError, NotImplementedError):  # some sandboxes have no semaphores
-        yield from map(work, names)
         return
-    try:
-        futures = {}
-        with suppress(BrokenProcessPool):
-            for name in regular:
-                futures[name] = pool.submit(work, name)
+    from spv_lsp.cli.workers import Workers  # multiprocessing is slow to import, and most runs have one file
+
+    # Only regular files go to the workers, which could not read this process's pipes.
+    with closing(Workers(guarded, list(sizes))) as pool:
+        pool.start(workers)
         for name in names:
-            try:
-                yield futures.pop(name).result() if name in futures else work(name)
-            except BrokenProcessPool:
-                yield FileError(name, "not done: a worker process died, perhaps for lack of memory")
-    finally:
-        for worker in multiprocessing.active_children():
-            worker.terminate()
+            yield pool.result(name) if name in sizes else guarded(name)
 
 
 def _guarded(work: Callable[[str], _Result], name: str) -> _Result | FileError:
@@ -78,20 +53,6 @@ def _guarded(work: Callable[[str], _Result], name: str) -> _Result | FileError:
     finally:
         if gc.get_count()[0] > _OBJECTS_WORTH_A_COLLECTION:
             gc.collect()
-
-
-def _start_worker() -> None:
-    import multiprocessing
-
-    def follow_parent() -> None:
-        if parent := multiprocessing.parent_process():
-            parent.join()
-            os._exit(1)
-
-    gc.disable()
-    signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent ends the workers
-    with termination_deferred():  # only the working thread knows when it is safe to end
-        threading.Thread(target=follow_parent, daemon=True).start()
 
 
 def _cores() -> int:

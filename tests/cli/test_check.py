@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+import time
 from contextlib import suppress
 
 import pytest
@@ -190,6 +191,42 @@ def test_ctrl_c_ends_the_run_and_its_workers_quietly(project):
         finally:
             with suppress(ProcessLookupError):
                 os.killpg(process.pid, signal.SIGKILL)
+
+
+def test_a_ctrl_c_that_interrupts_no_system_call_is_not_lost():
+    # Sent to another thread, it leaves the wait for standard input alone, like one that comes just before that wait.
+    script = """if True:
+        import signal, sys, threading, time
+        from spv_lsp.cli.main import main
+
+        def interrupt():
+            while sys._current_frames()[threading.main_thread().ident].f_globals["__name__"] != "spv_lsp.cli.files":
+                time.sleep(0.2)
+            signal.pthread_kill(threading.get_ident(), signal.SIGINT)
+
+        signal.signal(signal.SIGINT, signal.default_int_handler)
+        threading.Thread(target=interrupt, daemon=True).start()
+        sys.exit(main(["check", "-"]))
+    """
+    with subprocess.Popen([sys.executable, "-c", script], stdin=subprocess.PIPE) as process:
+        assert process.wait(30) == 130
+
+
+def test_progress_is_counted_on_a_terminal_and_then_wiped():
+    ours, theirs = os.openpty()
+    streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": theirs}
+    os.mkfifo("slow.mlir")
+    with subprocess.Popen([*COMMAND, "check", "slow.mlir", "-"], env={**os.environ, "TERM": "xterm"}, **streams) as run:
+        with open("slow.mlir", "w"):
+            time.sleep(0.6)  # a run that is over in a blink shows no count
+        shown = os.read(ours, 4096)
+        run.stdin.close()
+        while b"No problems" not in shown:
+            shown += os.read(ours, 4096)
+    os.close(ours)
+    os.close(theirs)
+    assert shown.startswith(b"\r1/2 files")
+    assert b"\r\x1b[KNo problems" in shown
 
 
 def test_checking_does_not_import_pygls():
