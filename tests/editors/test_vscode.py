@@ -38,6 +38,7 @@ QUIET_WORKBENCH = {
     "telemetry.telemetryLevel": "off",
     "window.autoDetectColorScheme": False,
     "workbench.colorTheme": "Dark Modern",
+    "workbench.editor.useModal": "off",
     "workbench.secondarySideBar.defaultVisibility": "hidden",
     "workbench.startupEditor": "none",
 }
@@ -157,6 +158,19 @@ class Window:
         before = self.file.read_text().partition(text)[0].split("\n")
         self.pick(f":{len(before)}:{len(before[-1]) + 1}", f"line {len(before)}")
 
+    def set_workspace_settings(self, settings):
+        """In the editor, because VS Code's file watcher does not always report a change on disk."""
+        tab = self.page.locator(".tab", has_text="settings.json")
+        self.command("Preferences: Open Workspace Settings (JSON)")
+        expect(self.page.locator('.monaco-editor.focused[data-uri$="settings.json"]')).to_be_visible()
+        self.press("Control+a", "Delete")
+        self.page.keyboard.insert_text(json.dumps(settings))
+        expect(tab).to_have_class(re.compile("dirty"))
+        self.press("Control+s")
+        expect(tab).not_to_have_class(re.compile("dirty"))
+        tab.click(button="middle")
+        expect(tab).to_have_count(0)
+
     def colour_of(self, token):
         span = self.editor.locator("span > span", has_text=token).last
         return span.evaluate("span => getComputedStyle(span).color")
@@ -223,17 +237,6 @@ def test_squiggle_hover_quick_fix_completion_and_code_lens(open_window, code_ser
     expect(window.editor).to_contain_text("GLSL450 requires #spirv.vce<v1.3")
 
 
-def write_until(file, text, condition):
-    """VS Code starts watching files some time after a window opens, and misses what is written before."""
-
-    def noticed():
-        file.write_text(text)
-        time.sleep(0.5)
-        return condition()
-
-    wait_for(noticed)
-
-
 def test_settings_and_commands(open_window, project):
     triple = "#spirv.vce<v1.0, [Shader], []>"
     module = "spirv.module Logical GLSL450 {\n  spirv.GlobalVariable @x : !spirv.ptr<f64, Private>\n}\n"
@@ -249,12 +252,14 @@ def test_settings_and_commands(open_window, project):
     wait_for(lambda: len({window.colour_of(token) for token in tokens}) == len(tokens))
 
     chosen = {"spv-lsp.target": triple, "spv-lsp.mlirVersion": 21}
-    write_until(settings, json.dumps(chosen), lambda: "MLIR 21" in window.status.inner_text())
+    window.set_workspace_settings(chosen)
+    expect(window.status).to_contain_text("MLIR 21")
     expect(window.errors).to_have_count(1)
-    settings.write_text("{}")
+    window.set_workspace_settings({})
     expect(window.status).to_contain_text("No target · MLIR 22")
     expect(window.errors).to_have_count(0)
-    write_until(project / "spv-lsp.toml", f'target = "{triple}"\n', lambda: window.errors.count() == 1)
+    (project / "spv-lsp.toml").write_text(f'target = "{triple}"\n')
+    expect(window.errors).to_have_count(1)
 
     window.command("spv-lsp: Show the Module's Requirements")
     expect(window.editor.last).to_contain_text("Float64")
