@@ -9,6 +9,7 @@ full collection, which is due when they could outnumber the live objects.
 from __future__ import annotations
 
 import gc
+import sys
 from contextlib import suppress
 
 _YOUNG = 2_000  # new objects that are worth a small collection
@@ -84,7 +85,10 @@ class Collector:
 
 
 def _trim_heap() -> None:
-    """glibc keeps freed memory for later unless it is asked; other C libraries have no such function."""
+    """Give freed memory back to the system."""
+    # Python's cache of attribute lookups collects names from all over the heap, and each one pins a megabyte.
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+    # glibc keeps freed memory for later unless it is asked; other C libraries have no such function.
     with suppress(ImportError, OSError, AttributeError, TypeError):
         import ctypes
 
