@@ -14,7 +14,7 @@ from spv_lsp.ir.nesting import pair_braces, unseal
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
 from spv_lsp.ir.sequence import Page, Sequence
 from spv_lsp.ir.structure import Builder, character_of
-from spv_lsp.syntax.pieces import Kind, Piece, split
+from spv_lsp.syntax.pieces import HEADLESS, OPEN, PLAIN, SPLIT, Kind, Piece, split
 from spv_lsp.text.source import Position
 
 SLICE = 2000  # statements between two chances to do other work
@@ -23,7 +23,7 @@ SLICE = 2000  # statements between two chances to do other work
 class Document:
     def __init__(self, dialect: Dialect) -> None:
         self.dialect = dialect
-        self.sequence = Sequence(Boundary(Kind.SPLIT, -1, 0, ""))
+        self.sequence = Sequence(Boundary(SPLIT, -1, 0, ""))
         self.skeleton: list[Boundary] = [self.sequence.origin]  # type: ignore[list-item]
         self.chunks: list[Region] = []  # the top levels between `// -----` markers
         self._index = Index(Forms(dialect))
@@ -166,7 +166,7 @@ class Document:
             if statement.text != text or statement.kind is not kind:
                 self._retype(statement, kind, text)
             statement.column = column
-            if not statement.live and (before.live or before.kind is not Kind.PLAIN):
+            if not statement.live and (before.live or before.kind is not PLAIN):
                 self._seams.append(before)
             before = statement
         if len(new) != len(old) or self._must_rebuild:  # something may have gone from between two that stay
@@ -183,12 +183,11 @@ class Document:
         while head + tail < shared and (old[-1 - tail].kind, old[-1 - tail].text) == pieces[-1 - tail][::3]:
             tail += 1
         gone, come = old[head : len(old) - tail], pieces[head : len(pieces) - tail]
-        boundaries = [statement for statement in gone if statement.kind is not Kind.PLAIN]
-        roles = [_role(piece[0]) for piece in come if piece[0] is not Kind.PLAIN]
+        boundaries = [statement for statement in gone if statement.kind is not PLAIN]
+        roles = [_role(piece[0]) for piece in come if piece[0] is not PLAIN] if boundaries else []
         same_roles = iter(boundaries if roles == [_role(boundary.kind) for boundary in boundaries] else ())
-        plain = Kind.PLAIN
         middle = [
-            Statement(*piece) if piece[0] is plain else next(same_roles, None) or Boundary(*piece) for piece in come
+            Statement(*piece) if piece[0] is PLAIN else next(same_roles, None) or Boundary(*piece) for piece in come
         ]
         return old[:head] + middle + old[len(old) - tail :]
 
@@ -216,9 +215,9 @@ class Document:
 
     def _spread(self, start: Statement) -> None:
         """Put the plain statements after one into its block, as far as they are not there yet."""
-        block, unlinked, plain = block_after(start), self._unlinked, Kind.PLAIN
+        block, unlinked = block_after(start), self._unlinked
         for statement in self.sequence.after(start):
-            if statement.kind is not plain:
+            if statement.kind is not PLAIN:
                 break
             if statement.live or statement in unlinked:
                 if statement.block is block:
@@ -232,13 +231,13 @@ def block_after(statement: Statement) -> Block:
 
 
 def _role(kind: Kind) -> Kind:
-    return Kind.OPEN if kind is Kind.HEADLESS else kind
+    return OPEN if kind is HEADLESS else kind
 
 
 def _borders_edge(seam: Statement) -> bool:
     """Whether the place after a statement is at the start or the end of a block, or near enough to count."""
     neighbours = seam, Page.following(seam)
-    return any(other is None or other.kind is not Kind.PLAIN or not other.is_op for other in neighbours)
+    return any(other is None or other.kind is not PLAIN or not other.is_op for other in neighbours)
 
 
 def _is_at_edge(statement: Statement, changes: Changes) -> bool:

@@ -10,6 +10,7 @@ from spv_lsp.ir.nodes import Region, Statement, Table, Users, order
 from spv_lsp.syntax.form import Role
 
 _LONG_LIST = 32
+_OP = Role.OP
 
 
 @dataclass
@@ -69,7 +70,7 @@ class Index:
                 # A function's header is often edited, and an argument can have thousands of uses.
                 if self._retired_arguments.pop((inner, name), None) != (statement, binding.types):
                     self._values.setdefault(inner, set()).add(name)
-        named = form.references or form.aliases or form.symbol or form.role is not Role.OP
+        named = form.references or form.aliases or form.symbol or form.role is not _OP
         if named or region.has_symbols or not self.is_fresh:
             self._file_rest(statement, adding=True)
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from spv_lsp.ir.nodes import Boundary, Statement
 from spv_lsp.ir.sequence import Page
 from spv_lsp.syntax.items import MAX_NESTING
-from spv_lsp.syntax.pieces import Kind
+from spv_lsp.syntax.pieces import CLOSE, HEADLESS, OPEN, PLAIN, REOPEN, SPLIT
 
 UNCLOSED = "this '{' has no matching '}'"
 UNOPENED = "this '}' has no matching '{'"
@@ -44,9 +44,9 @@ def pair_braces(skeleton: list[Boundary]) -> Nesting:
     surplus = lowest = index = 0
     while index < len(skeleton):
         boundary = skeleton[index]
-        if boundary.kind is Kind.OPEN and not boundary.extent:
+        if boundary.kind is OPEN and not boundary.extent:
             surplus += 1
-        elif boundary.kind is Kind.CLOSE:
+        elif boundary.kind is CLOSE:
             surplus -= 1
             lowest = min(lowest, surplus)
         index += 1 + boundary.extent
@@ -106,11 +106,11 @@ class _Pairing:
             if boundary.extent and len(self.open) < MAX_NESTING - _SEALED_DEPTH:
                 self.nesting.skipped[boundary] = index
                 index += boundary.extent
-            elif kind is Kind.OPEN or (kind is Kind.HEADLESS and self.unopened):
+            elif kind is OPEN or (kind is HEADLESS and self.unopened):
                 self._open(boundary, index, depth)
-            elif kind is Kind.CLOSE or kind is Kind.REOPEN:
+            elif kind is CLOSE or kind is REOPEN:
                 self._close(boundary, index, depth)
-            elif kind is Kind.HEADLESS:
+            elif kind is HEADLESS:
                 self._untidy()
             index += 1
         while self.open:
@@ -130,7 +130,7 @@ class _Pairing:
         """Whether a boundary is indented as if a region had ended before it."""
         if depth > outer.indentation or outer.head.line == boundary.line:
             return False
-        return depth < outer.indentation or boundary.kind in (Kind.OPEN, Kind.HEADLESS, Kind.SPLIT)
+        return depth < outer.indentation or boundary.kind in (OPEN, HEADLESS, SPLIT)
 
     def _open(self, head: Boundary, index: int, depth: int) -> None:
         head.extent = 0
@@ -142,8 +142,8 @@ class _Pairing:
         self.nesting.tails[head] = []
         following = Page.following(head)
         # A brace just typed, above lines that are indented like its own op.
-        holds_nothing = bool(depth and following and following.kind is Kind.PLAIN and following.column == depth)
-        if head.kind is Kind.HEADLESS:
+        holds_nothing = bool(depth and following and following.kind is PLAIN and following.column == depth)
+        if head.kind is HEADLESS:
             self._fault(head, NO_BRACE)
             self.unopened -= 1
         elif self.unclosed and holds_nothing:
@@ -151,10 +151,10 @@ class _Pairing:
             self.nesting.empty.add(head)
             self.unclosed -= 1
             return
-        self.open.append(_Open(head, index, depth, tidy=head.kind is Kind.OPEN and not holds_nothing))
+        self.open.append(_Open(head, index, depth, tidy=head.kind is OPEN and not holds_nothing))
 
     def _close(self, tail: Boundary, index: int, depth: int) -> None:
-        closes = tail.kind is Kind.CLOSE
+        closes = tail.kind is CLOSE
         if self.too_deep:
             self.too_deep -= closes
             return

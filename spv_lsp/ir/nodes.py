@@ -12,19 +12,22 @@ from typing import TYPE_CHECKING, Any
 from spv_lsp.syntax.attributes import Attribute, IntegerAttr
 from spv_lsp.syntax.form import Binding, Form, Role, Use
 from spv_lsp.syntax.items import Span
-from spv_lsp.syntax.pieces import Kind
+from spv_lsp.syntax.pieces import LABEL, PLAIN, Kind
 from spv_lsp.text.source import Position, Range
 
 if TYPE_CHECKING:
     from spv_lsp.ir.sequence import Page
 
+_OP = Role.OP
+
 
 class Statement:
     """An op, a block's label, an alias's definition, or the piece of an op that follows one of its regions."""
 
-    __slots__ = ("block", "column", "form", "group", "kind", "live", "names", "page", "row", "text")
+    __slots__ = ("block", "column", "form", "group", "kind", "live", "names", "page", "row", "slot", "text")
 
     page: Page
+    slot: int  # its index in the page
     block: Block  # the one that it lies in; for a label, the one that it starts
     form: Form
     names: Sequence[str]  # its SSA names in order, without their %
@@ -63,7 +66,7 @@ class Statement:
 
     @property
     def is_op(self) -> bool:
-        return self.live and self.form.role is Role.OP
+        return self.live and self.form.role is _OP
 
     def ancestors(self) -> Iterator[Boundary]:
         """The ops around this one, the nearest first."""
@@ -106,7 +109,7 @@ class Statement:
 
     def word(self, span: Span) -> str:
         """The real text of a span of the shape, with its names and digits."""
-        text = self.text if self.kind is Kind.PLAIN else "".join(piece.text for piece in self.pieces)
+        text = self.text if self.kind is PLAIN else "".join(piece.text for piece in self.pieces)
         return text[self.text_offset(span.start) : self.text_offset(span.end)]
 
     def integer(self, attribute: Attribute | None) -> int | None:
@@ -128,7 +131,7 @@ class Boundary(Statement):
     __slots__ = ("after", "character", "extent", "fault", "head", "inside", "tails")
 
     def __init__(self, kind: Kind, line: int, column: int, text: str) -> None:
-        super().__init__(kind, line, column, text)
+        Statement.__init__(self, kind, line, column, text)
         self.after: Block | None = None  # the block of the statements that follow
         self.head: Boundary | None = None  # for a closing piece, the op that it belongs to
         self.tails: tuple[Boundary, ...] = ()
@@ -191,7 +194,7 @@ class Block:
 
     @property
     def label(self) -> Boundary | None:
-        return self.start if self.start.kind is Kind.LABEL else None
+        return self.start if self.start.kind is LABEL else None
 
     def ops(self) -> Iterator[Statement]:
         """The ops directly in this block. Stop early: a block can hold 100,000."""

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import islice
 
 from spv_lsp.ir.nodes import Statement, order
 
@@ -18,22 +17,20 @@ class Page:
         """The statements come with their lines as their rows."""
         self.book, self.statements, self.index = book, statements, 0
         self.line = line = statements[0].row
-        for statement in statements:
-            statement.page = self
+        for slot, statement in enumerate(statements):
+            statement.page, statement.slot = self, slot
             statement.row -= line
 
     @staticmethod
     def following(statement: Statement) -> Statement | None:
-        page = statement.page
-        index = page.statements.index(statement) + 1
+        page, index = statement.page, statement.slot + 1
         if index < len(page.statements):
             return page.statements[index]
         return page.book[page.index + 1].statements[0] if page.index + 1 < len(page.book) else None
 
     @staticmethod
     def preceding(statement: Statement) -> Statement | None:
-        page = statement.page
-        index = page.statements.index(statement)
+        page, index = statement.page, statement.slot
         if index:
             return page.statements[index - 1]
         return page.book[page.index - 1].statements[-1] if page.index else None
@@ -53,14 +50,14 @@ class Sequence:
 
     def after(self, statement: Statement) -> Iterator[Statement]:
         page = statement.page
-        yield from islice(page.statements, page.statements.index(statement) + 1, None)
+        yield from page.statements[statement.slot + 1 :]
         for index in range(page.index + 1, len(self.pages)):
             yield from self.pages[index].statements
 
     def splice(self, anchor: Statement, count: int, new: list[Statement], lines: list[int], shift: int) -> None:
         """Put `new`, on the given lines, in place of `count` statements after `anchor`; move the rest by `shift`."""
         pages, first = self.pages, anchor.page.index
-        cut = anchor.page.statements.index(anchor) + 1
+        cut = anchor.slot + 1
         flat: list[Statement] = []
         stop = first
         while stop < len(pages) and len(flat) < cut + count + _PAGE // 4:  # small pages merge with the next

@@ -8,7 +8,7 @@ from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.nesting import Nesting
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement
 from spv_lsp.syntax.other_ops import spec_of
-from spv_lsp.syntax.pieces import Kind, op_name
+from spv_lsp.syntax.pieces import CLOSE, LABEL, REOPEN, SPLIT, op_name
 
 # Ops whose regions are known to be plain, ordered code, and whose arguments all have the form `%name =`.
 _TRANSPARENT = ("scf.for", "scf.if", "scf.while", "scf.execute_region", "scf.index_switch", "affine.for", "affine.if")
@@ -18,7 +18,7 @@ def character_of(head: Boundary, tails: tuple[Boundary, ...]) -> tuple[str, bool
     """All that the traits of an op's regions depend on: its name, whether it can hold a target, how many they are."""
     name = op_name(head.text)
     is_holder = name.endswith("module") or any("target_env" in piece.text for piece in (head, *tails))
-    return name, is_holder, 1 + sum(tail.kind is Kind.REOPEN for tail in tails)
+    return name, is_holder, 1 + sum(tail.kind is REOPEN for tail in tails)
 
 
 class Builder:
@@ -62,10 +62,10 @@ class Builder:
         if head:
             self._end(block, boundary)
             self._place(boundary, self._outer[-1])
-            if boundary.kind is Kind.CLOSE:
+            if boundary.kind is CLOSE:
                 return self._outer.pop()
             return self._enter(head.inside[block.region.index + 1], boundary)
-        if boundary.kind is Kind.LABEL:
+        if boundary.kind is LABEL:
             self._end(block, boundary)
             region, own = block.region, boundary.after
             if own is None or own.start is not boundary or own.region is not region:
@@ -73,7 +73,7 @@ class Builder:
             region.all_blocks.append(own)
             self._place(boundary, own)
             return own
-        if boundary.kind is Kind.SPLIT and not self._outer:
+        if boundary.kind is SPLIT and not self._outer:
             self._end(block, boundary)
             return self._chunk(boundary)
         if boundary in nesting.tails:

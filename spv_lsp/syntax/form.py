@@ -74,7 +74,7 @@ class Mark(NamedTuple):
     subject: Any
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, slots=True)
 class Form:
     dialect: Dialect
     shape: str

@@ -22,6 +22,9 @@ class Kind(Enum):
     SPLIT = "a `// -----` line"
 
 
+# For the hot loops: in Python 3.11, looking up an enum's member costs as much as a call.
+PLAIN, OPEN, HEADLESS, REOPEN, CLOSE, LABEL, SPLIT = Kind
+
 Piece = tuple[Kind, int, int, str]  # kind, line, column, text with LF line ends
 
 _NAME = r"%[\w$.-]++(?:\s*:\s*\d++)?+"
@@ -30,21 +33,25 @@ _DOTTED = r"[A-Za-z_][\w$]*+\.[A-Za-z_][\w$.]*+"
 _GENERIC = rf'"{_DOTTED}"\s*\('
 _UNDOTTED = r"(?:module|return|call|call_indirect|yield|unrealized_conversion_cast)(?![\w$.]|\s*[=,])"
 _SPIRV_OP = r"spi?r?v\.(?:[A-Z]|mlir\.|func\b|module\b)[\w.]*+"
-_REGION_OP = r"(?:\w+\.)?module|(?:spi?r?v|func|gpu)\.func|spi?r?v\.(?:ARM\.Graph|mlir\.loop|mlir\.selection)"
+_REGION_OP = r"(?:\w++\.)?module|(?:spi?r?v|func|gpu)\.func|spi?r?v\.(?:ARM\.Graph|mlir\.loop|mlir\.selection)"
 _LABEL = r"\^[\w$.-]++\s*(?::|\(.*\)\s*:\s*(?://|$))"
 _MARKER = r"// -----(?!---)"  # a longer row of dashes is a ruler
 _SPACE = r"[\s\ufeff]*+"
 
-# Three kinds of whole line make up nearly all of a compiler's dump, and need no scan. The first is one op with no
+# Four kinds of whole line make up nearly all of a compiler's dump, and need no scan. The first is one op with no
 # comment and at most flat dictionaries; each character at which a second op could show is looked at.
 _PLAIN_TEXT = r'[^{}/=.^"!#@]*+'
 _simple = re.compile(
-    rf"[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP})\b)(?:{_DOTTED}(?! *[=,<])|{_GENERIC}){_PLAIN_TEXT}"
+    rf" *+[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP})\b)(?:{_DOTTED}(?! *[=,<])|{_GENERIC}){_PLAIN_TEXT}"
     r'(?:(?:[!#@][\w$.]*+|"[^"\\\n]*+"(?!\()|=(?<! =)|\.(?<=\d\.)|\^[\w$.-]++(?!:|\([^()]*+\):)'
-    rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*+)$"
+    rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*+)$",
+    re.ASCII,
 ).match
-_simple_label = re.compile(r'[ \t]*+(\^[\w$.-]++(?:\([^(){}"/]*+\))?:)\s*+(?://|$)').match
-_simple_close = re.compile(r"[ \t]*+(\})\s*+$").match
+_simple_boundary = re.compile(
+    r'[ \t]*+(?:(\^[\w$.-]++(?:\([^(){}"/]*+\))?:)\s*+(?://|$)|(\})\s*+$'
+    r"|((?:%[\w$.-]++ = )?+spirv\.mlir\.(?:loop|selection)(?: control\(\w++\))?(?: -> [if]\d++)? \{)\s*+$)"
+).match
+_BOUNDARY_KINDS = {1: LABEL, 2: CLOSE, 3: OPEN}  # by the group that matched
 _starts_op = re.compile(
     rf"{_RESULTS}\s*(?:=\s*)?(?:{_DOTTED}|{_GENERIC}|{_UNDOTTED})|{_LABEL}|[#!][\w$.-]++\s*=|\{{-#|{_MARKER}"
 ).match
@@ -68,7 +75,6 @@ _tokens = re.compile(
     rf"|(?<=\s)(?P<dotted>{_DOTTED})"
     r'|(?P<string>"(?:[^"\\\r\n]++|\\.)*+"?)'
 ).finditer
-_PLAIN = Kind.PLAIN
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _CONTEXT = 200  # characters before a token that decide what it means
 
@@ -84,19 +90,22 @@ def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str],
     count = len(lines)
     while line < count:
         if not column or _skip_space(lines[line], 0) >= column:
-            kind, match = _whole_line(lines[line])
+            kind, match = _whole_line(lines[line], _simple(lines[line]))
             while match and line + 1 < count:
                 text = lines[line + 1]
                 following = _simple(text)
-                next_kind, following = (_PLAIN, following) if following and "return" not in text else _whole_line(text)
-                if not following and kind is not Kind.LABEL:
-                    break
-                yield kind, line, match.start(1), match[1].rstrip()
+                next_kind = PLAIN
+                if not following or "return" in text:
+                    next_kind, following = _whole_line(text, following)
+                    if not following and kind is not LABEL and kind is not OPEN:
+                        break
+                group = match.lastindex or 1
+                yield kind, line, match.start(group), match[group].rstrip()
                 line, column, kind, match = line + 1, 0, next_kind, following
         text = lines[line]
         column = _skip_space(text, column)
         if _is_marker(text, column) and _skip_space(text, 0) == column:
-            yield Kind.SPLIT, line, column, text[column:].rstrip()
+            yield SPLIT, line, column, text[column:].rstrip()
         elif column < len(text) and not text.startswith("//", column):
             kind, last, end = _Scan(lines, line, column, is_flat).run()
             rows = [row.rstrip("\r\n") for row in lines[line:last]] + [lines[last][:end]]
@@ -106,13 +115,12 @@ def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str],
         line, column = line + 1, 0
 
 
-def _whole_line(text: str) -> tuple[Kind, re.Match[str] | None]:
-    """The piece that a line is, provided that the next line starts another."""
-    if match := _simple(text):
-        return _PLAIN, None if "return" in text[match.start(1) :].partition(" ")[2] else match
-    if match := _simple_label(text):
-        return Kind.LABEL, match
-    return Kind.CLOSE, _simple_close(text)
+def _whole_line(text: str, simple: re.Match[str] | None) -> tuple[Kind, re.Match[str] | None]:
+    """The piece that a line is, provided that the next line starts another. `simple` is what `_simple` made of it."""
+    if simple:
+        return PLAIN, None if "return" in text[simple.start(1) :].partition(" ")[2] else simple
+    match = _simple_boundary(text)
+    return _BOUNDARY_KINDS[match.lastindex or 1] if match else PLAIN, match
 
 
 def _skip_space(text: str, column: int) -> int:
@@ -147,8 +155,8 @@ class _Scan:
     def __init__(self, lines: Sequence[str], line: int, column: int, is_flat: Callable[[str], bool]) -> None:
         self.lines, self.start = lines, (line, column)
         text = lines[line]
-        self.kind = {"}": Kind.CLOSE, "^": Kind.LABEL}.get(text[column], Kind.PLAIN)
-        head = _head(text, column) if self.kind is Kind.PLAIN else None
+        self.kind = {"}": CLOSE, "^": LABEL}.get(text[column], PLAIN)
+        head = _head(text, column) if self.kind is PLAIN else None
         name = head[2] if head and not head[1] else ""
         self.flat, self.wants_region = is_flat(name), bool(_is_region_op(name))
         self.names_payload = name in ("linalg.map", "linalg.reduce")  # `{ spirv.FAdd }` is no region there
@@ -161,7 +169,7 @@ class _Scan:
         line, column = self.start
         if self.lines[line].startswith("{-#", column):
             return self._resources()
-        if self.kind is Kind.LABEL and (colon := _label_end(self.lines[line], column)):
+        if self.kind is LABEL and (colon := _label_end(self.lines[line], column)):
             return self.kind, line, colon.end()
         column = self.body
         while not self._ends_on(line, column):
@@ -173,7 +181,7 @@ class _Scan:
             is_second_line = self.end[0] == self.start[0]
             if self._starts_piece(line, column) and not (is_second_line and _wraps_results(self.lines, *self.start)):
                 if self.wants_region and column > _skip_space(self.lines[self.start[0]], 0):
-                    self.kind = Kind.HEADLESS
+                    self.kind = HEADLESS
                 break
         return self.kind, *self.end
 
@@ -183,9 +191,9 @@ class _Scan:
         while (close := self.lines[line].find("#-}", column)) < 0:
             following = _next_code(self.lines, line + 1, 0)
             if not following or _starts_op(self.lines[following[0]], following[1]):
-                return Kind.PLAIN, line, len(self.lines[line].rstrip())
+                return PLAIN, line, len(self.lines[line].rstrip())
             line, column = following
-        return Kind.PLAIN, line, close + 3
+        return PLAIN, line, close + 3
 
     def _ends_on(self, line: int, column: int) -> bool:
         """Take in one line, and say whether the piece ends within it."""
@@ -206,11 +214,11 @@ class _Scan:
                     stop, ends = at, True
                     break
                 if bracket == "{" and self._opens_region(line, at):
-                    self.kind = Kind.REOPEN if self.kind is Kind.CLOSE else Kind.OPEN
+                    self.kind = REOPEN if self.kind is CLOSE else OPEN
                     stop, ends = at + 1, True
                     break
                 self._nest(bracket)
-                if self.kind is Kind.LABEL and not brackets and (colon := _label_end(text, at + 1)):
+                if self.kind is LABEL and not brackets and (colon := _label_end(text, at + 1)):
                     stop, ends = colon.end(), True
                     break
         code = len(text[column:stop].rstrip())
@@ -244,7 +252,7 @@ class _Scan:
 
     def _opens_region(self, line: int, column: int) -> bool:
         before = self._before(line, column)
-        if self.flat or self.kind is Kind.LABEL or before.endswith(("attributes", "<")):
+        if self.flat or self.kind is LABEL or before.endswith(("attributes", "<")):
             return False
         if self.wants_region and not self.brackets:
             return True
@@ -258,7 +266,7 @@ class _Scan:
             return False
         if self.brackets:
             return self.brackets == ["("] and before.endswith("(")
-        return next_line > line or (self.kind is Kind.CLOSE and before.endswith(","))
+        return next_line > line or (self.kind is CLOSE and before.endswith(","))
 
     def _starts_piece(self, line: int, column: int) -> bool:
         text = self.lines[line]

@@ -6,8 +6,8 @@ A dump has thousands of such shapes, and copying costs a twentieth of parsing.
 from __future__ import annotations
 
 import re
-from copy import copy
-from dataclasses import replace
+from dataclasses import fields, replace
+from operator import attrgetter
 
 from spv_lsp.syntax.attributes import ArrayAttr, Attribute, DenseAttr, DictionaryAttr, StringAttr, SymbolAttr
 from spv_lsp.syntax.form import Form, Mark, Role, Successor
@@ -20,6 +20,7 @@ _VECTOR = re.compile(
 )
 _ONES = str.maketrans("0123456789", "1" * 10)
 _SYMBOL_MARKS = ("symbol", "symbol-definition")
+_fields = attrgetter(*(field.name for field in fields(Form)))  # copies several times faster than `copy.copy`
 
 
 def family(shape: str) -> str | None:
@@ -43,17 +44,20 @@ def can_be_copied(form: Form) -> bool:
 
 
 def twin(original: Form, shape: str) -> Form:
-    form = copy(original)
+    form = Form(*_fields(original))
     form.shape, form.original, form.plan, form.memo = shape, original, None, {}
     if form.role is Role.LABEL:
         form.name = shape[slice(*form.span)]
     form.successors = [Successor(shape[slice(*old.span)], old.span, old.operands) for old in form.successors]
     if "@" in shape or "dense<" in shape:
-        form.attributes = {name: _reread(value, shape) for name, value in form.attributes.items()}
+        subjects = (mark.subject for mark in form.marks if isinstance(mark.subject, Attribute))
+        new = {old: _reread(old, shape) for old in {*form.attributes.values(), *subjects}}
+        form.attributes = {name: new[value] for name, value in form.attributes.items()}
         form.marks = [
-            Mark(mark.kind, mark.span, _reread(mark.subject, shape)) if isinstance(mark.subject, Attribute) else mark
+            Mark(mark.kind, mark.span, new[mark.subject]) if isinstance(mark.subject, Attribute) else mark
             for mark in form.marks
         ]
+    if "@" in shape:
         form.symbol = next((mark.subject for mark in form.marked("symbol-definition")), None)
         form.references = tuple(dict.fromkeys(mark.subject.name for mark in form.marked("symbol")))
     return form
@@ -63,10 +67,11 @@ def _reread(attribute: Attribute, shape: str) -> Attribute:
     span = attribute.span
     if attribute.alias:
         return attribute
-    if isinstance(attribute, SymbolAttr | StringAttr) and shape[span.start] == "@":
+    if isinstance(attribute, (SymbolAttr, StringAttr)) and shape[span.start] == "@":
         return type(attribute)(span, shape[span.start + 1 : span.end])
     if isinstance(attribute, DenseAttr):
-        return replace(attribute, is_splat=is_splat(shape[span.start + len("dense<") : shape.index(">", span.start)]))
+        body = shape[span.start + len("dense<") : shape.index(">", span.start)]
+        return DenseAttr(span, attribute.type, is_splat(body))
     if isinstance(attribute, ArrayAttr):
         return ArrayAttr(span, tuple(_reread(element, shape) for element in attribute.elements))
     if isinstance(attribute, DictionaryAttr) and attribute.entries:
