@@ -8,8 +8,11 @@ from enum import IntEnum
 from typing import NamedTuple
 
 from spv_lsp.checks.codes import all_codes
+from spv_lsp.checks.plan import plan_of
 from spv_lsp.checks.problem import Problem
+from spv_lsp.ir.document import Document
 from spv_lsp.ir.nodes import Region, Statement, order
+from spv_lsp.syntax.assembling import DERIVATIONS
 from spv_lsp.syntax.pieces import Kind
 from spv_lsp.syntax.shapes import before_comment
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
@@ -29,6 +32,7 @@ _expectation = re.compile(r"expected-(error|note|remark|warning)(?:-re)? *(?:@([
 _ignore = re.compile(r"//+ *spv-lsp: *ignore *\[([^\][]*)\]").search
 _is_missing_token = re.compile(r"expected (?:'\W+'|a block|a value).*, found ").match
 _is_isolated_op = re.compile(r'\s*"?(?:\w+\.)?(?:func|module)\b').match
+_ends_in_type = re.compile(r"\s*:\s*\w+\s*(?://.*\s*)?").fullmatch
 _prefix = re.compile(r"(\w+)\.").match
 
 
@@ -65,7 +69,7 @@ def honour_comments(findings: list[Finding], source: Source) -> list[Finding]:
         else:
             rest.append(finding)
     unclaimed = comments.announced.difference(*(_lines_of(statement) for statement, _ in announced))
-    announced += _announced_late(rest, unclaimed, source)
+    announced += _announced_late(rest, unclaimed, source) + _announced_at_definition(rest, unclaimed)
     if announced:
         rest = _within_reach_of_mlir(rest, announced)
     return _without_echoes_of(ignored + announced, rest)
@@ -76,6 +80,16 @@ def _announced_late(findings: list[Finding], lines: set[int], source: Source) ->
     ends = {_previous_code(source, line) for line in lines if _has_code(source.line(line))}
     faulty = (one for one in findings if one[1].from_parser and one[0].form.faults) if ends else ()
     return [one for one in faulty if one[0].line + one[0].text.count("\n") in ends]
+
+
+def _announced_at_definition(findings: list[Finding], lines: set[int]) -> list[Finding]:
+    """MLIR sees that a use has the wrong type only at the definition, if that comes later."""
+    mistyped = (one for one in findings if one[1].code == "type-mismatch") if lines else ()
+    return [
+        (op, problem)
+        for op, problem in mistyped
+        if any(other and other.line > op.line and other.line in lines for other, _, _ in problem.related)
+    ]
 
 
 def _within_reach_of_mlir(findings: list[Finding], announced: list[Finding]) -> list[Finding]:
@@ -211,7 +225,7 @@ def _without_echoes_of(silenced: list[Finding], rest: list[Finding]) -> list[Fin
     ]
 
 
-def comment_fixes(diagnostic: Diagnostic, source: Source) -> list[Fix]:
+def comment_fixes(diagnostic: Diagnostic, source: Source, document: Document) -> list[Fix]:
     """Announce the diagnostic to `mlir-opt --verify-diagnostics`, if it gives it, and ignore it."""
     if diagnostic.code in ("not-text", "limit-exceeded", "internal-error"):  # no comment can silence these
         return []
@@ -220,9 +234,16 @@ def comment_fixes(diagnostic: Diagnostic, source: Source) -> list[Fix]:
     usual = all_codes().get(code)  # a setting may have raised a warning to an error
     if code in PASS_CODES or diagnostic.severity is not Severity.ERROR or (usual and usual.severity != Severity.ERROR):
         return [ignore]
+    if "has no matching" in diagnostic.message and source.line(line)[diagnostic.range.start.column] in "{}":
+        return [ignore]  # MLIR trips over whatever it then misreads, which may lie anywhere
     # The empty pattern matches any message. MLIR's wording differs from ours, and between its releases.
-    comments = [(_line_for_mlir(diagnostic, source), "// expected-error @below {{}}")]
-    if (noted := _line_of_mlirs_note(diagnostic, source)) is not None:
+    erring, noted = _line_for_mlir(diagnostic, source), _line_of_mlirs_note(diagnostic, source)
+    if code == "type-mismatch" and _parser_refuses_type(diagnostic, document):
+        noted = None
+    elif code == "type-mismatch" and noted is not None and noted > erring:  # it shows only at the later definition
+        erring, noted = noted, erring
+    comments = [(erring, "// expected-error @below {{}}")]
+    if noted is not None:
         comments.append((noted, "// expected-note @below {{}}"))
     return [Fix("Announce with an expected-error comment", _inserting(source, comments)), ignore]
 
@@ -232,7 +253,23 @@ def _line_for_mlir(diagnostic: Diagnostic, source: Source) -> int:
     line, column = diagnostic.range.start
     if _is_missing_token(diagnostic.message) and not source.line(line)[:column].strip():
         return _previous_code(source, line)
+    if diagnostic.code == "invalid-literal" and _is_float_with_type(source.line(line), diagnostic):
+        return _next_code(source, line + 1)  # at the token after the type
     return line
+
+
+def _is_float_with_type(line: str, diagnostic: Diagnostic) -> bool:
+    return "is a float" in diagnostic.message and bool(_ends_in_type(line, diagnostic.range.end.column))
+
+
+def _parser_refuses_type(diagnostic: Diagnostic, document: Document) -> bool:
+    """A type that another is derived from is held to its constraint at once, before any operand is looked up."""
+    found = document.locate(diagnostic.range.start)
+    form = found[0].form if found else None
+    if form is None or form.spec is None or form.spec.format is None or form.is_generic:
+        return False
+    derives = any(relation.kind in DERIVATIONS for relation in form.spec.relations)
+    return derives and any(problem.code == "type-not-allowed" for problem in plan_of(form).problems)
 
 
 def _line_of_mlirs_note(diagnostic: Diagnostic, source: Source) -> int | None:

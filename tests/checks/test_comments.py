@@ -138,8 +138,9 @@ def test_ignore_does_not_reach_into_a_region():
 
 def fixes_of(text, code=None, **options):
     """The text after each fix of the first diagnostic, or of the first with a code."""
-    found = next(one for one in analyse(text, **options).diagnostics() if code in (None, one.code))
-    return [apply_edits(text, list(fix.edits)) for fix in comment_fixes(found, Source(text))]
+    analysis = analyse(text, **options)
+    found = next(one for one in analysis.diagnostics() if code in (None, one.code))
+    return [apply_edits(text, list(fix.edits)) for fix in comment_fixes(found, Source(text), analysis.document)]
 
 
 @pytest.mark.parametrize("code", [pytest.param(c, id=name) for name, c in all_codes().items() if c.bad.strip()])
@@ -154,13 +155,26 @@ def test_fixes_of_each_code(code):
 
 @pytest.mark.parametrize(
     "lines",
-    [("%b = spirv.IAdd %a, %a", "  i32"), ("%b = sprv.IAdd %a, %a : i32",)],
-    ids=["on the line before", "with a note"],
+    [
+        pytest.param(["%b = spirv.IAdd %a, %a", "  i32"], id="on the line before"),
+        pytest.param(["%b = sprv.IAdd %a, %a : i32"], id="with a note"),
+        pytest.param(["%b = spirv.Constant 0.5 : i32  // half"], id="on the line after"),
+        pytest.param(["%b = spirv.IsNan %a : i64"], id="a type that is refused first has no note"),
+        pytest.param(["%b = spirv.IsNan %a : f32"], id="a type that is allowed has one"),
+        pytest.param(["%b = spirv.FAdd %a, %a : i64"], id="as has one that only the verifier refuses"),
+        pytest.param(["%b = spirv.FNegate %c : f32", "%c = spirv.Not %a : i32"], id="at a later definition"),
+    ],
 )
 def test_an_error_is_announced_as_mlir_reports_it(lines):
     announced, _ = fixes_of(function(*lines))
     assert codes(announced) == []
     assert lit_passes(announced)
+
+
+@pytest.mark.parametrize("text", [function() + "}\n", function().replace("}", "")])
+def test_an_unmatched_brace_is_not_announced(text):
+    (ignored,) = fixes_of(text)
+    assert "ignore[syntax-error]" in ignored
 
 
 def test_a_warning_that_a_setting_raised_is_not_announced():
