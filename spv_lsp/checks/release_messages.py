@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-import logging
 import re
 from collections.abc import Iterable
 from dataclasses import replace
-from functools import partial
 from typing import NamedTuple
 
 from spv_lsp.checks.codes import code
@@ -26,7 +24,7 @@ from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.read_spirv_attributes import attribute_names
 from spv_lsp.syntax.read_spirv_types import TYPE_SYNTAXES, type_names
-from spv_lsp.text.diagnostic import Fix, Severity
+from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import shortened
 
 OUTDATED_SYNTAX = code(
@@ -45,7 +43,6 @@ AHEAD_OF_RELEASES = code(
     severity=Severity.WARNING,
 )
 
-_log = logging.getLogger(__name__)
 _KINDS = {"unknown-op": "op", "unknown-type": "type", "unknown-attribute": "attribute", "unknown-key": "key"}
 _prefixed = re.compile(r"[!#]?(spv|spirv)\.(.+)").fullmatch
 
@@ -111,9 +108,8 @@ def _explain(form: Form, problem: Problem, dialect: Dialect, shelf: Shelf, is_au
         return replace(problem, message=f"{problem.message}; MLIR {older} still allowed it")
     if change or older:
         message = change or f"{first_seen(after(older or 0))} changed this syntax: {problem.message}"
-        fixes = partial(_fixes, older, dialect, shelf) if older else None
         suggestion = None if older or not word or word.prefix in (None, dialect.prefix) else _respelt(word, dialect)
-        return replace(problem, code=OUTDATED_SYNTAX, message=message, suggestion=suggestion, fixes=fixes)
+        return replace(problem, code=OUTDATED_SYNTAX, message=message, suggestion=suggestion)
     if word and word.prefix not in (None, dialect.prefix):
         if _respelt(word, dialect):
             since = min(release for release in RELEASES if prefix_of(release) == word.prefix)
@@ -190,14 +186,3 @@ def older_reading(statement: Statement, release: int, shelf: Shelf) -> Form:
         form.memo[key] = read_alone(form, shelf[release], visible_aliases(statement, form.aliases))
     found: Form = form.memo[key]
     return found
-
-
-def _fixes(release: int, target: Dialect, shelf: Shelf, statement: Statement) -> tuple[Fix, ...]:
-    from spv_lsp.checks.release_fixes import upgrade
-
-    try:
-        edits, accepted = upgrade(statement, older_reading(statement, release, shelf), target)
-    except Exception:
-        _log.exception("could not upgrade %.200r", statement.text)
-        return ()
-    return (Fix(f"Rewrite for MLIR {target.release}", tuple(edits), True),) if accepted else ()

@@ -1,4 +1,4 @@
-"""Move a whole text to a newer release."""
+"""Move a statement, or a whole text, to a newer release."""
 
 from __future__ import annotations
 
@@ -10,13 +10,13 @@ from spv_lsp.checks.comments import PASS_CODES
 from spv_lsp.checks.options import Options
 from spv_lsp.checks.release_choice import fit_of
 from spv_lsp.checks.release_fixes import upgrade
-from spv_lsp.checks.release_messages import older_reading
+from spv_lsp.checks.release_messages import OUTDATED_SYNTAX, older_reading
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import RELEASES, load
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.fit import Shelf
 from spv_lsp.syntax.form import Role
-from spv_lsp.text.diagnostic import Diagnostic, Severity
+from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
 from spv_lsp.text.source import TextEdit, apply_edits
 
 _MOST_PASSES = 4  # in a text of mixed releases, a statement may have to wait for the aliases that it uses
@@ -56,13 +56,20 @@ def _place(error: Diagnostic) -> tuple[int, str]:
 
 def _edits(analysis: Analysis, target: Dialect, shelf: Shelf) -> list[TextEdit]:
     statements = (statement for statement in analysis.document.statements() if statement.form.role is not Role.OTHER)
-    return [edit for statement in statements for edit in _edits_of(statement, target, shelf)]
+    return [edit for statement in statements for edit in _upgraded(statement, target, shelf)[0]]
 
 
-def _edits_of(statement: Statement, target: Dialect, shelf: Shelf) -> list[TextEdit]:
+def rewrite_fixes(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
+    """Made on request: in a file for an older release, every statement has one."""
+    found = analysis.document.locate(diagnostic.range.start) if diagnostic.code == OUTDATED_SYNTAX else None
+    edits, is_accepted = _upgraded(found[0], analysis.dialect, Shelf()) if found else ([], False)
+    return [Fix(f"Rewrite for MLIR {analysis.release}", tuple(edits), preferred=True)] if is_accepted else []
+
+
+def _upgraded(statement: Statement, target: Dialect, shelf: Shelf) -> tuple[list[TextEdit], bool]:
     form = statement.form
     if form.faults:
         fit = fit_of(form, shelf)
         own = next((n for n in reversed(RELEASES) if n <= target.release and fit.accepted_by(n)), None)
         form = older_reading(statement, own, shelf) if own else form
-    return upgrade(statement, form, target)[0] if form.dialect.release < target.release else []
+    return upgrade(statement, form, target) if form.dialect.release < target.release else ([], False)

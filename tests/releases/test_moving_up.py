@@ -6,7 +6,7 @@ from older_syntax import CHANGES, in_function
 from tools import mlir_opt
 
 from spv_lsp.cli.main import main
-from spv_lsp.ide.migration import migrate
+from spv_lsp.ide.migration import migrate, rewrite_fixes
 from spv_lsp.text.source import apply_edits
 
 each_change = pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)
@@ -34,7 +34,7 @@ def test_the_message_names_the_release_and_the_fix_mends_it(change):
     first = errors(text, 22)[0]
     assert (first.code, first.range.start.line) == ("outdated-syntax", 3)
     assert first.message.startswith(CHANGED_BY[change.last])
-    (fix,) = first.fixes
+    (fix,) = rewrite_fixes(analyse(text, release=22), first)
     assert apply_edits(text, list(fix.edits)) == in_function(change.new, 22)
 
 
@@ -121,12 +121,13 @@ def test_what_was_removed_has_no_fix():
         """,
         release=22,
     )
-    assert [found.fixes for found in analysis.diagnostics()] == [(), ()]
+    assert [[*found.fixes, *rewrite_fixes(analysis, found)] for found in analysis.diagnostics()] == [[], []]
 
 
 def test_no_fix_guesses_the_member_of_a_struct():
-    (error,) = errors(in_function(CHANGES["chain"].old.replace("%one", "%i"), 22), 22)
-    assert (error.code, error.fixes) == ("outdated-syntax", ())
+    text = in_function(CHANGES["chain"].old.replace("%one", "%i"), 22)
+    (error,) = errors(text, 22)
+    assert (error.code, error.fixes, rewrite_fixes(analyse(text, release=22), error)) == ("outdated-syntax", (), [])
 
 
 def test_newer_syntax_under_an_older_release():

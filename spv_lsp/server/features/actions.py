@@ -58,12 +58,14 @@ def _quick_fixes(document: Document, where: Range, context: lsp.CodeActionContex
     if not here:
         return
     from spv_lsp.ide.fixes import Fixer
+    from spv_lsp.ide.migration import rewrite_fixes
 
     here = sorted(here, key=lambda one: (one.code, one.range) not in named)[:_MOST_DIAGNOSTICS]
     fixer = Fixer(analysis)
-    yield from ((QUICK_FIX, fix, one) for one in here for fix in (*one.fixes, *fixer.fixes(one)))
+    for one in here:
+        yield from ((QUICK_FIX, fix, one) for fix in (*one.fixes, *fixer.fixes(one), *rewrite_fixes(analysis, one)))
     yield from ((QUICK_FIX, fix, one) for one in here if (fix := fixer.whole_fix(one)))
-    yield from ((QUICK_FIX, fix, one) for one in here for fix in comment_fixes(one, analysis.source))
+    yield from ((QUICK_FIX, fix, one) for one in here for fix in comment_fixes(one, analysis.source, analysis.document))
 
 
 def _fix_all(document: Document) -> Iterator[Action]:
