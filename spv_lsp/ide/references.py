@@ -14,6 +14,7 @@ from spv_lsp.ir.nodes import Boundary, Statement
 from spv_lsp.text.source import Position, Range
 
 _FEW_USERS = 200
+_LINES_AT_ONCE = 256  # most such stretches lack the name, and one search tells
 
 
 class Occurrence(NamedTuple):
@@ -83,14 +84,19 @@ def _holding(analysis: Analysis, entity: Entity, near: range) -> Iterator[Statem
     sequence, lines = analysis.document.sequence, analysis.source.lines
     region = entity.region if entity.sort is Sort.BLOCK else entity.region.chunk
     first, end = max(region.all_blocks[0].start.line, near.start, 0), region.all_blocks[-1].end
-    rows = lines[first : min(end.line + 1, near.stop) if end else near.stop]
+    stop = min(end.line + 1 if end else len(lines), near.stop)
     spellings = [entity.sort.value + entity.name, *([f'"{entity.name}"'] if entity.sort is Sort.SYMBOL else [])]
-    for spelling in spellings:
-        spelt = re.compile(re.escape(spelling) + r"(?![0-9])" * (spelling[-1] != '"')).finditer  # ^bb1 is not ^bb12
-        for number in [number for number, row in enumerate(rows, first) if spelling in row]:
-            for match in spelt(lines[number]):
-                piece = sequence.at((number, match.start()))
-                yield piece.head or piece if isinstance(piece, Boundary) else piece
+    # ^bb1 is not ^bb12.
+    searches = [(word, re.compile(re.escape(word) + "(?![0-9])" * (word[-1] != '"')).finditer) for word in spellings]
+    for start in range(first, stop, _LINES_AT_ONCE):
+        rows = lines[start : min(start + _LINES_AT_ONCE, stop)]
+        text = "".join(rows)
+        for word, spelt in searches:
+            if word[0] in text and word in text:  # a single character is found many times as fast
+                for number in [number for number, row in enumerate(rows, start) if word in row]:
+                    for match in spelt(lines[number]):
+                        piece = sequence.at((number, match.start()))
+                        yield piece.head or piece if isinstance(piece, Boundary) else piece
 
 
 def _occurrences_in(statements: Iterable[Statement], entity: Entity) -> Iterator[Occurrence]:

@@ -193,3 +193,9 @@ def test_an_op_leads_to_its_source_locations():
     assert find_origins(analysis, Position(2, 3)) == [("f.comp", (3, 1))]
     assert find_origins(analysis, Position(2, 36)) == [("arg.comp", (8, 8))]
     assert find_origins(analysis, Position(2, 26)) == []
+
+
+def test_uses_are_found_on_every_line_of_a_long_text():
+    call = "  spirv.FunctionCall @f() : () -> ()\n"
+    analysis, position = at_cursor(f'spirv.func @$0f() "None" {{\n{call * 600}  spirv.Return\n}}')
+    assert [each.range.start.line for each in find_references(analysis, position)] == list(range(601))

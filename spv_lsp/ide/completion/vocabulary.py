@@ -57,7 +57,12 @@ def op_items(site: Site) -> Iterator[Item]:
         yield from _templates(dialect, region, place)
 
 
-@lru_cache(maxsize=4)
+def prepare(dialect: Dialect) -> None:
+    """Do now what the first completion of an op's name would have to wait for."""
+    _ops(dialect)
+
+
+@lru_cache(maxsize=8)
 def _ops(dialect: Dialect) -> list[tuple[OpSpec, Item, Needs]]:
     return [
         (
