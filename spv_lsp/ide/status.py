@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spv_lsp.checks.analysis import Analysis
 from spv_lsp.checks.target_problems import declaration
 from spv_lsp.ide.requirements import holder_at
+from spv_lsp.ir.nodes import Statement
 from spv_lsp.targets.needs import spell
 from spv_lsp.targets.target import Target, requires_of, target_of
 from spv_lsp.text.source import Position, Range
@@ -20,7 +21,7 @@ class Status(NamedTuple):
 
 def status_at(analysis: Analysis, position: Position) -> Status | None:
     """Of the target, or where there is none, of the module's `requires`."""
-    holder = holder_at(analysis, position)
+    holder = _only_module_below(analysis, position) or holder_at(analysis, position)
     limit = target_of(holder, analysis.default_target) or requires_of(holder)
     if limit is None:
         return None
@@ -34,6 +35,25 @@ def status_at(analysis: Analysis, position: Position) -> Status | None:
         f"Extensions: {', '.join(limit.listed.extensions) or 'none'}",
     ]
     return Status(limit.preset or " ".join(filter(None, [version, api or kind])), "\n".join(lines), where)
+
+
+def _only_module_below(analysis: Analysis, position: Position) -> Statement | None:
+    """Among aliases and comments, or in a plain wrapper, the one module there is stands for the file."""
+    found = analysis.document.locate(position)
+    op = found[0] if found and found[0].is_op else None
+    regions = op.regions if op else [analysis.document.block_at(position).region]
+    if len(regions) != 1 or not regions[0].has_symbols or _declares(regions[0].holder):
+        return None
+    region = regions[0]
+    while len(modules := [child for child in region.children if child.has_symbols]) == 1:
+        region = modules[0]
+        if _declares(region.holder):
+            return region.holder
+    return None
+
+
+def _declares(holder: Statement | None) -> bool:
+    return bool(target_of(holder, None) or requires_of(holder))
 
 
 def _origin(limit: Target, where: Range | None) -> str:
