@@ -4,6 +4,7 @@ import re
 from textwrap import dedent
 
 import pytest
+from marks import at_cursor
 
 from spv_lsp.checks.analysis import Analysis
 from spv_lsp.checks.options import Options
