@@ -43,9 +43,7 @@ def report(findings: Iterable[Finding], source: Source, severities: Mapping[str,
 
 def _without_echoes(findings: list[Finding]) -> list[list[Finding]]:
     """Each slip's findings, the one to show first."""
-    misparsed = {
-        op for op, problem in findings if problem.code == "type-mismatch" or (problem.is_error and not op.form.sound)
-    }
+    misparsed = {op for op, problem in findings if _casts_doubt_on_types(problem, op)}
     slips: dict[Hashable, list[Finding]] = {}
     for index, (statement, problem) in enumerate(findings):
         excuse = problem.excuse
@@ -54,6 +52,11 @@ def _without_echoes(findings: list[Finding]) -> list[list[Finding]]:
                 findings[index]
             )
     return list(slips.values())
+
+
+def _casts_doubt_on_types(problem: Problem, op: Statement) -> bool:
+    is_a_word_alone = problem.code == "unknown-keyword" and op.form.complete
+    return problem.code == "type-mismatch" or (problem.is_error and not op.form.sound and not is_a_word_alone)
 
 
 def _place(statement: Statement, problem: Problem, echoes: list[Finding]) -> Diagnostic:
