@@ -12,7 +12,7 @@ from spv_lsp.checks.release_messages import explained
 from spv_lsp.checks.report import LIMIT_EXCEEDED, report
 from spv_lsp.dialect import differences
 from spv_lsp.dialect.model import Dialect
-from spv_lsp.dialect.releases import load
+from spv_lsp.dialect.releases import NEWEST, load
 from spv_lsp.ir.dirty import Stretch, with_change
 from spv_lsp.ir.document import Document
 from spv_lsp.ir.nesting import TOO_DEEP
@@ -28,9 +28,11 @@ _FRAMES_PER_LEVEL = 12  # the readers of types and attributes recurse
 _SAMPLE = "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {\n  %0 = spirv.Constant 1 : i64\n}"
 
 
-def warm_up() -> None:
-    """Do now what the first analysis would have to wait for."""
-    Analysis(_SAMPLE).diagnostics()
+def warm_up(options: Options | None = None) -> None:
+    """Do now what the first analysis with these options would have to wait for."""
+    options = options or Options()
+    dialect = options.dialect or load(options.release or NEWEST)
+    Analysis(_SAMPLE.replace("spirv", dialect.prefix), options).diagnostics()
     differences.words()
 
 

@@ -24,7 +24,6 @@ def map_files(work: Callable[[str], _Result], names: Sequence[str]) -> Generator
     `work` and its results must be picklable. Close the generator (`contextlib.closing`) to stop the workers.
     """
     gc.disable()  # an analysis makes objects that all live until its end, and the collector would walk them in vain
-    warm_up()
     gc.freeze()
     guarded: Callable[[str], _Result | FileError] = partial(_guarded, work)
     sizes = {name: os.path.getsize(name) for name in names if name != STDIN and os.path.isfile(name)}
@@ -34,6 +33,7 @@ def map_files(work: Callable[[str], _Result], names: Sequence[str]) -> Generator
         return
     from spv_lsp.cli.workers import Workers  # multiprocessing is slow to import, and most runs have one file
 
+    warm_up()
     # Only regular files go to the workers, which could not read this process's pipes.
     with closing(Workers(guarded, list(sizes))) as pool:
         pool.start(workers)

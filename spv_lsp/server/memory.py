@@ -22,12 +22,16 @@ _OVERDUE = 3  # with this many doubtful objects for each live one, collect even 
 class Collector:
     def __init__(self) -> None:
         gc.disable()
-        self._live = len(gc.get_objects())  # an estimate
+        self._live = 0  # an estimate
         self._doubtful = 0  # frozen since the last full collection, and perhaps garbage by now
         self._aging = 0
         self._all_closed = self._holds_free_memory = False
         self._sizes: dict[str, int] = {}  # the objects of each large document
+
+    def started(self) -> None:
+        """Take all that exists now to live for good."""
         gc.freeze()
+        self._live = gc.get_freeze_count()
 
     def document_analysed(self, uri: str) -> None:
         """Take what was allocated lately to be this newly opened document."""

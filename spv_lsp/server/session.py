@@ -10,6 +10,7 @@ from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
 from pygls.uris import from_fs_path
 
 from spv_lsp import __version__
+from spv_lsp.checks.analysis import warm_up
 from spv_lsp.config.resolver import FILE_NAME
 from spv_lsp.config.settings import Settings
 from spv_lsp.server import params as read
@@ -48,6 +49,8 @@ class Session:
         self._workspace = Workspace(self._client, flags, params.get("initializationOptions"))
         root = params.get("rootUri") or (params.get("rootPath") and from_fs_path(params["rootPath"]))
         self._workspace.change_folders(params.get("workspaceFolders") or [{"uri": root}])
+        warm_up(self._workspace.configuration(None).options)
+        collector.started()
         offered = {**_CORE_CAPABILITIES, **server_capabilities(self._client)}
         if self._client.pulls_diagnostics:
             offered["diagnosticProvider"] = _PULL_DIAGNOSTICS

@@ -7,7 +7,6 @@ import os
 import sys
 from typing import NoReturn
 
-from spv_lsp.checks.analysis import warm_up
 from spv_lsp.config.settings import Settings
 from spv_lsp.server.connection import Connection
 from spv_lsp.server.features import load_features
@@ -21,7 +20,6 @@ def serve(flags: Settings) -> NoReturn:
     sys.stdout = sys.stderr
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
     load_features()
-    warm_up()
     try:
         code = Server(Connection(incoming, outgoing), flags).run()
     except KeyboardInterrupt:

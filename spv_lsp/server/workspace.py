@@ -7,7 +7,7 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from spv_lsp.checks.options import Options
-from spv_lsp.config.resolver import resolve
+from spv_lsp.config.resolver import Configuration, resolve
 from spv_lsp.config.settings import Settings
 from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Json
@@ -31,12 +31,16 @@ class Workspace:
         self.folders = {path: uri for path, uri in self.folders.items() if path not in gone} | _folders(added)
         self._places.clear()
 
-    def options(self, uri: str | None) -> Options:
-        """The options for a document as of now. Tells the user of a bad setting once, for as long as it stays bad."""
+    def configuration(self, uri: str | None) -> Configuration:
+        """What is in force for a document as of now; for None, in the first workspace folder."""
         if uri not in self._places:
             self._places[uri] = self._place(uri)
         start, folder, base = self._places[uri]
-        configuration = resolve(start, self._flags, self.editor_settings.of(folder, base))
+        return resolve(start, self._flags, self.editor_settings.of(folder, base))
+
+    def options(self, uri: str | None) -> Options:
+        """The options for a document. Tells the user of a bad setting once, for as long as it stays bad."""
+        configuration = self.configuration(uri)
         for problem in configuration.problems:
             if not any(problem in shown for shown in self._problems.values()):
                 self.client.show_message(f"spv-lsp: {problem}")

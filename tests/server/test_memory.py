@@ -1,7 +1,10 @@
 import gc
+import re
+import sys
 import weakref
 
 import pytest
+from lsp_client import Client
 
 from spv_lsp.server.memory import Collector
 
@@ -13,7 +16,9 @@ class Cycle:
 
 @pytest.fixture
 def collector():
-    yield Collector()
+    collector = Collector()
+    collector.started()
+    yield collector
     gc.unfreeze()
     gc.enable()
 
@@ -69,3 +74,15 @@ def test_garbage_in_bulk_is_bounded_even_without_a_pause(collector):
         collector.tidy()
         garbage(100_000)
     assert not dropped()
+
+
+@pytest.mark.parametrize(("pinned", "prefix", "release"), [(15, "spv", 15), (19, "spirv", 19), ("auto", "spirv", 22)])
+def test_only_the_release_in_use_is_read(pinned, prefix, release):
+    script = """if True:
+        import runpy, sys
+        sys.addaudithook(lambda event, args: event == "open" and print(args[0], file=sys.stderr, flush=True))
+        runpy.run_module("spv_lsp", run_name="__main__")
+    """
+    with Client(options={"mlirVersion": pinned}, command=(sys.executable, "-c", script)) as client:
+        assert client.open(f"%0 = {prefix}.Constant 1 : i32") == []
+        assert re.findall(r"mlir-(\d+)\.jsonl", client.log) == [str(release)]
