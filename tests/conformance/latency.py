@@ -22,6 +22,11 @@ URI = "file:///kernel.mlir"
 SIZES = {"1k": (1, 100), "10k": (4, 250), "100k": (40, 250), "100k-one-function": (1, 10000)}
 BUFFER = "memref<4096xf32, #spirv.storage_class<StorageBuffer>>"
 TARGET = "#spirv.vce<v1.3, [Shader], [SPV_KHR_storage_buffer_storage_class]>"
+OLDER_SPELLINGS = [  # the last release that has each, and how to get it from the newest
+    (19, r"(AccessChain .*) -> .*", r"\1"),
+    (15, r"workgroup_size = (\[.*?\])", r"local_size = dense<\1> : vector<3xi32>"),
+    (15, r"spirv\.", "spv."),
+]
 
 
 def gpu_kernel(index: int, steps: int, rng: random.Random) -> str:
@@ -57,14 +62,20 @@ def spirv_document(kernels: int, steps: int, rng: random.Random) -> str:
     return lowered[: lowered.index("  gpu.module")] + "}\n"
 
 
+def respelt(text: str, release: int) -> str:
+    for last, pattern, replacement in OLDER_SPELLINGS:
+        text = re.sub(pattern, replacement, text) if release <= last else text
+    return text
+
+
 def breaking_edits(lines: list[str], rng: random.Random) -> dict[str, tuple[int, int, str]]:
     """One insertion (line, column, text) per kind; each makes the document invalid."""
-    adds = [n for n, line in enumerate(lines) if "spirv.FAdd" in line]
+    adds = [n for n, line in enumerate(lines) if ".FAdd" in line]
     a, b, c, d = (rng.choice(adds) for _ in range(4))
     return {
         "op name": (a, lines[a].index("FAdd") + 4, "x"),
         "value name": (b, lines[b].index(" ="), "9999999"),
-        "new line": (c, 0, f"%fresh{c} = spirv.FAdd %nothing, %nothing : f32\n"),
+        "new line": (c, 0, f"%fresh{c} = {lines[c].split()[2]} %nothing, %nothing : f32\n"),
         "open bracket": (d, lines[d].index("f32"), "vector<"),
         "target": (0, lines[0].index("Shader"), "X"),
     }
@@ -79,7 +90,7 @@ def measure(command: str, text: str, seed: int, rounds: int) -> dict[str, float]
         return result
 
     lines, rng = text.split("\n"), random.Random(seed)
-    loads = [n for n, line in enumerate(lines) if "spirv.Load" in line]
+    loads = [n for n, line in enumerate(lines) if ".Load" in line]
     launched = time.perf_counter()
     with Client(command, timeout=120) as client:
         samples["start"] = [(time.perf_counter() - launched) * 1000]
@@ -107,14 +118,16 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--server", default="spv-lsp", help="command that speaks LSP on stdio")
     parser.add_argument("--sizes", nargs="+", choices=SIZES, default=list(SIZES))
+    parser.add_argument("--release", type=int, default=22, help="of the text and of the peer")
     parser.add_argument("--rounds", type=int, default=3)
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
     report = {}
     for size in args.sizes:
-        text = spirv_document(*SIZES[size], random.Random(args.seed))
-        ours, peer = (measure(c, text, args.seed, args.rounds) for c in (args.server, tool("mlir-lsp-server")))
+        text = respelt(spirv_document(*SIZES[size], random.Random(args.seed)), args.release)
+        commands = args.server, tool("mlir-lsp-server", args.release)
+        ours, peer = (measure(command, text, args.seed, args.rounds) for command in commands)
         report[size] = {name: {"server": ours[name], "peer": peer[name]} for name in ours}
         if not args.json:
             print(f"\n{f'{size} ({text.count(chr(10))} lines), ms':36}{'server':>10}{'peer':>10}{'ratio':>8}")
