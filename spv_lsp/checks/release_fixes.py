@@ -6,10 +6,10 @@ import re
 from collections.abc import Iterator, Sequence
 
 from spv_lsp.dialect.model import Dialect
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.ir.values import find_value
 from spv_lsp.syntax.fit import is_clean, read_alone
-from spv_lsp.syntax.form import Form, Use
+from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.older_directives import chain_result
 from spv_lsp.syntax.reader import integer_value
 from spv_lsp.syntax.shapes import MASK, REGION_CLOSE, REGION_OPEN
@@ -46,13 +46,13 @@ def upgrade(statement: Statement, old: Form, target: Dialect) -> tuple[list[Text
 def _result_types(statement: Statement, old: Form) -> Sequence[Type]:
     """An older access chain does not spell its result, which depends on constants where it enters a struct."""
     if old.key.endswith("AccessChain") and old.spec and is_clean(old) and old.result is UNKNOWN:
-        indices = [_constant_value(statement, use) for use in old.operands["indices"]]
+        indices = [constant_named(statement.region, statement.name(use)) for use in old.operands["indices"]]
         return [chain_result(old.type_of("base_ptr"), indices)]
     return old.results or ()
 
 
-def _constant_value(statement: Statement, use: Use) -> int | None:
-    value = find_value(statement.region, statement.name(use))
+def constant_named(region: Region, name: str) -> int | None:
+    value = find_value(region, name)
     match = _constant(value.statement.text) if value else None
     return integer_value(match[1]) if match else None
 

@@ -8,8 +8,8 @@ from spv_lsp.syntax.reader import with_article
 
 TYPES = {
     "ptr": "A pointer into one storage class.",
-    "array": "An array of a fixed length, with an optional stride in bytes.",
-    "rtarray": "An array whose length is known only at run time: the last member of a buffer's struct.",
+    "array": "An array of a fixed length, with an optional stride in bytes: 8 x f32, stride=4.",
+    "rtarray": "An array of run-time length, the last member of a buffer's struct. With a stride: f32, stride=4.",
     "struct": "A struct. Each member may have an offset and decorations: f32 [0, NonWritable].",
     "matrix": "A matrix of 2 to 4 columns, each a vector of floats.",
     "image": "An image: a texture, a storage image or a texel buffer.",

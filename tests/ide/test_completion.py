@@ -313,3 +313,75 @@ def test_any_text_gets_answers_about_the_cursor(cut, removed, typed):
 
 def test_the_visibility_of_a_symbol():
     assert labels('spirv.func @f() "None" attributes {sym_visibility = "$0') == ["private", "public", "nested"]
+
+
+BUFFER = "!spirv.ptr<!spirv.struct<(i32, !spirv.rtarray<vector<4xf16>>)>, StorageBuffer>"
+
+
+def in_kernel(line, aliases=""):
+    head = f"{aliases}\nspirv.GlobalVariable @g : {BUFFER}\nspirv.SpecConstant @n = 1 : i16\n"
+    head += 'spirv.func @two(%a: i8, %b: i16) -> i64 "None"\n'
+    values = f"%g = spirv.mlir.addressof @g : {BUFFER}\n  %one = spirv.Constant 1 : i64\n  "
+    return head + function(values + line)
+
+
+@pytest.mark.parametrize(
+    ("line", "first"),
+    [
+        ("%x = spirv.IAdd %one, %one : $0", "i64"),
+        ("%x = spirv.SLessThan %one, %one : $0", "i64"),
+        ("%x = spirv.Select %b, %one, %one : $0", "i1"),
+        ("%x = spirv.Select %b, %one, %one : i1, $0", "i64"),
+        ('%x = spirv.Load "Workgroup" %w : $0', "i32"),
+        ('spirv.Store "Workgroup" %w, %i : $0', "i32"),
+        ("%x = spirv.AtomicIAdd <Device> <None> %w, %i : !$0", "!spirv.ptr<i32, Workgroup>"),
+        ("%x = spirv.mlir.addressof @g : $0", BUFFER),
+        ("%x = spirv.VectorInsertDynamic %f, %one[%i] : $0", "i64"),
+        ("%x = spirv.CompositeInsert %f, %one[0 : i32] : f32 into $0", "i64"),
+        ("%x = spirv.mlir.referenceof @n : $0", "i16"),
+        ("%x = spirv.FunctionCall @two(%i, %i) : $0", "(i8, i16) -> i64"),
+        ("%x = spirv.AccessChain %g[%one, %i] : $0", BUFFER),
+        (f"%x = spirv.AccessChain %g[%one, %i] : {BUFFER}, $0", "i64"),
+        (f"%x = spirv.AccessChain %g[%one, %i] : {BUFFER}, i64, $0", "i32"),
+        (f"%x = spirv.AccessChain %g[%one, %i] : {BUFFER}, i64, i32 -> $0", "!spirv.ptr<vector<4xf16>, StorageBuffer>"),
+    ],
+)
+def test_the_type_that_the_operands_decide_comes_first(line, first):
+    best, second, *_ = [*items(in_kernel(line)), None]
+    assert best.label == first
+    assert second is None or best.rank < second.rank
+
+
+def test_a_decided_type_is_offered_by_its_alias():
+    assert labels(in_kernel("%x = spirv.mlir.addressof @g : $0", f"!buffer = {BUFFER}"))[0] == "!buffer"
+
+
+@pytest.mark.parametrize(
+    "line",
+    [
+        "%x = spirv.SConvert %one : i64 to $0",
+        "%x = spirv.IAdd %nope, %one : $0",
+        "%x = spirv.mlir.addressof @g : !spirv.ptr<!spirv.struct<(i32, $0",
+        f"%x = spirv.AccessChain %g[%i] : {BUFFER}, i32 -> $0",
+    ],
+)
+def test_no_type_is_preferred_where_none_is_decided(line):
+    first, second, *_ = items(in_kernel(line))
+    assert first.rank == second.rank
+
+
+def test_a_dictionary_offers_decorations():
+    offered = labels("spirv.GlobalVariable @g {aliased, $0} : !spirv.ptr<f32, Input>")
+    assert {"non_writable", "location"} <= set(offered)
+    assert not {"aliased", "spirv.target_env", "type"} & set(offered)
+    assert "no_signed_wrap" in labels(function("%x = spirv.IAdd %i, %i {$0} : i32"))
+    assert labels(function('%x = "spirv.GroupNonUniformElect"() <{$0}> : () -> i1')) == ["execution_scope"]
+
+
+def test_a_constant_offers_values():
+    assert labels("#ones = dense<1> : vector<2xi32>\n" + function("%x = spirv.Constant $0")) == [
+        "true",
+        "false",
+        "dense",
+        "#ones",
+    ]

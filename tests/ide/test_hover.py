@@ -177,3 +177,10 @@ def test_every_op_of_every_release(release):
         text = hover(analysis, statement.position(6)).text
         facts = [name, "](https://", *spec.availability.capabilities, *spec.availability.extensions]
         assert [fact for fact in facts if fact not in text] == []
+
+
+def test_an_attribute_that_is_a_decoration():
+    text = shown(under("v1.3, [Shader], []", function("%0 = spirv.IAdd %i, %i {no_sig$0ned_wrap} : i32")), False)
+    assert text.startswith("Decoration NoSignedWrap")
+    assert "✗ extension SPV_KHR_no_integer_wrap_decoration" in text
+    assert shown(function("%0 = spirv.IAdd %i, %i {mine = {fl$0at}} : i32")) is None

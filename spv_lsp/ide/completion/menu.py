@@ -10,7 +10,7 @@ from spv_lsp.checks.analysis import Analysis
 from spv_lsp.ide.completion.item import Item
 from spv_lsp.ide.completion.keywords import keyword_items
 from spv_lsp.ide.completion.names import block_items, symbol_items, value_items
-from spv_lsp.ide.completion.vocabulary import attribute_items, key_items, op_items, type_items
+from spv_lsp.ide.completion.vocabulary import attribute_items, decided_type_items, key_items, op_items, type_items
 from spv_lsp.ide.cursor import Site, site_at
 from spv_lsp.syntax.reader import Expectation
 from spv_lsp.text.source import Position, Range
@@ -38,7 +38,7 @@ def complete(analysis: Analysis, position: Position) -> Menu:
     site = site_at(analysis, position)
     if site is None or site.prefix[:1].isdigit():
         return Menu([], Range(position, position))
-    items: dict[str, Item] = {}
+    items = {item.label: item for item in decided_type_items(site)}
     is_incomplete = False
     for expectation in _wanted(site):
         if expectation.kind in _NAMES:

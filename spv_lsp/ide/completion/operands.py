@@ -47,9 +47,9 @@ def _implied_type(site: Site, form: Form, spec: OpSpec, operand: ValueSpec) -> T
     earlier = [use for use in form.uses if use.span.start < form.shape.find(CURSOR)]
     if passed := _passed_types(site, form, earlier):
         return passed[0]
-    known = {value.name: _type_of(site, use) for value, use in zip(spec.operands, earlier, strict=False)}
+    known = {value.name: type_of(site, use) for value, use in zip(spec.operands, earlier, strict=False)}
     if form.key == "Store" and earlier:
-        return DERIVATIONS["pointee-of"](_type_of(site, earlier[0]))
+        return DERIVATIONS["pointee-of"](type_of(site, earlier[0]))
     for relation in spec.relations:
         source = next((known[name] for name in relation.names if name in known and name != operand.name), UNKNOWN)
         if relation.kind == "same-type" and operand.name in relation.names and source is not UNKNOWN:
@@ -76,6 +76,6 @@ def _passed_types(site: Site, form: Form, earlier: list[Use]) -> Sequence[Type]:
     return ()
 
 
-def _type_of(site: Site, use: Use) -> Type:
+def type_of(site: Site, use: Use) -> Type:
     value = find_value(site.block.region, site.names[use.hole])
     return value.types[use.number] if value and use.number < len(value.types) else UNKNOWN

@@ -11,6 +11,7 @@ from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.dialect.summaries import summary
 from spv_lsp.ide import glossary
 from spv_lsp.ide.completion import snippets
+from spv_lsp.ide.completion.decided_types import decided_type
 from spv_lsp.ide.completion.item import LIKELY, UNLIKELY, USUAL, Item, Needs, judged, limits_of, needs_by
 from spv_lsp.ide.cursor import Site
 from spv_lsp.ide.synopsis import synopsis
@@ -21,13 +22,21 @@ from spv_lsp.syntax.read_spirv_attributes import attribute_names, mnemonic_of
 from spv_lsp.syntax.read_spirv_types import type_syntaxes
 from spv_lsp.syntax.read_types import COMMON_SCALARS, scalar_named
 from spv_lsp.syntax.reader import Expectation
-from spv_lsp.syntax.types import Type
+from spv_lsp.syntax.shapes import CURSOR
+from spv_lsp.syntax.types import UNKNOWN, Type
 from spv_lsp.targets.needs import needs_of
 from spv_lsp.targets.specification import instruction_needs
 from spv_lsp.targets.verdicts import all_type_needs
 from spv_lsp.text.spelling import shortened
 
 _MOST_ALIASES = 2000  # a dump with debug information has one for each line
+_LONGEST_TYPE = 1000
+# The usual decorations, as the attributes that the serializer turns into them.
+_OF_VARIABLES = (
+    "aliased", "restrict", "non_writable", "non_readable", "coherent", "location = «0» : i32", "flat",
+    "no_perspective", "invariant", "relaxed_precision",
+)  # fmt: skip
+_OF_RESULTS = ("relaxed_precision", "no_contraction", "no_signed_wrap", "no_unsigned_wrap")
 _key_before = re.compile(r"([\w.]+)\s*=\s*$").search
 _CONTAINERS = {
     "vector": "vector<«4»x«f32»>",
@@ -127,9 +136,26 @@ def type_items(site: Site) -> Iterator[Item]:
         yield Item(name, "type", detail=shortened(str(value)))
 
 
+def decided_type_items(site: Site) -> Iterator[Item]:
+    """The one type that the op's operands leave, by its alias if it has one."""
+    found = decided_type(site)
+    if found is not UNKNOWN:
+        text = str(found)
+        aliases = (name for name, value in _aliases(site, "!") if value is found)
+        if alias := next(aliases, None):
+            yield Item(alias, "type", LIKELY, shortened(text))
+        elif len(text) <= _LONGEST_TYPE:
+            yield Item(text, "type", LIKELY)
+
+
 def attribute_items(site: Site, only: str | None) -> Iterator[Item]:
     """`only` is the one attribute that the syntax takes here, if it takes just one."""
     dialect, bare = site.analysis.dialect, site.after.startswith("<")
+    if not only and _is_constant_value(site):
+        yield from (Item(word, "literal") for word in ("true", "false"))
+        yield Item("dense", "literal", snippet="" if bare else snippets.numbered("dense<«0»>"))
+        yield from (Item(name, "attribute") for name, value in _aliases(site, "#") if not _held(value))
+        return
     likely = only.partition(".")[2] if only else _mnemonic_for_key(site)
     for name in [only] if only else offered_attributes(dialect):
         mnemonic = name.partition(".")[2]
@@ -142,10 +168,19 @@ def attribute_items(site: Site, only: str | None) -> Iterator[Item]:
             summary=glossary.attribute_summary(mnemonic, dialect),
         )
     for name, value in _aliases(site, "#"):
-        held = mnemonic_of(value) if isinstance(value, Attribute) else None
+        held = _held(value)
         if not only or held == likely:
             detail = f"#{dialect.prefix}.{held}" if held else ""
             yield Item(name, "attribute", LIKELY if held and held == likely else USUAL, detail)
+
+
+def _held(value: Type | Attribute | None) -> str | None:
+    return mnemonic_of(value) if isinstance(value, Attribute) else None
+
+
+def _is_constant_value(site: Site) -> bool:
+    is_constant = site.form is not None and site.form.key in ("Constant", "SpecConstant")
+    return is_constant and "{" not in site.text.partition(CURSOR)[0]
 
 
 def offered_attributes(dialect: Dialect) -> list[str]:
@@ -178,6 +213,19 @@ def key_items(site: Site, expectation: Expectation) -> Iterator[Item]:
     dialect, keys = site.analysis.dialect, list(expectation.subject)
     record = next((name for name, known in dialect.records.items() if [key.name for key in known] == keys), None)
     has_value = site.after.lstrip().startswith("=")
+    form = site.form
+    if record is None and form and form.is_spirv and form.spec and not form.spec.regions:
+        keys = [
+            key for key in keys if "." not in key
+        ]  # those of targets and entry points stand on modules and functions
+        if form.key == "GlobalVariable" and not form.is_generic:
+            keys = []  # it has syntax for its own
+        usual = _OF_VARIABLES if form.key == "GlobalVariable" else _OF_RESULTS if form.spec.results else ()
+        for key in () if "<{" in site.before and "}>" not in site.before else usual:
+            name, _, value = key.partition(" = ")
+            if name not in expectation.listed:
+                snippet = snippets.numbered(key) if value and not has_value else ""
+                yield Item(name, "key", UNLIKELY if keys else USUAL, "decoration", snippet=snippet)
     for key in keys:
         if key not in expectation.listed:
             mnemonic = key.partition(".")[2]

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
@@ -18,6 +19,7 @@ from spv_lsp.targets.target import Target
 from spv_lsp.targets.triple import mlir_closure
 from spv_lsp.targets.verdicts import keyword_needs
 
+_words = re.compile(r"(?<=[a-z])(?=[A-Z])").sub
 _MOST_NAMES = 4
 _LISTED = ("Capability", "Extension")
 
@@ -27,7 +29,9 @@ def keyword_hover(markup: Markup, statement: Statement, keyword: Keyword, defaul
         return ""
     dialect, enum, name = statement.form.dialect, keyword.enum, keyword.name
     entry = khronos.enumerant(enum.name, name)
-    operands = [parameter.name or parameter.kind for parameter in entry.parameters] if entry else []
+    operands = (
+        [parameter.name or _words(" ", parameter.kind).lower() for parameter in entry.parameters] if entry else []
+    )
     if enum.name in _LISTED:
         needs = _in_triple(markup, statement, keyword)
     else:

@@ -13,7 +13,7 @@ from spv_lsp.ide.hover.ops import op_hover
 from spv_lsp.ide.markup import Markup, paragraphs
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.ir.values import find_symbol, find_value
-from spv_lsp.syntax.attributes import RecordAttr
+from spv_lsp.syntax.attributes import Keyword, RecordAttr
 from spv_lsp.syntax.form import Form, Mark, Role
 from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.read_spirv_attributes import attribute_names
@@ -80,6 +80,8 @@ def _marked(markup: Markup, statement: Statement, mark: Mark, default: Target | 
         records = (one.subject for one in form.marks if _holds(one.span, mark.span.start) and one.kind == "attribute")
         record = next(records, None)
         mnemonic = record.mnemonic if isinstance(record, RecordAttr) else None
+        if form.is_spirv and mnemonic is None and (decoration := _decoration(form, mark)):
+            return keyword_hover(markup, statement, decoration, default)
         return markup.prose(glossary.key_summary(mark.subject, mnemonic, form.dialect))
     if mark.kind == "symbol":
         return _definition(markup, _symbol(statement, mark.subject.name, mark.subject.nested))
@@ -89,6 +91,18 @@ def _marked(markup: Markup, statement: Statement, mark: Mark, default: Target | 
         needs = _type_needs(markup, statement, aliased, default) if aliased else None
         return paragraphs(_definition(markup, definition), needs)
     return ""
+
+
+def _decoration(form: Form, key: Mark) -> Keyword | None:
+    """The serializer turns an op's extra attribute into the decoration of that name."""
+    if form.attribute_keys.get(key.subject) != key.span or (
+        form.spec and key.subject in form.spec.attributes and not form.symbol
+    ):
+        return None
+    enum = form.dialect.enums["Decoration"]
+    return next(
+        (Keyword(enum, name, key.span) for name in enum.cases if name.lower() == key.subject.replace("_", "")), None
+    )
 
 
 def _symbol(statement: Statement, name: str, nested: tuple[str, ...]) -> Statement | None:
