@@ -7,6 +7,8 @@ import os
 import sys
 from pathlib import Path
 
+from spv_lsp.cli.terminal import Exit, complain
+
 
 def register(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
     parser = subparsers.add_parser("dialect", help="use the dialect of your own MLIR checkout or install")
@@ -63,5 +65,5 @@ def _write(output: Path, content: str) -> None:
 
 
 def _fail(message: str) -> int:
-    print(f"spv-lsp: {message}", file=sys.stderr)
-    return 2
+    complain(message)
+    return Exit.COULD_NOT_RUN

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import argparse
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
@@ -24,11 +24,13 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("paths", nargs="+", metavar="PATH", help=meaning)
 
 
-def add_settings_flags(parser: argparse.ArgumentParser) -> None:
-    """Adds what `flag_settings` reads. A bad value ends the run with exit code 2."""
+def add_settings_flags(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
+    """Adds what `flag_settings` reads, `without` flags that would do nothing. A bad value gives exit code 2."""
     group = parser.add_argument_group("settings (these win over spv-lsp.toml)")
 
     def add(flag: str, metavar: str, parse: Callable[[str], object], meaning: str, **more: Any) -> None:
+        if flag in without:
+            return
         # With no default, a flag that stands before the command's name is not reset by the command's own parser.
         group.add_argument(
             flag, metavar=metavar, type=_explained(parse), default=argparse.SUPPRESS, help=meaning, **more

@@ -27,7 +27,7 @@ def register(subparsers: Subparsers) -> None:
     )
     add_paths(parser)
     parser.add_argument("--check", action="store_true", help="change nothing; list the files that would change")
-    add_settings_flags(parser)
+    add_settings_flags(parser, without=("--target", "--severity"))
     parser.set_defaults(run=run)
 
 

@@ -25,7 +25,7 @@ def register(subparsers: Subparsers) -> None:
     )
     add_paths(parser)
     parser.add_argument("--format", choices=("text", "json"), default="text", help="how to print (default: text)")
-    add_settings_flags(parser)
+    add_settings_flags(parser, without=("--severity",))
     parser.set_defaults(run=run)
 
 

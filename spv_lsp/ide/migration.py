@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from contextlib import closing
+from dataclasses import replace
 from typing import NamedTuple
 
 from spv_lsp.checks.analysis import Analysis
@@ -34,7 +35,8 @@ def migrate(text: str, to: int, release: int | None = None) -> Migration:
     with closing(Analysis(text, Options(release=release))) as analysis:
         release = analysis.release
         # Any other error may be one that the text's real release, older than its spelling shows, does not have.
-        known = {_place(error) for error in _errors(analysis) if error.code in PASS_CODES}
+        before = _errors(analysis)
+        known = {_place(error) for error in before if error.code in PASS_CODES}
         text = apply_edits(text, _edits(analysis, target, shelf))
     for passes_left in reversed(range(_MOST_PASSES)):
         with closing(Analysis(text, Options(release=to))) as analysis:
@@ -43,6 +45,10 @@ def migrate(text: str, to: int, release: int | None = None) -> Migration:
                 left = [error for error in _errors(analysis) if _place(error) not in known]
                 break
         text = apply_edits(text, edits)
+    old = {_place(error) for error in before}
+    if release > to and (first := next((error for error in left if _place(error) not in old), None)):
+        message = f"this is written for a release after MLIR {to}, and a file is never moved back: {first.message}"
+        left = [replace(first, message=message)]
     return Migration(text, release, left)
 
 

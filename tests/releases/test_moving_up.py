@@ -155,6 +155,9 @@ def test_the_command_never_moves_back(tmp_path, capsys):
     path.write_text("!a = !spirv.rtarray<f32>\n")
     assert main(["migrate", "--to", "15", "--from", "22", str(path)]) == 2
     assert "cannot migrate from MLIR 22 back to 15" in capsys.readouterr().err
+    path.write_text(text := "!a = !spirv.rtarray<f32>\n!b = !spirv.rtarray<i32>\n")
     assert main(["migrate", "--to", "15", str(path)]) == 1
-    assert path.read_text() == "!a = !spirv.rtarray<f32>\n"
+    reason, _summary = capsys.readouterr().err.splitlines()
+    assert "a.mlir:1:6: not converted: this is written for a release after MLIR 15" in reason
+    assert path.read_text() == text
     assert main(["migrate", "--to", "22", str(tmp_path / "missing.mlir")]) == 2
