@@ -111,10 +111,6 @@ def instruction_named(op_name: str) -> Entry | None:
     return instruction(f"Op{name}{group}")
 
 
-def knows_op(op_name: str) -> bool:
-    return instruction_named(op_name) is not None
-
-
 def enumerant(enum: str, keyword: str) -> Entry | None:
     return _grammar().enums.get(enum, {}).get(keyword)
 

@@ -69,8 +69,8 @@ def test_absorbed_extensions():
 @pytest.mark.parametrize("name", ["spirv.QuantizeToF16", "spirv.KHR.ReadClock", "spirv.GL.Atan2", "spirv.CL.cbrt"])
 def test_ops_that_only_khronos_knows(name):
     assert name not in load(22).ops
-    assert khronos.knows_op(name)
-    assert not khronos.knows_op(name + "x")
+    assert khronos.instruction_named(name)
+    assert khronos.instruction_named(name + "x") is None
 
 
 def test_keywords_that_only_khronos_knows():
