@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 
 from spv_lsp.dialect.model import OpSpec, ValueSpec
-from spv_lsp.syntax.attributes import DenseArrayAttr, DenseAttr
+from spv_lsp.syntax.attributes import DenseArrayAttr, DenseAttr, UnknownAttr
 from spv_lsp.syntax.form import Form, Use
 from spv_lsp.syntax.matching import Draft
 from spv_lsp.syntax.read_types import scalar_named
@@ -81,7 +81,7 @@ def distribute(form: Form, spec: OpSpec, uses: list[Use]) -> dict[str, list[Use]
         segments = form.attributes.get("operandSegmentSizes") or form.attributes.get("operand_segment_sizes")
         sizes = segments.values if isinstance(segments, DenseArrayAttr) else ()
         if len(sizes) != len(spec.operands) or sum(sizes) != len(uses):
-            if segments is None or sizes:
+            if not isinstance(segments, DenseAttr | UnknownAttr):
                 message = f"'operandSegmentSizes' must have {len(spec.operands)} sizes that add up to {len(uses)}"
                 raise Mismatch(message, form.span_of("operandSegmentSizes"), "operand-count")
             sizes = (1, len(uses) - 1, *[0] * len(spec.operands))  # older releases write them as a dense vector

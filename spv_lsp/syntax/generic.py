@@ -63,10 +63,7 @@ def read_generic(reader: Reader) -> None:
     if history.PROPERTIES.has(reader.dialect) and (properties := reader.enter_optional("<")):
         if form.spec and form.is_spirv and not form.spec.attributes and "operand-segments" not in form.spec.traits:
             raise Mismatch(f"{form.name} has no properties; write attributes without the '<' and '>'", at.span)
-        if properties.peek().kind == "{":
-            merge_dictionary(properties)
-        scan(properties)
-        properties.finish()
+        _read_properties(properties)
     if regions := reader.enter_optional("("):
         for _ in regions.separated():
             if regions.peek().kind not in ("REGION", "{"):
@@ -92,6 +89,17 @@ def read_generic(reader: Reader) -> None:
         variadic = spec.variadic_successors
         _check_count(form, "successor", len(form.successors), len(spec.successors) - variadic, variadic)
         attach_successor_operands(form, spec)
+
+
+def _read_properties(reader: Reader) -> None:
+    form = reader.form
+    if reader.peek().kind == "{" or (form.spec and form.is_spirv and reader.peek().kind != "ATTRIBUTE"):
+        merge_dictionary(reader)
+    scan(reader)
+    reader.finish()
+    # A property is the op's own data: the dialect neither verifies it nor finds a target in it.
+    for key in [key for key in form.attribute_keys if key.startswith(f"{reader.dialect.prefix}.")]:
+        del form.attributes[key], form.attribute_keys[key]
 
 
 def _note_type_spans(form: Form, spec: OpSpec, marks: list[Mark]) -> None:

@@ -13,7 +13,7 @@ from spv_lsp.syntax.history import older_format
 
 
 def _target(name: str) -> str:
-    return f"${name} (`(` ${name}Operands^ `:` type(${name}Operands) `)`)?"
+    return f"${name} (`(` (${name}Operands^ `:` type(${name}Operands))? `)`)?"
 
 
 _BINARY_EXTENDED = "attr-dict operands `:` type($result) custom<MemberOperands>()"

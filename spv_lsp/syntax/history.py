@@ -24,6 +24,7 @@ BF16_ELEMENTS = Era(first=21)  # !spirv.array<4 x bf16>
 STRUCT_DECORATIONS = Era(first=22)  # !spirv.struct<(f32), Block>
 DECORATION_ATTRIBUTES = Era(first=22)  # a member decoration's value is any attribute, and not just an integer
 SAMPLED_BUFFERS = Era(last=21)  # a sampled image of dimension Buffer or SubpassData
+UNBRACKETED_ENUMS = Era(last=15)  # #spv<vendor AMD>; later, #spirv.vendor<AMD>
 
 # Builtin syntax.
 PROPERTIES = Era(first=17)  # "op"() <{...}>

@@ -135,7 +135,7 @@ def _target_env(reader: Reader, span: Span) -> Attribute:
         if reader.accept(":"):
             device_type = reader.keyword(enums["DeviceType"]).name
             if reader.accept(":"):
-                device_id = reader.integer("a device id")
+                device_id = reader.int32("a device id", unsigned=True)
         reader.expect(",")
     limits = read_nested(reader, "resource_limits")
     if not isinstance(triple, TripleAttr):
@@ -203,9 +203,9 @@ def _parameter(reader: Reader, parameter: ParameterSpec) -> Attribute:
         return reader.bare_enum(enum, quotes=True) if parameter.kind == "enum" else read_enum_attribute(reader, enum)
     if parameter.kind == "int-list" and first.kind != "ATTRIBUTE":
         inner = reader.enter("[")
-        return DenseArrayAttr(first.span, tuple(inner.integer() for _ in inner.separated()))
+        return DenseArrayAttr(first.span, tuple(inner.int32() for _ in inner.separated()))
     if parameter.kind == "int":
-        return IntegerAttr(first.span, I32, reader.integer())
+        return IntegerAttr(first.span, I32, reader.int32())
     if parameter.kind == "type":
         found = read_types.read_type(reader)
         return TypeAttr(reader.since(first), found)

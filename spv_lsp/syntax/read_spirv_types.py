@@ -53,7 +53,10 @@ def named_body(outer: Reader, item: Item, noun: str, names: Collection[str]) -> 
         raise Mismatch(f"unknown {noun} '{shortened(written)}'", span, f"unknown-{noun}", meant)
     if item.children is None:
         raise Mismatch(f"expected '<' directly after '{written}'", span)
-    return written.partition(".")[2], body.enter("<") if long else body
+    mnemonic = written.partition(".")[2]
+    if long and history.UNBRACKETED_ENUMS.has(outer.dialect):
+        long = all(enum.mnemonic != mnemonic for enum in outer.dialect.enums.values())
+    return mnemonic, body.enter("<") if long else body
 
 
 def _invalid(message: str, span: Span) -> Mismatch:
@@ -102,7 +105,7 @@ def _stride(reader: Reader) -> int:
     reader.expect("stride")
     reader.expect("=")
     number = reader.peek()
-    stride = reader.integer()
+    stride = reader.int32(unsigned=True)
     if not stride:
         raise _invalid("an array's stride must be greater than 0", number.span)
     return stride % (1 << 32)  # MLIR reads a negative one as unsigned

@@ -28,7 +28,9 @@ from spv_lsp.text.spelling import closest, shortened
 COMMON_SCALARS = ("f32", "i32", "i1", "f16", "bf16", "f64", "i8", "i16", "i64", "si32", "ui32", "index")
 CONTAINERS = ("vector", "tensor", "memref", "complex", "tuple")
 SPIRV_PREFIXES = ("spirv", "spv")
-_integer = re.compile(r"([su]?i)([0-9]{1,7})").fullmatch
+_integer = re.compile(r"([su]?i)([0-9]{1,8})").fullmatch
+_joined_cross = re.compile(r"x\w").match
+_number_or_word = re.compile(r"([0-9]+)|.+").finditer
 _float = re.compile(r"(?:b?f(16)|t?f(32)|f(64|80|128)|f([468])E[2-8]M[0-4](?:B11)?(?:FN(?:UZ|U)?)?)").fullmatch
 
 
@@ -115,9 +117,7 @@ def read_dimensions(reader: Reader, scalable: list[int] | None = None) -> Shape 
     while True:
         item = reader.peek()
         if item.kind == "NUMBER" and item.text.startswith("0x"):  # not hexadecimal here: 0xf32
-            kind = "NUMBER" if item.text[2].isdigit() else "WORD"
-            rest = Item(kind, item.text[2:], item.start + 2, item.end)
-            reader.items = [*reader.items[: reader.index], rest, *reader.items[reader.index + 1 :]]
+            _cut(reader, len("0x"))
             sizes.append(0)
             continue
         if item.kind == "NUMBER" and item.text.isdigit():
@@ -135,7 +135,23 @@ def read_dimensions(reader: Reader, scalable: list[int] | None = None) -> Shape 
             inner.finish()
         else:
             return tuple(sizes)
-        reader.expect("x")
+        if _joined_cross(reader.peek().text):  # after more space than the grammar looks back over
+            _cut(reader, len("x"))
+        else:
+            reader.expect("x")
+
+
+def _cut(reader: Reader, count: int) -> None:
+    """Take the first characters of the next token, and read what is left of it anew."""
+    start, taken = reader.peek().start + count, 1
+    while (item := reader.peek(taken)).kind == "WORD" and item.start == reader.peek(taken - 1).end:
+        taken += 1  # the rest of a name that began like a hexadecimal number: 0xf8E4M3FN
+    text = reader.text(Span(start, reader.peek(taken - 1).end))
+    rest = [
+        Item("NUMBER" if part[1] else "WORD", part[0], start + part.start(), start + part.end())
+        for part in _number_or_word(text)
+    ]
+    reader.items = [*reader.items[: reader.index], *rest, *reader.items[reader.index + taken :]]
 
 
 def _read_vector(reader: Reader, word: Item) -> Type:

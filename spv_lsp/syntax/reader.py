@@ -227,11 +227,20 @@ class Reader:
         return found
 
     def integer(self, what: str = "an integer", code: str = SYNTAX_ERROR) -> int:
-        item = self.peek()
-        value = integer_value(item.text) if item.kind == "NUMBER" else None
+        signs = int(self.peek().text == "-")  # MLIR lets a space follow the sign
+        item = self.peek(signs)
+        value = integer_value("-" * signs + item.text) if item.kind == "NUMBER" else None
         if value is None:
             self.fail(what, code)
-        self.index += 1
+        self.index += 1 + signs
+        return value
+
+    def int32(self, what: str = "an integer", unsigned: bool = False) -> int:
+        """An integer that MLIR reads into 32 bits."""
+        first, value = self.peek(), self.integer(what)
+        if not -(1 << 31) <= value < 1 << 31 + unsigned:
+            span = self.since(first)
+            raise Mismatch(f"{shortened(self.text(span), 30)} does not fit in 32 bits", span, "invalid-literal")
         return value
 
     def string(self, what: str = "a string") -> Item:

@@ -10,7 +10,7 @@ from spv_lsp.dialect.generate.names import OP_KEYS
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.syntax.attributes import Attribute, DenseAttr, EnumAttr, Keyword, RecordAttr
 from spv_lsp.syntax.form import Form
-from spv_lsp.syntax.history import RENAMED_ATTRIBUTES, RENAMED_EXTENSIONS, RENAMED_KEYS
+from spv_lsp.syntax.history import RENAMED_ATTRIBUTES, RENAMED_EXTENSIONS, RENAMED_KEYS, UNBRACKETED_ENUMS
 from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.read_spirv_types import type_syntaxes
 from spv_lsp.syntax.types import VectorType
@@ -22,6 +22,7 @@ _prefixed = re.compile(
     r'//.*|"(?P<quoted>spv)\.[\w.]++"(?=\s*[(=])|"(?:[^"\\\n]|\\.)*+"|(?<![\w.@^$-])(?P<bare>spv)(?=\.|(?<=[!#]spv)<)'
 ).finditer
 _mnemonic = re.compile(r"[!#]\w+[.<]([\w.]+)").match
+_unbracketed = re.compile(r"#spv(<\s*(\w+)\s+)\w+\s*>").fullmatch
 _strides = re.compile(r"\boffset\s*:\s*([-\d?]+)\s*,\s*strides\s*:\s*(\[[-\d?,\s]*\])").search
 _numbers = re.compile(r"//.*|(-?\w+)").findall
 
@@ -89,6 +90,8 @@ def _marked(form: Form, target: Dialect) -> Iterator[Change]:
             yield _replaced(form, Span(*layout.span()), f"strided<{layout[2]}, offset: {layout[1]}>")
         elif kind == "attribute" and isinstance(subject, RecordAttr) and not subject.alias:
             yield from _of_record(form, subject, target)
+        elif kind == "attribute" and (words := _unbracketed(form.shape, *span)) and not UNBRACKETED_ENUMS.has(target):
+            yield Span(*words.span(1)), f".{words[2]}<"
 
 
 def _of_record(form: Form, record: RecordAttr, target: Dialect) -> Iterator[Change]:
