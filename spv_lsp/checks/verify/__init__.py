@@ -11,6 +11,7 @@ from spv_lsp.checks.verify import dialect_attributes as dialect_attributes
 from spv_lsp.checks.verify import functions as functions
 from spv_lsp.checks.verify import groups as groups
 from spv_lsp.checks.verify import images as images
+from spv_lsp.checks.verify import locations as locations
 from spv_lsp.checks.verify import matrices as matrices
 from spv_lsp.checks.verify import memory as memory
 from spv_lsp.checks.verify import modules as modules

@@ -107,6 +107,28 @@ def op_names_its_dialect(op: Statement, context: Context) -> Iterator[Problem]:
         yield Problem("unknown-op", message, suggestion=meant, from_parser=True)
 
 
+# The ops that need no dialect's name directly inside these.
+_IMPLIED = {"builtin.module": ("module",), "func.func": ("return", "call")}
+
+
+def _misspelt_implied_op(op: Form) -> str | None:
+    if op.role is not Role.OP or op.spec or op.is_generic or op.faults or "." in op.name:
+        return None
+    # Only swapped, lost or doubled letters count: `model` and `returns` may well continue another dialect's op.
+    meant = closest(op.name, [name for names in _IMPLIED.values() for name in names])
+    is_slip = meant and op.name != meant and set(op.name) <= set(meant) and op.name[0] == meant[0]
+    return meant if is_slip else None
+
+
+@context_rule(stage=Stage.PLACEMENT, when=_misspelt_implied_op, unsound_too=True)
+def implied_op_exists(op: Statement, context: Context) -> Iterator[Problem]:
+    key, _ = next(context.surroundings(op), ("builtin.module", None))
+    meant = _misspelt_implied_op(op.form)
+    if meant in _IMPLIED.get(key, ()):
+        message = f"unknown op '{op.form.name}'{did_you_mean(meant)}"
+        yield Problem("unknown-op", message, suggestion=meant, from_parser=True)
+
+
 def _is_foreign(op: Form) -> bool:
     return op.role is Role.OP and not op.is_spirv and not op.faults and bool(op.spec or op.is_generic or "." in op.name)
 
@@ -122,4 +144,8 @@ def module_holds_only_spirv(op: Statement, context: Context) -> Iterator[Problem
         module = next(owner for owner in context.ancestors(op) if owner.form.key == "module")
         if module.form.is_spirv:
             message = f"{shortened(op.form.name)} is no SPIR-V op, so it cannot stand in a {module.form.name}"
-            yield Problem(MISPLACED_OP, message, related=(Related(module, None, "the module starts here"),))
+            prefix, _, rest = op.form.name.partition(".")
+            is_slip = name_of(rest, op.form) in op.form.dialect.ops and closest(prefix, [op.form.dialect.prefix])
+            meant = name_of(rest, op.form) if is_slip else None
+            related = (Related(module, None, "the module starts here"),)
+            yield Problem(MISPLACED_OP, message + did_you_mean(meant), related=related, suggestion=meant)

@@ -1,0 +1,38 @@
+"""Aliases inside locations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from spv_lsp.checks.context import Context
+from spv_lsp.checks.names import UNDEFINED_ALIAS
+from spv_lsp.checks.problem import Problem, Related
+from spv_lsp.checks.rules import Stage, context_rule
+from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.syntax.form import Form, Role
+from spv_lsp.syntax.items import Span
+from spv_lsp.text.spelling import shortened
+
+_opens_a_part = re.compile(r'(?:[\[,]|\bat|(?:"|callsite)\s*\()\s*$').search
+_LOOK_BACK = 40
+
+
+def _resolved_at_once(form: Form) -> list[Span]:
+    """MLIR waits for a definition further down only if the alias is the whole location of an op or an argument."""
+    spans = [mark.span for mark in form.marked("location")] if form.spec or form.role is Role.ALIAS else []
+    if form.role is Role.ALIAS:
+        return spans
+    return [span for span in spans if _opens_a_part(form.shape, max(span.start - _LOOK_BACK, 0), span.start)]
+
+
+@context_rule(stage=Stage.PLACEMENT, when=_resolved_at_once)
+def parts_of_locations_are_defined_first(statement: Statement, context: Context) -> Iterator[Problem]:
+    for span in _resolved_at_once(statement.form):
+        name = statement.word(span)
+        definition = context.alias(statement, name)
+        if definition and order(definition) >= order(statement):
+            message = f"alias {shortened(name)} is used before its definition, which only an op's whole location may be"
+            related = (Related(definition, None, "it is defined here"),)
+            echo = (statement.block.region.chunk, name)
+            yield Problem(UNDEFINED_ALIAS, message, span, related=related, echo=echo, from_parser=True)
