@@ -66,7 +66,7 @@ def lowering_of(form: Form, target: Target | None) -> Lowering | None:
     if conversion.obstacle:
         return Lowering((), obstacle=conversion.obstacle)
     for found in recipe.types if recipe.name.startswith("arith.") else ():
-        if obstacle := _inexpressible(found):
+        if obstacle := _inexpressible(scalar_of(found) if "VectorAnyINTEL" in have else found):
             return Lowering((), obstacle=f"{form.name} cannot be lowered: {obstacle}", span=_span_of(form, found))
     specs = [spec for key in conversion.ops if (spec := dialect.ops.get(f"{dialect.prefix}.{key}"))]
     demands = []

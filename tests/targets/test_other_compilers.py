@@ -1,0 +1,117 @@
+"""Idioms of front ends and of compilers built on MLIR."""
+
+import pytest
+from marks import analyse, at_cursor, check
+from validator import complaint
+
+from spv_lsp.ide.completion.menu import complete
+from spv_lsp.ide.hover.words import hover
+from spv_lsp.ide.migration import migrate
+
+
+def environment(capabilities):
+    return f"#spirv.target_env<#spirv.vce<v1.3, [{capabilities}], []>, #spirv.resource_limits<>>"
+
+
+def messages(text):
+    return [found.message for found in analyse(text).diagnostics() if found.severity != "hint"]
+
+
+NESTINGS = [
+    '#device = #parcel.target<"gpu", {spirv.target_env = TARGET}>',
+    'parcel.variant @a target(<"gpu", {\n  spirv.target_env = TARGET\n}>) {\n}',
+    '"parcel.variant"() <{target = #parcel.target<"gpu", {spirv.target_env = TARGET}>}> ({\n}) : () -> ()',
+    "module attributes {parcel.devices = [#parcel.device<[#parcel.target<{spirv.target_env = TARGET}>]>]} {\n}",
+]
+
+
+@pytest.mark.parametrize("frame", NESTINGS)
+def test_a_target_inside_another_dialects_attribute_is_read(frame):
+    def nested(capabilities):
+        return frame.replace("TARGET", environment(capabilities))
+
+    assert messages(nested("Shader")) == []
+    assert messages(nested("Shadr")) == ["unknown capability 'Shadr'; did you mean 'Shader'?"]
+    assert "Matrix" in hover(*at_cursor(nested("Sha$0der")), True).text
+    offered = {item.label for item in complete(*at_cursor(nested("Shader, $0"))).items}
+    assert "Float16" in offered
+    assert "Shader" not in offered
+
+
+@pytest.mark.parametrize(
+    ("head", "tail"),
+    [
+        ('parcel.variant @a target(<"gpu", {spirv.target_env = TARGET}>) {', "}"),
+        ('"parcel.variant"() <{spirv.target_env = TARGET}> ({', "}) : () -> ()"),
+    ],
+)
+def test_it_is_not_the_target_of_the_ops_inside(head, tail):
+    text = f"{head}\n%wide = spirv.Undef : f64\n{tail}".replace("TARGET", environment("Shader"))
+    assert messages(text) == []
+    around = f"module attributes {{spirv.target_env = {environment('Kernel')}}} {{\n{text}\n}}"
+    assert messages(around) == ["f64 needs the capability Float64"]
+
+
+def shader(capabilities, body):
+    return f"""spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader{capabilities}], []> {{
+      spirv.GlobalVariable @data bind(0, 0) : !spirv.ptr<!spirv.struct<(f16 [0])>, StorageBuffer>
+      spirv.func @main() "None" {{
+        %zero = spirv.Constant 0 : i32
+        %data = spirv.mlir.addressof @data : !spirv.ptr<!spirv.struct<(f16 [0])>, StorageBuffer>
+        %slot = spirv.AccessChain %data[%zero] : !spirv.ptr<!spirv.struct<(f16 [0])>, StorageBuffer>, i32
+          -> !spirv.ptr<f16, StorageBuffer>
+        %half = spirv.Load "StorageBuffer" %slot : f16
+        {body}
+        spirv.Return
+      }}
+      spirv.EntryPoint "GLCompute" @main
+      spirv.ExecutionMode @main "LocalSize", 1, 1, 1
+    }}"""
+
+
+STORAGE_ONLY = {
+    "%wide = spirv.FConvert %half : f16 to f32": True,
+    'spirv.Store "StorageBuffer" %slot, %half : f16': True,
+    "spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|AtomicCounterMemory>": True,
+    "%sum = spirv.FAdd %half, %half : f16": False,
+}
+
+
+@pytest.mark.parametrize("body", STORAGE_ONLY)
+def test_requires_is_not_asked_for_what_the_binary_does_not_need(body):
+    wanted = [] if STORAGE_ONLY[body] else ["f16 needs the capability Float16, which 'requires' lacks"]
+    assert messages(shader(", StorageBuffer16BitAccess", body)) == wanted
+
+
+@pytest.mark.parametrize("body", STORAGE_ONLY)
+def test_spirv_val_agrees(body):
+    assert (complaint(shader(", StorageBuffer16BitAccess", body)) == "") == STORAGE_ONLY[body]
+
+
+def test_a_target_is_still_asked_since_mlir_does():
+    module = shader(", StorageBuffer16BitAccess", "")
+    text = (
+        f"module attributes {{spirv.target_env = {environment('Shader, StorageBuffer16BitAccess')}}} {{\n{module}\n}}"
+    )
+    assert messages(text) == ["f16 needs the capability Float16"]
+
+
+@pytest.mark.parametrize(("capabilities", "count"), [("Kernel", 1), ("Kernel, VectorAnyINTEL", 0)])
+def test_vectors_of_any_length(capabilities, count):
+    text = f"""module attributes {{spirv.target_env = {environment(capabilities)}}} {{
+      func.func @f(%row: vector<128xf32>) {{
+        %sum = arith.addf %row, %row : vector<128xf32>
+        return
+      }}
+    }}"""
+    assert [found.code for found in analyse(text).diagnostics()].count("not-convertible") == count
+
+
+def test_an_enum_of_release_15_gains_its_brackets():
+    check("#who = #spv<vendor AMD>", release=15)
+    assert migrate("#who = #spv<vendor AMD>", 22, None).text == "#who = #spirv.vendor<AMD>"
+
+
+@pytest.mark.parametrize("text", ["model {\n}", "func.func @f() {\nreturns {\n}\nreturn\n}"])
+def test_a_word_that_may_continue_another_op_is_no_misspelling(text):
+    check(text)
