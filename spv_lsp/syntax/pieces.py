@@ -42,7 +42,8 @@ _SPACE = r"[\s\ufeff]*+"
 # comment and at most flat dictionaries; each character at which a second op could show is looked at.
 _PLAIN_TEXT = r'[^{}/=.^"!#@]*+'
 _simple = re.compile(
-    rf" *+[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP})\b)(?:{_DOTTED}(?! *[=,<])|{_GENERIC}){_PLAIN_TEXT}"
+    rf" *+[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP}|spi?r?v\.SpecConstantOperation)\b)"
+    rf"(?:{_DOTTED}(?! *[=,<])|{_GENERIC}){_PLAIN_TEXT}"
     r'(?:(?:[!#@][\w$.]*+|"[^"\\\n]*+"(?!\()|=(?<! =)|\.(?<=\d\.)|\^[\w$.-]++(?!:|\([^()]*+\):)'
     rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*+)$",
     re.ASCII,
@@ -56,10 +57,11 @@ _starts_op = re.compile(
     rf"{_RESULTS}\s*(?:=\s*)?(?:{_DOTTED}|{_GENERIC}|{_UNDOTTED})|{_LABEL}|[#!][\w$.-]++\s*=|\{{-#|{_MARKER}"
 ).match
 _starts_bare_op = re.compile(rf"{_DOTTED}(?!\s*[=,<}}])|{_GENERIC}|{_UNDOTTED}").match
+_starts_definition = re.compile(r"(?:module|(?:builtin|spi?r?v|func|gpu)\.(?:module|func))(?![\w$.])").match
 _may_start_op = re.compile(rf"{_RESULTS}\s*=(?!\s*[%\d])|\^|{_DOTTED}(?!\s*=)").match
 _lone_op = re.compile(rf"(?:{_SPIRV_OP}|\w+\.(?:return|yield|terminator))\s*\}}|\^").match
 _starts_entry = re.compile(r'(?:[\w$.]++|"[^"]*+")\s*(?:[=,}]|//|$)').match
-_only_results = re.compile(rf"{_RESULTS}\s*+(,?)\s*+(?://|$)").match
+_only_results = re.compile(rf"(?:{_RESULTS}|[#!][\w$.-]++)\s*+(,?)\s*+(?://|$)").match
 _dangles = re.compile(r"(?:[,=:|]|->|\b(?:to|unwind|br|Branch))$").search
 _head = re.compile(rf'(?:{_RESULTS}\s*=?\s*)?("?)([\w$.]*)\1').match
 _is_region_op = re.compile(_REGION_OP).fullmatch
@@ -68,11 +70,11 @@ _indentation = re.compile(_SPACE).match
 _label_end = re.compile(r"(?:\^[\w$.-]*+)?\s*:").match
 _tokens = re.compile(
     r'(?P<skip>"(?:[^"\\\r\n]++|\\.)*+"(?!\()|->|dense<[^<>%{}:/]*+>)|(?P<comment>//)|(?P<bracket>[(){}\[\]<>])'
-    rf"|(?<=[\s}}])(?P<op>{_RESULTS}\s*=\s*(?:{_DOTTED}|{_GENERIC}|$)"
+    rf"|(?<=[\s}}])(?P<op>{_RESULTS}\s*=\s*(?:{_DOTTED}|{_GENERIC})"
     r"|\^[\w$.-]++(?:\([^()]*+\))?:"
-    rf"|(?:(?<=\}})|(?<=\}} ))(?:{_DOTTED}|module\b)"
+    rf"|(?<=\}})\s*+(?:{_DOTTED}|module\b)"
     rf"|(?=\"{_DOTTED}\"\()\"[^\"]*+\"|(?:{_SPIRV_OP}|func\.func|(?:\w+\.)?return)(?![\w$.]|\s*=))"
-    rf"|(?<=\s)(?P<dotted>{_DOTTED})"
+    rf"|(?<=\s)(?:(?P<op_if_flat>{_DOTTED}|{_RESULTS}\s*=\s*$)|(?P<alias>[#!][\w$.-]++\s*=))"
     r'|(?P<string>"(?:[^"\\\r\n]++|\\.)*+"?)'
 ).finditer
 _OPENER = {")": "(", "]": "[", "}": "{"}
@@ -140,7 +142,7 @@ def _next_code(lines: Sequence[str], line: int, column: int) -> tuple[int, int] 
 
 
 def _wraps_results(lines: Sequence[str], line: int, column: int) -> bool:
-    """Whether a line holds only names of results, and the next has their `=`."""
+    """Whether a line holds only names of results or of an alias, and the next has their `=`."""
     names = _only_results(lines[line], column)
     following = _next_code(lines, line + 1, 0) if names else None
     if not names or not following:
@@ -159,8 +161,12 @@ class _Scan:
         head = _head(text, column) if self.kind is PLAIN else None
         name = head[2] if head and not head[1] else ""
         self.flat, self.wants_region = is_flat(name), bool(_is_region_op(name))
+        is_alias = text[column] in "#!"
+        # The tokens that start another piece on the same line.
+        self.enders = ("op", "op_if_flat") if self.flat else ("op", "alias") if is_alias else ("op",)
+        self.only_results = text[column] == "%" and not (head and head[2])  # so far; its op may follow
         self.names_payload = name in ("linalg.map", "linalg.reduce")  # `{ spirv.FAdd }` is no region there
-        self.body = head.end() if head else column + 1
+        self.body = head.end() if head and not is_alias else column + 1
         self.brackets: list[str] = []
         self.end = line, max(self.body, column + 1)  # just after the last code seen
         self.earlier = ""  # the end of the code on earlier lines
@@ -204,7 +210,7 @@ class _Scan:
             if token.lastgroup == "comment":
                 stop = at
                 break
-            if token.lastgroup == "op" or (token.lastgroup == "dotted" and self.flat):
+            if token.lastgroup in self.enders:
                 if not brackets and (at > column or line == self.start[0]) and not self._continues(line, at):
                     stop, ends = at, True
                     break
@@ -272,8 +278,8 @@ class _Scan:
         text = self.lines[line]
         if _starts_op(text, column):
             return True
-        if self.earlier.endswith(("=", "wraps")):
-            return False
+        if self.earlier.endswith("wraps") or (self.earlier.endswith("=") and self.only_results):
+            return bool(_starts_definition(text, column))
         if _starts_bare_op(text, column):
             is_key = self.brackets[-1:] == ["{"] and self.earlier.endswith(("{", ",")) and _starts_entry(text, column)
             return not is_key or (self.flat and text.startswith(("spirv.", "spv."), column))

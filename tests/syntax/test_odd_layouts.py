@@ -14,6 +14,11 @@ def function(body):
 VALID = [
     "func.func private @g(f32 {spirv.interface_var_abi = #spirv.interface_var_abi<(-1, 0)>})",
     function("affine.for %i // rows\n = 0 to 4 {\n%s = arith.addi %i, %i : index\n}"),
+    function("affine.for %i =\n 0 to 4 {\n%s = arith.addi %i, %i : index\n}"),
+    function("%0 = spirv.Not %a : i32 %1 =\n spirv.Not %0 : i32\n%2 = spirv.Not %1 : i32"),
+    "!a = i32 !b = f32\n!c\n  = vector<2x!b>\n%0 = spirv.Undef : !c",
+    "func.func @f() {\nreturn   }   gpu.module @m {\n}",
+    function('%k = spirv.Constant 1 : i32\n%s = spirv.SpecConstantOperation wraps\n  "spirv.Not"(%k) : (i32) -> i32'),
     function("scf.forall (%i, %j) in (4, 4) {\n%s = arith.addi %i, %j : index\n}"),
     function("scf.parallel (%i) = (%n) to (%n) step (%n) {\n%s = arith.addi %i, %i : index\n}"),
     function("affine.parallel (%i) = (0) to (4) {\n%s = arith.addi %i, %i : index\n}"),
