@@ -56,7 +56,7 @@ _BOUNDARY_KINDS = {1: LABEL, 2: CLOSE, 3: OPEN}  # by the group that matched
 _starts_op = re.compile(
     rf"{_RESULTS}\s*(?:=\s*)?(?:{_DOTTED}|{_GENERIC}|{_UNDOTTED})|{_LABEL}|[#!][\w$.-]++\s*=|\{{-#|{_MARKER}"
 ).match
-_starts_bare_op = re.compile(rf"{_DOTTED}(?!\s*[=,<}}])|{_GENERIC}|{_UNDOTTED}").match
+_starts_bare_op = re.compile(rf"{_DOTTED}(?!\s*[=,<}}])|{_SPIRV_OP} <|{_GENERIC}|{_UNDOTTED}").match
 _starts_definition = re.compile(r"(?:module|(?:builtin|spi?r?v|func|gpu)\.(?:module|func))(?![\w$.])").match
 _may_start_op = re.compile(rf"{_RESULTS}\s*=(?!\s*[%\d])|\^|{_DOTTED}(?!\s*=)").match
 _lone_op = re.compile(rf"(?:{_SPIRV_OP}|\w+\.(?:return|yield|terminator))\s*\}}|\^").match
