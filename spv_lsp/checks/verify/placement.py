@@ -109,15 +109,22 @@ def op_names_its_dialect(op: Statement, context: Context) -> Iterator[Problem]:
 
 # The ops that need no dialect's name directly inside these.
 _IMPLIED = {"builtin.module": ("module",), "func.func": ("return", "call")}
+# Only a swapped, lost or doubled letter counts: `model` and `returns` may well continue another dialect's op.
+_SLIPS = {
+    name[:at] + letters + name[at + 2 :]: name
+    for names in _IMPLIED.values()
+    for name in names
+    for at in range(1, len(name))
+    for pair in [name[at : at + 2]]
+    for letters in (pair[::-1], pair[1:], pair[0] + pair)
+    if letters != pair
+}
 
 
 def _misspelt_implied_op(op: Form) -> str | None:
-    if op.role is not Role.OP or op.spec or op.is_generic or op.faults or "." in op.name:
+    if op.role is not Role.OP or op.spec or op.is_generic or op.faults:
         return None
-    # Only swapped, lost or doubled letters count: `model` and `returns` may well continue another dialect's op.
-    meant = closest(op.name, [name for names in _IMPLIED.values() for name in names])
-    is_slip = meant and op.name != meant and set(op.name) <= set(meant) and op.name[0] == meant[0]
-    return meant if is_slip else None
+    return _SLIPS.get(op.name)
 
 
 @context_rule(stage=Stage.PLACEMENT, when=_misspelt_implied_op, unsound_too=True)
