@@ -117,7 +117,7 @@ class Checker:
 
 def _is_foreign_data(statement: Statement) -> bool:
     """What we take for a region of an unknown op may hold any syntax at all."""
-    if not statement.block.region.opaque or statement.kind is not Kind.PLAIN or statement.form.spec:
+    if not statement.block.region.opaque or statement.kind not in (Kind.PLAIN, Kind.DEDENTED) or statement.form.spec:
         return False
     return not statement.form.complete and not any(f"{prefix}." in statement.text for prefix in SPIRV_PREFIXES)
 

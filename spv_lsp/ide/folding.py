@@ -53,7 +53,7 @@ def _details(analysis: Analysis) -> Iterator[Fold]:
     for statement in statements:
         if breaks := statement.text.count("\n"):
             # The line with a region's brace starts a fold of its own, and folds may not overlap.
-            yield Fold(statement.line, statement.line + breaks - (statement.kind is not Kind.PLAIN))
+            yield Fold(statement.line, statement.line + breaks - (statement.kind not in (Kind.PLAIN, Kind.DEDENTED)))
     for is_alias, run in groupby(statements, key=lambda each: each.form.role is Role.ALIAS and "\n" not in each.text):
         if is_alias:
             aliases = list(run)

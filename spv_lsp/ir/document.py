@@ -14,7 +14,7 @@ from spv_lsp.ir.nesting import pair_braces, unseal
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
 from spv_lsp.ir.sequence import Page, Sequence
 from spv_lsp.ir.structure import Builder, character_of
-from spv_lsp.syntax.pieces import HEADLESS, OPEN, PLAIN, SPLIT, Kind, Piece, split
+from spv_lsp.syntax.pieces import DEDENTED, HEADLESS, OPEN, PLAIN, SPLIT, Kind, Piece, split, with_dedents
 from spv_lsp.text.source import Position
 
 SLICE = 2000  # statements between two chances to do other work
@@ -75,7 +75,7 @@ class Document:
         seams = [] if self._index.is_fresh else [seam for seam in self._seams if seam in seam.page.statements]
         for start in sorted(starts + seams, key=order):
             self._spread(start)
-        while self._unlinked:
+        while self._unlinked or self._index.to_rebind:
             pending, self._unlinked = sorted(self._unlinked, key=order), {}
             for first in range(0, len(pending), SLICE):
                 if first:
@@ -127,7 +127,8 @@ class Document:
         anchor = Page.preceding(restart) or restart
         olds = self.sequence.after(anchor)
         old, passed, pieces = next(olds, None), [], []
-        for piece in split(lines, max(restart.line, 0), restart.column, self._is_flat):
+        found = split(lines, max(restart.line, 0), restart.column, self._is_flat)
+        for piece in with_dedents(found, anchor.kind, anchor.column):
             line = piece[1]
             while remaining and line >= remaining[-1].first:
                 stop, growth = remaining[-1].stop, growth + remaining.pop().growth
@@ -135,7 +136,7 @@ class Document:
                 while old and order(old) < (line - growth, piece[2]):
                     passed.append(old)
                     old = next(olds, None)
-                if old and order(old) == (line - growth, piece[2]):
+                if old and order(old) == (line - growth, piece[2]) and (old.kind is DEDENTED) == (piece[0] is DEDENTED):
                     break
             pieces.append(piece)
             if not len(pieces) % (4 * SLICE):

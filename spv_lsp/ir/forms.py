@@ -9,7 +9,7 @@ from spv_lsp.ir.nodes import Region, Statement, order
 from spv_lsp.syntax import twins
 from spv_lsp.syntax.attributes import Attribute
 from spv_lsp.syntax.form import Form, Role
-from spv_lsp.syntax.pieces import HEADLESS, LABEL, OPEN, PLAIN
+from spv_lsp.syntax.pieces import DEDENTED, HEADLESS, LABEL, OPEN, PLAIN
 from spv_lsp.syntax.shapes import joined, masked, split_at_names, without_names
 from spv_lsp.syntax.statements import read_form
 from spv_lsp.syntax.types import Type
@@ -33,7 +33,7 @@ class Forms:
         kind, text = statement.kind, statement.text
         if kind is OPEN:
             text = joined([piece.text for piece in statement.pieces])
-        elif kind is not PLAIN and kind is not LABEL and kind is not HEADLESS:
+        elif kind is not PLAIN and kind not in (LABEL, HEADLESS, DEDENTED):
             statement.names, statement.form = (), self._nothing
             return self._nothing
         parts = split_at_names(text)

@@ -8,10 +8,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from spv_lsp.ir.nodes import Boundary, Statement
+from spv_lsp.ir.nodes import Boundary, Statement, order
 from spv_lsp.ir.sequence import Page
 from spv_lsp.syntax.items import MAX_NESTING
-from spv_lsp.syntax.pieces import CLOSE, HEADLESS, OPEN, PLAIN, REOPEN, SPLIT
+from spv_lsp.syntax.pieces import CLOSE, DEDENTED, HEADLESS, OPEN, PLAIN, REOPEN, SPLIT, op_name
 
 UNCLOSED = "this '{' has no matching '}'"
 UNOPENED = "this '}' has no matching '{'"
@@ -32,6 +32,8 @@ class Nesting:
     abandoned: dict[Boundary, int] = field(default_factory=dict)  # how many unclosed regions end before a boundary
     empty: set[Boundary] = field(default_factory=set)  # ops whose unclosed region holds nothing
     faults: dict[Boundary, str] = field(default_factory=dict)
+    counted: dict[Boundary, Boundary] = field(default_factory=dict)  # each op's closing piece, by counting alone
+    overrun: Boundary | None = None  # the first function that, by counting alone, holds another
     balanced: bool = True
 
     def enter(self, head: Boundary) -> list[Boundary]:
@@ -41,17 +43,20 @@ class Nesting:
 
 
 def pair_braces(skeleton: list[Boundary]) -> Nesting:
-    surplus = lowest = index = 0
+    nesting, unclosed, unopened, index = Nesting(skeleton), [], 0, 0
     while index < len(skeleton):
         boundary = skeleton[index]
+        if boundary.kind is OPEN and unclosed and not nesting.overrun and _is_function(boundary):
+            nesting.overrun = unclosed[-1] if _is_function(unclosed[-1]) else None
         if boundary.kind is OPEN and not boundary.extent:
-            surplus += 1
+            unclosed.append(boundary)
+        elif boundary.kind is CLOSE and unclosed:
+            nesting.counted[unclosed.pop()] = boundary
         elif boundary.kind is CLOSE:
-            surplus -= 1
-            lowest = min(lowest, surplus)
+            unopened += 1
         index += 1 + boundary.extent
-    nesting = Nesting(skeleton, balanced=not surplus and not lowest)
-    nesting.visited = _Pairing(nesting, unclosed=surplus - lowest, unopened=-lowest).run(0, len(skeleton))
+    nesting.balanced = not unclosed and not unopened
+    nesting.visited = _Pairing(nesting, len(unclosed), unopened).run(0, len(skeleton))
     return nesting
 
 
@@ -62,6 +67,10 @@ def unseal(before: Boundary, touched: list[Boundary]) -> None:
     region = before.after.region if before.after else None
     while region and region.owner:
         region.owner.extent, region = 0, region.parent
+
+
+def _is_function(head: Boundary) -> bool:
+    return ".func" in head.text and op_name(head.text).endswith(".func")
 
 
 def _indentation(statement: Statement) -> int:
@@ -97,7 +106,7 @@ class _Pairing:
             if boundary.line != line:
                 line, depth = boundary.line, _indentation(boundary)
             while self.open and self._leaves(self.open[-1], boundary, depth):
-                if not self.unclosed:
+                if not self._may_be_unclosed(self.open[-1].head, self.open[-1].indentation):
                     self.open[-1].tidy = False
                     break
                 self.unclosed -= 1
@@ -117,6 +126,16 @@ class _Pairing:
             self._fault(self.open.pop().head, UNCLOSED)
         return visited
 
+    def _may_be_unclosed(self, head: Boundary, depth: int) -> bool:
+        if not self.unclosed:
+            return False
+        overrun = self.nesting.overrun
+        if overrun and self.unclosed == 1 and order(head) <= order(overrun):  # the fault lies within that function
+            return head is overrun
+        # An op whose closing brace stands right below it is merely indented badly inside.
+        closing = self.nesting.counted.get(head)
+        return closing is None or _indentation(closing) != depth
+
     def _untidy(self) -> None:
         if self.open:
             self.open[-1].tidy = False
@@ -130,7 +149,7 @@ class _Pairing:
         """Whether a boundary is indented as if a region had ended before it."""
         if depth > outer.indentation or outer.head.line == boundary.line:
             return False
-        return depth < outer.indentation or boundary.kind in (OPEN, HEADLESS, SPLIT)
+        return depth < outer.indentation or boundary.kind in (OPEN, HEADLESS, DEDENTED, SPLIT)
 
     def _open(self, head: Boundary, index: int, depth: int) -> None:
         head.extent = 0
@@ -146,7 +165,7 @@ class _Pairing:
         if head.kind is HEADLESS:
             self._fault(head, NO_BRACE)
             self.unopened -= 1
-        elif self.unclosed and holds_nothing:
+        elif holds_nothing and self._may_be_unclosed(head, depth):
             self._fault(head, UNCLOSED)
             self.nesting.empty.add(head)
             self.unclosed -= 1

@@ -8,12 +8,13 @@ broken statement never swallows its neighbour.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 
 
 class Kind(Enum):
     PLAIN = "an op without regions, an alias or a resource section"
+    DEDENTED = "a plain piece that is indented as if a region had ended before it"
     OPEN = "an op up to the brace that opens its first region"
     HEADLESS = "an op that usually has a region and is followed by indented lines, but has no brace"
     REOPEN = "from a closing brace to the next opening one: `} else {`"
@@ -23,7 +24,7 @@ class Kind(Enum):
 
 
 # For the hot loops: in Python 3.11, looking up an enum's member costs as much as a call.
-PLAIN, OPEN, HEADLESS, REOPEN, CLOSE, LABEL, SPLIT = Kind
+PLAIN, DEDENTED, OPEN, HEADLESS, REOPEN, CLOSE, LABEL, SPLIT = Kind
 
 Piece = tuple[Kind, int, int, str]  # kind, line, column, text with LF line ends
 
@@ -115,6 +116,15 @@ def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str],
             line, column = last, end
             continue
         line, column = line + 1, 0
+
+
+def with_dedents(pieces: Iterable[Piece], kind_before: Kind, column_before: int) -> Iterator[Piece]:
+    """Mark where a missing brace can belong. The piece before the first has the given kind and column."""
+    least = column_before + (kind_before is LABEL)
+    for piece in pieces:
+        kind, line, column, text = piece
+        yield (DEDENTED, line, column, text) if column < least and kind is PLAIN else piece
+        least = column + 1 if kind is LABEL else column
 
 
 def _whole_line(text: str, simple: re.Match[str] | None) -> tuple[Kind, re.Match[str] | None]:

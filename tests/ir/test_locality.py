@@ -48,6 +48,7 @@ def test_equal_shapes_are_parsed_once(work):
         (MIDDLE, "%", "%fresh = spirv.Undef : i64\n      ", ["missing-capability"]),
         (MIDDLE, "%", "spirv.mlir.selection {\n      ", ["syntax-error"]),
         (MIDDLE, "%", "spirv.mlir.selection {\n      }\n      ", []),
+        (MIDDLE, "%", "spirv.mlir.selection {\n        spirv.mlir.merge\n      ", ["syntax-error"]),
         (MIDDLE, "%", "  }\n      ", ["syntax-error"]),
         (2, "{", "attributes {note = 1} ", []),
         (0, "module", "!pointer =\n", ["syntax-error"]),

@@ -103,6 +103,25 @@ def test_edits_may_arrive_in_the_middle_of_the_work(steps):
         assert_as_if_opened(analysis)
 
 
+@pytest.mark.parametrize("replacement", ["", "  {0}\n", "{0}\n{0}\n"], ids=["deleted", "indented", "doubled"])
+def test_an_edit_of_any_one_line_equals_a_fresh_open(replacement):
+    analysis = Analysis(KERNEL)
+    clean = analysis.diagnostics()
+    for number, line in enumerate(LINES[:-1]):
+        text = replacement.format(line)
+        apply(analysis, (number, 0, (1, 0), text))
+        assert_as_if_opened(analysis)
+        apply(analysis, (number, 0, (text.count("\n"), 0), f"{line}\n"))
+        assert analysis.diagnostics() == clean
+
+
+def test_the_users_of_a_deleted_alias_miss_it():
+    analysis = Analysis("!real = f32\n!whole = i32\n%0 = spirv.Undef : !real\n")
+    assert analysis.diagnostics() == []
+    apply(analysis, (0, 0, (1, 0), ""))
+    assert [found.code for found in analysis.diagnostics()] == ["undefined-alias"]
+
+
 def test_a_note_follows_an_argument_that_moves():
     analysis = Analysis("func.func @f(%a: f32) {\n  spirv.KHR.AssumeTrue %a\n  return\n}")
     analysis.diagnostics()
