@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import string
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from difflib import get_close_matches
@@ -11,6 +12,7 @@ _NAME_CHARACTERS = string.ascii_letters + string.digits + "_"
 _MOST_TO_RANK = 600
 _MOST_TO_COMPARE = 20  # difflib is slow, so it sees only the names with the most similar letters
 _LONGEST_NAME = 100
+_version = re.compile(r"([a-z]+[0-9]\.)([0-9]+)").fullmatch
 
 
 def closest(word: str, names: Collection[str]) -> str | None:
@@ -21,6 +23,12 @@ def closest(word: str, names: Collection[str]) -> str | None:
     folded = {name.lower(): name for name in sorted(names) if name != word} if small else {}
     if word.lower() in folded:
         return folded[word.lower()]
+    if version := _version(word):  # all versions are one slip apart, so take the nearest
+        minors = {
+            int(found[2]): name for name in folded.values() if (found := _version(name)) and found[1] == version[1]
+        }
+        if minors:
+            return minors[min(minors, key=lambda minor: abs(minor - int(version[2])))]
     if len(word) > 2:  # any two shorter names are one slip apart
         for variant in _one_slip_away(word):
             if variant != word and variant in names:
@@ -31,7 +39,9 @@ def closest(word: str, names: Collection[str]) -> str | None:
     if near:
         return folded[near[0]]
     extended = [name for lower, name in folded.items() if len(word) > 3 and word.lower() in lower]
-    return min(extended, key=len, default=None)
+    # Khronos's headers put the enum's name first: CapabilityShader.
+    endings = [name for name in folded.values() if len(name) > 3 and name[0].isupper() and word.endswith(name)]
+    return min(extended, key=len, default=None) or max(endings, key=len, default=None)
 
 
 def _one_slip_away(word: str) -> Iterator[str]:
