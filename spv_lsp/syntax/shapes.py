@@ -17,7 +17,8 @@ before_comment = re.compile(r'(?:[^"/]++|"(?:[^"\\]++|\\.)*+"?|/(?!/))*+').match
 
 # Digits that no check of the shape depends on: of a scalar constant that is certain to fit its type, and of a location.
 _free_digits = re.compile(
-    r'(?:onstant |onstant"\(\) <\{value = )(?:-?[0-9]{1,9} : (?=s?i32|s?i64|index)|-?[0-9]+\.[-+0-9eE]* : (?=b?f))'
+    r'(?:onstant |onstant"\(\) <\{value = )'
+    r"(?:(?:-(?!0))?[0-9]{1,9} : (?=s?i32|s?i64|index)|-?[0-9]+\.[-+0-9eE]* : (?=b?f))"
     r'|#loc[0-9]+(?![\w$.<-])|":[0-9]+:[0-9]+'
 ).sub
 _MASKING = str.maketrans("0123456789", MASK * 10)

@@ -41,3 +41,8 @@ def test_a_name_in_an_odd_place_is_parsed(shape):
 
 def test_digits_that_decide_validity_are_kept():
     assert twins.family("% = spirv.Constant dense<[1, 300]> : vector<2xi8>") is None
+
+
+def test_minus_zero_does_not_share_the_shape_of_other_negative_integers():
+    (found,) = analyse("%0 = spirv.Constant -1 : i32\n%1 = spirv.Constant -0 : i32").diagnostics()
+    assert (found.code, found.range.start.line) == ("invalid-literal", 1)
