@@ -33,7 +33,7 @@ class Nesting:
     empty: set[Boundary] = field(default_factory=set)  # ops whose unclosed region holds nothing
     faults: dict[Boundary, str] = field(default_factory=dict)
     counted: dict[Boundary, Boundary] = field(default_factory=dict)  # each op's closing piece, by counting alone
-    overrun: Boundary | None = None  # the first function that, by counting alone, holds another
+    overrun: Boundary | None = None  # the first function that, by counting alone, holds the next
     balanced: bool = True
 
     def enter(self, head: Boundary) -> list[Boundary]:
@@ -43,11 +43,12 @@ class Nesting:
 
 
 def pair_braces(skeleton: list[Boundary]) -> Nesting:
-    nesting, unclosed, unopened, index = Nesting(skeleton), [], 0, 0
+    nesting, unopened, index = Nesting(skeleton), 0, 0
+    unclosed: list[Boundary] = []
     while index < len(skeleton):
         boundary = skeleton[index]
-        if boundary.kind is OPEN and unclosed and not nesting.overrun and _is_function(boundary):
-            nesting.overrun = unclosed[-1] if _is_function(unclosed[-1]) else None
+        if boundary.kind is OPEN and unclosed and not nesting.overrun and _overruns(unclosed[-1], boundary):
+            nesting.overrun = unclosed[-1]
         if boundary.kind is OPEN and not boundary.extent:
             unclosed.append(boundary)
         elif boundary.kind is CLOSE and unclosed:
@@ -69,8 +70,11 @@ def unseal(before: Boundary, touched: list[Boundary]) -> None:
         region.owner.extent, region = 0, region.parent
 
 
-def _is_function(head: Boundary) -> bool:
-    return ".func" in head.text and op_name(head.text).endswith(".func")
+def _overruns(outer: Boundary, inner: Boundary) -> bool:
+    """Whether both are functions, and the second is written as if it followed the first."""
+    if ".func" not in inner.text or not all(op_name(head.text).endswith(".func") for head in (outer, inner)):
+        return False
+    return inner.line != outer.line and _indentation(inner) <= _indentation(outer)
 
 
 def _indentation(statement: Statement) -> int:
