@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import islice
 
 from spv_lsp.checks.checker import Checker
 from spv_lsp.checks.options import Options
 from spv_lsp.checks.release_choice import Chooser, first_guess
 from spv_lsp.checks.release_messages import explained
-from spv_lsp.checks.report import LIMIT_EXCEEDED, report
+from spv_lsp.checks.report import LIMIT_EXCEEDED, MAX_DIAGNOSTICS, Finding, report
 from spv_lsp.dialect import differences
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import NEWEST, load
@@ -24,6 +25,7 @@ from spv_lsp.text.diagnostic import Diagnostic, Severity
 from spv_lsp.text.source import Position, Range, Source
 
 _HEAD = 64
+_ENOUGH = 2 * MAX_DIAGNOSTICS  # statements with problems; some are echoes, or silenced
 _FRAMES_PER_LEVEL = 12  # the readers of types and attributes recurse
 _SAMPLE = "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {\n  %0 = spirv.Constant 1 : i64\n}"
 
@@ -150,15 +152,25 @@ class Analysis:
         checker = self.checker
         if self._diagnostics is None:
             refusal = self._refusal()
-            findings = explained(checker.problems(), self.dialect, self._shelf, is_auto=bool(self._chooser))
-            findings += self._chooser.remark() if self._chooser else []
-            too_deep = [finding for finding in findings if finding[1].message == TOO_DEEP][:1]
-            self._diagnostics = (
-                [refusal] if refusal else report(too_deep or findings, self.source, self.options.severities)
-            )
-            if not any(statement.form.faults for statement, _ in findings):
-                self._shelf.clear()
+            self._diagnostics = [refusal] if refusal else self._of_head(checker) or self._report(checker.problems())
         return self._diagnostics
+
+    def _of_head(self, checker: Checker) -> list[Diagnostic] | None:
+        """Where nearly all is wrong, as in a text for another release, the start of the text fills the limit."""
+        if len(checker.found) <= _ENOUGH:
+            return None
+        head = islice(filter(checker.found.__contains__, self._document.statements()), _ENOUGH)
+        shown = self._report(checker.problems(head), unread=len(checker.found) - _ENOUGH)
+        is_full = len(shown) > MAX_DIAGNOSTICS
+        return shown if is_full and any(one.severity is Severity.ERROR for one in shown) else None
+
+    def _report(self, found: Iterable[Finding], unread: int = 0) -> list[Diagnostic]:
+        findings = explained(found, self.dialect, self._shelf, is_auto=bool(self._chooser))
+        findings += self._chooser.remark() if self._chooser else []
+        too_deep = [finding for finding in findings if finding[1].message == TOO_DEEP][:1]
+        if not any(statement.form.faults for statement, _ in findings):
+            self._shelf.clear()
+        return report(too_deep or findings, self.source, self.options.severities, unread)
 
     def close(self) -> None:
         self._document.close()

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from itertools import chain
 
 from spv_lsp.checks import families as families
@@ -34,8 +34,8 @@ class Checker:
         self._watchers: dict[Hashable, dict[Statement, None]] = {}
         self._watching: dict[Statement, list[Hashable]] = {}
 
-    def problems(self) -> Iterator[tuple[Statement, Problem]]:
-        own = ((problem.at or op, problem) for op, problems in self.found.items() for problem in problems)
+    def problems(self, among: Iterable[Statement] | None = None) -> Iterator[tuple[Statement, Problem]]:
+        own = ((problem.at or op, problem) for op in among or self.found for problem in self.found[op])
         return chain(own, self.targets.problems())
 
     def update(self, changes: Changes) -> Iterator[float]:

@@ -20,8 +20,10 @@ _MOST_LATE_SUGGESTIONS = 25  # each costs a search of the names in scope
 Finding = tuple[Statement, Problem]
 
 
-def report(findings: Iterable[Finding], source: Source, severities: Mapping[str, Severity | None]) -> list[Diagnostic]:
-    """In the order of the text, one for each slip, and no more than the limit."""
+def report(
+    findings: Iterable[Finding], source: Source, severities: Mapping[str, Severity | None], unread: int = 0
+) -> list[Diagnostic]:
+    """In the order of the text, one for each slip, up to the limit. `unread` later statements have problems too."""
     wanted = [finding for finding in findings if severities.get(finding[1].code, True)]
     wanted = honour_comments(wanted, source)
     wanted.sort(key=lambda finding: (order(finding[0]), finding[1].span or (0, 0), finding[1].message))
@@ -30,14 +32,16 @@ def report(findings: Iterable[Finding], source: Source, severities: Mapping[str,
     slips = _without_echoes(wanted)
     for index, ((statement, problem), *echoes) in enumerate(slips):
         if len(diagnostics) == MAX_DIAGNOSTICS:
-            message = f"only the first {MAX_DIAGNOSTICS:,} diagnostics are shown; {len(slips) - index:,} more follow"
+            more = f"{'about ' if unread else ''}{len(slips) - index + unread:,} more follow"
+            message = f"only the first {MAX_DIAGNOSTICS:,} diagnostics are shown; {more}"
             worst = Severity.ERROR if any(slip[0][1].is_error for slip in slips[index:]) else Severity.INFORMATION
             return [*diagnostics, Diagnostic(LIMIT_EXCEEDED, worst, message, statement.range(problem.span))]
         if problem.suggest and suggestions < _MOST_LATE_SUGGESTIONS:
             suggestions, meant = suggestions + 1, problem.suggest()
             problem = replace(problem, message=problem.message + did_you_mean(meant), suggestion=meant)
         diagnostic = _place(statement, problem, echoes)
-        diagnostics.append(replace(diagnostic, severity=severities.get(problem.code) or problem.severity))
+        severity = severities.get(problem.code)
+        diagnostics.append(replace(diagnostic, severity=severity) if severity else diagnostic)
     return sorted(diagnostics, key=lambda diagnostic: diagnostic.range.start)
 
 

@@ -5,10 +5,12 @@ from __future__ import annotations
 import logging
 import time
 from dataclasses import dataclass
+from itertools import islice
 
 from lsprotocol import types as lsp
 
 from spv_lsp.checks.analysis import Analysis
+from spv_lsp.ide.completion import vocabulary
 from spv_lsp.server.connection import Json, Message
 from spv_lsp.server.document import Document
 from spv_lsp.server.memory import Collector
@@ -114,6 +116,11 @@ class Analyser:
         self._unpublished.add(uri)
         if job.opening:
             self._collector.document_analysed(uri)
+
+    def prepare(self) -> None:
+        """While the user reads, get ready for the first completion."""
+        for document in islice(self._workspace.documents.values(), 1):
+            vocabulary.prepare(document.analysis.dialect)
 
     def pull(self, request: Message) -> None:
         """A pull names no position, so it need not hold up later changes: it gets the result of the newest."""

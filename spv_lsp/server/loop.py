@@ -171,6 +171,7 @@ class Server:
             self._session.analyser.reconfigure()
             if self._last_tick - self._last_message >= _QUIET_SECONDS and not self._session.analyser.is_busy():
                 self._collector.rest()
+                self._session.analyser.prepare()
 
 
 def _is_running(process: int) -> bool:

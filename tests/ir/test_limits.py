@@ -45,3 +45,14 @@ def test_bytecode_in_an_editor():
     (found,) = analyse("ML\ufffdR\rMLIR22.1\0\1\x15").diagnostics()
     assert found.code == "not-text"
     assert "mlir-opt" in found.message
+
+
+def test_far_past_the_limit_the_rest_is_only_counted():
+    *shown, last = analyse("spirv.Oops\n" * 2500).diagnostics()
+    assert [found.range.start.line for found in shown] == list(range(1000))
+    assert last.message.endswith("about 1,500 more follow")
+
+
+def test_silenced_problems_do_not_use_up_the_limit():
+    (found,) = analyse("spirv.Oops\n" * 2500 + "!t = !spirv.oops\n", severities={"unknown-op": None}).diagnostics()
+    assert found.range.start.line == 2500
