@@ -42,7 +42,9 @@ def merge_dictionary(reader: Reader) -> None:
     found = read_dictionary(reader, [spelling for spelling, name in spellings.items() if name not in form.attributes])
     for written, value in found.entries.items():
         name = spellings.get(written, written)
-        if name in form.attributes and name not in ("arg_attrs", "res_attrs") and not form.is_generic:
+        if name in form.attributes and form.is_generic:  # a property wins over an attribute of its name
+            continue
+        if name in form.attributes and name not in ("arg_attrs", "res_attrs"):
             raise Mismatch(
                 f"attribute '{shortened(written)}' is given twice", found.keys[written], "duplicate-attribute"
             )

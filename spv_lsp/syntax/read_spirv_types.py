@@ -7,10 +7,13 @@ from typing import NamedTuple
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.syntax import history, read_attributes, read_types
+from spv_lsp.syntax.attributes import IntegerAttr
 from spv_lsp.syntax.history import Era
 from spv_lsp.syntax.items import Item, Span
 from spv_lsp.syntax.reader import Mismatch, Reader, with_article
 from spv_lsp.syntax.types import (
+    BOOL,
+    I64,
     UNKNOWN,
     ArrayType,
     CooperativeMatrixType,
@@ -236,7 +239,10 @@ def _decoration(reader: Reader) -> Decoration:
         return Decoration(name)
     if not history.DECORATION_ATTRIBUTES.has(reader.dialect):
         return Decoration(name, str(reader.integer()))
-    return Decoration(name, "".join(reader.text(read_attributes.read_attribute(reader).span).split()))
+    value = read_attributes.read_attribute(reader)
+    if isinstance(value, IntegerAttr) and value.value is not None and value.type is not BOOL:
+        return Decoration(name, str(value.value) if value.type is I64 else f"{value.value} : {value.type}")
+    return Decoration(name, "".join(reader.text(value.span).split()))
 
 
 class TypeSyntax(NamedTuple):

@@ -188,6 +188,10 @@ def _read_dialect_type(reader: Reader) -> Type:
         return reader.contained(lambda: read_spirv_types.read(reader, item), UNKNOWN)
     if "." in item.text or item.children is not None:
         read_attributes.scan(reader.inside(item))
+        if "." not in item.text and item.children and (word := item.children[0]).kind == "WORD":
+            name, body = f"{item.text}.{word.text}", Span(word.end, item.end - item.closed)
+            if [child.kind for child in item.children[1:]] in ([], ["<"]):  # the long spelling, !llvm<ptr<1>>
+                return OpaqueType(name, reader.text(body).strip())
         return OpaqueType(item.text, reader.text(Span(item.head.end, item.end)))
     reader.mark("alias", item.span, item.text)
     value = reader.reading.aliases.get(item.text)

@@ -171,7 +171,7 @@ class RuntimeArrayType(SpirvType):
 
 class Decoration(NamedTuple):
     name: str
-    value: str | None = None  # as written
+    value: str | None = None  # an integer in one spelling, anything else as written
 
     def __str__(self) -> str:
         return self.name if self.value is None else f"{self.name}={self.value}"

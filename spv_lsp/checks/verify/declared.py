@@ -64,7 +64,9 @@ def _array(element: Test) -> Test:
 
 
 def _is_alignment(value: Attribute) -> bool:
-    return isinstance(value, attr.IntegerAttr) and value.type is I32 and is_power_of_two(value.value)
+    if not isinstance(value, attr.IntegerAttr) or value.type is not I32:
+        return False
+    return is_power_of_two(value.value) and value.value != 1 << 31  # which is negative as an i32
 
 
 def is_power_of_two(number: int | None) -> bool:
@@ -128,8 +130,11 @@ def _wanted(op: Form, spec: AttributeSpec, value: Attribute) -> str | None:
 
 def _is_dropped(op: Form, spec: AttributeSpec, value: Attribute) -> bool:
     """Whether a wrong value never reaches the verifier, since it does not even have the class that the op stores."""
-    in_dictionary = spec.name in op.attribute_keys and not op.is_generic
-    if not (spec.optional and in_dictionary and op.spec and not op.spec.format and Era.DROPPED_ATTRIBUTES.covers(op)):
+    key = op.attribute_keys.get(spec.name)
+    if not (spec.optional and key and op.spec and Era.DROPPED_ATTRIBUTES.covers(op)):
+        return False
+    follows_properties = -1 < op.shape.rfind("<{", 0, key.start) < op.shape.rfind("}>", 0, key.start)
+    if not (follows_properties if op.is_generic else not op.spec.format):
         return False
     if spec.kind in ("i32", "alignment"):
         return not isinstance(value, attr.IntegerAttr)

@@ -66,7 +66,7 @@ def alignment_faults(op: Form, access: str, alignment: str) -> Iterator[Problem]
     aligned = "Aligned" in op.keywords(access)
     if aligned and alignment not in op.attributes:
         yield Problem(INVALID_MEMORY_ACCESS, "an Aligned access needs an alignment", op.span_of(access))
-    elif alignment in op.attributes and not aligned and (op.keywords(access) or access not in op.attributes):
+    elif op.integer(alignment) and not aligned and (op.keywords(access) or access not in op.attributes):
         yield Problem(INVALID_MEMORY_ACCESS, "only an Aligned access can have an alignment", op.span_of(alignment))
 
 
