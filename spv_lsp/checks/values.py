@@ -176,6 +176,6 @@ def _earlier_definition(op: Statement, region: Region, name: str, repeated: bool
 def statements_within(block: Block) -> Iterator[Statement]:
     """Every statement in a block, at any depth."""
     statement = block.start.page.following(block.start)
-    while statement and statement is not block.end and block.end is not block.start:
+    while statement and statement is not block.end:
         yield statement
         statement = statement.page.following(statement)

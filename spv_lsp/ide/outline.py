@@ -72,7 +72,7 @@ def block_end(block: Block) -> Position:
     if block.end is None:
         last = block.start.page.book[-1].statements[-1]
     else:
-        last = block.end if block.end is block.start else Page.preceding(block.end) or block.end
+        last = Page.preceding(block.end) or block.end
     return last.position(len(last.text))
 
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from spv_lsp.ir.nodes import Boundary, Statement, order
 from spv_lsp.ir.sequence import Page
 from spv_lsp.syntax.items import MAX_NESTING
-from spv_lsp.syntax.pieces import CLOSE, DEDENTED, HEADLESS, OPEN, PLAIN, REOPEN, SPLIT, op_name
+from spv_lsp.syntax.pieces import CLOSE, DEDENTED, HEADLESS, OPEN, REOPEN, SPLIT, op_name
 
 UNCLOSED = "this '{' has no matching '}'"
 UNOPENED = "this '}' has no matching '{'"
@@ -30,7 +30,6 @@ class Nesting:
     tails: dict[Boundary, list[Boundary]] = field(default_factory=dict)  # for each op that has a region
     heads: dict[Boundary, Boundary] = field(default_factory=dict)  # for each closing piece that has an op
     abandoned: dict[Boundary, int] = field(default_factory=dict)  # how many unclosed regions end before a boundary
-    empty: set[Boundary] = field(default_factory=set)  # ops whose unclosed region holds nothing
     faults: dict[Boundary, str] = field(default_factory=dict)
     counted: dict[Boundary, Boundary] = field(default_factory=dict)  # each op's closing piece, by counting alone
     overrun: Boundary | None = None  # the first function that, by counting alone, holds the next
@@ -110,7 +109,7 @@ class _Pairing:
             if boundary.line != line:
                 line, depth = boundary.line, _indentation(boundary)
             while self.open and self._leaves(self.open[-1], boundary, depth):
-                if not self._may_be_unclosed(self.open[-1].head, self.open[-1].indentation):
+                if not self._may_be_unclosed(self.open[-1]):
                     self.open[-1].tidy = False
                     break
                 self.unclosed -= 1
@@ -130,15 +129,15 @@ class _Pairing:
             self._fault(self.open.pop().head, UNCLOSED)
         return visited
 
-    def _may_be_unclosed(self, head: Boundary, depth: int) -> bool:
+    def _may_be_unclosed(self, op: _Open) -> bool:
         if not self.unclosed:
             return False
-        overrun = self.nesting.overrun
+        head, overrun = op.head, self.nesting.overrun
         if overrun and self.unclosed == 1 and order(head) <= order(overrun):  # the fault lies within that function
             return head is overrun
         # An op whose closing brace stands right below it is merely indented badly inside.
         closing = self.nesting.counted.get(head)
-        return closing is None or _indentation(closing) != depth
+        return closing is None or _indentation(closing) != op.indentation
 
     def _untidy(self) -> None:
         if self.open:
@@ -163,18 +162,10 @@ class _Pairing:
             self.too_deep += 1
             return
         self.nesting.tails[head] = []
-        following = Page.following(head)
-        # A brace just typed, above lines that are indented like its own op.
-        holds_nothing = bool(depth and following and following.kind is PLAIN and following.column == depth)
         if head.kind is HEADLESS:
             self._fault(head, NO_BRACE)
             self.unopened -= 1
-        elif holds_nothing and self._may_be_unclosed(head, depth):
-            self._fault(head, UNCLOSED)
-            self.nesting.empty.add(head)
-            self.unclosed -= 1
-            return
-        self.open.append(_Open(head, index, depth, tidy=head.kind is OPEN and not holds_nothing))
+        self.open.append(_Open(head, index, depth, tidy=head.kind is OPEN))
 
     def _close(self, tail: Boundary, index: int, depth: int) -> None:
         closes = tail.kind is CLOSE

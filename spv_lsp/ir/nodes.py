@@ -199,11 +199,7 @@ class Block:
     def ops(self) -> Iterator[Statement]:
         """The ops directly in this block. Stop early: a block can hold 100,000."""
         statement: Statement = self.start
-        while (
-            statement is not self.end
-            and (following := statement.page.following(statement))
-            and following is not self.end
-        ):
+        while (following := statement.page.following(statement)) and following is not self.end:
             if following.is_op:
                 yield following
             statement = following
@@ -229,8 +225,6 @@ class Block:
         return self._edges
 
     def _find_last(self) -> Statement | None:
-        if self.end is self.start:  # a brace that was never closed, with nothing after it
-            return None
         page = self.start.page
         statement = page.preceding(self.end) if self.end else page.book[-1].statements[-1]
         while statement is not None and statement is not self.start:

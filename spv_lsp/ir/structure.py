@@ -114,12 +114,8 @@ class Builder:
             traits += ["holder"] * is_holder
             head.inside = tuple(Region(head, head, index, *traits) for index in range(count))
         block.region.children += head.inside
-        inner = self._enter(head.inside[0], head)
-        if head in self.nesting.empty:
-            self._end(inner, head)
-            return block
         self._outer.append(block)
-        return inner
+        return self._enter(head.inside[0], head)
 
     def _enter(self, region: Region, start: Boundary) -> Block:
         self._earlier_blocks[region] = region.all_blocks

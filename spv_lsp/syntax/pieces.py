@@ -120,11 +120,16 @@ def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str],
 
 def with_dedents(pieces: Iterable[Piece], kind_before: Kind, column_before: int) -> Iterator[Piece]:
     """Mark where a missing brace can belong. The piece before the first has the given kind and column."""
-    least = column_before + (kind_before is LABEL)
+    least = _least_column(kind_before, column_before)
     for piece in pieces:
         kind, line, column, text = piece
         yield (DEDENTED, line, column, text) if column < least and kind is PLAIN else piece
-        least = column + 1 if kind is LABEL else column
+        least = column if kind is PLAIN else _least_column(kind, column)
+
+
+def _least_column(kind: Kind, column: int) -> int:
+    """Where the op after a piece starts at the least. Top-level ops often leave their bodies unindented."""
+    return column + (kind in (LABEL, REOPEN) or (kind is OPEN and column > 0))
 
 
 def _whole_line(text: str, simple: re.Match[str] | None) -> tuple[Kind, re.Match[str] | None]:

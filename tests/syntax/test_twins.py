@@ -1,6 +1,7 @@
 """A form that is copied from its twin equals the one that parsing gives."""
 
 import pytest
+from marks import analyse
 
 from spv_lsp.dialect.releases import NEWEST, load
 from spv_lsp.syntax import twins
