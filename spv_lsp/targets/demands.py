@@ -9,7 +9,7 @@ from spv_lsp.dialect.model import Dialect
 from spv_lsp.syntax.attributes import EnumAttr
 from spv_lsp.syntax.form import Form, Role
 from spv_lsp.syntax.items import Span
-from spv_lsp.syntax.types import FloatType, IntegerType, Type, VectorType, scalar_of
+from spv_lsp.syntax.types import IntegerType, Type, VectorType, scalar_of
 from spv_lsp.syntax.types import walk as walk_type
 from spv_lsp.targets.conversions import recipe_of
 from spv_lsp.targets.history import does
@@ -17,13 +17,11 @@ from spv_lsp.targets.needs import Demand, Need, at_least, capability, extension,
 from spv_lsp.targets.specification import any_capability, specified_type_needs
 from spv_lsp.targets.specified_ops import cooperative_matrix_rules, selects_whole_composite, specified_rules
 from spv_lsp.targets.triple import specified_closure
-from spv_lsp.targets.type_needs import STORAGE, Cause, type_needs
+from spv_lsp.targets.type_needs import Cause, type_needs
 
 # In a group's key, beside the demands.
 UNCLEAR = "an error hides what the op needs"
 ENTRY_POINT = "the op declares an entry point"
-
-_MOVES = ("Load", "Store", "FConvert", "SConvert", "UConvert")
 
 
 def demands_of(form: Form) -> tuple[Demand, ...]:
@@ -56,7 +54,7 @@ def group_key(form: Form, failed: bool = False) -> frozenset[object]:
     """Statements with equal keys fare alike under every target. Empty for one that does not matter to any."""
     if failed or form.faults or (form.is_spirv and not form.sound):
         return frozenset([UNCLEAR] if form.role is not Role.ALIAS else [])
-    key: list[object] = [(demand.need, demand.source, demand.given, demand.unless) for demand in demands_of(form)]
+    key: list[object] = [(demand.need, demand.source, demand.given) for demand in demands_of(form)]
     if form.key.endswith("EntryPoint") or f"{form.dialect.prefix}.entry_point_abi" in form.attributes:
         key.append(ENTRY_POINT)
     if recipe := recipe_of(form):
@@ -76,9 +74,7 @@ def _of_op(form: Form) -> Iterator[Demand]:
             for keyword in attribute.keywords:
                 for need in needs_of(keyword.case.availability) if keyword.case else ():
                     span = culprit_span(form, keyword.name, attribute.span)
-                    # Front ends set this bit in every full barrier, so spirv-val and Vulkan ignore it.
-                    unless = ("Shader",) if keyword.name == "AtomicCounterMemory" else ()
-                    yield Demand(need, f"the {attribute.enum.noun} {keyword.name}", span, unless=unless)
+                    yield Demand(need, f"the {attribute.enum.noun} {keyword.name}", span)
 
 
 def value_types(form: Form) -> list[Type]:
@@ -114,17 +110,7 @@ def _causes(source: Callable[[Type, Dialect], Iterable[Cause]], of: Type, dialec
 def _of_types(form: Form) -> Iterator[Demand]:
     for found in value_types(form):
         for need, subject, culprit in _causes(type_needs, found, form.dialect):
-            yield Demand(need, subject, culprit_span(form, culprit, form.span), unless=_storage_suffices(form, found))
-
-
-def _storage_suffices(form: Form, of: Type) -> tuple[str, ...]:
-    """The storage capabilities that let an op move or widen a narrow value, though MLIR wants the arithmetic one."""
-    scalar = scalar_of(of)
-    if form.key not in _MOVES or not isinstance(scalar, IntegerType | FloatType) or scalar.kind == "bf16":
-        return ()
-    if isinstance(of, VectorType) and of.length > 4:
-        return ()
-    return tuple(name for (_, width), name in STORAGE.items() if width == scalar.width)
+            yield Demand(need, subject, culprit_span(form, culprit, form.span))
 
 
 def _specified(form: Form) -> Iterator[Demand]:

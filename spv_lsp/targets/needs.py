@@ -31,7 +31,6 @@ class Demand(NamedTuple):
     span: Span
     source: Literal["mlir", "khronos", "lowering"] = "mlir"  # whose rule it is
     given: tuple[str, ...] = ()  # it holds only where all these do: see `verdicts.circumstances`
-    unless: tuple[str, ...] = ()  # a `requires` triple with any of these capabilities is not held to it
 
 
 def capability(*names: str) -> Need:

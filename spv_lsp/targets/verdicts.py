@@ -60,7 +60,7 @@ def held_against(form: Form, limit: Target, facts: frozenset[str]) -> Iterator[D
             yield demand
             if demand.source == "mlir" and demand.need.kind == "capability":
                 yield from _version_of_choice(demand, limit)
-        elif binds_requires(demand) and facts.isdisjoint(demand.unless):
+        elif binds_requires(demand):
             yield demand
 
 

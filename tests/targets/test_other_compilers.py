@@ -52,48 +52,24 @@ def test_it_is_not_the_target_of_the_ops_inside(head, tail):
     assert messages(around) == ["f64 needs the capability Float64"]
 
 
-def shader(capabilities, body):
-    return f"""spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader{capabilities}], []> {{
+STORAGE_ONLY = """spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, StorageBuffer16BitAccess], []> {
       spirv.GlobalVariable @data bind(0, 0) : !spirv.ptr<!spirv.struct<(f16 [0])>, StorageBuffer>
-      spirv.func @main() "None" {{
+      spirv.func @main() "None" {
         %zero = spirv.Constant 0 : i32
         %data = spirv.mlir.addressof @data : !spirv.ptr<!spirv.struct<(f16 [0])>, StorageBuffer>
         %slot = spirv.AccessChain %data[%zero] : !spirv.ptr<!spirv.struct<(f16 [0])>, StorageBuffer>, i32
           -> !spirv.ptr<f16, StorageBuffer>
         %half = spirv.Load "StorageBuffer" %slot : f16
-        {body}
         spirv.Return
-      }}
+      }
       spirv.EntryPoint "GLCompute" @main
       spirv.ExecutionMode @main "LocalSize", 1, 1, 1
-    }}"""
+    }"""
 
 
-STORAGE_ONLY = {
-    "%wide = spirv.FConvert %half : f16 to f32": True,
-    'spirv.Store "StorageBuffer" %slot, %half : f16': True,
-    "spirv.MemoryBarrier <Device>, <AcquireRelease|UniformMemory|AtomicCounterMemory>": True,
-    "%sum = spirv.FAdd %half, %half : f16": False,
-}
-
-
-@pytest.mark.parametrize("body", STORAGE_ONLY)
-def test_requires_is_not_asked_for_what_the_binary_does_not_need(body):
-    wanted = [] if STORAGE_ONLY[body] else ["f16 needs the capability Float16, which 'requires' lacks"]
-    assert messages(shader(", StorageBuffer16BitAccess", body)) == wanted
-
-
-@pytest.mark.parametrize("body", STORAGE_ONLY)
-def test_spirv_val_agrees(body):
-    assert (complaint(shader(", StorageBuffer16BitAccess", body)) == "") == STORAGE_ONLY[body]
-
-
-def test_a_target_is_still_asked_since_mlir_does():
-    module = shader(", StorageBuffer16BitAccess", "")
-    text = (
-        f"module attributes {{spirv.target_env = {environment('Shader, StorageBuffer16BitAccess')}}} {{\n{module}\n}}"
-    )
-    assert messages(text) == ["f16 needs the capability Float16"]
+def test_requires_is_held_to_what_mlir_needs_even_where_spirv_val_is_content():
+    assert messages(STORAGE_ONLY) == ["f16 needs the capability Float16, which 'requires' lacks"]
+    assert complaint(STORAGE_ONLY) == ""
 
 
 @pytest.mark.parametrize(("capabilities", "count"), [("Kernel", 1), ("Kernel, VectorAnyINTEL", 0)])
