@@ -30,9 +30,9 @@ _FORWARD_CODES = frozenset({"undefined-value", "undefined-block", "isolated-valu
 
 _expectation = re.compile(r"expected-(error|note|remark|warning)(?:-re)? *(?:@([+-]\d{1,9}|above|below))? *\{\{").search
 _ignore = re.compile(r"//+ *spv-lsp: *ignore *\[([^\][]*)\]").search
-_is_missing_token = re.compile(r"expected (?:'\W+'|a block|a value).*, found ").match
+_is_missing_token = re.compile(r"expected (?:(?:.* or )?'\W+'|a block|a value).*, found ").match
 _is_isolated_op = re.compile(r'\s*"?(?:\w+\.)?(?:func|module)\b').match
-_ends_in_type = re.compile(r"\s*:\s*\w+\s*(?://.*\s*)?").fullmatch
+_ends_in_type = re.compile(r"\s*:\s*(?:!?\w+|!?[\w.]+<[^{}/]*>)\s*(?://.*\s*)?").fullmatch
 _prefix = re.compile(r"(\w+)\.").match
 
 
@@ -68,7 +68,8 @@ def honour_comments(findings: list[Finding], source: Source) -> list[Finding]:
             ignored.append(finding)
         else:
             rest.append(finding)
-    unclaimed = comments.announced.difference(*(_lines_of(statement) for statement, _ in announced))
+    causes = (op for op, problem in announced if not (problem.excuse and problem.excuse.form.faults))
+    unclaimed = comments.announced.difference(*map(_lines_of, causes))
     announced += _announced_late(rest, unclaimed, source) + _announced_at_definition(rest, unclaimed)
     if announced:
         rest = _within_reach_of_mlir(rest, announced)
@@ -234,8 +235,8 @@ def comment_fixes(diagnostic: Diagnostic, source: Source, document: Document) ->
     usual = all_codes().get(code)  # a setting may have raised a warning to an error
     if code in PASS_CODES or diagnostic.severity is not Severity.ERROR or (usual and usual.severity != Severity.ERROR):
         return [ignore]
-    if "has no matching" in diagnostic.message and source.line(line)[diagnostic.range.start.column] in "{}":
-        return [ignore]  # MLIR trips over whatever it then misreads, which may lie anywhere
+    if _is_unpredictable(diagnostic, source, document):
+        return [ignore]
     # The empty pattern matches any message. MLIR's wording differs from ours, and between its releases.
     erring, noted = _line_for_mlir(diagnostic, source), _line_of_mlirs_note(diagnostic, source)
     if code == "type-mismatch" and _parser_refuses_type(diagnostic, document):
@@ -246,6 +247,17 @@ def comment_fixes(diagnostic: Diagnostic, source: Source, document: Document) ->
     if noted is not None:
         comments.append((noted, "// expected-note @below {{}}"))
     return [Fix("Announce with an expected-error comment", _inserting(source, comments)), ignore]
+
+
+def _is_unpredictable(diagnostic: Diagnostic, source: Source, document: Document) -> bool:
+    """Whether MLIR misreads what follows, and so reports something else, somewhere else."""
+    start, end = diagnostic.range
+    word, found = source.line(start.line)[start.column : end.column], document.locate(start)
+    if diagnostic.code == "undefined-value" and found:  # it takes the next value of that name, even in another function
+        chunk = found[0].region.chunk
+        others = (region.values.first.get(word[1:]) for region in chunk.descendants(into_isolated=True))
+        return any(other and other.start > start for other in others)
+    return word in ("{", "}") and "has no matching" in diagnostic.message
 
 
 def _line_for_mlir(diagnostic: Diagnostic, source: Source) -> int:
@@ -259,7 +271,8 @@ def _line_for_mlir(diagnostic: Diagnostic, source: Source) -> int:
 
 
 def _is_float_with_type(line: str, diagnostic: Diagnostic) -> bool:
-    return "is a float" in diagnostic.message and bool(_ends_in_type(line, diagnostic.range.end.column))
+    is_scalar = "is a float" in diagnostic.message and "dense<" not in line
+    return is_scalar and bool(_ends_in_type(line, diagnostic.range.end.column))
 
 
 def _parser_refuses_type(diagnostic: Diagnostic, document: Document) -> bool:

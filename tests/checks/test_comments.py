@@ -159,6 +159,9 @@ def test_fixes_of_each_code(code):
         pytest.param(["%b = spirv.IAdd %a, %a", "  i32"], id="on the line before"),
         pytest.param(["%b = sprv.IAdd %a, %a : i32"], id="with a note"),
         pytest.param(["%b = spirv.Constant 0.5 : i32  // half"], id="on the line after"),
+        pytest.param(["%b = spirv.Constant 0.5 : vector<2xf32>"], id="after a type with brackets"),
+        pytest.param(["%b = spirv.Constant 0.5 : i32", "%c = spirv.FNegate %b : f32"], id="on a line that it upsets"),
+        pytest.param(["%b = spirv.Constant dense<0.5> : vector<2xi32>"], id="but on its own line in a dense"),
         pytest.param(["%b = spirv.IsNan %a : i64"], id="a type that is refused first has no note"),
         pytest.param(["%b = spirv.IsNan %a : f32"], id="a type that is allowed has one"),
         pytest.param(["%b = spirv.FAdd %a, %a : i64"], id="as has one that only the verifier refuses"),
@@ -175,6 +178,19 @@ def test_an_error_is_announced_as_mlir_reports_it(lines):
 def test_an_unmatched_brace_is_not_announced(text):
     (ignored,) = fixes_of(text)
     assert "ignore[syntax-error]" in ignored
+
+
+def test_an_undefined_value_is_not_announced_if_a_later_function_has_its_name():
+    other = function("%nope = spirv.Not %a : i32", name="g")
+    assert len(fixes_of(function(UNDEFINED) + other)) == 1
+    announced, _ = fixes_of(other + function(UNDEFINED))
+    assert lit_passes(announced)
+
+
+def test_a_missing_token_is_announced_among_alternatives_too():
+    announced, _ = fixes_of("spirv.module Logical GLSL450 {\n  spirv.GlobalVariable @g\n    !spirv.ptr<f32, Input>\n}")
+    assert codes(announced) == []
+    assert lit_passes(announced)
 
 
 def test_a_warning_that_a_setting_raised_is_not_announced():

@@ -1,6 +1,7 @@
 """Older syntax under a newer release: the messages, the quick fixes and `migrate`."""
 
 import pytest
+from lsp_client import Client
 from marks import analyse, check, no_crashes
 from older_syntax import CHANGES, in_function
 from tools import mlir_opt
@@ -122,6 +123,15 @@ def test_what_was_removed_has_no_fix():
         release=22,
     )
     assert [[*found.fixes, *rewrite_fixes(analysis, found)] for found in analysis.diagnostics()] == [[], []]
+
+
+def test_the_server_offers_the_rewrite():
+    with Client(options={"mlirVersion": 22}) as client:
+        (found,) = client.open("!a = !spv.rtarray<f32>\n")
+        params = client.document(range=found["range"], context={"diagnostics": [found]})
+        first = client.request("textDocument/codeAction", params)[0]
+        assert (first["title"], first["isPreferred"]) == ("Rewrite for MLIR 22", True)
+        assert client.apply(first["edit"]) == []
 
 
 def test_no_fix_guesses_the_member_of_a_struct():
