@@ -69,10 +69,7 @@ def flattened(entries: list[Entry], container: str = "") -> Iterator[tuple[Entry
 
 def block_end(block: Block) -> Position:
     """The end of the last statement before the next label or the closing brace."""
-    if block.end is None:
-        last = block.start.page.book[-1].statements[-1]
-    else:
-        last = Page.preceding(block.end) or block.end
+    last = (block.end and Page.preceding(block.end)) or block.start.page.book[-1].statements[-1]
     return last.position(len(last.text))
 
 

@@ -101,8 +101,8 @@ class Index:
         for table, name, key in _definitions(statement):
             (table.add if adding else table.remove)(name, statement)
             touched.add(key)
-            if form.role is Role.ALIAS:
-                later = (user for user in region.alias_users.get(name, ()) if order(user) > order(statement))
+            if name in region.alias_users and form.role is Role.ALIAS:
+                later = (user for user in region.alias_users[name] if order(user) > order(statement))
                 self.to_rebind.update(dict.fromkeys(later))
         for name in form.references:
             _file(region.symbol_users, name, statement, adding)

@@ -6,6 +6,7 @@ and an edit inside it changes nothing around it.
 
 from __future__ import annotations
 
+from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -87,7 +88,7 @@ class Statement:
 
     def text_offset(self, offset: int) -> int:
         """From an offset into the shape to one into the joined text of the pieces."""
-        return offset + sum(len(name) for hole, name in zip(self.form.holes, self.names, strict=False) if hole < offset)
+        return offset + len("".join(self.names[: bisect_left(self.form.holes, offset)])) if self.names else offset
 
     def shape_offset(self, offset: int) -> int:
         """The inverse of `text_offset`. An offset inside a name gives that of its %."""

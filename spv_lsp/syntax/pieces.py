@@ -39,7 +39,7 @@ _LABEL = r"\^[\w$.-]++\s*(?::|\(.*\)\s*:\s*(?://|$))"
 _MARKER = r"// -----(?!---)"  # a longer row of dashes is a ruler
 _SPACE = r"[\s\ufeff]*+"
 
-# Four kinds of whole line make up nearly all of a compiler's dump, and need no scan. The first is one op with no
+# Five kinds of whole line make up nearly all of a compiler's dump, and need no scan. The first is one op with no
 # comment and at most flat dictionaries; each character at which a second op could show is looked at.
 _PLAIN_TEXT = r'[^{}/=.^"!#@]*+'
 _simple = re.compile(
@@ -49,11 +49,12 @@ _simple = re.compile(
     rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*+)$",
     re.ASCII,
 ).match
-_simple_boundary = re.compile(
+_other_line = re.compile(
     r'[ \t]*+(?:(\^[\w$.-]++(?:\([^(){}"/]*+\))?:)\s*+(?://|$)|(\})\s*+$'
-    r"|((?:%[\w$.-]++ = )?+spirv\.mlir\.(?:loop|selection)(?: control\(\w++\))?(?: -> [if]\d++)? \{)\s*+$)"
+    r"|((?:%[\w$.-]++ = )?+spirv\.mlir\.(?:loop|selection)(?: control\(\w++\))?(?: -> [if]\d++)? \{)\s*+$"
+    r'|(#loc\d*+ = loc\((?:"[^"\\\r\n]*+"|[\w :,#()\[\]]++)*+(?<=\)))\s*+$)'
 ).match
-_BOUNDARY_KINDS = {1: LABEL, 2: CLOSE, 3: OPEN}  # by the group that matched
+_OTHER_KINDS = {1: LABEL, 2: CLOSE, 3: OPEN, 4: PLAIN}  # by the group that matched
 _starts_op = re.compile(
     rf"{_RESULTS}\s*(?:=\s*)?(?:{_DOTTED}|{_GENERIC}|{_UNDOTTED})|{_LABEL}|[#!][\w$.-]++\s*=|\{{-#|{_MARKER}"
 ).match
@@ -136,8 +137,8 @@ def _whole_line(text: str, simple: re.Match[str] | None) -> tuple[Kind, re.Match
     """The piece that a line is, provided that the next line starts another. `simple` is what `_simple` made of it."""
     if simple:
         return PLAIN, None if "return" in text[simple.start(1) :].partition(" ")[2] else simple
-    match = _simple_boundary(text)
-    return _BOUNDARY_KINDS[match.lastindex or 1] if match else PLAIN, match
+    match = _other_line(text)
+    return _OTHER_KINDS[match.lastindex or 1] if match else PLAIN, match
 
 
 def _skip_space(text: str, column: int) -> int:

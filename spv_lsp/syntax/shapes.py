@@ -16,12 +16,17 @@ _names_and_quotes = re.compile(rf'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?|//[^\n]*+|{_N
 before_comment = re.compile(r'(?:[^"/]++|"(?:[^"\\]++|\\.)*+"?|/(?!/))*+').match
 
 # Digits that no check of the shape depends on: of a scalar constant that is certain to fit its type, and of a location.
-_free_digits = re.compile(
-    r'(?:onstant |onstant"\(\) <\{value = )'
-    r"(?:(?:-(?!0))?[0-9]{1,9} : (?=s?i32|s?i64|index)|-?[0-9]+\.[-+0-9eE]* : (?=b?f))"
-    r'|#loc[0-9]+(?![\w$.<-])|":[0-9]+:[0-9]+'
-).sub
-_MASKING = str.maketrans("0123456789", MASK * 10)
+# Each pattern goes under the text that it starts with, which is far quicker to look for.
+_FREE_DIGITS = [
+    (start, re.compile(start + rest).sub)
+    for start, rest in {
+        "onstant": r'(?: |"\(\) <\{value = )'
+        r"(?:(?:-(?!0))?[0-9]{1,9} : (?=s?i32|s?i64|index)|-?[0-9]+\.[-+0-9eE]* : (?=b?f))",
+        "#loc": r"[0-9]+(?![\w$.<-])",
+        '":': r"[0-9]+:[0-9]+",
+    }.items()
+]
+_MASKING = [MASK if chr(code).isdigit() else chr(code) for code in range(128)]  # a table with gaps is slow
 
 
 def without_names(text: str) -> tuple[str, tuple[str, ...]]:
@@ -37,7 +42,10 @@ def without_names(text: str) -> tuple[str, tuple[str, ...]]:
 
 def masked(shape: str) -> str:
     """Hide free digits, one character for one, so that offsets hold."""
-    return _free_digits(lambda match: match[0].translate(_MASKING), shape)
+    for start, substitute in _FREE_DIGITS:
+        if start in shape:
+            shape = substitute(lambda match: match[0].translate(_MASKING), shape)
+    return shape
 
 
 def joined(texts: Sequence[str]) -> str:
