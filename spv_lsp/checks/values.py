@@ -105,8 +105,12 @@ def use_problem(op: Statement, use: Use, value: Value | None, context: Context) 
     return None
 
 
-def _undefined(op: Statement, use: Use, context: Context) -> Problem:
+def _undefined(op: Statement, use: Use, context: Context) -> Problem | None:
     name, scope = op.name(use), op.block.region.scope
+    if scope.owner:
+        context.reads.append(scope.owner)
+        if scope.owner.form.faults and name in scope.owner.names:  # an argument behind a slip in the signature
+            return None
     outer = scope
     while outer.parent and outer.owner:
         context.reads.append((outer.parent.scope, f"%{name}"))

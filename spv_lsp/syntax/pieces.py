@@ -64,6 +64,7 @@ _may_start_op = re.compile(rf"{_RESULTS}\s*=(?!\s*[%\d])|\^|{_DOTTED}(?!\s*=)").
 _lone_op = re.compile(rf"(?:{_SPIRV_OP}|\w+\.(?:return|yield|terminator))\s*\}}|\^").match
 _starts_entry = re.compile(r'(?:[\w$.]++|"[^"]*+")\s*(?:[=,}]|//|$)').match
 _only_results = re.compile(rf"(?:{_RESULTS}|[#!][\w$.-]++)\s*+(,?)\s*+(?://|$)").match
+_rest_of_head = re.compile(r"(?:\s*+|(?:\)|, *+%|\s*+attributes).*\S\s*)\{\s*+$").match
 _dangles = re.compile(r"(?:[,=:|]|->|\b(?:to|unwind|br|Branch))$").search
 _head = re.compile(rf'(?:{_RESULTS}\s*=?\s*)?("?)([\w$.]*)\1').match
 _is_region_op = re.compile(_REGION_OP).fullmatch
@@ -191,6 +192,8 @@ class _Scan:
         line, column = self.start
         if self.lines[line].startswith("{-#", column):
             return self._resources()
+        if column and self.lines[line].startswith("{{", column - 1):  # a doubled brace opens nothing
+            return PLAIN, line, column + 1
         if self.kind is LABEL and (colon := _label_end(self.lines[line], column)):
             return self.kind, line, colon.end()
         column = self.body
@@ -232,7 +235,7 @@ class _Scan:
                     break
             elif token.lastgroup == "bracket":
                 bracket = token[0]
-                if bracket == "}" and not self._closes_dictionary(line, at):
+                if bracket == "}" and not self._closes_dictionary(line, at) and not self._strays(line, at):
                     stop, ends = at, True
                     break
                 if bracket == "{" and self._opens_region(line, at):
@@ -271,6 +274,13 @@ class _Scan:
         # A brace just typed at the end of a region's last op must not take the region's own closing brace.
         dedented = line > self.start[0] and column < self.start[1]
         return not (self.flat and dedented and self._before(line, column).endswith("{"))
+
+    def _strays(self, line: int, column: int) -> bool:
+        """Whether a closing brace stands in the middle of a head whose region is yet to open."""
+        text = self.lines[line]
+        if not self.wants_region or _skip_space(text, 0) == column:
+            return False
+        return bool(self.brackets or _rest_of_head(text, column + 1))
 
     def _opens_region(self, line: int, column: int) -> bool:
         before = self._before(line, column)
