@@ -64,7 +64,8 @@ _may_start_op = re.compile(rf"{_RESULTS}\s*=(?!\s*[%\d])|\^|{_DOTTED}(?!\s*=)").
 _lone_op = re.compile(rf"(?:{_SPIRV_OP}|\w+\.(?:return|yield|terminator))\s*\}}|\^").match
 _starts_entry = re.compile(r'(?:[\w$.]++|"[^"]*+")\s*(?:[=,}]|//|$)').match
 _only_results = re.compile(rf"(?:{_RESULTS}|[#!][\w$.-]++)\s*+(,?)\s*+(?://|$)").match
-_rest_of_head = re.compile(r"(?:\s*+|(?:\)|, *+%|\s*+attributes).*\S\s*)\{\s*+$").match
+_rest_of_head = re.compile(r"(?:\s*+|(?:\)|, *+%|\s*+attributes).{0,2000}\S\s*)\{\s*+$").match
+_doubled_brace = re.compile(r"\{\{\s*+$").match
 _dangles = re.compile(r"(?:[,=:|]|->|\b(?:to|unwind|br|Branch))$").search
 _head = re.compile(rf'(?:{_RESULTS}\s*=?\s*)?("?)([\w$.]*)\1').match
 _is_region_op = re.compile(_REGION_OP).fullmatch
@@ -192,7 +193,7 @@ class _Scan:
         line, column = self.start
         if self.lines[line].startswith("{-#", column):
             return self._resources()
-        if column and self.lines[line].startswith("{{", column - 1):  # a doubled brace opens nothing
+        if column and _doubled_brace(self.lines[line], column - 1):  # the second opens nothing
             return PLAIN, line, column + 1
         if self.kind is LABEL and (colon := _label_end(self.lines[line], column)):
             return self.kind, line, colon.end()
