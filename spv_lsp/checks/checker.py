@@ -19,7 +19,7 @@ from spv_lsp.ir.index import Changes
 from spv_lsp.ir.nesting import NO_BRACE, TOO_DEEP, UNOPENED
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
 from spv_lsp.syntax.items import Span
-from spv_lsp.syntax.pieces import Kind
+from spv_lsp.syntax.pieces import REGIONLESS
 from spv_lsp.syntax.read_types import SPIRV_PREFIXES
 from spv_lsp.syntax.shapes import REGION_OPEN
 from spv_lsp.targets.target import Target, holder_of
@@ -117,7 +117,7 @@ class Checker:
 
 def _is_foreign_data(statement: Statement) -> bool:
     """What we take for a region of an unknown op may hold any syntax at all."""
-    if not statement.block.region.opaque or statement.kind not in (Kind.PLAIN, Kind.DEDENTED) or statement.form.spec:
+    if not statement.block.region.opaque or statement.kind not in REGIONLESS or statement.form.spec:
         return False
     return not statement.form.complete and not any(f"{prefix}." in statement.text for prefix in SPIRV_PREFIXES)
 

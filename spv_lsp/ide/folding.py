@@ -10,7 +10,7 @@ from typing import NamedTuple
 from spv_lsp.checks.analysis import Analysis
 from spv_lsp.ir.nodes import Block
 from spv_lsp.syntax.form import Role
-from spv_lsp.syntax.pieces import Kind
+from spv_lsp.syntax.pieces import REGIONLESS
 
 MOST_FOLDS = 5000
 MOST_LINES_TO_SCAN = 5000
@@ -53,7 +53,7 @@ def _details(analysis: Analysis) -> Iterator[Fold]:
     for statement in statements:
         if breaks := statement.text.count("\n"):
             # The line with a region's brace starts a fold of its own, and folds may not overlap.
-            yield Fold(statement.line, statement.line + breaks - (statement.kind not in (Kind.PLAIN, Kind.DEDENTED)))
+            yield Fold(statement.line, statement.line + breaks - (statement.kind not in REGIONLESS))
     for is_alias, run in groupby(statements, key=lambda each: each.form.role is Role.ALIAS and "\n" not in each.text):
         if is_alias:
             aliases = list(run)

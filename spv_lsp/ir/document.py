@@ -156,7 +156,7 @@ class Document:
             self._must_rebuild |= not self._balanced  # then the layout counts too
         if boundaries != old_boundaries:
             self.skeleton[start : start + len(old_boundaries)] = boundaries
-            self._must_rebuild = True
+            self._must_rebuild |= _structural(boundaries) != _structural(old_boundaries)
         kept = set(new) if old else ()
         for statement in old:
             if statement not in kept:
@@ -219,7 +219,10 @@ class Document:
         block, unlinked = block_after(start), self._unlinked
         for statement in self.sequence.after(start):
             if statement.kind is not PLAIN:
-                break
+                assert isinstance(statement, Boundary)
+                if statement.kind is not DEDENTED or statement.after:
+                    break
+                statement.after = block  # it is new, and came without a rebuild
             if statement.live or statement in unlinked:
                 if statement.block is block:
                     break
@@ -229,6 +232,11 @@ class Document:
 
 def block_after(statement: Statement) -> Block:
     return statement.after or statement.block if isinstance(statement, Boundary) else statement.block
+
+
+def _structural(boundaries: list[Boundary]) -> list[Boundary]:
+    """Those that matter while the braces balance."""
+    return [boundary for boundary in boundaries if boundary.kind is not DEDENTED]
 
 
 def _role(kind: Kind) -> Kind:

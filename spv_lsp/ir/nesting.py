@@ -73,7 +73,7 @@ def _overruns(outer: Boundary, inner: Boundary) -> bool:
     """Whether both are functions, and the second is written as if it followed the first."""
     if ".func" not in inner.text or not all(op_name(head.text).endswith(".func") for head in (outer, inner)):
         return False
-    return inner.line != outer.line and _indentation(inner) <= _indentation(outer)
+    return inner.line != outer.line and inner.column <= outer.column
 
 
 def _indentation(statement: Statement) -> int:

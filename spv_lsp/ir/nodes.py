@@ -127,7 +127,7 @@ class Statement:
 
 
 class Boundary(Statement):
-    """A statement at which a region, a block or a chunk of a split file starts or ends."""
+    """A statement at which a region, a block or a chunk of a split file starts or ends; a dedented op may be one."""
 
     __slots__ = ("after", "character", "extent", "fault", "head", "inside", "tails")
 

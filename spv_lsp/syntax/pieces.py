@@ -25,6 +25,7 @@ class Kind(Enum):
 
 # For the hot loops: in Python 3.11, looking up an enum's member costs as much as a call.
 PLAIN, DEDENTED, OPEN, HEADLESS, REOPEN, CLOSE, LABEL, SPLIT = Kind
+REGIONLESS = (PLAIN, DEDENTED)
 
 Piece = tuple[Kind, int, int, str]  # kind, line, column, text with LF line ends
 
@@ -64,7 +65,7 @@ _may_start_op = re.compile(rf"{_RESULTS}\s*=(?!\s*[%\d])|\^|{_DOTTED}(?!\s*=)").
 _lone_op = re.compile(rf"(?:{_SPIRV_OP}|\w+\.(?:return|yield|terminator))\s*\}}|\^").match
 _starts_entry = re.compile(r'(?:[\w$.]++|"[^"]*+")\s*(?:[=,}]|//|$)').match
 _only_results = re.compile(rf"(?:{_RESULTS}|[#!][\w$.-]++)\s*+(,?)\s*+(?://|$)").match
-_rest_of_head = re.compile(r"(?:\s*+|(?:\)|, *+%|\s*+attributes).{0,2000}\S\s*)\{\s*+$").match
+_rest_of_head = re.compile(r"(?:\s*+|(?:\)(?!\s*:)|, *+%|\s*+attributes).{0,2000}\S\s*)\{\s*+$").match
 _doubled_brace = re.compile(r"\{\{\s*+$").match
 _dangles = re.compile(r"(?:[,=:|]|->|\b(?:to|unwind|br|Branch))$").search
 _head = re.compile(rf'(?:{_RESULTS}\s*=?\s*)?("?)([\w$.]*)\1').match
@@ -159,6 +160,11 @@ def _next_code(lines: Sequence[str], line: int, column: int) -> tuple[int, int] 
     return None
 
 
+def _op_follows(lines: Sequence[str], line: int) -> bool:
+    following = _next_code(lines, line + 1, 0)
+    return bool(following and _starts_bare_op(lines[following[0]], following[1]))
+
+
 def _wraps_results(lines: Sequence[str], line: int, column: int) -> bool:
     """Whether a line holds only names of results or of an alias, and the next has their `=`."""
     names = _only_results(lines[line], column)
@@ -230,7 +236,7 @@ class _Scan:
             if token.lastgroup == "comment":
                 stop = at
                 break
-            if token.lastgroup in self.enders:
+            if token.lastgroup in self.enders or (token[0][0] == "%" and _op_follows(self.lines, line)):
                 if not brackets and (at > column or line == self.start[0]) and not self._continues(line, at):
                     stop, ends = at, True
                     break

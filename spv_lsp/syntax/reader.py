@@ -238,7 +238,7 @@ class Reader:
     def int32(self, what: str = "an integer", unsigned: bool = False) -> int:
         """An integer that MLIR reads into 32 bits."""
         first, value = self.peek(), self.integer(what)
-        if not -(1 << 31) <= value < 1 << 31 + unsigned:
+        if not -(1 << 31) <= value < 1 << (31 + unsigned):
             span = self.since(first)
             raise Mismatch(f"{shortened(self.text(span), 30)} does not fit in 32 bits", span, "invalid-literal")
         return value

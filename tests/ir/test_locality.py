@@ -84,6 +84,17 @@ def test_a_new_brace_steps_over_untouched_ops(monkeypatch):
     assert len(placed) <= 8
 
 
+def test_indenting_a_line_leaves_the_regions_alone(monkeypatch):
+    analysis = Analysis(TEXT)
+    assert analysis.diagnostics() == []
+    rebuilds, run = [], Builder.run
+    monkeypatch.setattr(Builder, "run", lambda self: rebuilds.append(self) or run(self))
+    for removed, typed in [(0, "  "), (8, ""), (0, " " * 6)]:
+        analysis.edit(Range(Position(MIDDLE, 0), Position(MIDDLE, removed)), typed)
+        assert analysis.diagnostics() == []
+    assert rebuilds == []
+
+
 def test_kernels_are_checked_again_for_the_limits_but_not_for_the_triple(work):
     abi = "spirv.entry_point_abi = #spirv.entry_point_abi<subgroup_size = 64>"
     kernels = (f'spirv.func @k{n}() "None" attributes {{{abi}}} {{ spirv.Return }}' for n in range(20))

@@ -19,6 +19,7 @@ VALID = [
     "!a = i32 !b = f32\n!c\n  = vector<2x!b>\n%0 = spirv.Undef : !c",
     "func.func @f() {\nreturn   }   gpu.module @m {\n}",
     function('%k = spirv.Constant 1 : i32\n%s = spirv.SpecConstantOperation wraps\n  "spirv.Not"(%k) : (i32) -> i32'),
+    function("%0 = arith.addi %a, %a : i32 %1 =\n spirv.Not %0 : i32\n%2 = spirv.Not %1 : i32"),
     function("scf.forall (%i, %j) in (4, 4) {\n%s = arith.addi %i, %j : index\n}"),
     function("scf.parallel (%i) = (%n) to (%n) step (%n) {\n%s = arith.addi %i, %i : index\n}"),
     function("affine.parallel (%i) = (0) to (4) {\n%s = arith.addi %i, %i : index\n}"),
@@ -31,6 +32,7 @@ VALID = [
     'pdl.pattern : benefit(1) {\n%o = operand\n%r = operation "spirv.Not"(%o : !pdl.value)\nrewrite %r with "x"\n}',
 ]
 OUT_OF_TREE = [
+    '"parcel.box"() ({\nfunc.func private @f() }) : () -> () module {\n}',
     'parcel.objects({\n  #parcel.target<"v"> ordinal(1) = [#parcel.object<"a">]\n})',
     function("parcel.while(%it = %a) cond {\n} do {\n%0 = spirv.Not %it : i32\n}"),
 ]

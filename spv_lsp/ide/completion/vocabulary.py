@@ -215,9 +215,8 @@ def key_items(site: Site, expectation: Expectation) -> Iterator[Item]:
     has_value = site.after.lstrip().startswith("=")
     form = site.form
     if record is None and form and form.is_spirv and form.spec and not form.spec.regions:
-        keys = [
-            key for key in keys if "." not in key
-        ]  # those of targets and entry points stand on modules and functions
+        # Those of targets and entry points stand on modules and functions.
+        keys = [key for key in keys if "." not in key]
         if form.key == "GlobalVariable" and not form.is_generic:
             keys = []  # it has syntax for its own
         usual = _OF_VARIABLES if form.key == "GlobalVariable" else _OF_RESULTS if form.spec.results else ()
