@@ -12,6 +12,7 @@ import os
 import signal
 import sys
 import threading
+from collections import deque
 from collections.abc import Callable, Iterable
 from contextlib import suppress
 from multiprocessing.connection import Connection, wait
@@ -31,7 +32,8 @@ class Workers(Generic[_Result]):
 
     def __init__(self, work: Callable[[str], _Result], names: Iterable[str]) -> None:
         self._work = work
-        self._names = iter(names)
+        self._names = deque(names)
+        self._pipes: list[Connection] = []  # kept, because a Ctrl-C during a destructor is lost
         self._busy: dict[Connection, str] = {}
         self._done: dict[str, _Result | FileError] = {}
 
@@ -40,6 +42,7 @@ class Workers(Generic[_Result]):
             ours, theirs = multiprocessing.Pipe()
             with theirs, deferred(signal.SIGINT):  # until the worker has come to ignore it
                 _PROCESS(target=_serve, args=(self._work, theirs), daemon=True).start()
+            self._pipes.append(ours)
             self._assign(ours)
 
     def result(self, name: str) -> _Result | FileError:
@@ -51,6 +54,8 @@ class Workers(Generic[_Result]):
     def close(self) -> None:
         for worker in multiprocessing.active_children():
             worker.terminate()
+        for pipe in self._pipes:
+            pipe.close()
 
     def _receive(self, pipe: Connection) -> None:
         name = self._busy.pop(pipe)
@@ -58,13 +63,13 @@ class Workers(Generic[_Result]):
             self._done[name] = pipe.recv()
         except (EOFError, OSError):
             self._done[name] = FileError(name, "not done: a worker process died, perhaps for lack of memory")
-            self.start(1)
+            self.start(min(1, len(self._names)))
         else:
             self._assign(pipe)
 
     def _assign(self, pipe: Connection) -> None:
-        if (name := next(self._names, None)) is not None:
-            self._busy[pipe] = name
+        if self._names:
+            self._busy[pipe] = name = self._names.popleft()
             with suppress(OSError):  # reading the result tells that the worker died
                 pipe.send(name)
 
