@@ -41,7 +41,7 @@ class Client:
     """`options` are the initializationOptions; other keywords go into the params of `initialize`."""
 
     def __init__(self, capabilities=CAPABILITIES, options=None, *, command=SERVER, initialize=True, **params):
-        self._log = tempfile.TemporaryFile()  # noqa: SIM115 (closed by stop)
+        self._log = tempfile.TemporaryFile("a+b")  # noqa: SIM115 (closed by stop)
         self.process = subprocess.Popen(command, stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=self._log)
         self.answers = {}  # by method: a function from the params of a request by the server to its result
         self.received = []  # every message from the server so far

@@ -156,9 +156,9 @@ def test_colour_on_a_terminal(no_color, coloured):
     ours, theirs = os.openpty()
     environment = {**os.environ, "TERM": "xterm", "NO_COLOR": no_color}
     with subprocess.Popen([*COMMAND, "check", "bad.mlir"], stdout=theirs, env=environment):
+        os.close(theirs)
         shown = os.read(ours, 4096)
     os.close(ours)
-    os.close(theirs)
     assert CODE.encode() in shown
     assert (b"\x1b[" in shown) == coloured
 
@@ -200,7 +200,7 @@ def test_a_ctrl_c_that_interrupts_no_system_call_is_not_lost():
         from spv_lsp.cli.main import main
 
         def interrupt():
-            while sys._current_frames()[threading.main_thread().ident].f_globals["__name__"] != "spv_lsp.cli.files":
+            while sys._current_frames()[threading.main_thread().ident].f_code.co_name != "_next_chunk":
                 time.sleep(0.2)
             signal.pthread_kill(threading.get_ident(), signal.SIGINT)
 
@@ -217,6 +217,7 @@ def test_progress_is_counted_on_a_terminal_and_then_wiped():
     streams = {"stdin": subprocess.PIPE, "stdout": subprocess.DEVNULL, "stderr": theirs}
     os.mkfifo("slow.mlir")
     with subprocess.Popen([*COMMAND, "check", "slow.mlir", "-"], env={**os.environ, "TERM": "xterm"}, **streams) as run:
+        os.close(theirs)
         with open("slow.mlir", "w"):
             time.sleep(0.6)  # a run that is over in a blink shows no count
         shown = os.read(ours, 4096)
@@ -224,7 +225,6 @@ def test_progress_is_counted_on_a_terminal_and_then_wiped():
         while b"No problems" not in shown:
             shown += os.read(ours, 4096)
     os.close(ours)
-    os.close(theirs)
     assert shown.startswith(b"\r1/2 files")
     assert b"\r\x1b[KNo problems" in shown
 

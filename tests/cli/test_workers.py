@@ -25,9 +25,10 @@ def test_a_worker_that_dies_costs_only_its_own_file():
 
 
 def test_closing_ends_workers_whose_results_nobody_reads():
+    earlier = set(multiprocessing.active_children())
     with closing(Workers(shout, "abcd")) as workers:
         workers.start(2)
-        started = multiprocessing.active_children()
+        started = set(multiprocessing.active_children()) - earlier
     for worker in started:
         worker.join(30)
-    assert {worker.exitcode for worker in started} == {-signal.SIGTERM}
+    assert [worker.exitcode for worker in started] == [-signal.SIGTERM] * 2

@@ -1,12 +1,13 @@
 """The real server, with requests that look inside it and an analysis that tests can hold up or crash."""
 
+import sys
 import time
 
 from lsprotocol import types as lsp
 
 from spv_lsp.checks.analysis import Analysis
 from spv_lsp.cli.main import main
-from spv_lsp.server import analyser
+from spv_lsp.server import analyser, loop
 from spv_lsp.server.registry import Refusal, command, document_request, workspace_request
 from spv_lsp.text.source import TextEdit
 
@@ -76,4 +77,7 @@ def add(workspace, arguments):
 
 
 analyser.Analysis = RiggedAnalysis
+if "--patient" in sys.argv:  # so that a stalled machine is not taken for a long analysis
+    sys.argv.remove("--patient")
+    loop._GRACE_SECONDS = 60
 main()

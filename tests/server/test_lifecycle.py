@@ -54,7 +54,7 @@ def test_the_end_of_input_ends_the_server_even_while_a_request_waits(start_rigge
 
 
 def test_requests_sent_just_before_shutdown_are_answered(start_rigged):
-    with start_rigged() as client:
+    with start_rigged(flags=["--patient"]) as client:
         text, shutdown = client.asking("test/text", client.document()), client.asking("shutdown")
         client.send(client.opening("// a"), text, shutdown, {"method": "exit"})
         assert client.result(text["id"]) == "// a"

@@ -14,7 +14,7 @@ local function check_server(cmd)
     return
   end
   local started, process = pcall(vim.system, vim.list_extend(vim.deepcopy(cmd), { "--version" }), { text = true })
-  local result = started and process:wait(10000) or { code = -1, stderr = tostring(process) }
+  local result = started and process:wait(30000) or { code = -1, stderr = tostring(process) }
   if result.code == 0 then
     vim.health.ok(("%s (%s)"):format(vim.trim(result.stdout), vim.fn.exepath(cmd[1])))
   else
