@@ -59,8 +59,9 @@ REDEFINED_SYMBOL = code(
 )
 UNDEFINED_ALIAS = code(
     "undefined-alias",
-    """`!name` and `#name` stand for a type or an attribute that the top level of the file defines earlier. Only a
-    location's alias may be defined after its use. Each part of a file with `// -----` lines has its own aliases.""",
+    """`!name` and `#name` stand for a type or an attribute that the top level of the file defines earlier. Only an
+    alias that is the whole location of an op or an argument may be defined after its use. Each part of a file with
+    `// -----` lines has its own aliases.""",
     bad="""
     %color = spirv.Undef : !rgba
     !rgba = vector<4xf32>""",
