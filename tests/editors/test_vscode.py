@@ -265,10 +265,12 @@ def test_settings_and_commands(open_window, project):
     expect(window.editor.last).to_contain_text("Float64")
 
     window.command("spv-lsp: Show the Log")
-    starts = page.locator(".part.panel .view-line", has_text="Starting")
+    starts = page.locator(".part.panel .view-line", has_text=re.compile(r"^Starting\spython"))
     expect(starts).to_have_count(1)
+    page.get_by_role("button", name="Clear Output").click()  # only the lines in view can be counted
+    expect(starts).to_have_count(0)
     window.command("spv-lsp: Restart the Server")
-    expect(starts).to_have_count(2)
+    expect(starts).to_have_count(1)
     expect(window.errors).to_have_count(1)
 
 
