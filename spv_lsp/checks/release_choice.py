@@ -35,14 +35,15 @@ OLDER_RELEASE = code(
 )
 
 _LIKELY = 8
-_HEAD = 500  # lines that the first guess looks at
+_SAMPLE = 500  # lines that the first guess looks at, at the start and again in the middle
 _line_of_op = re.compile(r'^[ \t]*+(?:%\S++ = )?+"?(spv|spirv)\.([\w.]++)(?! *=).*', re.MULTILINE).finditer
 
 
 def first_guess(lines: Sequence[str]) -> int:
     """The release to start with. It only saves analysing a text twice, and never decides the choice."""
     examples: dict[str, str] = {}
-    for match in _line_of_op("".join(lines[:_HEAD])):
+    middle = max(len(lines) // 2, _SAMPLE)  # a long function starts with thousands of constants
+    for match in _line_of_op("".join([*lines[:_SAMPLE], *lines[middle : middle + _SAMPLE]])):
         if match[1] != prefix_of(NEWEST):
             return max(release for release in RELEASES if prefix_of(release) == match[1])
         if len(lines) < SLICE:

@@ -8,6 +8,7 @@ from older_syntax import CHANGES, in_function
 
 from spv_lsp.checks import analysis as analysis_module
 from spv_lsp.checks.options import Options
+from spv_lsp.checks.release_choice import first_guess
 from spv_lsp.dialect import differences, jsonlines, releases
 from spv_lsp.dialect.generate.comparison import differences_data
 from spv_lsp.dialect.releases import RELEASES
@@ -125,3 +126,9 @@ def test_18_accepts_what_either_neighbour_does():
     analysis = analyse(body(atomic.old, atomic.new.replace("%0", "%1"), tile, OLD), release=18)
     assert (analysis.release, analysis.diagnostics()) == (18, [])
     assert [found.severity for found in analyse(body(NEW), release=18).diagnostics()] == ["error"]
+
+
+def test_a_long_function_of_an_older_release_is_not_first_read_as_the_newest():
+    constants = [f"%c{n} = spirv.Constant {n} : i32\n" for n in range(1000)]
+    chains = ["%p = spirv.AccessChain %a[%c0] : !spirv.ptr<!spirv.array<4 x f32>, Function>, i32\n"] * 2000
+    assert first_guess(constants + chains) == 19
