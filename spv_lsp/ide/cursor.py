@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 
 from spv_lsp.checks.analysis import Analysis
 from spv_lsp.ir.forms import visible_aliases
-from spv_lsp.ir.nodes import Block, Boundary, Statement
+from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.syntax.form import Form
 from spv_lsp.syntax.pieces import Kind
 from spv_lsp.syntax.reader import Expectation
@@ -100,7 +100,7 @@ def _is_over(piece: Statement, start: Position) -> bool:
 
 
 def _read(site: Site, piece: Statement) -> Site:
-    statement = piece.head or piece if isinstance(piece, Boundary) else piece
+    statement = piece.whole
     start, end = site.word
     if start > piece.position(len(piece.text)):
         is_below = start.line > piece.position(len(piece.text)).line

@@ -8,7 +8,7 @@ from itertools import chain
 from spv_lsp.checks.analysis import Analysis
 from spv_lsp.ide.placing import Placer
 from spv_lsp.ide.spacing import INDENT, Break, Space, layout
-from spv_lsp.ir.nodes import Boundary, Region, Statement
+from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.syntax.pieces import Kind
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 
@@ -53,7 +53,7 @@ class _Writer:
         self._depths: dict[Region, int] = {}
 
     def write(self, piece: Statement) -> None:
-        op = piece.head or piece if isinstance(piece, Boundary) else piece
+        op = piece.whole
         steps = layout(op.form)
         inner = indent = INDENT * self._depth(piece.block.region)
         if piece is not op:

@@ -10,7 +10,7 @@ from spv_lsp.checks.analysis import Analysis
 from spv_lsp.ide.mentions import Entity, Mention, Sort, mentions, name_of, resolve
 from spv_lsp.ide.placing import Placer
 from spv_lsp.ir.document import Document
-from spv_lsp.ir.nodes import Boundary, Statement
+from spv_lsp.ir.nodes import Statement
 from spv_lsp.text.source import Position, Range
 
 _FEW_USERS = 200
@@ -96,7 +96,7 @@ def _holding(analysis: Analysis, entity: Entity, near: range) -> Iterator[Statem
                 for number in [number for number, row in enumerate(rows, start) if word in row]:
                     for match in spelt(lines[number]):
                         piece = sequence.at((number, match.start()))
-                        yield piece.head or piece if isinstance(piece, Boundary) else piece
+                        yield piece.whole
 
 
 def _occurrences_in(statements: Iterable[Statement], entity: Entity) -> Iterator[Occurrence]:

@@ -11,7 +11,7 @@ from spv_lsp.checks.analysis import Analysis
 from spv_lsp.ide.mentions import Mention, Sort, mentions, resolve
 from spv_lsp.ide.outline import Category, symbol_category
 from spv_lsp.ide.placing import Placer, statements_on
-from spv_lsp.ir.nodes import Boundary, Region, Statement
+from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.syntax.form import Form, Role
 from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.pieces import Kind
@@ -87,7 +87,7 @@ def semantic_tokens(analysis: Analysis, first: int, last: int) -> Iterator[Run]:
     arguments: dict[Region, frozenset[str]] = {}
     rows: dict[object, Row] = {}
     for piece in statements_on(analysis.document, first, last):
-        op = piece.head or piece if isinstance(piece, Boundary) else piece
+        op = piece.whole
         form = op.form
         template = form.memo.get(_Template) or form.memo.setdefault(_Template, _template(form))
         scope = op.regions[0].scope if op.regions else op.block.region.scope

@@ -56,7 +56,7 @@ class Document:
             return None
         rows = piece.text.split("\n", position.line - piece.line)
         offset = len(piece.text) - len(rows[-1]) + position.column - (piece.column if len(rows) == 1 else 0)
-        statement = piece.head or piece if isinstance(piece, Boundary) else piece
+        statement = piece.whole
         offset += sum(len(earlier.text) for earlier in statement.pieces[: statement.pieces.index(piece)])
         return statement, statement.shape_offset(offset)
 

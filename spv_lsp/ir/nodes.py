@@ -58,6 +58,11 @@ class Statement:
         return (self,)
 
     @property
+    def whole(self) -> Statement:
+        """The statement that this is a piece of: itself, unless it follows one of an op's regions."""
+        return self
+
+    @property
     def regions(self) -> Sequence[Region]:
         return ()
 
@@ -144,6 +149,10 @@ class Boundary(Statement):
     @property
     def pieces(self) -> Sequence[Statement]:
         return (self, *self.tails)
+
+    @property
+    def whole(self) -> Statement:
+        return self.head or self
 
     @property
     def regions(self) -> Sequence[Region]:
@@ -235,7 +244,7 @@ class Block:
                 while statement is not None and statement.block is not self:
                     statement = statement.block.region.owner
                 return statement
-            op = statement.head or statement if isinstance(statement, Boundary) else statement
+            op = statement.whole
             if op.is_op:
                 return op
             statement = page.preceding(statement)

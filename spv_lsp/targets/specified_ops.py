@@ -53,9 +53,14 @@ def _decorations(dialect: Dialect) -> dict[str, str]:
     return {name.lower(): name for name in dialect.enums["Decoration"].cases}
 
 
+def decoration_named(key: str, dialect: Dialect) -> str | None:
+    """The decoration that an attribute's key spells."""
+    return _decorations(dialect).get(key.replace("_", ""))
+
+
 def _of_decoration(form: Form, name: str, attribute: Attribute) -> Iterator[Rule]:
     """The serializer turns each attribute that is no operand into the decoration of that name."""
-    decoration = _decorations(form.dialect).get(name.replace("_", ""))
+    decoration = decoration_named(name, form.dialect)
     is_operand = form.spec and name in form.spec.attributes and not form.symbol
     if decoration is None or is_operand:
         return

@@ -19,6 +19,7 @@ from spv_lsp.syntax.items import Span
 from spv_lsp.syntax.read_spirv_attributes import attribute_names
 from spv_lsp.syntax.read_spirv_types import type_syntaxes
 from spv_lsp.syntax.types import UNKNOWN, SpirvType, Type, walk
+from spv_lsp.targets.specified_ops import decoration_named
 from spv_lsp.targets.target import Target
 from spv_lsp.targets.verdicts import all_type_needs
 from spv_lsp.text.source import Position, Range
@@ -99,10 +100,8 @@ def _decoration(form: Form, key: Mark) -> Keyword | None:
         form.spec and key.subject in form.spec.attributes and not form.symbol
     ):
         return None
-    enum = form.dialect.enums["Decoration"]
-    return next(
-        (Keyword(enum, name, key.span) for name in enum.cases if name.lower() == key.subject.replace("_", "")), None
-    )
+    name = decoration_named(key.subject, form.dialect)
+    return Keyword(form.dialect.enums["Decoration"], name, key.span) if name else None
 
 
 def _symbol(statement: Statement, name: str, nested: tuple[str, ...]) -> Statement | None:
