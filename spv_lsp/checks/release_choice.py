@@ -36,7 +36,7 @@ OLDER_RELEASE = code(
 
 _LIKELY = 8
 _SAMPLE = 500  # lines that the first guess looks at, at the start and again in the middle
-_line_of_op = re.compile(r'^[ \t]*+(?:%\S++ = )?+"?(spv|spirv)\.([\w.]++)(?! *=).*', re.MULTILINE).finditer
+_line_of_op = re.compile(r'^[ \t]*+(?>(?:%\S++ = )?)"?(spv|spirv)\.([\w.]++)(?! *=).*', re.MULTILINE).finditer
 
 
 def first_guess(lines: Sequence[str]) -> int:

@@ -46,7 +46,7 @@ class Entity(NamedTuple):
 
 
 # The shape is read and not the form's marks, which stop at a syntax error and skip most of other dialects' types.
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_STRING = r'"(?>(?:[^"\\\n]++|\\.)*)"'
 _names = re.compile(
     rf"\bsym_name\s*=\s*(?P<string>{_STRING})|{_STRING}?|//.*"
     rf"|(?P<name>@(?:[A-Za-z_][\w$.]*+|{_STRING})|\^[\w$.-]++|(?<!%)[#!][\w${MASK}-]++(?![.<]))",

@@ -14,8 +14,8 @@ _STRING = r'"(?:[^"\\\n]|\\.)*"'
 _symbols = re.compile(rf"@(?:[A-Za-z_][\w$.]*|{_STRING})", re.ASCII).finditer
 _generic_symbols = re.compile(rf"sym_name *= *({_STRING})").finditer
 _defining_op = re.compile(
-    r"\s*+((?:\w++\.)*+(?:module|func|global|Graph|GlobalVariable|SpecConstant(?:Composite\w*)?))"
-    r'(?: ++"?[a-z_]++"?)*+ ++'
+    r"\s*+((?>(?:\w++\.)*)(?:module|func|global|Graph|GlobalVariable|SpecConstant(?:Composite\w*)?))"
+    r'(?>(?: ++"?[a-z_]++"?)*) ++'
 ).fullmatch
 _generic_op = re.compile(r'\s*+"([\w.]++)"\(').match
 _generic_tail = re.compile(r"\s*+\}\)").match

@@ -23,7 +23,7 @@ from spv_lsp.syntax.types import UNKNOWN, Type
 
 _log = logging.getLogger(__name__)
 _words = re.compile(r"[A-Za-z_]\w*").findall
-_prefixes = re.compile(r'"(?:[^"\\\n]|\\.)*+"|//.*|[!#](spv|spirv)[.<]').findall
+_prefixes = re.compile(r'"(?>(?:[^"\\\n]|\\.)*)"|//.*|[!#](spv|spirv)[.<]').findall
 _UNKNOWN_ATTRIBUTE = UnknownAttr(Span(0, 0))
 
 

@@ -17,7 +17,7 @@ from spv_lsp.syntax.read_types import SPIRV_PREFIXES, read_type
 from spv_lsp.syntax.reader import Mismatch, Reader
 from spv_lsp.syntax.types import UNKNOWN, Type
 
-_is_assigned = re.compile(r"(?:\s|//[^\n]*+)*+=").match
+_is_assigned = re.compile(r"(?>(?:\s|//[^\n]*+)*)=").match
 
 
 def read_foreign(reader: Reader) -> None:

@@ -11,7 +11,7 @@ from spv_lsp.syntax.types import BOOL, INDEX, UNKNOWN, FloatType, IntegerType, O
 from spv_lsp.text.spelling import counted, shortened
 
 _is_number = re.compile(r"-?(?:0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)").fullmatch
-_is_hex = re.compile(r'"0x(?:[0-9a-fA-F]{2})*+"').fullmatch
+_is_hex = re.compile(r'"0x(?>(?:[0-9a-fA-F]{2})*)"').fullmatch
 _ESCAPE = re.compile(r'\\(?:([nt"\\]|[0-9a-fA-F]{2})|.)')
 _ELEMENT = re.compile(r"[^\s,\[\]]+")
 _COMMENT = re.compile(r"//[^\n]*")

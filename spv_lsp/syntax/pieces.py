@@ -29,8 +29,8 @@ REGIONLESS = (PLAIN, DEDENTED)
 
 Piece = tuple[Kind, int, int, str]  # kind, line, column, text with LF line ends
 
-_NAME = r"%[\w$.-]++(?:\s*:\s*\d++)?+"
-_RESULTS = rf"{_NAME}(?:\s*,\s*{_NAME}){{0,64}}+"
+_NAME = r"%[\w$.-]++(?>(?:\s*:\s*\d++)?)"
+_RESULTS = rf"{_NAME}(?>(?:\s*,\s*{_NAME}){{0,64}})"
 _DOTTED = r"[A-Za-z_][\w$]*+\.[A-Za-z_][\w$.]*+"
 _GENERIC = rf'"{_DOTTED}"\s*\('
 _UNDOTTED = r"(?:module|return|call|call_indirect|yield|unrealized_conversion_cast)(?![\w$.]|\s*[=,])"
@@ -44,16 +44,16 @@ _SPACE = r"[\s\ufeff]*+"
 # comment and at most flat dictionaries; each character at which a second op could show is looked at.
 _PLAIN_TEXT = r'[^{}/=.^"!#@]*+'
 _simple = re.compile(
-    rf" *+[ \t]*+((?:%[\w$.-]++ = )?+(?!(?:{_REGION_OP}|spi?r?v\.SpecConstantOperation)\b)"
+    rf" *+[ \t]*+((?>(?:%[\w$.-]++ = )?)(?!(?:{_REGION_OP}|spi?r?v\.SpecConstantOperation)\b)"
     rf"(?:{_DOTTED}(?! *[=,<])|{_GENERIC}){_PLAIN_TEXT}"
-    r'(?:(?:[!#@][\w$.]*+|"[^"\\\n]*+"(?!\()|=(?<! =)|\.(?<=\d\.)|\^[\w$.-]++(?!:|\([^()]*+\):)'
-    rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*+)$",
+    r'(?>(?:(?:[!#@][\w$.]*+|"[^"\\\n]*+"(?!\()|=(?<! =)|\.(?<=\d\.)|\^[\w$.-]++(?!:|\([^()]*+\):)'
+    rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*))$",
     re.ASCII,
 ).match
 _other_line = re.compile(
     r'[ \t]*+(?:(\^[\w$.-]++(?:\([^(){}"/]*+\))?:)\s*+(?://|$)|(\})\s*+$'
-    r"|((?:%[\w$.-]++ = )?+spirv\.mlir\.(?:loop|selection)(?: control\(\w++\))?(?: -> [if]\d++)? \{)\s*+$"
-    r'|(#loc\d*+ = loc\((?:"[^"\\\r\n]*+"|[\w :,#()\[\]]++)*+(?<=\)))\s*+$)'
+    r"|((?>(?:%[\w$.-]++ = )?)spirv\.mlir\.(?:loop|selection)(?: control\(\w++\))?(?: -> [if]\d++)? \{)\s*+$"
+    r'|(#loc\d*+ = loc\((?>(?:"[^"\\\r\n]*+"|[\w :,#()\[\]]++)*)(?<=\)))\s*+$)'
 ).match
 _OTHER_KINDS = {1: LABEL, 2: CLOSE, 3: OPEN, 4: PLAIN}  # by the group that matched
 _starts_op = re.compile(
@@ -74,13 +74,13 @@ _is_marker = re.compile(_MARKER).match
 _indentation = re.compile(_SPACE).match
 _label_end = re.compile(r"(?:\^[\w$.-]*+)?\s*:").match
 _tokens = re.compile(
-    r'(?P<skip>"(?:[^"\\\r\n]++|\\.)*+"(?!\()|->|dense<[^<>%{}:/]*+>)|(?P<comment>//)|(?P<bracket>[(){}\[\]<>])'
+    r'(?P<skip>"(?>(?:[^"\\\r\n]++|\\.)*)"(?!\()|->|dense<[^<>%{}:/]*+>)|(?P<comment>//)|(?P<bracket>[(){}\[\]<>])'
     rf"|(?<=[\s}}])(?P<op>{_RESULTS}\s*=\s*(?:{_DOTTED}|{_GENERIC})"
     r"|\^[\w$.-]++(?:\([^()]*+\))?:"
     rf"|(?<=\}})\s*+(?:{_DOTTED}|module\b)"
     rf"|(?=\"{_DOTTED}\"\()\"[^\"]*+\"|(?:{_SPIRV_OP}|func\.func|(?:\w+\.)?return)(?![\w$.]|\s*=))"
     rf"|(?<=\s)(?:(?P<op_if_flat>{_DOTTED}|{_RESULTS}\s*=\s*$)|(?P<alias>[#!][\w$.-]++\s*=))"
-    r'|(?P<string>"(?:[^"\\\r\n]++|\\.)*+"?)'
+    r'|(?P<string>"(?>(?:[^"\\\r\n]++|\\.)*)"?)'
 ).finditer
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _CONTEXT = 200  # characters before a token that decide what it means

@@ -21,7 +21,7 @@ _LONGEST_INTEGER = 2000
 _LONGEST_QUOTE = 40
 _SIGILS = {"SYMBOL": "@", "BLOCK": "^"}
 _CONFUSED = {"->": "to", "to": "->"}
-_is_closed_string = re.compile(r'"[^"\\]*+(?:\\.[^"\\]*+)*+"').fullmatch
+_is_closed_string = re.compile(r'"[^"\\]*+(?>(?:\\.[^"\\]*+)*)"').fullmatch
 
 
 class Expectation(NamedTuple):

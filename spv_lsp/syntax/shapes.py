@@ -12,8 +12,8 @@ MASK, REGION_OPEN, REGION_CLOSE, CURSOR = "\ue000", "\ue001", "\ue002", "\ue003"
 
 _NAME = r"%([0-9]++|[A-Za-z$._-][A-Za-z0-9_$.-]*+|)"
 split_at_names = re.compile(_NAME).split
-_names_and_quotes = re.compile(rf'"[^"\\\n]*+(?:\\.[^"\\\n]*+)*+"?|//[^\n]*+|{_NAME}').finditer
-before_comment = re.compile(r'(?:[^"/]++|"(?:[^"\\]++|\\.)*+"?|/(?!/))*+').match
+_names_and_quotes = re.compile(rf'"[^"\\\n]*+(?>(?:\\.[^"\\\n]*+)*)"?|//[^\n]*+|{_NAME}').finditer
+before_comment = re.compile(r'(?>(?:[^"/]++|"(?>(?:[^"\\]++|\\.)*)"?|/(?!/))*)').match
 
 # Digits that no check of the shape depends on: of a scalar constant that is certain to fit its type, and of a location.
 # Each pattern goes under the text that it starts with, which is far quicker to look for.

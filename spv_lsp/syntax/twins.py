@@ -16,7 +16,7 @@ from spv_lsp.syntax.literals import is_splat
 _NAME = re.compile(r"@[A-Za-z_][A-Za-z0-9_$.]*|\^[A-Za-z0-9_$.-]+")
 # Numbers that fit their element type whatever their digits are.
 _VECTOR = re.compile(
-    r"dense<\[?(?:-?[0-9]{1,9}(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?(?:, )?)++\]?> : (?=vector<\d+x[if]32>)"
+    r"dense<\[?(?>(?:-?[0-9]{1,9}(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?(?:, )?)+)\]?> : (?=vector<\d+x[if]32>)"
 )
 _ONES = str.maketrans("0123456789", "1" * 10)
 _SYMBOL_MARKS = ("symbol", "symbol-definition")

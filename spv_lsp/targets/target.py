@@ -16,7 +16,7 @@ from spv_lsp.targets.needs import HIGHEST_VERSION, Need, highest_version, versio
 from spv_lsp.targets.triple import Triple
 from spv_lsp.text.spelling import closest, did_you_mean, shortened
 
-_NAME_LIST = re.compile(r"\[\s*([A-Z]\w*+(?:\s*+,\s*+[A-Z]\w*+)*+)\s*\]")
+_NAME_LIST = re.compile(r"\[\s*([A-Z]\w*+(?>(?:\s*+,\s*+[A-Z]\w*+)*))\s*\]")
 
 
 @dataclass(frozen=True, eq=False)

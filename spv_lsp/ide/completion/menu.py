@@ -25,7 +25,7 @@ _BY_SIGIL: dict[str, Literal["value", "symbol", "block", "type", "attribute"]] =
 _NAMES = {"value": value_items, "symbol": symbol_items, "block": block_items}
 _in_built_in = re.compile(r'\bbuilt_in\s*=\s*"$').search
 _in_visibility = re.compile(r'\bsym_visibility\s*=\s*"$').search
-_in_string = re.compile(r'(?:[^"]*+"(?:[^"\\]++|\\.)*+")*+[^"]*+"').match
+_in_string = re.compile(r'(?>(?:[^"]*+"(?>(?:[^"\\]++|\\.)*)")*)[^"]*+"').match
 
 
 class Menu(NamedTuple):

@@ -5,7 +5,9 @@ from __future__ import annotations
 import re
 from difflib import SequenceMatcher
 
-_tokens = re.compile(r'((?:\s++|//.*+)*+)("(?:[^"\\\n]|\\.)*+"|(?<=\s)<[\w|]++>|->|[\w.$#!@^\ue000]++|\S)').findall
+_tokens = re.compile(
+    r'((?>(?:\s++|//.*+)*))("(?>(?:[^"\\\n]|\\.)*)"|(?<=\s)<[\w|]++>|->|[\w.$#!@^\ue000]++|\S)'
+).findall
 _MOST_TOKENS_TO_ALIGN_EXACTLY = 500  # beyond that, it takes quadratic time
 
 

@@ -19,7 +19,7 @@ from spv_lsp.syntax.upgrade.layout import laid_out_like
 Change = tuple[Span, str]
 
 _prefixed = re.compile(
-    r'//.*|"(?P<quoted>spv)\.[\w.]++"(?=\s*[(=])|"(?:[^"\\\n]|\\.)*+"|(?<![\w.@^$-])(?P<bare>spv)(?=\.|(?<=[!#]spv)<)'
+    r'//.*|"(?P<quoted>spv)\.[\w.]++"(?=\s*[(=])|"(?>(?:[^"\\\n]|\\.)*)"|(?<![\w.@^$-])(?P<bare>spv)(?=\.|(?<=[!#]spv)<)'
 ).finditer
 _mnemonic = re.compile(r"[!#]\w+[.<]([\w.]+)").match
 _unbracketed = re.compile(r"#spv(<\s*(\w+)\s+)\w+\s*>").fullmatch
