@@ -42,7 +42,7 @@ def check(text: str, *, target: str | None = None, mlir_version: int | str | Non
     Raises ValueError if either is unusable.
     """
     # Imported here, so that `import spv_lsp` loads neither the parser nor the dialect.
-    from spv_lsp.checks.analysis import Analysis
+    from spv_lsp.analysis import Analysis
     from spv_lsp.config.settings import Settings, parse_mlir_version, parse_target
 
     if not isinstance(text, str):

@@ -12,8 +12,8 @@ import re
 from contextlib import contextmanager
 from textwrap import dedent
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.checks.options import Options
+from spv_lsp.analysis import Analysis
+from spv_lsp.options import Options
 from spv_lsp.text.source import Position, Range
 
 _MARK = re.compile(r"\s*// *(\^+|<) (error|warning|information|hint) ([\w-]+)(?:: (.*))?")

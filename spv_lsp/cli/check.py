@@ -10,7 +10,7 @@ from dataclasses import dataclass, field
 from functools import partial
 from typing import TextIO
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.cli.files import STDIN, FileError, TextFile, find_files, read_file, shown_name, write_file
 from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, flag_settings
 from spv_lsp.cli.formats import FORMATS, Page, github_failure, json_document
@@ -93,7 +93,7 @@ def _check(flags: Settings, fix: bool, style: str, colour: bool, name: str) -> _
 
 
 def _fixed(analysis: Analysis) -> str:
-    from spv_lsp.ide.fixes import fix_all  # a plain check starts faster without it
+    from spv_lsp.ide.actions.fixes import fix_all  # a plain check starts faster without it
 
     for _ in range(_MOST_ROUNDS):
         edits = sorted(fix_all(analysis), key=lambda edit: edit.range)

@@ -13,7 +13,7 @@ from spv_lsp.cli.terminal import Exit, complain
 from spv_lsp.text.spelling import closest, did_you_mean, shortened
 
 if TYPE_CHECKING:
-    from spv_lsp.checks.codes import Code
+    from spv_lsp.checks.api.code import Code
 
 _WIDEST = 100
 _PAGE_WIDTH = 120
@@ -45,7 +45,7 @@ def register(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) ->
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from spv_lsp.checks.codes import all_codes
+    from spv_lsp.checks.api.code import all_codes
 
     codes = all_codes()
     if arguments.code is None:

@@ -8,7 +8,7 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.cli.files import STDIN, FileError, find_files, read_file, shown_name, write_file
 from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, flag_settings
 from spv_lsp.cli.parallel import map_files

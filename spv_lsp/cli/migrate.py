@@ -66,7 +66,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _migrate(to: int, source: int | None, check: bool, name: str) -> _Outcome:
-    from spv_lsp.ide.migration import migrate  # other commands should not wait for it
+    from spv_lsp.ide.actions.migration import migrate  # other commands should not wait for it
 
     file = read_file(name)
     migration = migrate(file.text, to, source)

@@ -9,7 +9,7 @@ from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
-from spv_lsp.checks.analysis import warm_up
+from spv_lsp.analysis import warm_up
 from spv_lsp.cli.files import STDIN, FileError
 
 _Result = TypeVar("_Result")

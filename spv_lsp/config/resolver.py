@@ -9,10 +9,10 @@ from dataclasses import dataclass
 from functools import lru_cache
 from pathlib import Path
 
-from spv_lsp.checks.options import Options
 from spv_lsp.config.settings import Settings, parse_settings
 from spv_lsp.dialect.files import DialectError, read_dialect
 from spv_lsp.dialect.model import Dialect
+from spv_lsp.options import Options
 from spv_lsp.text.decoding import NotText, decode
 
 FILE_NAME = "spv-lsp.toml"

@@ -9,10 +9,10 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from spv_lsp.checks.codes import all_codes
-from spv_lsp.checks.options import Options, target_error
+from spv_lsp.checks.api.code import all_codes
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import SUPPORTED
+from spv_lsp.options import Options, target_error
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
@@ -67,8 +67,8 @@ def parse_settings(table: object, origin: str, folder: Path | None) -> Settings:
             elif key == "dialect":
                 dialect = parse_path(value, folder)
             elif key == "severity":
-                severities, faults = _parse_severities(value)
-                problems += [f"{origin}: {fault}" for fault in faults]
+                severities, errors = _parse_severities(value)
+                problems += [f"{origin}: {fault}" for fault in errors]
             else:
                 hint = did_you_mean(closest(key, KEYS)) or f"; the settings are {listing(KEYS, 'and')}"
                 problems.append(f"{origin}: unknown setting '{shortened(key)}'{hint}")
@@ -117,14 +117,14 @@ def _parse_severities(table: object) -> tuple[dict[str, Severity | None], list[s
         if table == []:  # Lua has one spelling for an empty table and an empty list
             return {}, []
         raise ValueError(f"expected a table from diagnostic codes to severities, not {_shown(table)}")
-    severities, faults = {}, []
+    severities, errors = {}, []
     for code, level in table.items():
         try:
             if level is not None and level != "":
                 severities[code] = parse_severity(code, level)
         except ValueError as error:
-            faults.append(f"severity.{shortened(code)}: {error}")
-    return severities, faults
+            errors.append(f"severity.{shortened(code)}: {error}")
+    return severities, errors
 
 
 def _shown(value: object) -> str:

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ir.nodes import Block
-from spv_lsp.syntax.form import Role
-from spv_lsp.syntax.pieces import REGIONLESS
+from spv_lsp.model.parsed_op import Role
+from spv_lsp.syntax.split import REGIONLESS
 
 MOST_FOLDS = 5000
 MOST_LINES_TO_SCAN = 5000
@@ -54,7 +54,7 @@ def _details(analysis: Analysis) -> Iterator[Fold]:
         if breaks := statement.text.count("\n"):
             # The line with a region's brace starts a fold of its own, and folds may not overlap.
             yield Fold(statement.line, statement.line + breaks - (statement.kind not in REGIONLESS))
-    for is_alias, run in groupby(statements, key=lambda each: each.form.role is Role.ALIAS and "\n" not in each.text):
+    for is_alias, run in groupby(statements, key=lambda each: each.parsed.role is Role.ALIAS and "\n" not in each.text):
         if is_alias:
             aliases = list(run)
             yield Fold(aliases[0].line, aliases[-1].line)

@@ -5,11 +5,11 @@ from __future__ import annotations
 from bisect import bisect_left
 from itertools import chain
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.ide.placing import Placer
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.spacing import INDENT, Break, Space, layout
+from spv_lsp.ide.support.placing import Placer
 from spv_lsp.ir.nodes import Region, Statement
-from spv_lsp.syntax.pieces import Kind
+from spv_lsp.syntax.split import Kind
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 
 _BLANK = " \t"
@@ -23,8 +23,8 @@ def format_edits(analysis: Analysis, where: Range | None = None) -> list[TextEdi
     """The edits for the whole text, or for the lines that a range touches. Raises CannotFormat."""
     document, source = analysis.document, analysis.source
     for boundary in document.skeleton:
-        if boundary.fault:  # the depth of every line would be a guess
-            raise CannotFormat(f"line {boundary.position(len(boundary.text)).line + 1}: {boundary.fault}")
+        if boundary.brace_error:  # the depth of every line would be a guess
+            raise CannotFormat(f"line {boundary.position(len(boundary.text)).line + 1}: {boundary.brace_error.value}")
     sequence = document.sequence
     if next(document.statements(), None) is None and any(row.strip()[:2] not in ("", "//") for row in source.lines):
         raise CannotFormat("it is too large, or not MLIR text")
@@ -33,9 +33,9 @@ def format_edits(analysis: Analysis, where: Range | None = None) -> list[TextEdi
         first, last = where.start.line, where.end.line - (where.end.column == 0 and where.end.line > where.start.line)
     start = sequence.at((first, -1))
     writer = _Writer(source, start)
-    for piece in chain([] if start is sequence.origin else [start], sequence.after(start)):
-        writer.write(piece)
-        if piece.line > last:
+    for segment in chain([] if start is sequence.origin else [start], sequence.after(start)):
+        writer.write(segment)
+        if segment.line > last:
             break
     else:
         writer.finish()
@@ -43,35 +43,35 @@ def format_edits(analysis: Analysis, where: Range | None = None) -> list[TextEdi
 
 
 class _Writer:
-    """Takes the pieces in order, and collects edits in order."""
+    """Takes the segments in order, and collects edits in order."""
 
     def __init__(self, source: Source, start: Statement) -> None:
         self.source = source
         self.edits: list[TextEdit] = []
         self._last, self._end = start, start.start
-        self._after_broken = start.line >= 0  # what precedes the first piece is not looked at
+        self._after_broken = start.line >= 0  # what precedes the first segment is not looked at
         self._depths: dict[Region, int] = {}
 
-    def write(self, piece: Statement) -> None:
-        op = piece.whole
-        steps = layout(op.form)
-        inner = indent = INDENT * self._depth(piece.block.region)
-        if piece is not op:
+    def write(self, segment: Statement) -> None:
+        op = segment.whole
+        steps = layout(op.parsed)
+        inner = indent = INDENT * self._depth(segment.block.region)
+        if segment is not op:
             inner += INDENT
-        elif piece.kind is Kind.LABEL:
+        elif segment.kind is Kind.LABEL:
             inner = indent = max(indent - INDENT, 0)
-        elif piece.kind is Kind.SPLIT:
+        elif segment.kind is Kind.SPLIT:
             indent = 0
-        start = piece.start
+        start = segment.start
         if start.line > self._end.line:
             self._break(self._end, start, inner, None if steps is None else indent)
         elif steps is not None and not self._after_broken:
-            is_empty_region = self._end == start and piece is not op and self._last in op.pieces
+            is_empty_region = self._end == start and segment is not op and self._last in op.segments
             self._replace(self._end, start.column, "" if is_empty_region else " ")
-        self._last, self._after_broken = piece, steps is None
+        self._last, self._after_broken = segment, steps is None
         if steps:
-            self._follow(steps, op, piece, indent)
-        self._end = piece.position(len(piece.text))
+            self._follow(steps, op, segment, indent)
+        self._end = segment.position(len(segment.text))
 
     def finish(self) -> None:
         self._break(self._end, Position(len(self.source.lines), 0), 0, None)
@@ -81,8 +81,8 @@ class _Writer:
             self._depths[region] = self._depth(region.parent) + 1 if region.parent else 0
         return self._depths[region]
 
-    def _follow(self, steps: tuple[Space | Break, ...], op: Statement, piece: Statement, indent: int) -> None:
-        placer, own = Placer(op), Range(piece.start, piece.position(len(piece.text)))
+    def _follow(self, steps: tuple[Space | Break, ...], op: Statement, segment: Statement, indent: int) -> None:
+        placer, own = Placer(op), Range(segment.start, segment.position(len(segment.text)))
         for step in steps:
             start = placer.position(step.start)
             if not own.start <= start < own.end:

@@ -6,11 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.syntax.form import Role
-from spv_lsp.syntax.items import Item, Span, parse
+from spv_lsp.model.parsed_op import Role
+from spv_lsp.syntax.tokens import TokenTree, parse
 from spv_lsp.text.source import Position
+from spv_lsp.text.span import Span
 
 _parts = re.compile(
     r'"(?P<file>(?:[^"\\\n]|\\.)*)"(?:\s*:\s*(?P<line>\d{1,9})(?:\s*:\s*(?P<column>\d{1,9}))?)?|(?P<alias>#[\w$-]+)'
@@ -26,16 +27,16 @@ class Origin(NamedTuple):
 def find_origins(analysis: Analysis, position: Position) -> list[Origin]:
     """For the cursor on an op's name or in a `loc(...)`. A fused or call-site location has several."""
     located = analysis.document.locate(position)
-    if located is None or located[0].form.role is Role.OTHER or "loc" not in located[0].form.shape:
+    if located is None or located[0].parsed.role is Role.OTHER or "loc" not in located[0].parsed.template:
         return []
     statement, offset = located
-    on_name = statement.form.span.start <= offset <= statement.form.span.end
-    spans = _locations(parse(statement.form.shape) if statement.form.complete else [], nested=not on_name)
+    on_name = statement.parsed.span.start <= offset <= statement.parsed.span.end
+    spans = _locations(parse(statement.parsed.template) if statement.parsed.complete else [], nested=not on_name)
     texts = [statement.word(span) for span in spans if on_name or span.start <= offset < span.end]
     return list(dict.fromkeys(_origins(statement, texts)))
 
 
-def _locations(items: list[Item], nested: bool) -> Iterator[Span]:
+def _locations(items: list[TokenTree], nested: bool) -> Iterator[Span]:
     for word, group in zip([None, *items], items, strict=False):
         if word and word.text == "loc" and group.kind == "(":
             yield Span(word.start, group.end)

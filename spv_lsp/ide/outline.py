@@ -7,12 +7,12 @@ from collections.abc import Iterator
 from enum import Enum
 from typing import NamedTuple
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ir.nodes import Block, Region, Statement, Table, order
 from spv_lsp.ir.sequence import Page
-from spv_lsp.syntax.attributes import SymbolAttr
-from spv_lsp.syntax.form import Form, Role
-from spv_lsp.syntax.types import UNKNOWN
+from spv_lsp.model.attributes import SymbolAttr
+from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.model.types import UNKNOWN
 from spv_lsp.text.source import Position, Range
 from spv_lsp.text.spelling import shortened
 
@@ -99,15 +99,15 @@ class _Builder:
             inside = by_block.get(block, [])
             if self._control_flow and (label := block.label):
                 where = Range(label.start, block_end(block))
-                inside = [Entry(label.form.name or "^", Category.BLOCK, "", where, label.range(), inside)]
+                inside = [Entry(label.parsed.name or "^", Category.BLOCK, "", where, label.range(), inside)]
             entries += inside
         return entries
 
     def _statement(self, statement: Statement, depth: int) -> list[Entry]:
         """One entry, or what lies inside an op that is not worth one."""
-        form = statement.form
-        named = form.attributes.get("fn") if form.key in _ENTRY_POINTS else form.symbol
-        category = _category(form)
+        parsed = statement.parsed
+        named = parsed.attributes.get("fn") if parsed.key in _ENTRY_POINTS else parsed.symbol
+        category = _category(parsed)
         if category is Category.CONSTRUCT and not self._control_flow:
             category = None
         self._left -= category is not None
@@ -117,35 +117,35 @@ class _Builder:
         if isinstance(named, SymbolAttr):
             name, span = f"@{named.name}", named.span
         else:
-            name, span = statement.word(form.span), form.span
+            name, span = statement.word(parsed.span), parsed.span
         where = Range(statement.start, op_end(statement))
-        return [Entry(name, category, _detail(form), where, statement.range(span), children)]
+        return [Entry(name, category, _detail(parsed), where, statement.range(span), children)]
 
 
 def _all(table: Table) -> list[Statement]:
     return [*table.first.values(), *(statement for later in table.later.values() for statement in later)]
 
 
-def _category(form: Form) -> Category | None:
-    if form.role is Role.ALIAS:
-        return Category.TYPE_ALIAS if form.name.startswith("!") else Category.ATTRIBUTE_ALIAS
-    if form.key in _ENTRY_POINTS:
+def _category(parsed: ParsedOp) -> Category | None:
+    if parsed.role is Role.ALIAS:
+        return Category.TYPE_ALIAS if parsed.name.startswith("!") else Category.ATTRIBUTE_ALIAS
+    if parsed.key in _ENTRY_POINTS:
         return Category.ENTRY_POINT
-    if form.symbol or form.name.endswith("module") or form.has("function"):
-        return symbol_category(form.name)
-    return Category.CONSTRUCT if form.name else None
+    if parsed.symbol or parsed.name.endswith("module") or parsed.has("function"):
+        return symbol_category(parsed.name)
+    return Category.CONSTRUCT if parsed.name else None
 
 
-def _detail(form: Form) -> str:
-    if _detail not in form.memo:
-        form.memo[_detail] = shortened(_describe(form), 100)
-    return str(form.memo[_detail])
+def _detail(parsed: ParsedOp) -> str:
+    if _detail not in parsed.memo:
+        parsed.memo[_detail] = shortened(_describe(parsed), 100)
+    return str(parsed.memo[_detail])
 
 
-def _describe(form: Form) -> str:
-    if form.role is Role.ALIAS:
-        return str(form.value) if form.name.startswith("!") and form.value is not UNKNOWN else ""
-    if form.key in _ENTRY_POINTS:
-        return f"{form.keyword('execution_model') or ''} entry point".lstrip()
-    types = (form.type_attribute(name) for name in ("function_type", "type", "default_value"))
-    return next((str(found) for found in types if found is not UNKNOWN), form.name if form.symbol else "")
+def _describe(parsed: ParsedOp) -> str:
+    if parsed.role is Role.ALIAS:
+        return str(parsed.value) if parsed.name.startswith("!") and parsed.value is not UNKNOWN else ""
+    if parsed.key in _ENTRY_POINTS:
+        return f"{parsed.keyword('execution_model') or ''} entry point".lstrip()
+    types = (parsed.type_attribute(name) for name in ("function_type", "type", "default_value"))
+    return next((str(found) for found in types if found is not UNKNOWN), parsed.name if parsed.symbol else "")

@@ -6,9 +6,9 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.ide.mentions import Entity, Mention, Sort, mentions, name_of, resolve
-from spv_lsp.ide.placing import Placer
+from spv_lsp.analysis import Analysis
+from spv_lsp.ide.support.mentions import Entity, Mention, Sort, mentions, name_of, resolve
+from spv_lsp.ide.support.placing import Placer
 from spv_lsp.ir.document import Document
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.text.source import Position, Range
@@ -30,7 +30,7 @@ def mention_at(document: Document, position: Position) -> tuple[Statement, Menti
     if located is None:
         return None
     statement, offset = located
-    near = [mention for mention in mentions(statement.form) if mention.span.start <= offset <= _reach(mention)]
+    near = [mention for mention in mentions(statement.parsed) if mention.span.start <= offset <= _reach(mention)]
     return (statement, near[-1]) if near and name_of(statement, near[-1]) else None
 
 
@@ -59,10 +59,10 @@ def find_references(analysis: Analysis, position: Position) -> list[Occurrence]:
     if entity := entity_at(analysis.document, position):
         return occurrences(analysis, entity)
     located = analysis.document.locate(position)
-    if located is None or not located[0].form.span.start <= located[1] <= located[0].form.span.end:
+    if located is None or not located[0].parsed.span.start <= located[1] <= located[0].parsed.span.end:
         return []
     op = located[0]
-    own = [each for each in mentions(op.form) if each.defines and getattr(each.site, "region", None) is None]
+    own = [each for each in mentions(op.parsed) if each.defines and getattr(each.site, "region", None) is None]
     found = [occurrence for mention in own for occurrence in occurrences(analysis, resolve(op, mention))]
     return sorted(found, key=lambda occurrence: occurrence.range)
 
@@ -95,8 +95,8 @@ def _holding(analysis: Analysis, entity: Entity, near: range) -> Iterator[Statem
             if word[0] in text and word in text:  # a single character is found many times as fast
                 for number in [number for number, row in enumerate(rows, start) if word in row]:
                     for match in spelt(lines[number]):
-                        piece = sequence.at((number, match.start()))
-                        yield piece.whole
+                        segment = sequence.at((number, match.start()))
+                        yield segment.whole
 
 
 def _occurrences_in(statements: Iterable[Statement], entity: Entity) -> Iterator[Occurrence]:
@@ -104,7 +104,7 @@ def _occurrences_in(statements: Iterable[Statement], entity: Entity) -> Iterator
     for statement in statements:
         found = [
             mention
-            for mention in mentions(statement.form)
+            for mention in mentions(statement.parsed)
             if mention.sort is sort and name_of(statement, mention) == name and resolve(statement, mention) == entity
         ]
         if found:

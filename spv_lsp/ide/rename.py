@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import re
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.ide.mentions import Entity, Sort, resolve, table_of, used_value
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.references import Occurrence, definition_of, mention_at, occurrences
+from spv_lsp.ide.support.mentions import Entity, Sort, resolve, table_of, used_value
 from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.ir.values import find_symbol, visible_regions
 from spv_lsp.text.source import Position, Range, TextEdit
@@ -58,7 +58,7 @@ def rename(analysis: Analysis, position: Position, new_name: str) -> list[TextEd
 
 def _is_string(occurrence: Occurrence) -> bool:
     """The generic form defines a symbol as `sym_name = "name"`."""
-    return occurrence.statement.form.shape[occurrence.mention.span.start] == '"'
+    return occurrence.statement.parsed.template[occurrence.mention.span.start] == '"'
 
 
 def _checked(sort: Sort, new_name: str) -> str:
@@ -114,7 +114,7 @@ def _rival_value(entity: Entity, name: str, found: list[Occurrence]) -> Entity |
 
 def _definer(region: Region, name: str) -> Statement | None:
     op = region.owner  # another dialect's op may declare the name in its head
-    if op and name in op.names and not op.form.spec and used_value(op, name).region is region:
+    if op and name in op.names and not op.parsed.spec and used_value(op, name).region is region:
         return op
     return region.values.first.get(name)
 

@@ -6,19 +6,27 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.checks.target import first_uses, has_entry_point, sample
-from spv_lsp.checks.usage import Group
-from spv_lsp.ide.triple_edits import requires_edit
+from spv_lsp.analysis import Analysis
+from spv_lsp.checks.engine.requirement_groups import RequirementGroup
+from spv_lsp.checks.engine.target_check import first_uses, has_entry_point, sample
+from spv_lsp.ide.actions.triple_edits import requires_edit
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.ir.values import find_symbol
-from spv_lsp.syntax.attributes import ArrayAttr, SymbolAttr
-from spv_lsp.syntax.form import Form
-from spv_lsp.syntax.types import PointerType
-from spv_lsp.targets.demands import UNCLEAR, demands_of
-from spv_lsp.targets.needs import LOWEST_VERSION, Demand, Need, at_least, capability, extension, spell
+from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import PointerType
+from spv_lsp.targets.requirement_uses import UNCLEAR, requirement_uses_of
+from spv_lsp.targets.requirements import (
+    LOWEST_VERSION,
+    Requirement,
+    RequirementUse,
+    at_least,
+    capability,
+    extension,
+    spell,
+)
 from spv_lsp.targets.solving import grown, listing_needs
-from spv_lsp.targets.target import holder_of, module_of, requires_of, target_of
+from spv_lsp.targets.target import module_of, requires_of, target_of, target_scope_of
 from spv_lsp.targets.triple import Triple
 from spv_lsp.targets.unused import is_unobservable
 from spv_lsp.targets.verdicts import binds_requires, circumstances
@@ -48,8 +56,8 @@ class Requirements:
     module: Statement
     triple: Triple
     is_complete: bool  # False if an error hides what some op needs
-    _groups: dict[Need, list[Group]]
-    _others: dict[Need, Cause]
+    _groups: dict[Requirement, list[RequirementGroup]]
+    _others: dict[Requirement, Cause]
 
     def fix(self) -> Fix | None:
         """Write the triple as `requires`; None if it says just that already, or if the triple may be too small."""
@@ -76,7 +84,7 @@ class Requirements:
         shown, more = first_uses(groups, _CAUSES_SHOWN)
         causes = []
         for op in shown:
-            demand = next(one for one in demands_of(op.form) if one.need in needs)
+            demand = next(one for one in requirement_uses_of(op.parsed) if one.need in needs)
             causes.append(Cause(demand.subject.partition(",")[0], op.range(demand.span).start))
         return Item(kind, name, causes + [cause for need, cause in self._others.items() if need in needs], more)
 
@@ -89,18 +97,18 @@ def _same(first: Triple, second: Triple) -> bool:
 
 
 def modules_of(analysis: Analysis) -> list[Statement]:
-    return sorted(analysis.checker.targets.holders, key=order)
+    return sorted(analysis.checker.targets.target_scopes, key=order)
 
 
-def holder_at(analysis: Analysis, position: Position) -> Statement | None:
+def target_scope_at(analysis: Analysis, position: Position) -> Statement | None:
     """The nearest op at a position that can declare a target, whether the position is in its head or its body."""
     document = analysis.document
     found = document.locate(position)
-    return holder_of(found[0]) if found and found[0].live else document.block_at(position).region.holder
+    return target_scope_of(found[0]) if found and found[0].live else document.block_at(position).region.target_scope
 
 
 def module_at(analysis: Analysis, position: Position) -> Statement | None:
-    return module_of(holder_at(analysis, position))
+    return module_of(target_scope_at(analysis, position))
 
 
 def requirements_of(analysis: Analysis, module: Statement) -> Requirements:
@@ -113,11 +121,11 @@ def requirements_of(analysis: Analysis, module: Statement) -> Requirements:
     groups.sort(key=lambda group: order(group.earliest(1)[0]))
     facts = set(around)
     while True:  # a capability can make further demands apply
-        users: dict[Need, list[Group]] = {}
+        users: dict[Requirement, list[RequirementGroup]] = {}
         for group in groups:
             for need in dict.fromkeys(demand.need for demand in _binding(sample(group), facts)):
                 users.setdefault(need, []).append(group)
-        triple = grown(Triple(module.form.dialect, is_requires=True), [*users, *others], liked)
+        triple = grown(Triple(module.parsed.dialect, is_requires=True), [*users, *others], liked)
         if facts >= triple.implied:
             break
         facts |= triple.implied
@@ -128,11 +136,13 @@ def requirements_of(analysis: Analysis, module: Statement) -> Requirements:
     return Requirements(module, triple, len(groups) == len(everything), users, others)
 
 
-def _binding(form: Form, facts: set[str]) -> Iterator[Demand]:
-    return (demand for demand in demands_of(form) if binds_requires(demand) and facts.issuperset(demand.given))
+def _binding(parsed: ParsedOp, facts: set[str]) -> Iterator[RequirementUse]:
+    return (
+        demand for demand in requirement_uses_of(parsed) if binds_requires(demand) and facts.issuperset(demand.given)
+    )
 
 
-def _module_needs(module: Statement, groups: list[Group]) -> Iterator[tuple[Need, Cause]]:
+def _module_needs(module: Statement, groups: list[RequirementGroup]) -> Iterator[tuple[Requirement, Cause]]:
     """Those that no statement has by itself."""
     if not has_entry_point(groups):
         yield capability("Linkage"), Cause("a module without an entry point")
@@ -146,12 +156,12 @@ def _module_needs(module: Statement, groups: list[Group]) -> Iterator[tuple[Need
                 yield need, Cause("kept from 'requires', since no op shows whether it is used")
 
 
-def _interface_needs(entry: Statement) -> Iterator[tuple[Need, Cause]]:
+def _interface_needs(entry: Statement) -> Iterator[tuple[Requirement, Cause]]:
     """Before 1.4, an entry point lists only Input and Output variables."""
-    interface = entry.form.attributes.get("interface")
+    interface = entry.parsed.attributes.get("interface")
     for symbol in interface.elements if isinstance(interface, ArrayAttr) else ():
         variable = find_symbol(entry.region, symbol.name) if isinstance(symbol, SymbolAttr) else None
-        pointer = variable.form.type_attribute("type") if variable else None
+        pointer = variable.parsed.type_attribute("type") if variable else None
         if isinstance(pointer, PointerType) and pointer.storage_class not in ("Input", "Output"):
             subject = f"an entry point that lists a variable in {pointer.storage_class}"
             yield at_least((1, 4)), Cause(subject, entry.range().start)
@@ -159,7 +169,7 @@ def _interface_needs(entry: Statement) -> Iterator[tuple[Need, Cause]]:
 
 def as_json(found: Requirements) -> Json:
     """Lines and columns start at 1."""
-    triple, symbol = found.triple, found.module.form.symbol
+    triple, symbol = found.triple, found.module.parsed.symbol
 
     def cause(one: Cause) -> Json:
         line, column = (one.position.line + 1, one.position.column + 1) if one.position else (None, None)

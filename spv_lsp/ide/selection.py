@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.outline import block_end, op_end
-from spv_lsp.ide.placing import Placer
+from spv_lsp.ide.support.placing import Placer
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.ir.sequence import Page
-from spv_lsp.syntax.items import Item, Span, TooDeep, parse
+from spv_lsp.syntax.tokens import TokenTree, TooDeep, parse
 from spv_lsp.text.source import Position, Range
+from spv_lsp.text.span import Span
 
 _MOST_STEPS = 100  # LSP nests them, and JSON readers limit nesting
 
@@ -37,9 +38,9 @@ def selection_ranges(analysis: Analysis, position: Position) -> list[Range]:
 
 
 def _spans(statement: Statement, offset: int) -> Iterator[Span]:
-    yield from (mark.span for mark in statement.form.marks if mark.span.start <= offset < mark.span.end)
+    yield from (mark.span for mark in statement.parsed.marks if mark.span.start <= offset < mark.span.end)
     try:
-        items: Sequence[Item] = parse(statement.form.shape)
+        items: Sequence[TokenTree] = parse(statement.parsed.template)
     except TooDeep:
         return
     nested = False
@@ -56,7 +57,7 @@ def _spans(statement: Statement, offset: int) -> Iterator[Span]:
         items, nested = item.children or (), True
 
 
-def _element(items: Sequence[Item], index: int) -> Span:
+def _element(items: Sequence[TokenTree], index: int) -> Span:
     """From comma to comma: an argument with its type, or a key with its value."""
     first = last = index
     while first and items[first - 1].text != ",":

@@ -7,17 +7,17 @@ from collections.abc import Iterator
 from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.ide.mentions import Mention, Sort, mentions, resolve
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.outline import Category, symbol_category
-from spv_lsp.ide.placing import Placer, statements_on
+from spv_lsp.ide.support.mentions import Mention, Sort, mentions, resolve
+from spv_lsp.ide.support.placing import Placer, statements_on
 from spv_lsp.ir.nodes import Region, Statement
-from spv_lsp.syntax.form import Form, Role
-from spv_lsp.syntax.items import Span
-from spv_lsp.syntax.pieces import Kind
-from spv_lsp.syntax.shapes import MASK
+from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.syntax.split import Kind
+from spv_lsp.syntax.templates import MASK
+from spv_lsp.text.span import Span
 
-_LONGEST_SHAPE = 20_000  # editors do not colour such lines either
+_LONGEST_TEMPLATE = 20_000  # editors do not colour such lines either
 
 
 class Class(IntEnum):
@@ -77,7 +77,7 @@ _BY_CATEGORY: dict[Category, Style] = {
 }
 
 
-class _Template(NamedTuple):
+class _OpTokens(NamedTuple):
     tokens: tuple[tuple[Span, Style, Mention | None], ...]
     symbols: tuple[Mention, ...]
 
@@ -86,67 +86,67 @@ def semantic_tokens(analysis: Analysis, first: int, last: int) -> Iterator[Run]:
     """For the lines from `first` to `last`, in order. Columns count code points."""
     arguments: dict[Region, frozenset[str]] = {}
     rows: dict[object, Row] = {}
-    for piece in statements_on(analysis.document, first, last):
-        op = piece.whole
-        form = op.form
-        template = form.memo.get(_Template) or form.memo.setdefault(_Template, _template(form))
+    for segment in statements_on(analysis.document, first, last):
+        op = segment.whole
+        parsed = op.parsed
+        tokens_of_op = parsed.memo.get(_OpTokens) or parsed.memo.setdefault(_OpTokens, _op_tokens(parsed))
         scope = op.regions[0].scope if op.regions else op.block.region.scope
         if scope not in arguments:
             arguments[scope] = _arguments(scope)
-        named, line = arguments[scope], piece.line
-        if piece.kind is not Kind.PLAIN or template.symbols or "\n" in piece.text:
-            yield from (run for run in _runs(op, piece, template, named) if first <= run.line <= last)
+        named, line = arguments[scope], segment.line
+        if segment.kind is not Kind.PLAIN or tokens_of_op.symbols or "\n" in segment.text:
+            yield from (run for run in _runs(op, segment, tokens_of_op, named) if first <= run.line <= last)
         elif line >= first:  # nearly every line of a dump, where only the lengths of the names differ
-            key = (form, *[-len(name) if name in named else len(name) for name in op.names])
+            key = (parsed, *[-len(name) if name in named else len(name) for name in op.names])
             if key not in rows:
-                runs = _runs(op, piece, template, named)
-                rows[key] = tuple((run.column - piece.column, *run.row[0][1:]) for run in runs)
+                runs = _runs(op, segment, tokens_of_op, named)
+                rows[key] = tuple((run.column - segment.column, *run.row[0][1:]) for run in runs)
             if rows[key]:
-                yield Run(line, piece.column, rows[key])
+                yield Run(line, segment.column, rows[key])
 
 
 def _arguments(scope: Region) -> frozenset[str]:
     owner = scope.owner
-    return frozenset(owner.name(each) for each in owner.form.bindings if each.region == 0) if owner else frozenset()
+    return frozenset(owner.name(each) for each in owner.parsed.bindings if each.region == 0) if owner else frozenset()
 
 
-def _runs(op: Statement, piece: Statement, template: _Template, arguments: frozenset[str]) -> Iterator[Run]:
-    placer, own_start, own_end = Placer(op), piece.start, piece.position(len(piece.text))
-    for span, (kind, modifiers), mention in template.tokens:
+def _runs(op: Statement, segment: Statement, tokens_of_op: _OpTokens, arguments: frozenset[str]) -> Iterator[Run]:
+    placer, own_start, own_end = Placer(op), segment.start, segment.position(len(segment.text))
+    for span, (kind, modifiers), mention in tokens_of_op.tokens:
         start, end = placer.range(span)
         if not own_start <= start < own_end or end.line != start.line:
             continue
         if mention and mention.site and op.name(mention.site) in arguments:
             kind = Class.PARAMETER
         elif mention and mention.sort is Sort.SYMBOL and (definition := resolve(op, mention).definition):
-            kind, more = _BY_CATEGORY[symbol_category(definition.form.name)]
+            kind, more = _BY_CATEGORY[symbol_category(definition.parsed.name)]
             modifiers |= more
         yield Run(start.line, start.column, ((0, end.column - start.column, int(kind), int(modifiers)),))
 
 
-def _template(form: Form) -> _Template:
-    if form.role is Role.OTHER or len(form.shape) > _LONGEST_SHAPE:
-        return _Template((), ())
+def _op_tokens(parsed: ParsedOp) -> _OpTokens:
+    if parsed.role is Role.OTHER or len(parsed.template) > _LONGEST_TEMPLATE:
+        return _OpTokens((), ())
     # Where two tokens overlap, the one that is listed first wins.
     found: list[tuple[Span, Style, Mention | None]] = [
-        (each.span, (_BY_SORT[each.sort], Modifier.DECLARATION * each.defines), each) for each in mentions(form)
+        (each.span, (_BY_SORT[each.sort], Modifier.DECLARATION * each.defines), each) for each in mentions(parsed)
     ]
-    for op in (form, form.wrapped):
+    for op in (parsed, parsed.wrapped):
         if op and op.role is Role.OP and op.name:
             found.append((op.span, (Class.FUNCTION, Modifier.DEFAULT_LIBRARY * bool(op.spec)), None))
-    found += [(mark.span, (Class.ENUM_MEMBER, 0), None) for mark in form.marked("keyword") if mark.subject.case]
-    marked = {mark.span.start: kind for name, kind in _BY_MARK.items() for mark in form.marks if mark.kind == name}
-    for word in _words(form.shape):
+    found += [(mark.span, (Class.ENUM_MEMBER, 0), None) for mark in parsed.marked("keyword") if mark.subject.case]
+    marked = {mark.span.start: kind for name, kind in _BY_MARK.items() for mark in parsed.marks if mark.kind == name}
+    for word in _words(parsed.template):
         kind = _BY_SPELLING.get(word.lastgroup or "")
         if word.lastgroup == "word":
             kind = Class.KEYWORD if word[0] in ("loc", "attributes") else marked.get(word.start())
         if kind is not None:
             found.append((Span(*word.span()), (kind, 0), None))
-    taken, tokens = bytearray(len(form.shape)), []
+    taken, tokens = bytearray(len(parsed.template)), []
     for token in found:
         start, end = token[0]
         if start < end and taken.find(1, start, end) < 0:
             taken[start:end] = b"\1" * (end - start)
             tokens.append(token)
-    symbols = tuple(each for each in mentions(form) if each.sort is Sort.SYMBOL)
-    return _Template(tuple(sorted(tokens, key=lambda token: token[0])), symbols)
+    symbols = tuple(each for each in mentions(parsed) if each.sort is Sort.SYMBOL)
+    return _OpTokens(tuple(sorted(tokens, key=lambda token: token[0])), symbols)

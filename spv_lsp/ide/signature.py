@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.checks.verify.constraints import describe
+from spv_lsp.analysis import Analysis
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.dialect.summaries import summary
-from spv_lsp.ide.cursor import Site, site_at
-from spv_lsp.ide.synopsis import Part, synopsis, value_named
-from spv_lsp.syntax.formats import Directive
+from spv_lsp.ide.support.cursor import Site, site_at
+from spv_lsp.ide.support.synopsis import Part, synopsis, value_named
+from spv_lsp.model.constraints import describe
+from spv_lsp.syntax.ops.formats import Directive
 from spv_lsp.syntax.reader import with_article
 from spv_lsp.text.source import Position
 from spv_lsp.text.spelling import listing
@@ -34,23 +34,23 @@ class Signature(NamedTuple):
 def signature_help(analysis: Analysis, position: Position) -> Signature | None:
     """None outside an op, on its name, and for an op in generic form or with no known format."""
     site = site_at(analysis, position)
-    form = site.form if site else None
-    if not site or not form or not form.spec or form.is_generic or not form.is_spirv:
+    parsed = site.parsed if site else None
+    if not site or not parsed or not parsed.spec or parsed.is_generic or not parsed.is_spirv:
         return None
-    text, parts = synopsis(form.spec, form.dialect)
+    text, parts = synopsis(parsed.spec, parsed.dialect)
     if not parts:
         return None
     active = active_part(site)
-    parameters = [Parameter(part.start, part.end, _description(part, form.spec, form.dialect)) for part in parts]
-    return Signature(text, summary(form.spec), parameters, parts.index(active) if active else None)
+    parameters = [Parameter(part.start, part.end, _description(part, parsed.spec, parsed.dialect)) for part in parts]
+    return Signature(text, summary(parsed.spec), parameters, parts.index(active) if active else None)
 
 
 def active_part(site: Site) -> Part | None:
     """The part of the op's synopsis that the cursor is in, or that it follows."""
-    form = site.form
-    if form is None or form.spec is None:
+    parsed = site.parsed
+    if parsed is None or parsed.spec is None:
         return None
-    parts = synopsis(form.spec, form.dialect).parts
+    parts = synopsis(parsed.spec, parsed.dialect).parts
     for expectation in reversed(site.expected("element")):
         element, commas = expectation.subject
         own = [part for part in parts if part.element is element]

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.checks.target_problems import declaration
-from spv_lsp.ide.requirements import holder_at
+from spv_lsp.analysis import Analysis
+from spv_lsp.checks.queries.shortfalls import declaration
+from spv_lsp.ide.requirements import target_scope_at
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.needs import spell
+from spv_lsp.targets.requirements import spell
 from spv_lsp.targets.target import Target, requires_of, target_of
 from spv_lsp.text.source import Position, Range
 
@@ -21,8 +21,8 @@ class Status(NamedTuple):
 
 def status_at(analysis: Analysis, position: Position) -> Status | None:
     """Of the target, or where there is none, of the module's `requires`."""
-    holder = _only_module_below(analysis, position) or holder_at(analysis, position)
-    limit = target_of(holder, analysis.default_target) or requires_of(holder)
+    target_scope = _only_module_below(analysis, position) or target_scope_at(analysis, position)
+    limit = target_of(target_scope, analysis.default_target) or requires_of(target_scope)
     if limit is None:
         return None
     where = next((writer.range(span) for writer, span, _ in declaration(limit) if writer), None)
@@ -42,18 +42,18 @@ def _only_module_below(analysis: Analysis, position: Position) -> Statement | No
     found = analysis.document.locate(position)
     op = found[0] if found and found[0].is_op else None
     regions = op.regions if op else [analysis.document.block_at(position).region]
-    if len(regions) != 1 or not regions[0].has_symbols or _declares(regions[0].holder):
+    if len(regions) != 1 or not regions[0].has_symbols or _declares(regions[0].target_scope):
         return None
     region = regions[0]
     while len(modules := [child for child in region.children if child.has_symbols]) == 1:
         region = modules[0]
-        if _declares(region.holder):
-            return region.holder
+        if _declares(region.target_scope):
+            return region.target_scope
     return None
 
 
-def _declares(holder: Statement | None) -> bool:
-    return bool(target_of(holder, None) or requires_of(holder))
+def _declares(target_scope: Statement | None) -> bool:
+    return bool(target_of(target_scope, None) or requires_of(target_scope))
 
 
 def _origin(limit: Target, where: Range | None) -> str:

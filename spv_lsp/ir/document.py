@@ -8,13 +8,13 @@ from itertools import chain
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.dirty import Stretch
-from spv_lsp.ir.forms import Forms
 from spv_lsp.ir.index import Changes, Index
 from spv_lsp.ir.nesting import pair_braces, unseal
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
+from spv_lsp.ir.parse_cache import ParseCache
 from spv_lsp.ir.sequence import Page, Sequence
 from spv_lsp.ir.structure import Builder, character_of
-from spv_lsp.syntax.pieces import DEDENTED, HEADLESS, OPEN, PLAIN, SPLIT, Kind, Piece, split, with_dedents
+from spv_lsp.syntax.split import DEDENTED, HEADLESS, OPEN, PLAIN, SPLIT, Kind, Segment, split, with_dedents
 from spv_lsp.text.source import Position
 
 SLICE = 2000  # statements between two chances to do other work
@@ -26,7 +26,7 @@ class Document:
         self.sequence = Sequence(Boundary(SPLIT, -1, 0, ""))
         self.skeleton: list[Boundary] = [self.sequence.origin]  # type: ignore[list-item]
         self.chunks: list[Region] = []  # the top levels between `// -----` markers
-        self._index = Index(Forms(dialect))
+        self._index = Index(ParseCache(dialect))
         self._balanced = False
         self._must_rebuild = True
         self._seams: list[Statement] = []  # where spliced statements meet the others
@@ -40,8 +40,8 @@ class Document:
             yield chunk
             yield from chunk.descendants(into_isolated=True)
 
-    def piece_at(self, position: Position) -> Statement | None:
-        """The last piece that starts at or before a position."""
+    def segment_at(self, position: Position) -> Statement | None:
+        """The last segment that starts at or before a position."""
         found = self.sequence.at(position)
         return None if found is self.sequence.origin else found
 
@@ -50,19 +50,19 @@ class Document:
         return block_after(self.sequence.at((position.line, position.column - 1)))
 
     def locate(self, position: Position) -> tuple[Statement, int] | None:
-        """The statement whose text holds a position or ends at it, and the position's offset in its shape."""
-        piece = self.piece_at(position)
-        if piece is None or position > piece.position(len(piece.text)):
+        """The statement whose text holds a position or ends at it, and the position's offset in its template."""
+        segment = self.segment_at(position)
+        if segment is None or position > segment.position(len(segment.text)):
             return None
-        rows = piece.text.split("\n", position.line - piece.line)
-        offset = len(piece.text) - len(rows[-1]) + position.column - (piece.column if len(rows) == 1 else 0)
-        statement = piece.whole
-        offset += sum(len(earlier.text) for earlier in statement.pieces[: statement.pieces.index(piece)])
-        return statement, statement.shape_offset(offset)
+        rows = segment.text.split("\n", position.line - segment.line)
+        offset = len(segment.text) - len(rows[-1]) + position.column - (segment.column if len(rows) == 1 else 0)
+        statement = segment.whole
+        offset += sum(len(earlier.text) for earlier in statement.segments[: statement.segments.index(segment)])
+        return statement, statement.template_offset(offset)
 
     def update(self, lines: list[str], stretches: list[Stretch]) -> Generator[float, None, Changes]:
         """Follow the edits. It yields the fraction done between slices of a large update."""
-        self._index.forms.trim()
+        self._index.parse_cache.trim()
         large = sum(stretch.stop - stretch.first for stretch in stretches) > SLICE
         if large:
             lines = list(lines)  # the text may be edited between slices
@@ -120,34 +120,38 @@ class Document:
         return spec is not None and (not spec.regions or spec.key == "SpecConstantOperation")
 
     def _split_again(self, lines: list[str], remaining: list[Stretch]) -> Iterator[float]:
-        """Split from just before a stretch until the pieces fall in step with the old ones."""
+        """Split from just before a stretch until the segments fall in step with the old ones."""
         first, stop, growth = remaining.pop()
         nearest = self.sequence.at((first, -1))
         restart = Page.preceding(nearest) or nearest  # its end can depend on the second line of the next
         anchor = Page.preceding(restart) or restart
         olds = self.sequence.after(anchor)
-        old, passed, pieces = next(olds, None), [], []
+        old, passed, segments = next(olds, None), [], []
         found = split(lines, max(restart.line, 0), restart.column, self._is_flat)
-        for piece in with_dedents(found, anchor.kind, anchor.column):
-            line = piece[1]
+        for segment in with_dedents(found, anchor.kind, anchor.column):
+            line = segment[1]
             while remaining and line >= remaining[-1].first:
                 stop, growth = remaining[-1].stop, growth + remaining.pop().growth
             if line >= stop:
-                while old and order(old) < (line - growth, piece[2]):
+                while old and order(old) < (line - growth, segment[2]):
                     passed.append(old)
                     old = next(olds, None)
-                if old and order(old) == (line - growth, piece[2]) and (old.kind is DEDENTED) == (piece[0] is DEDENTED):
+                if (
+                    old
+                    and order(old) == (line - growth, segment[2])
+                    and (old.kind is DEDENTED) == (segment[0] is DEDENTED)
+                ):
                     break
-            pieces.append(piece)
-            if not len(pieces) % (4 * SLICE):
+            segments.append(segment)
+            if not len(segments) % (4 * SLICE):
                 yield line / len(lines)
         else:
             passed += chain([old] if old else [], olds)
             remaining.clear()
-        self._replace(anchor, passed, pieces, growth)
+        self._replace(anchor, passed, segments, growth)
 
-    def _replace(self, anchor: Statement, old: list[Statement], pieces: list[Piece], growth: int) -> None:
-        new = self._reuse(old, pieces)
+    def _replace(self, anchor: Statement, old: list[Statement], segments: list[Segment], growth: int) -> None:
+        new = self._reuse(old, segments)
         start = bisect_right(self.skeleton, order(anchor), key=order)
         old_boundaries = [statement for statement in old if isinstance(statement, Boundary)]
         boundaries = [statement for statement in new if isinstance(statement, Boundary)]
@@ -163,7 +167,7 @@ class Document:
                 self._index.remove(statement)
                 self._unlinked.pop(statement, None)
         before = anchor
-        for statement, (kind, _, column, text) in zip(new, pieces, strict=True):
+        for statement, (kind, _, column, text) in zip(new, segments, strict=True):
             if statement.text != text or statement.kind is not kind:
                 self._retype(statement, kind, text)
             statement.column = column
@@ -174,21 +178,22 @@ class Document:
             following = dict(zip([anchor, *old], [*old, None], strict=True))
             pairs = zip([anchor, *new], [*new, None], strict=True) if old else ()
             self._seams += [one for one, other in pairs if following.get(one, other) is not other]
-        self.sequence.splice(anchor, len(old), new, [piece[1] for piece in pieces], growth)
+        self.sequence.splice(anchor, len(old), new, [segment[1] for segment in segments], growth)
 
-    def _reuse(self, old: list[Statement], pieces: list[Piece]) -> list[Statement]:
-        """A statement for each piece: an old one where it is unchanged, or is a boundary that keeps its role."""
-        shared, head, tail = min(len(old), len(pieces)), 0, 0
-        while head < shared and (old[head].kind, old[head].text) == pieces[head][::3]:
+    def _reuse(self, old: list[Statement], segments: list[Segment]) -> list[Statement]:
+        """A statement for each segment: an old one where it is unchanged, or is a boundary that keeps its role."""
+        shared, head, tail = min(len(old), len(segments)), 0, 0
+        while head < shared and (old[head].kind, old[head].text) == segments[head][::3]:
             head += 1
-        while head + tail < shared and (old[-1 - tail].kind, old[-1 - tail].text) == pieces[-1 - tail][::3]:
+        while head + tail < shared and (old[-1 - tail].kind, old[-1 - tail].text) == segments[-1 - tail][::3]:
             tail += 1
-        gone, come = old[head : len(old) - tail], pieces[head : len(pieces) - tail]
+        gone, come = old[head : len(old) - tail], segments[head : len(segments) - tail]
         boundaries = [statement for statement in gone if statement.kind is not PLAIN]
-        roles = [_role(piece[0]) for piece in come if piece[0] is not PLAIN] if boundaries else []
+        roles = [_role(segment[0]) for segment in come if segment[0] is not PLAIN] if boundaries else []
         same_roles = iter(boundaries if roles == [_role(boundary.kind) for boundary in boundaries] else ())
         middle = [
-            Statement(*piece) if piece[0] is PLAIN else next(same_roles, None) or Boundary(*piece) for piece in come
+            Statement(*segment) if segment[0] is PLAIN else next(same_roles, None) or Boundary(*segment)
+            for segment in come
         ]
         return old[:head] + middle + old[len(old) - tail :]
 

@@ -48,9 +48,9 @@ def _edges(region: Region) -> dict[Block, list[Block]]:
     labels = region.labels.first
     for block in region.blocks:
         last = block.last
-        if last and (not last.form.complete or any(target.name not in labels for target in last.form.successors)):
+        if last and (not last.parsed.complete or any(target.name not in labels for target in last.parsed.successors)):
             return {}
-        edges[block] = [labels[target.name].block for target in last.form.successors] if last else []
+        edges[block] = [labels[target.name].block for target in last.parsed.successors] if last else []
     return {} if region.labels.later else edges
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
-from spv_lsp.ir.forms import Forms
 from spv_lsp.ir.nodes import Region, Statement, Table, Users, order
-from spv_lsp.syntax.form import Role
+from spv_lsp.ir.parse_cache import ParseCache
+from spv_lsp.model.parsed_op import Role
 
 _LONG_LIST = 32
 _OP = Role.OP
@@ -18,7 +18,7 @@ class Changes:
     """What an update did, for whoever derives something from the IR.
 
     A key in `touched` names one thing that may now read differently:
-      a Statement                  its form, or that it is gone
+      a Statement                  its parsed op, or that it is gone
       a Block                      which ops it holds
       a Region                     its blocks, or the first or last op of one of them
       (region, "^name")            the block with that label
@@ -35,8 +35,8 @@ class Changes:
 
 
 class Index:
-    def __init__(self, forms: Forms) -> None:
-        self.forms = forms
+    def __init__(self, parse_cache: ParseCache) -> None:
+        self.parse_cache = parse_cache
         self.changes = Changes()
         self.is_fresh = True  # until the first update ends, everything is stale anyway
         self.to_rebind: dict[Statement, None] = {}  # users of an alias that changed
@@ -44,21 +44,21 @@ class Index:
         self._retired_arguments: dict[tuple[Region, str], object] = {}
 
     def add(self, statement: Statement) -> None:
-        form = self.forms.bind(statement)
+        parsed = self.parse_cache.bind(statement)
         region, names = statement.block.region, statement.names
         statement.live = True
         self.changes.stale[statement] = None
         value_users = region.value_users
-        for use in form.uses:
-            users = value_users.get(names[use.hole])
+        for use in parsed.uses:
+            users = value_users.get(names[use.name_index])
             if users is None:
-                value_users[names[use.hole]] = [statement]
+                value_users[names[use.name_index]] = [statement]
             elif isinstance(users, list):
                 users.append(statement)
             else:
                 users[statement] = None
-        for binding in form.bindings:
-            name = names[binding.hole]
+        for binding in parsed.bindings:
+            name = names[binding.name_index]
             if binding.region is None:
                 if region.values.first.setdefault(name, statement) is not statement:
                     region.values.add(name, statement)
@@ -70,7 +70,7 @@ class Index:
                 # A function's header is often edited, and an argument can have thousands of uses.
                 if self._retired_arguments.pop((inner, name), None) != (statement, binding.types):
                     self._values.setdefault(inner, set()).add(name)
-        named = form.references or form.aliases or form.symbol or form.role is not _OP
+        named = parsed.references or parsed.aliases or parsed.symbol or parsed.role is not _OP
         if named or region.has_symbols or not self.is_fresh:
             self._file_rest(statement, adding=True)
 
@@ -79,11 +79,11 @@ class Index:
             return
         statement.live = False
         self.changes.removed.append(statement)
-        form, region, names = statement.form, statement.block.region, statement.names
-        for use in form.uses:
-            _file(region.value_users, names[use.hole], statement, adding=False)
-        for binding in form.bindings:
-            name = names[binding.hole]
+        parsed, region, names = statement.parsed, statement.block.region, statement.names
+        for use in parsed.uses:
+            _file(region.value_users, names[use.name_index], statement, adding=False)
+        for binding in parsed.bindings:
+            name = names[binding.name_index]
             if binding.region is None:
                 region.values.remove(name, statement)
                 self._values.setdefault(region, set()).add(name)
@@ -94,28 +94,28 @@ class Index:
         self._file_rest(statement, adding=False)
 
     def _file_rest(self, statement: Statement, adding: bool) -> None:
-        form, region, touched = statement.form, statement.block.region, self.changes.touched
+        parsed, region, touched = statement.parsed, statement.block.region, self.changes.touched
         if self.is_fresh:
             touched = set()  # nothing has been read yet
         touched.update((statement, statement.block))
         for table, name, key in _definitions(statement):
             (table.add if adding else table.remove)(name, statement)
             touched.add(key)
-            if name in region.alias_users and form.role is Role.ALIAS:
+            if name in region.alias_users and parsed.role is Role.ALIAS:
                 later = (user for user in region.alias_users[name] if order(user) > order(statement))
                 self.to_rebind.update(dict.fromkeys(later))
-        for name in form.references:
+        for name in parsed.references:
             _file(region.symbol_users, name, statement, adding)
             touched.add((region.scope, "symbol users"))
-        for name in form.aliases:
+        for name in parsed.aliases:
             _file(region.alias_users, name, statement, adding)
-        if region.has_symbols and form.is_spirv:
-            members = region.members.setdefault(form.key, {})
+        if region.has_symbols and parsed.is_spirv:
+            members = region.members.setdefault(parsed.key, {})
             if adding:
                 members[statement] = None
             else:
                 del members[statement]
-            touched.add((region, "members", form.key))
+            touched.add((region, "members", parsed.key))
         for inner in statement.regions:
             if inner.opaque:  # any name in its head may be an argument
                 self._values.setdefault(inner, set()).update(statement.names)
@@ -138,14 +138,14 @@ class Index:
 
 
 def _definitions(statement: Statement) -> Iterator[tuple[Table, str, Hashable]]:
-    form, region = statement.form, statement.block.region
-    if form.role is Role.LABEL:
-        yield region.labels, form.name, (region, form.name)
-    elif form.role is Role.ALIAS:
-        name = statement.word(form.span)
+    parsed, region = statement.parsed, statement.block.region
+    if parsed.role is Role.LABEL:
+        yield region.labels, parsed.name, (region, parsed.name)
+    elif parsed.role is Role.ALIAS:
+        name = statement.word(parsed.span)
         yield region.chunk.aliases, name, (region.chunk, name)
-    elif form.symbol:
-        yield region.symbols, form.symbol.name, (region.chunk, f"@{form.symbol.name}")
+    elif parsed.symbol:
+        yield region.symbols, parsed.symbol.name, (region.chunk, f"@{parsed.symbol.name}")
 
 
 def _file(index: dict[str, Users], name: str, statement: Statement, adding: bool) -> None:

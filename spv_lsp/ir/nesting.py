@@ -8,16 +8,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 
-from spv_lsp.ir.nodes import Boundary, Statement, order
+from spv_lsp.ir.nodes import Boundary, BraceError, Statement, order
 from spv_lsp.ir.sequence import Page
-from spv_lsp.syntax.items import MAX_NESTING
-from spv_lsp.syntax.pieces import CLOSE, DEDENTED, HEADLESS, OPEN, REOPEN, SPLIT, op_name
-
-UNCLOSED = "this '{' has no matching '}'"
-UNOPENED = "this '}' has no matching '{'"
-NO_BRACE = "expected '{' to open the op's region"
-TOO_DEEP = f"regions are nested more than {MAX_NESTING:,} deep, so this document is not checked"
-
+from spv_lsp.syntax.split import CLOSE, DEDENTED, HEADLESS, OPEN, REOPEN, SPLIT, op_name
+from spv_lsp.syntax.tokens import MAX_NESTING
 
 _SEALED_DEPTH = MAX_NESTING // 2  # a sealed op is at most this deep inside
 
@@ -28,10 +22,10 @@ class Nesting:
     visited: list[Boundary] = field(default_factory=list)  # all but those inside skipped ops
     skipped: dict[Boundary, int] = field(default_factory=dict)  # sealed ops, with their places in the skeleton
     tails: dict[Boundary, list[Boundary]] = field(default_factory=dict)  # for each op that has a region
-    heads: dict[Boundary, Boundary] = field(default_factory=dict)  # for each closing piece that has an op
+    heads: dict[Boundary, Boundary] = field(default_factory=dict)  # for each closing segment that has an op
     abandoned: dict[Boundary, int] = field(default_factory=dict)  # how many unclosed regions end before a boundary
-    faults: dict[Boundary, str] = field(default_factory=dict)
-    counted: dict[Boundary, Boundary] = field(default_factory=dict)  # each op's closing piece, by counting alone
+    errors: dict[Boundary, BraceError] = field(default_factory=dict)
+    counted: dict[Boundary, Boundary] = field(default_factory=dict)  # each op's closing segment, by counting alone
     overrun: Boundary | None = None  # the first function that, by counting alone, holds the next
     balanced: bool = True
 
@@ -114,7 +108,7 @@ class _Pairing:
                     break
                 self.unclosed -= 1
                 self.nesting.abandoned[boundary] = self.nesting.abandoned.get(boundary, 0) + 1
-                self._fault(self.open.pop().head, UNCLOSED)
+                self._blame(self.open.pop().head, BraceError.UNCLOSED)
             if boundary.extent and len(self.open) < MAX_NESTING - _SEALED_DEPTH:
                 self.nesting.skipped[boundary] = index
                 index += boundary.extent
@@ -126,7 +120,7 @@ class _Pairing:
                 self._untidy()
             index += 1
         while self.open:
-            self._fault(self.open.pop().head, UNCLOSED)
+            self._blame(self.open.pop().head, BraceError.UNCLOSED)
         return visited
 
     def _may_be_unclosed(self, op: _Open) -> bool:
@@ -143,8 +137,8 @@ class _Pairing:
         if self.open:
             self.open[-1].tidy = False
 
-    def _fault(self, boundary: Boundary, message: str) -> None:
-        self.nesting.faults.setdefault(boundary, message)
+    def _blame(self, boundary: Boundary, error: BraceError) -> None:
+        self.nesting.errors.setdefault(boundary, error)
         self._untidy()
 
     @staticmethod
@@ -158,12 +152,12 @@ class _Pairing:
         head.extent = 0
         if len(self.open) >= MAX_NESTING:
             if not self.too_deep:
-                self._fault(head, TOO_DEEP)
+                self._blame(head, BraceError.TOO_DEEP)
             self.too_deep += 1
             return
         self.nesting.tails[head] = []
         if head.kind is HEADLESS:
-            self._fault(head, NO_BRACE)
+            self._blame(head, BraceError.NO_BRACE)
             self.unopened -= 1
         self.open.append(_Open(head, index, depth, tidy=head.kind is OPEN))
 
@@ -175,7 +169,7 @@ class _Pairing:
         top = self.open[-1] if self.open else None
         indented = top and closes and depth > top.indentation and top.head.line != tail.line
         if not top or (self.unopened and indented):
-            self._fault(tail, UNOPENED)
+            self._blame(tail, BraceError.UNOPENED)
             self.unopened -= closes and self.unopened > 0
             return
         self.nesting.tails[top.head].append(tail)

@@ -8,13 +8,15 @@ from __future__ import annotations
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
+from enum import Enum
 from typing import TYPE_CHECKING, Any
 
-from spv_lsp.syntax.attributes import Attribute, IntegerAttr
-from spv_lsp.syntax.form import Binding, Form, Role, Use
-from spv_lsp.syntax.items import Span
-from spv_lsp.syntax.pieces import LABEL, PLAIN, Kind
+from spv_lsp.model.attributes import Attribute, IntegerAttr
+from spv_lsp.model.parsed_op import Binding, ParsedOp, Role, Use
+from spv_lsp.syntax.split import LABEL, PLAIN, Kind
+from spv_lsp.syntax.tokens import MAX_NESTING
 from spv_lsp.text.source import Position, Range
+from spv_lsp.text.span import Span
 
 if TYPE_CHECKING:
     from spv_lsp.ir.sequence import Page
@@ -23,20 +25,20 @@ _OP = Role.OP
 
 
 class Statement:
-    """An op, a block's label, an alias's definition, or the piece of an op that follows one of its regions."""
+    """An op, a block's label, an alias's definition, or the segment of an op that follows one of its regions."""
 
-    __slots__ = ("block", "column", "form", "group", "kind", "live", "names", "page", "row", "slot", "text")
+    __slots__ = ("block", "column", "group", "kind", "live", "names", "page", "parsed", "row", "slot", "text")
 
     page: Page
     slot: int  # its index in the page
     block: Block  # the one that it lies in; for a label, the one that it starts
-    form: Form
+    parsed: ParsedOp
     names: Sequence[str]  # its SSA names in order, without their %
     group: Any  # belongs to the checks
 
     def __init__(self, kind: Kind, line: int, column: int, text: str) -> None:
         self.kind, self.row, self.column, self.text = kind, line, column, text
-        self.live = False  # whether it is linked into the IR, with a form
+        self.live = False  # whether it is linked into the IR, with a parsed op
         self.group = None
 
     @property
@@ -50,16 +52,16 @@ class Statement:
     @property
     def end(self) -> Position:
         """The end of the whole op, with its regions."""
-        last = self.pieces[-1]
+        last = self.segments[-1]
         return last.position(len(last.text))
 
     @property
-    def pieces(self) -> Sequence[Statement]:
+    def segments(self) -> Sequence[Statement]:
         return (self,)
 
     @property
     def whole(self) -> Statement:
-        """The statement that this is a piece of: itself, unless it follows one of an op's regions."""
+        """The statement that this is a segment of: itself, unless it follows one of an op's regions."""
         return self
 
     @property
@@ -72,7 +74,7 @@ class Statement:
 
     @property
     def is_op(self) -> bool:
-        return self.live and self.form.role is _OP
+        return self.live and self.parsed.role is _OP
 
     def ancestors(self) -> Iterator[Boundary]:
         """The ops around this one, the nearest first."""
@@ -82,44 +84,46 @@ class Statement:
             owner = owner.block.region.owner
 
     def name(self, value: Use | Binding) -> str:
-        return self.names[value.hole]
+        return self.names[value.name_index]
 
     def position(self, offset: int) -> Position:
-        """Where an offset into this piece's own text is."""
+        """Where an offset into this segment's own text is."""
         breaks = self.text.count("\n", 0, offset)
         if not breaks:
             return Position(self.line, self.column + offset)
         return Position(self.line + breaks, offset - self.text.rindex("\n", 0, offset) - 1)
 
     def text_offset(self, offset: int) -> int:
-        """From an offset into the shape to one into the joined text of the pieces."""
-        return offset + len("".join(self.names[: bisect_left(self.form.holes, offset)])) if self.names else offset
+        """From an offset into the template to one into the joined text of the segments."""
+        return (
+            offset + len("".join(self.names[: bisect_left(self.parsed.name_offsets, offset)])) if self.names else offset
+        )
 
-    def shape_offset(self, offset: int) -> int:
+    def template_offset(self, offset: int) -> int:
         """The inverse of `text_offset`. An offset inside a name gives that of its %."""
-        for hole, name in zip(self.form.holes, self.names, strict=False):
-            if offset <= hole + len(name):
-                return min(offset, hole)
+        for name_index, name in zip(self.parsed.name_offsets, self.names, strict=False):
+            if offset <= name_index + len(name):
+                return min(offset, name_index)
             offset -= len(name)
         return offset
 
     def range(self, span: Span | None = None) -> Range:
-        """Where a span of the shape is; by default, the op's name."""
-        start, end = map(self.text_offset, span or self.form.span)
-        for piece in self.pieces:
-            if start < len(piece.text):
+        """Where a span of the template is; by default, the op's name."""
+        start, end = map(self.text_offset, span or self.parsed.span)
+        for segment in self.segments:
+            if start < len(segment.text):
                 break
-            if piece is not self.pieces[-1]:
-                start, end = start - len(piece.text), end - len(piece.text)
-        return Range(piece.position(start), piece.position(min(end, len(piece.text))))
+            if segment is not self.segments[-1]:
+                start, end = start - len(segment.text), end - len(segment.text)
+        return Range(segment.position(start), segment.position(min(end, len(segment.text))))
 
     def word(self, span: Span) -> str:
-        """The real text of a span of the shape, with its names and digits."""
-        text = self.text if self.kind is PLAIN else "".join(piece.text for piece in self.pieces)
+        """The real text of a span of the template, with its names and digits."""
+        text = self.text if self.kind is PLAIN else "".join(segment.text for segment in self.segments)
         return text[self.text_offset(span.start) : self.text_offset(span.end)]
 
     def integer(self, attribute: Attribute | None) -> int | None:
-        """The value of one of this op's attributes if it is an integer, even one that the shape masks."""
+        """The value of one of this op's attributes if it is an integer, even one that the template masks."""
         if not isinstance(attribute, IntegerAttr):
             return None
         if attribute.value is not None:
@@ -131,23 +135,32 @@ class Statement:
         return f"<{self.kind.name} {self.text[:50]!r}>"
 
 
+class BraceError(Enum):
+    """What is wrong with a region's brace. The value is the message."""
+
+    UNCLOSED = "this '{' has no matching '}'"
+    UNOPENED = "this '}' has no matching '{'"
+    NO_BRACE = "expected '{' to open the op's region"
+    TOO_DEEP = f"regions are nested more than {MAX_NESTING:,} deep, so this document is not checked"
+
+
 class Boundary(Statement):
     """A statement at which a region, a block or a chunk of a split file starts or ends; a dedented op may be one."""
 
-    __slots__ = ("after", "character", "extent", "fault", "head", "inside", "tails")
+    __slots__ = ("after", "brace_error", "character", "extent", "head", "inside", "tails")
 
     def __init__(self, kind: Kind, line: int, column: int, text: str) -> None:
         Statement.__init__(self, kind, line, column, text)
         self.after: Block | None = None  # the block of the statements that follow
-        self.head: Boundary | None = None  # for a closing piece, the op that it belongs to
+        self.head: Boundary | None = None  # for a closing segment, the op that it belongs to
         self.tails: tuple[Boundary, ...] = ()
         self.inside: tuple[Region, ...] = ()
         self.character: object = None  # what its regions' traits were derived from
         self.extent = 0  # for a sealed op (see nesting.py), how many boundaries follow up to its end
-        self.fault: str | None = None  # what is wrong with its brace
+        self.brace_error: BraceError | None = None
 
     @property
-    def pieces(self) -> Sequence[Statement]:
+    def segments(self) -> Sequence[Statement]:
         return (self, *self.tails)
 
     @property
@@ -198,7 +211,7 @@ class Block:
     __slots__ = ("_edges", "end", "region", "start")
 
     def __init__(self, region: Region, start: Boundary) -> None:
-        self.region, self.start = region, start  # `start` is a label, or the piece that opens the region
+        self.region, self.start = region, start  # `start` is a label, or the segment that opens the region
         self.end: Boundary | None = None  # None at the end of the text
         self._edges: tuple[Statement | None, Statement | None] | None = None
 
@@ -253,9 +266,9 @@ class Block:
     def arguments(self) -> list[tuple[Statement, Binding]]:
         """The named arguments, each with the statement that names it."""
         if self.label:
-            return [(self.label, binding) for binding in self.label.form.bindings]
+            return [(self.label, binding) for binding in self.label.parsed.bindings]
         owner, index = self.region.owner, self.region.index
-        return [(owner, binding) for binding in owner.form.bindings if binding.region == index] if owner else []
+        return [(owner, binding) for binding in owner.parsed.bindings if binding.region == index] if owner else []
 
 
 Users = list[Statement] | dict[Statement, None]
@@ -275,7 +288,9 @@ class Region:
         self.chunk: Region = parent.chunk if parent else self
         self.scope: Region = self if self.isolated or parent is None else parent.scope
         # The nearest op that can declare a target or a triple.
-        self.holder: Boundary | None = owner if "holder" in traits else parent.holder if parent else None
+        self.target_scope: Boundary | None = (
+            owner if "target-scope" in traits else parent.target_scope if parent else None
+        )
         self.all_blocks = [Block(self, start)]  # the first has no label, and may be empty
         self.children: list[Region] = []
         self.values, self.labels, self.symbols, self.aliases = Table(), Table(), Table(), Table()

@@ -7,22 +7,22 @@ from collections.abc import Callable
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.nesting import Nesting
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement
-from spv_lsp.syntax.other_ops import spec_of
-from spv_lsp.syntax.pieces import CLOSE, LABEL, REOPEN, SPLIT, op_name
+from spv_lsp.syntax.ops.other_dialects import spec_of
+from spv_lsp.syntax.split import CLOSE, LABEL, REOPEN, SPLIT, op_name
 
-# Ops whose regions are known to be plain, ordered code, and whose arguments all have the form `%name =`.
+# Ops whose regions are known to be plain, ordered code, and whose arguments all have the parsed op `%name =`.
 _TRANSPARENT = ("scf.for", "scf.if", "scf.while", "scf.execute_region", "scf.index_switch", "affine.for", "affine.if")
 
 
 def character_of(head: Boundary, tails: tuple[Boundary, ...]) -> tuple[str, bool, int]:
     """All that the traits of an op's regions depend on: its name, whether it can hold a target, how many they are."""
     name = op_name(head.text)
-    is_holder = name.endswith("module") or any("target_env" in piece.text for piece in (head, *tails))
-    return name, is_holder, 1 + sum(tail.kind is REOPEN for tail in tails)
+    is_target_scope = name.endswith("module") or any("target_env" in segment.text for segment in (head, *tails))
+    return name, is_target_scope, 1 + sum(tail.kind is REOPEN for tail in tails)
 
 
 class Builder:
-    """One pass over the boundaries. `relink` is called for each whose place or pieces change, before they do."""
+    """One pass over the boundaries. `relink` is called for each whose place or segments change, before they do."""
 
     def __init__(self, dialect: Dialect, nesting: Nesting, relink: Callable[[Statement], None]) -> None:
         self.dialect, self.nesting, self.relink = dialect, nesting, relink
@@ -85,10 +85,10 @@ class Builder:
         return block
 
     def _place(self, boundary: Boundary, block: Block) -> None:
-        fault = self.nesting.faults.get(boundary)
-        if not boundary.live or boundary.block is not block or boundary.fault != fault:
+        error = self.nesting.errors.get(boundary)
+        if not boundary.live or boundary.block is not block or boundary.brace_error != error:
             self.relink(boundary)
-            boundary.block, boundary.fault = block, fault
+            boundary.block, boundary.brace_error = block, error
 
     def _chunk(self, marker: Boundary) -> Block:
         own = marker.after
@@ -108,10 +108,10 @@ class Builder:
         self._place(head, block)
         head.tails = tails
         if not kept:
-            head.character = name, is_holder, count = character_of(head, tails)
+            head.character = name, is_target_scope, count = character_of(head, tails)
             spec = spec_of(name, self.dialect)
             traits = [*spec.traits] if spec else [] if name in _TRANSPARENT else ["opaque"]
-            traits += ["holder"] * is_holder
+            traits += ["target-scope"] * is_target_scope
             head.inside = tuple(Region(head, head, index, *traits) for index in range(count))
         block.region.children += head.inside
         self._outer.append(block)

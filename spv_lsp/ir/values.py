@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Block, Region, Statement, order
-from spv_lsp.syntax.form import Binding, Role, Use
-from spv_lsp.syntax.items import Span
-from spv_lsp.syntax.types import UNKNOWN, Type
+from spv_lsp.model.parsed_op import Binding, Role, Use
+from spv_lsp.model.types import UNKNOWN, Type
+from spv_lsp.text.span import Span
 
 
 class Value(NamedTuple):
@@ -28,7 +28,7 @@ class Value(NamedTuple):
 
     @property
     def is_result(self) -> bool:
-        return self.statement.form.role is Role.OP and self.statement.block.region is self.region
+        return self.statement.parsed.role is Role.OP and self.statement.block.region is self.region
 
     @property
     def block(self) -> Block:
@@ -41,8 +41,8 @@ def defined_in(region: Region, name: str) -> Value | None:
         return None
     index = None if statement.block.region is region else region.index
     names = statement.names
-    for binding in statement.form.bindings:
-        if names[binding.hole] == name and binding.region == index:
+    for binding in statement.parsed.bindings:
+        if names[binding.name_index] == name and binding.region == index:
             return Value(statement, region, binding)
     return None
 
@@ -57,7 +57,10 @@ def find_value(start: Region, name: str) -> Value | None:
             return guess if guess and found and order(found.statement) >= order(guess.statement) else found
         if region.opaque and region.owner and name in region.owner.names:
             owner = region.owner
-            sites: list[Binding | Use] = [*(b for b in owner.form.bindings if b.region is not None), *owner.form.uses]
+            sites: list[Binding | Use] = [
+                *(b for b in owner.parsed.bindings if b.region is not None),
+                *owner.parsed.uses,
+            ]
             site = next((site for site in sites if owner.name(site) == name), None)
             guess = Value(owner, owner.regions[getattr(site, "region", region.index)], site) if site else guess
         region = None if region.isolated else region.parent

@@ -9,7 +9,7 @@ from itertools import islice
 
 from lsprotocol import types as lsp
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.completion import vocabulary
 from spv_lsp.server.connection import Json, Message
 from spv_lsp.server.document import Document

@@ -8,7 +8,7 @@ from pathlib import Path
 from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Json
 from spv_lsp.text.diagnostic import Diagnostic, Severity
@@ -78,6 +78,8 @@ class Document:
         else:
             for note in diagnostic.notes:
                 result["message"] += f"\nnote: {note.message} (line {note.range.start.line + 1})"
+        if diagnostic.citation and self.client.supports("textDocument.publishDiagnostics.codeDescriptionSupport"):
+            result["codeDescription"] = {"href": diagnostic.citation.url}
         if diagnostic.unnecessary:
             result["tags"] = [lsp.DiagnosticTag.Unnecessary.value]
         return result

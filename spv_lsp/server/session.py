@@ -10,7 +10,7 @@ from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
 from pygls.uris import from_fs_path
 
 from spv_lsp import __version__
-from spv_lsp.checks.analysis import warm_up
+from spv_lsp.analysis import warm_up
 from spv_lsp.config.resolver import FILE_NAME
 from spv_lsp.config.settings import Settings
 from spv_lsp.server import params as read

@@ -6,9 +6,9 @@ from pathlib import Path
 
 from lsprotocol import types as lsp
 
-from spv_lsp.checks.options import Options
 from spv_lsp.config.resolver import Configuration, resolve
 from spv_lsp.config.settings import Settings
+from spv_lsp.options import Options
 from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document, path_of

@@ -8,10 +8,12 @@ from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 from spv_lsp.dialect.model import EnumSpec
-from spv_lsp.syntax.attributes import EnumAttr, Keyword
-from spv_lsp.syntax.form import Aliases, Fault, Form, Mark, MarkKind, Use
-from spv_lsp.syntax.items import CLOSING, Item, Span
-from spv_lsp.syntax.shapes import CURSOR, MASK
+from spv_lsp.model.attributes import EnumAttr, Keyword
+from spv_lsp.model.parsed_op import Aliases, Mark, MarkKind, ParsedOp, ParseError, Use
+from spv_lsp.syntax.templates import CURSOR, MASK
+from spv_lsp.syntax.tokens import CLOSING, TokenTree
+from spv_lsp.text.diagnostic import Slip
+from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
 T = TypeVar("T")
@@ -21,6 +23,7 @@ _LONGEST_INTEGER = 2000
 _LONGEST_QUOTE = 40
 _SIGILS = {"SYMBOL": "@", "BLOCK": "^"}
 _CONFUSED = {"->": "to", "to": "->"}
+_is_punctuation = re.compile(r"'\W+'").match
 _is_closed_string = re.compile(r'"[^"\\]*+(?>(?:\\.[^"\\]*+)*)"').fullmatch
 
 
@@ -44,45 +47,59 @@ class Expectation(NamedTuple):
     wrap: str = ""
 
 
+def _lacks_a_token(wanted: Sequence[str]) -> bool:
+    """Whether MLIR's parser would miss a token here, and not refuse a word."""
+    return any(_is_punctuation(one) for one in (*wanted[:1], *wanted[-1:])) or bool(
+        wanted and wanted[0].startswith(("a block", "a value"))
+    )
+
+
 class Mismatch(Exception):
-    def __init__(self, message: str, span: Span, code: str = SYNTAX_ERROR, suggestion: str | None = None) -> None:
-        self.fault = Fault(code, message + did_you_mean(suggestion), span, suggestion)
+    def __init__(
+        self,
+        message: str,
+        span: Span,
+        code: str = SYNTAX_ERROR,
+        suggestion: str | None = None,
+        slip: Slip | None = None,
+    ) -> None:
+        self.error = ParseError(code, message + did_you_mean(suggestion), span, suggestion, slip)
 
 
 @dataclass
 class Reading:
     """The state that all readers of one statement share."""
 
-    form: Form
+    parsed: ParsedOp
     aliases: Aliases
-    holes: dict[int, int]  # offset to index
+    name_offsets: dict[int, int]  # offset to index
     expectations: list[Expectation] = field(default_factory=list)
     saw_unknown: bool = False
     open_structs: list[str] = field(default_factory=list)
-    cursor: int = field(init=False)  # its offset in the shape, or -1
+    cursor: int = field(init=False)  # its offset in the template, or -1
 
     def __post_init__(self) -> None:
-        self.cursor = self.form.shape.find(CURSOR)
+        self.cursor = self.parsed.template.find(CURSOR)
 
 
 class Reader:
-    def __init__(self, reading: Reading, items: Sequence[Item], group: Item | None = None) -> None:
+    def __init__(self, reading: Reading, items: Sequence[TokenTree], group: TokenTree | None = None) -> None:
         self.reading, self.items, self.index = reading, items, 0
-        self.form, self.dialect = reading.form, reading.form.dialect
+        self.parsed, self.dialect = reading.parsed, reading.parsed.dialect
         self._group = group
         self._tried: list[str] = []  # optional things that were not found at `_tried_at`
         self._tried_at = 0
         if group is None:
             last = items[-1].end if items else 0
-            self._end = Item("END", "", last, last)
+            self._end = TokenTree("END", "", last, last)
         else:
-            self._end = Item("END", self._closer if group.closed else "", group.end - group.closed, group.end)
+            self._end = TokenTree("END", self._closer if group.closed else "", group.end - group.closed, group.end)
 
     @property
     def _closer(self) -> str:
         return CLOSING.get(self._group.kind, ">") if self._group else ""
 
-    def peek(self, ahead: int = 0) -> Item:
+    def peek(self, ahead: int = 0) -> TokenTree:
         index = self.index + ahead
         return self.items[index] if index < len(self.items) else self._end
 
@@ -90,20 +107,20 @@ class Reader:
     def done(self) -> bool:
         return self.index >= len(self.items)
 
-    def next(self) -> Item:
+    def next(self) -> TokenTree:
         item = self.peek()
         self.index += 1
         return item
 
-    def since(self, first: Item) -> Span:
+    def since(self, first: TokenTree) -> Span:
         """From an item to the last one taken."""
         return Span(first.start, max(first.start, self.items[min(self.index, len(self.items)) - 1].end))
 
     def text(self, span: Span) -> str:
-        return self.form.shape[span.start : span.end]
+        return self.parsed.template[span.start : span.end]
 
     def mark(self, kind: MarkKind, span: Span, subject: object) -> None:
-        self.form.marks.append(Mark(kind, span, subject))
+        self.parsed.marks.append(Mark(kind, span, subject))
 
     def offer(self, expectation: Expectation) -> None:
         """Say what could come next, in case the cursor is there."""
@@ -135,7 +152,7 @@ class Reader:
                 self._tried = [f"'{text}' and {then}"]
             self.fail()
 
-    def take(self, kind: str, what: str) -> Item:
+    def take(self, kind: str, what: str) -> TokenTree:
         item = self.peek()
         if item.kind != kind:
             self.fail(what, meant=_SIGILS[kind] + item.text if kind in _SIGILS and item.kind == "WORD" else None)
@@ -153,11 +170,12 @@ class Reader:
         span = Span(item.start, item.start + 1) if item.kind == "REGION" else item.head
         words = [word.strip("'") for word in wanted if word.strip("'").isidentifier()]
         meant = meant or (closest(item.text, words) if item.kind == "WORD" else None)
+        slip = Slip.MISSING_TOKEN if _lacks_a_token(wanted) else None
         if not meant and f"'{_CONFUSED.get(item.text)}'" in wanted:
-            raise Mismatch(f"{expected}, found '{item.text}'", span, code, _CONFUSED[item.text])
-        raise Mismatch(f"{expected}, found {self._quoted(self._whole(item) or span)}", span, code, meant)
+            raise Mismatch(f"{expected}, found '{item.text}'", span, code, _CONFUSED[item.text], slip)
+        raise Mismatch(f"{expected}, found {self._quoted(self._whole(item) or span)}", span, code, meant, slip)
 
-    def _whole(self, item: Item | None) -> Span | None:
+    def _whole(self, item: TokenTree | None) -> Span | None:
         """A short group says more than its bracket."""
         is_short = item and item.children and item.closed and item.end - item.start <= _LONGEST_QUOTE
         return item.span if item and is_short and not {"%", MASK, "\ue001"} & set(self.text(item.span)) else None
@@ -171,9 +189,9 @@ class Reader:
         braces = text.translate({0xE001: "{", 0xE002: "}"})
         return shortened(braces, _LONGEST_QUOTE) if text.startswith('"') else f"'{shortened(braces, _LONGEST_QUOTE)}'"
 
-    def report(self, fault: Fault) -> None:
+    def report(self, fault: ParseError) -> None:
         """Note an error after which reading can go on."""
-        self.form.faults.append(fault)
+        self.parsed.errors.append(fault)
 
     def enter(self, bracket: str) -> Reader:
         """A reader of the group that comes next. The caller ends it with `finish`."""
@@ -185,7 +203,7 @@ class Reader:
         self.missed(f"'{bracket}'")
         return None
 
-    def inside(self, group: Item) -> Reader:
+    def inside(self, group: TokenTree) -> Reader:
         return Reader(self.reading, group.children or (), group)
 
     def finish(self) -> None:
@@ -200,19 +218,19 @@ class Reader:
             count += 1
         self.finish()
 
-    def contained(self, read: Callable[[], T], fallback: T) -> T:
+    def run_guarded(self, read: Callable[[], T], fallback: T) -> T:
         """Keep an error within brackets from ending the whole statement."""
         try:
             return read()
         except Mismatch as mismatch:
-            self.report(mismatch.fault)
+            self.report(mismatch.error)
             return fallback
 
     def use(self) -> Use:
         self.offer(Expectation("value"))
         item = self.take("VALUE", "a value (%name)")
-        use = Use(self.reading.holes[item.start], Span(item.start, item.start + 1), int(item.text[2:12] or 0))
-        self.form.uses.append(use)
+        use = Use(self.reading.name_offsets[item.start], Span(item.start, item.start + 1), int(item.text[2:12] or 0))
+        self.parsed.uses.append(use)
         return use
 
     def uses(self) -> list[Use]:
@@ -243,7 +261,7 @@ class Reader:
             raise Mismatch(f"{shortened(self.text(span), 30)} does not fit in 32 bits", span, "invalid-literal")
         return value
 
-    def string(self, what: str = "a string") -> Item:
+    def string(self, what: str = "a string") -> TokenTree:
         item = self.take("STRING", what)
         if not _is_closed_string(item.text):
             raise Mismatch("this string has no closing quote", item.span)
@@ -298,7 +316,7 @@ class Reader:
             few = not meant and len(enum.cases) <= _MOST_KEYWORDS_TO_LIST
             ending = f"; expected {listing(enum.cases)}" if few else did_you_mean(meant)
             message = f"unknown {enum.noun} '{shortened(name)}'{ending}"
-            self.report(Fault(unknown_keyword_code(enum), message, span, meant if name else None))
+            self.report(ParseError(unknown_keyword_code(enum), message, span, meant if name else None))
         return keyword
 
 

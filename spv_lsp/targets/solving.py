@@ -6,13 +6,13 @@ from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 
 from spv_lsp.dialect import vulkan
-from spv_lsp.targets.needs import LOWEST_VERSION, Need, at_least
+from spv_lsp.targets.requirements import LOWEST_VERSION, Requirement, at_least
 from spv_lsp.targets.specification import enumerant_needs
 from spv_lsp.targets.triple import Triple
 from spv_lsp.targets.verdicts import mlir_version_of
 
 
-def grown(base: Triple, needs: Sequence[Need], liked: Collection[str] = ()) -> Triple:
+def grown(base: Triple, needs: Sequence[Requirement], liked: Collection[str] = ()) -> Triple:
     """`base` with what the needs call for, and with what each addition calls for in turn.
 
     A version is never lowered, and is not raised where an extension will do. Among alternatives, `liked` ones win.
@@ -33,7 +33,7 @@ def grown(base: Triple, needs: Sequence[Need], liked: Collection[str] = ()) -> T
         rest += newer  # the higher version may absorb some extensions
 
 
-def listing_needs(triple: Triple, enum: str, name: str) -> Iterator[Need]:
+def listing_needs(triple: Triple, enum: str, name: str) -> Iterator[Requirement]:
     """What it takes to list a capability or an extension, and for a target, to use it."""
     yield from enumerant_needs(triple.dialect, enum, name)
     is_for_mlir = enum == "Capability" and not triple.is_requires
@@ -41,7 +41,7 @@ def listing_needs(triple: Triple, enum: str, name: str) -> Iterator[Need]:
         yield at_least(version)
 
 
-def _with_capabilities(base: Triple, needs: list[Need], liked: Collection[str]) -> Triple:
+def _with_capabilities(base: Triple, needs: list[Requirement], liked: Collection[str]) -> Triple:
     triple = base
     for need in sorted(needs, key=lambda need: len(need.names)):  # what is forced may settle a choice
         if not triple.meets(need):
@@ -53,7 +53,9 @@ def _with_capabilities(base: Triple, needs: list[Need], liked: Collection[str]) 
     return triple
 
 
-def ranked(triple: Triple, need: Need, others: Collection[Need] = (), liked: Collection[str] = ()) -> list[str]:
+def ranked(
+    triple: Triple, need: Requirement, others: Collection[Requirement] = (), liked: Collection[str] = ()
+) -> list[str]:
     """The alternatives of a need, the most sensible first, given the other needs that the triple has to meet."""
     if need.kind == "extension":
         return sorted(need.names, key=lambda name: (name not in liked, "_KHR_" not in name, "_EXT_" not in name))

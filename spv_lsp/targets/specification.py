@@ -10,7 +10,7 @@ from functools import lru_cache
 
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect, OpSpec, Version
-from spv_lsp.syntax.types import (
+from spv_lsp.model.types import (
     ArrayType,
     CooperativeMatrixType,
     ImageType,
@@ -19,7 +19,7 @@ from spv_lsp.syntax.types import (
     StructType,
     Type,
 )
-from spv_lsp.targets.needs import LOWEST_VERSION, Need, at_least, capability
+from spv_lsp.targets.requirements import LOWEST_VERSION, Requirement, at_least, capability
 from spv_lsp.targets.type_needs import Cause, own_needs, placed_parts
 
 # The grammar has no entries for extensions.
@@ -34,30 +34,30 @@ _FREE_TO_MENTION = {("BuiltIn", "PointSize"), ("BuiltIn", "ClipDistance"), ("Bui
 _CONSTANT_ENUMS = {"Scope", "MemorySemantics", "CooperativeMatrixLayoutKHR", "CooperativeMatrixUseKHR"}
 
 
-def any_capability(dialect: Dialect, names: Iterable[str]) -> Iterator[Need]:
+def any_capability(dialect: Dialect, names: Iterable[str]) -> Iterator[Requirement]:
     """The need for one of these, unless the release has none of them."""
     spelt = tuple(dict.fromkeys(filter(None, (khronos.spelling_in(dialect, "Capability", name) for name in names))))
     if spelt:
         yield capability(*spelt)
 
 
-def _provenance(dialect: Dialect, entry: khronos.Entry) -> Iterator[Need]:
+def _provenance(dialect: Dialect, entry: khronos.Entry) -> Iterator[Requirement]:
     """The version or extension that defines an instruction or an enumerant."""
     if entry.version == LOWEST_VERSION:
         return
     if extensions := tuple(name for name in entry.extensions if name in dialect.enums["Extension"].cases):
-        yield Need("extension", extensions, core=entry.version)
+        yield Requirement("extension", extensions, core=entry.version)
     elif entry.version:
         yield at_least(entry.version)
 
 
-def _retirement(entry: khronos.Entry) -> Iterator[Need]:
+def _retirement(entry: khronos.Entry) -> Iterator[Requirement]:
     if entry.last_version:
-        yield Need("max-version", version=entry.last_version)
+        yield Requirement("max-version", version=entry.last_version)
 
 
 @lru_cache(maxsize=1024)
-def instruction_needs(dialect: Dialect, op: OpSpec) -> tuple[Need, ...]:
+def instruction_needs(dialect: Dialect, op: OpSpec) -> tuple[Requirement, ...]:
     entry = khronos.instruction_of(op)
     if entry is None:
         return ()
@@ -67,7 +67,7 @@ def instruction_needs(dialect: Dialect, op: OpSpec) -> tuple[Need, ...]:
 
 
 @lru_cache(maxsize=2048)
-def enumerant_needs(dialect: Dialect, enum: str, name: str) -> tuple[Need, ...]:
+def enumerant_needs(dialect: Dialect, enum: str, name: str) -> tuple[Requirement, ...]:
     """For a capability or an extension: what listing it takes."""
     if enum == "Extension":
         return (at_least(_EXTENSION_VERSIONS[name]),) if name in _EXTENSION_VERSIONS else ()

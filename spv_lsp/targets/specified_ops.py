@@ -7,13 +7,13 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spv_lsp.dialect.model import Dialect
-from spv_lsp.syntax.attributes import ArrayAttr, Attribute, DictionaryAttr, EnumAttr, RecordAttr, StringAttr
-from spv_lsp.syntax.form import Form
-from spv_lsp.syntax.items import Span
-from spv_lsp.syntax.types import FloatType, ImageType, IntegerType, PointerType, Type, VectorType, walk
-from spv_lsp.targets.needs import Need, at_least
+from spv_lsp.model.attributes import ArrayAttr, Attribute, DictionaryAttr, EnumAttr, RecordAttr, StringAttr
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import FloatType, ImageType, IntegerType, PointerType, Type, VectorType, walk
+from spv_lsp.targets.requirements import Requirement, at_least
 from spv_lsp.targets.specification import any_capability, instruction_needs, keyword_causes
 from spv_lsp.targets.type_needs import placed_parts
+from spv_lsp.text.span import Span
 
 # What a demand can be conditional on, beside capabilities.
 LOGICAL = "logical addressing"
@@ -23,29 +23,29 @@ VULKAN = "a Vulkan target"
 class Rule(NamedTuple):
     """A demand that still has to be placed in the text."""
 
-    need: Need
+    need: Requirement
     subject: str
     culprit: Type | str | Span
     fallback: Span | None = None  # for a keyword that came through an alias
     given: tuple[str, ...] = ()
 
 
-def specified_rules(form: Form) -> Iterator[Rule]:
-    if not form.spec or not form.is_spirv:
+def specified_rules(parsed: ParsedOp) -> Iterator[Rule]:
+    if not parsed.spec or not parsed.is_spirv:
         return
-    yield from (Rule(need, form.name, form.span) for need in instruction_needs(form.dialect, form.spec))
-    for name, attribute in form.attributes.items():
+    yield from (Rule(need, parsed.name, parsed.span) for need in instruction_needs(parsed.dialect, parsed.spec))
+    for name, attribute in parsed.attributes.items():
         if "." not in name:
-            yield from _of_decoration(form, name, attribute)
-            yield from _of_keywords(form.dialect, attribute, attribute.span)
-    if form.key.removeprefix("EXT.").startswith("Atomic"):
-        yield from _atomic(form)
-    if form.key in _BY_OP:
-        yield from _BY_OP[form.key](form)
+            yield from _of_decoration(parsed, name, attribute)
+            yield from _of_keywords(parsed.dialect, attribute, attribute.span)
+    if parsed.key.removeprefix("EXT.").startswith("Atomic"):
+        yield from _atomic(parsed)
+    if parsed.key in _BY_OP:
+        yield from _BY_OP[parsed.key](parsed)
 
 
-def _one_of(form: Form, names: str, subject: str, culprit: Type | str | Span, *given: str) -> Iterator[Rule]:
-    return (Rule(need, subject, culprit, None, given) for need in any_capability(form.dialect, names.split()))
+def _one_of(parsed: ParsedOp, names: str, subject: str, culprit: Type | str | Span, *given: str) -> Iterator[Rule]:
+    return (Rule(need, subject, culprit, None, given) for need in any_capability(parsed.dialect, names.split()))
 
 
 @lru_cache(maxsize=16)
@@ -58,17 +58,17 @@ def decoration_named(key: str, dialect: Dialect) -> str | None:
     return _decorations(dialect).get(key.replace("_", ""))
 
 
-def _of_decoration(form: Form, name: str, attribute: Attribute) -> Iterator[Rule]:
+def _of_decoration(parsed: ParsedOp, name: str, attribute: Attribute) -> Iterator[Rule]:
     """The serializer turns each attribute that is no operand into the decoration of that name."""
-    decoration = decoration_named(name, form.dialect)
-    is_operand = form.spec and name in form.spec.attributes and not form.symbol
+    decoration = decoration_named(name, parsed.dialect)
+    is_operand = parsed.spec and name in parsed.spec.attributes and not parsed.symbol
     if decoration is None or is_operand:
         return
-    span = form.attribute_keys.get(name, attribute.span)
-    for need, subject, _ in keyword_causes(form.dialect, "Decoration", decoration):
+    span = parsed.attribute_keys.get(name, attribute.span)
+    for need, subject, _ in keyword_causes(parsed.dialect, "Decoration", decoration):
         yield Rule(need, subject, span)
     if decoration == "BuiltIn" and isinstance(attribute, StringAttr):
-        for need, subject, keyword in keyword_causes(form.dialect, "BuiltIn", attribute.value):
+        for need, subject, keyword in keyword_causes(parsed.dialect, "BuiltIn", attribute.value):
             yield Rule(need, subject, keyword, attribute.span)
 
 
@@ -92,34 +92,34 @@ def _of_keywords(dialect: Dialect, attribute: Attribute, whole: Span) -> Iterato
         yield from _of_keywords(dialect, part, whole)
 
 
-def _atomic(form: Form) -> Iterator[Rule]:
-    value = form.result
+def _atomic(parsed: ParsedOp) -> Iterator[Rule]:
+    value = parsed.result
     if isinstance(value, IntegerType) and value.width == 64:
-        yield from _one_of(form, "Int64Atomics", f"{form.name} on {value}", form.span)
-    elif isinstance(value, FloatType) and form.key == "EXT.AtomicFAdd":
-        yield from _one_of(form, f"AtomicFloat{value.width}AddEXT", f"{form.name} on {value}", form.span)
+        yield from _one_of(parsed, "Int64Atomics", f"{parsed.name} on {value}", parsed.span)
+    elif isinstance(value, FloatType) and parsed.key == "EXT.AtomicFAdd":
+        yield from _one_of(parsed, f"AtomicFloat{value.width}AddEXT", f"{parsed.name} on {value}", parsed.span)
 
 
-def _integer_dot_product(form: Form) -> Iterator[Rule]:
-    factor = form.type_of("vector1")
+def _integer_dot_product(parsed: ParsedOp) -> Iterator[Rule]:
+    factor = parsed.type_of("vector1")
     if not isinstance(factor, VectorType):
         names = "DotProductInput4x8BitPacked"
     elif factor.length == 4 and isinstance(factor.element, IntegerType) and factor.element.width == 8:
         names = "DotProductInput4x8Bit DotProductInputAll"
     else:
         names = "DotProductInputAll"
-    yield from _one_of(form, names, f"{form.name} on {factor}", form.span)
+    yield from _one_of(parsed, names, f"{parsed.name} on {factor}", parsed.span)
 
 
-def selects_whole_composite(form: Form) -> bool:
-    is_composite = form.result.kind in ("vector", "array", "struct", "matrix")
-    return is_composite and not isinstance(form.type_of("condition"), VectorType)
+def selects_whole_composite(parsed: ParsedOp) -> bool:
+    is_composite = parsed.result.kind in ("vector", "array", "struct", "matrix")
+    return is_composite and not isinstance(parsed.type_of("condition"), VectorType)
 
 
-def _select(form: Form) -> Iterator[Rule]:
-    if selects_whole_composite(form):
-        yield Rule(at_least((1, 4)), f"{form.name} with one condition for a whole composite", form.span)
-    yield from _pointer_result(form)
+def _select(parsed: ParsedOp) -> Iterator[Rule]:
+    if selects_whole_composite(parsed):
+        yield Rule(at_least((1, 4)), f"{parsed.name} with one condition for a whole composite", parsed.span)
+    yield from _pointer_result(parsed)
 
 
 _VARIABLE_POINTERS = {
@@ -128,65 +128,65 @@ _VARIABLE_POINTERS = {
 }
 
 
-def _variable_pointers(form: Form, types: Iterable[Type], role: str) -> Iterator[Rule]:
+def _variable_pointers(parsed: ParsedOp, types: Iterable[Type], role: str) -> Iterator[Rule]:
     for found in types:
         if isinstance(found, PointerType) and found.storage_class in _VARIABLE_POINTERS:
             subject = f"a {found.storage_class} pointer as {role}"
-            yield from _one_of(form, _VARIABLE_POINTERS[found.storage_class], subject, form.span, LOGICAL)
+            yield from _one_of(parsed, _VARIABLE_POINTERS[found.storage_class], subject, parsed.span, LOGICAL)
 
 
-def _pointer_result(form: Form) -> Iterator[Rule]:
-    return _variable_pointers(form, form.results or (), f"the result of {form.name}")
+def _pointer_result(parsed: ParsedOp) -> Iterator[Rule]:
+    return _variable_pointers(parsed, parsed.results or (), f"the result of {parsed.name}")
 
 
-def _variable(form: Form) -> Iterator[Rule]:
-    pointer = form.result if form.results else form.type_attribute("type")
+def _variable(parsed: ParsedOp) -> Iterator[Rule]:
+    pointer = parsed.result if parsed.results else parsed.type_attribute("type")
     held = placed_parts(pointer.element) if isinstance(pointer, PointerType) else ()
-    return _variable_pointers(form, (part for part, behind in held if behind is None), "the content of a variable")
+    return _variable_pointers(parsed, (part for part, behind in held if behind is None), "the content of a variable")
 
 
-def _store(form: Form) -> Iterator[Rule]:
-    return _variable_pointers(form, form.types_of("value"), "a stored value")
+def _store(parsed: ParsedOp) -> Iterator[Rule]:
+    return _variable_pointers(parsed, parsed.types_of("value"), "a stored value")
 
 
-def _function(form: Form) -> Iterator[Rule]:
-    return _variable_pointers(form, form.signature.results if form.signature else (), "a function's result")
+def _function(parsed: ParsedOp) -> Iterator[Rule]:
+    return _variable_pointers(parsed, parsed.signature.results if parsed.signature else (), "a function's result")
 
 
-def _call(form: Form) -> Iterator[Rule]:
-    buffers = (use.type for use in form.uses if vars(use.type).get("storage_class") == "StorageBuffer")
-    return _variable_pointers(form, buffers, "an argument of a call")
+def _call(parsed: ParsedOp) -> Iterator[Rule]:
+    buffers = (use.type for use in parsed.uses if vars(use.type).get("storage_class") == "StorageBuffer")
+    return _variable_pointers(parsed, buffers, "an argument of a call")
 
 
-def _copy_memory(form: Form) -> Iterator[Rule]:
-    if "source_memory_access" in form.attributes:
-        yield Rule(at_least((1, 4)), "a second memory access", form.span_of("source_memory_access"))
+def _copy_memory(parsed: ParsedOp) -> Iterator[Rule]:
+    if "source_memory_access" in parsed.attributes:
+        yield Rule(at_least((1, 4)), "a second memory access", parsed.span_of("source_memory_access"))
 
 
-def _bitcast(form: Form) -> Iterator[Rule]:
-    if {form.result.kind, *(use.type.kind for use in form.uses)} == {"ptr", "vector"}:
-        need = Need("extension", ("SPV_KHR_physical_storage_buffer",), core=(1, 5))
-        yield Rule(need, "a cast between a pointer and a vector", form.span)
+def _bitcast(parsed: ParsedOp) -> Iterator[Rule]:
+    if {parsed.result.kind, *(use.type.kind for use in parsed.uses)} == {"ptr", "vector"}:
+        need = Requirement("extension", ("SPV_KHR_physical_storage_buffer",), core=(1, 5))
+        yield Rule(need, "a cast between a pointer and a vector", parsed.span)
 
 
 _STORAGE_DIMS = {"Dim1D": "Image1D", "Rect": "ImageRect", "Buffer": "ImageBuffer"}
 
 
-def _storage_image_access(form: Form) -> Iterator[Rule]:
-    image = form.type_of("image")
+def _storage_image_access(parsed: ParsedOp) -> Iterator[Rule]:
+    image = parsed.type_of("image")
     if not isinstance(image, ImageType):
         return
     if image.format == "Unknown" and image.dim != "SubpassData":
-        name = f"Storage{form.key}WithoutFormat"
-        yield from _one_of(form, name, f"{form.name} of an image without a format", form.span, VULKAN)
+        name = f"Storage{parsed.key}WithoutFormat"
+        yield from _one_of(parsed, name, f"{parsed.name} of an image without a format", parsed.span, VULKAN)
     if image.sampler_use != "NoSampler":
         return
     if image.dim in _STORAGE_DIMS:
-        yield from _one_of(form, _STORAGE_DIMS[image.dim], f"access to a {image.dim} storage image", image.dim)
+        yield from _one_of(parsed, _STORAGE_DIMS[image.dim], f"access to a {image.dim} storage image", image.dim)
     if image.arrayed == "Arrayed" and image.dim == "Cube":
-        yield from _one_of(form, "ImageCubeArray", "access to an array of Cube storage images", image.arrayed)
+        yield from _one_of(parsed, "ImageCubeArray", "access to an array of Cube storage images", image.arrayed)
     if image.arrayed == "Arrayed" and image.sampling == "MultiSampled":
-        yield from _one_of(form, "ImageMSArray", "access to an array of multisampled storage images", image.arrayed)
+        yield from _one_of(parsed, "ImageMSArray", "access to an array of multisampled storage images", image.arrayed)
 
 
 _KERNEL_CONSTANT_OPS = frozenset(
@@ -195,19 +195,19 @@ _KERNEL_CONSTANT_OPS = frozenset(
 )
 
 
-def _constant_operation(form: Form) -> Iterator[Rule]:
-    if form.wrapped and form.wrapped.key in _KERNEL_CONSTANT_OPS:
-        yield from _one_of(form, "Kernel", f"{form.wrapped.name} in a specialization constant", form.wrapped.span)
+def _constant_operation(parsed: ParsedOp) -> Iterator[Rule]:
+    if parsed.wrapped and parsed.wrapped.key in _KERNEL_CONSTANT_OPS:
+        yield from _one_of(parsed, "Kernel", f"{parsed.wrapped.name} in a specialization constant", parsed.wrapped.span)
 
 
-def cooperative_matrix_rules(form: Form, of: Type) -> Iterator[Rule]:
+def cooperative_matrix_rules(parsed: ParsedOp, of: Type) -> Iterator[Rule]:
     for found in walk(of):
         if found.kind == "coopmatrix":
             subject = "a cooperative matrix in a shader, which must use the memory model Vulkan,"
-            yield from _one_of(form, "VulkanMemoryModel", subject, found, "Shader")
+            yield from _one_of(parsed, "VulkanMemoryModel", subject, found, "Shader")
 
 
-_BY_OP: dict[str, Callable[[Form], Iterable[Rule]]] = {
+_BY_OP: dict[str, Callable[[ParsedOp], Iterable[Rule]]] = {
     **{f"{sign}Dot{suffix}": _integer_dot_product for sign in ("S", "U", "SU") for suffix in ("", "AccSat")},
     "Select": _select,
     "PtrAccessChain": _pointer_result,

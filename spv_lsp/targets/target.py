@@ -9,10 +9,10 @@ from functools import cached_property
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect, Version
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.syntax.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
-from spv_lsp.syntax.statements import read_form
-from spv_lsp.targets.history import ABSORBED_IN
-from spv_lsp.targets.needs import HIGHEST_VERSION, Need, highest_version, version_named
+from spv_lsp.model.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
+from spv_lsp.syntax.statements import parse_template
+from spv_lsp.targets.absorbed_extensions import ABSORBED_IN
+from spv_lsp.targets.requirements import HIGHEST_VERSION, Requirement, highest_version, version_named
 from spv_lsp.targets.triple import Triple
 from spv_lsp.text.spelling import closest, did_you_mean, shortened
 
@@ -62,7 +62,7 @@ class Target:
         """Whether nothing in the triple is misspelt."""
         return self.capabilities is not None and self.extensions is not None
 
-    def meets(self, need: Need) -> bool:
+    def meets(self, need: Requirement) -> bool:
         if self.listed.meets(need):
             return True
         if not need.names:
@@ -76,26 +76,26 @@ class Target:
         return self.owner.region.chunk.aliases.first.get(alias) if self.owner and alias else self.owner
 
 
-def holder_of(statement: Statement) -> Statement | None:
+def target_scope_of(statement: Statement) -> Statement | None:
     """The nearest op, this one included, that can declare a target or a triple."""
-    return statement.regions[0].holder if statement.regions else statement.block.region.holder
+    return statement.regions[0].target_scope if statement.regions else statement.block.region.target_scope
 
 
-def _declared(holder: Statement) -> Attribute | None:
-    form = holder.form
-    found = form.attributes.get(f"{form.dialect.prefix}.target_env")
-    listed = form.attributes.get("targets")
+def _declared(target_scope: Statement) -> Attribute | None:
+    parsed = target_scope.parsed
+    found = parsed.attributes.get(f"{parsed.dialect.prefix}.target_env")
+    listed = parsed.attributes.get("targets")
     if found is None and isinstance(listed, ArrayAttr):
         found = next((one for one in listed.elements if isinstance(one, TargetEnvAttr | UnknownAttr)), None)
         if isinstance(found, TargetEnvAttr) and listed.alias and not found.alias:
             return TargetEnvAttr(**{**vars(found), "alias": listed.alias})
-    hidden = not form.complete or (not form.spec and form.faults) or isinstance(listed, UnknownAttr)
-    return found or (UnknownAttr(form.span) if hidden else None)
+    hidden = not parsed.complete or (not parsed.spec and parsed.errors) or isinstance(listed, UnknownAttr)
+    return found or (UnknownAttr(parsed.span) if hidden else None)
 
 
-def stated_limits(holder: Statement) -> object:
+def stated_limits(target_scope: Statement) -> object:
     """Equal for two texts of an op as long as they declare the same resource limits."""
-    declared = _declared(holder)
+    declared = _declared(target_scope)
     if not isinstance(declared, TargetEnvAttr) or declared.limits is None:
         return type(declared)
     return {
@@ -104,29 +104,29 @@ def stated_limits(holder: Statement) -> object:
     }
 
 
-def target_of(holder: Statement | None, default: Target | None) -> Target | None:
+def target_of(target_scope: Statement | None, default: Target | None) -> Target | None:
     """The nearest `spirv.target_env`. None if there is no target, or if an error hides it."""
-    while holder:
-        declared = _declared(holder)
+    while target_scope:
+        declared = _declared(target_scope)
         if isinstance(declared, TargetEnvAttr):
-            return Target(holder.form.dialect, declared.triple, declared, holder)
+            return Target(target_scope.parsed.dialect, declared.triple, declared, target_scope)
         if declared:
             return None
-        holder = holder.block.region.holder
+        target_scope = target_scope.block.region.target_scope
     return default
 
 
-def module_of(holder: Statement | None) -> Statement | None:
+def module_of(target_scope: Statement | None) -> Statement | None:
     """The nearest `spirv.module`."""
-    while holder and not (holder.form.is_spirv and holder.form.key == "module"):
-        holder = holder.block.region.holder
-    return holder
+    while target_scope and not (target_scope.parsed.is_spirv and target_scope.parsed.key == "module"):
+        target_scope = target_scope.block.region.target_scope
+    return target_scope
 
 
-def requires_of(holder: Statement | None) -> Target | None:
-    module = module_of(holder)
-    triple = module.form.attributes.get("vce_triple") if module else None
-    return Target(module.form.dialect, triple, None, module) if module and isinstance(triple, TripleAttr) else None
+def requires_of(target_scope: Statement | None) -> Target | None:
+    module = module_of(target_scope)
+    triple = module.parsed.attributes.get("vce_triple") if module else None
+    return Target(module.parsed.dialect, triple, None, module) if module and isinstance(triple, TripleAttr) else None
 
 
 def parse_target(text: str, dialect: Dialect) -> Target:
@@ -139,12 +139,12 @@ def parse_target(text: str, dialect: Dialect) -> Target:
     if written.startswith(f"{prefix}.vce"):
         written = f"{prefix}.target_env<{written}, {prefix}.resource_limits<>>"
     written = _NAME_LIST.sub(lambda found: _respelt(found[1], dialect), written)
-    form = read_form(f"#target = {written}", dialect, {})
-    if form.faults:
-        raise ValueError(form.faults[0].message)
-    if not isinstance(form.value, TargetEnvAttr):
+    parsed = parse_template(f"#target = {written}", dialect, {})
+    if parsed.errors:
+        raise ValueError(parsed.errors[0].message)
+    if not isinstance(parsed.value, TargetEnvAttr):
         raise ValueError("expected #spirv.vce<...> or #spirv.target_env<...>")
-    return Target(dialect, form.value.triple, form.value)
+    return Target(dialect, parsed.value.triple, parsed.value)
 
 
 def _respelt(names: str, dialect: Dialect) -> str:

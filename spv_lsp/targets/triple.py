@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect, Version
-from spv_lsp.targets.needs import LOWEST_VERSION, Need, spell
+from spv_lsp.targets.requirements import LOWEST_VERSION, Requirement, spell
 
 
 @dataclass(frozen=True)
@@ -27,7 +27,7 @@ class Triple:
         """The capabilities with all that they imply."""
         return frozenset().union(*map(self.closure, self.capabilities))
 
-    def meets(self, need: Need) -> bool:
+    def meets(self, need: Requirement) -> bool:
         if need.kind == "capability":
             return not self.implied.isdisjoint(need.names)
         if need.kind == "extension":

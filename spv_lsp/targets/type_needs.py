@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Dialect
-from spv_lsp.syntax.types import (
+from spv_lsp.model.types import (
     FloatType,
     ImageType,
     IntegerType,
@@ -14,8 +15,7 @@ from spv_lsp.syntax.types import (
     Type,
     VectorType,
 )
-from spv_lsp.targets.history import does
-from spv_lsp.targets.needs import Need, capability, extension, needs_of
+from spv_lsp.targets.requirements import Requirement, capability, extension, needs_of
 
 ARITHMETIC = {("int", 8): "Int8", ("int", 16): "Int16", ("int", 64): "Int64", ("float", 16): "Float16",
               ("float", 64): "Float64", ("bf16", 16): "BFloat16TypeKHR"}  # fmt: skip
@@ -39,11 +39,11 @@ _BY_KIND = {
     "arm.tensor": ("a tensor", "TensorsARM", "SPV_ARM_tensors"),
 }
 
-Cause = tuple[Need, str, Type | str]  # the need, its subject, and the type or keyword to underline
+Cause = tuple[Requirement, str, Type | str]  # the need, its subject, and the type or keyword to underline
 
 
 def type_needs(root: Type, dialect: Dialect) -> Iterator[Cause]:
-    for found, storage_class in placed_parts(root, does(dialect, "checks the sampled type of images")):
+    for found, storage_class in placed_parts(root, release_changes.CHECKED_SAMPLED_TYPES.has(dialect)):
         yield from own_needs(found, storage_class, dialect)
 
 

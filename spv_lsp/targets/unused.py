@@ -6,7 +6,7 @@ import re
 from collections.abc import Collection
 
 from spv_lsp.dialect import khronos
-from spv_lsp.targets.needs import Need
+from spv_lsp.targets.requirements import Requirement
 from spv_lsp.targets.triple import Triple
 
 # These lift a restriction or change a meaning, so no op, keyword or type shows whether a module relies on them.
@@ -26,7 +26,7 @@ def is_unobservable(name: str) -> bool:
     )
 
 
-def unused_items(triple: Triple, needs: Collection[Need]) -> set[str]:
+def unused_items(triple: Triple, needs: Collection[Requirement]) -> set[str]:
     """Those that can all go at once. What some need names stays, even where another item would do as well."""
     named = {name for need in needs for name in need.names}
     kept = {name for name in triple.capabilities if name in named or is_unobservable(name)}

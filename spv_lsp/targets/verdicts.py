@@ -5,17 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
+from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Dialect, Version
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.syntax.form import Form
-from spv_lsp.syntax.types import Type
-from spv_lsp.targets.demands import demands_of, entails
-from spv_lsp.targets.history import does
-from spv_lsp.targets.lowering import Stage, lowering_of, stage_of
-from spv_lsp.targets.needs import LOWEST_VERSION, Demand, Need, at_least, needs_of
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import Type
+from spv_lsp.targets.lowering.outcomes import ConversionCertainty, certainty_of, lowering_of
+from spv_lsp.targets.requirement_uses import entails, requirement_uses_of
+from spv_lsp.targets.requirements import LOWEST_VERSION, Requirement, RequirementUse, at_least, needs_of
 from spv_lsp.targets.specification import enumerant_needs, specified_type_needs
 from spv_lsp.targets.specified_ops import LOGICAL, VULKAN
-from spv_lsp.targets.target import Target, holder_of, module_of, requires_of, target_of
+from spv_lsp.targets.target import Target, module_of, requires_of, target_of, target_scope_of
 from spv_lsp.targets.triple import mlir_closure
 from spv_lsp.targets.type_needs import Cause, type_needs
 
@@ -23,37 +23,37 @@ from spv_lsp.targets.type_needs import Cause, type_needs
 class Verdict(NamedTuple):
     """`needs.describe(demand.need)` puts the need in words. None: there is no such limit, or it is not held to this."""
 
-    demand: Demand
+    demand: RequirementUse
     target_meets: bool | None
     requires_meets: bool | None
 
 
-def circumstances(holder: Statement | None, target: Target | None, limit: Target | None) -> frozenset[str]:
+def circumstances(target_scope: Statement | None, target: Target | None, limit: Target | None) -> frozenset[str]:
     """What a demand's `given` can name: the capabilities of `limit`, the addressing model, the client API."""
     found = set(limit.capabilities or ()) if limit else set()
-    module = module_of(holder)
-    if module and module.form.keyword("addressing_model") in ("Logical", "PhysicalStorageBuffer64"):
+    module = module_of(target_scope)
+    if module and module.parsed.keyword("addressing_model") in ("Logical", "PhysicalStorageBuffer64"):
         found.add(LOGICAL)
     if target and target.environment and target.environment.api == "Vulkan":
         found.add(VULKAN)
     return frozenset(found)
 
 
-def binds_requires(demand: Demand) -> bool:
+def binds_requires(demand: RequirementUse) -> bool:
     """In `requires`, versions and extensions follow the specification, and capabilities follow MLIR as well."""
     return demand.source == "khronos" or (demand.source == "mlir" and demand.need.kind == "capability")
 
 
-def is_error(demand: Demand, limit: Target) -> bool:
+def is_error(demand: RequirementUse, limit: Target) -> bool:
     """Whether MLIR's own tools enforce it. None looks at `requires`, and only a conversion at an op's last version."""
     if limit.is_requires or demand.source == "khronos":
         return False
     return demand.source == "lowering" or demand.need.kind != "max-version"
 
 
-def held_against(form: Form, limit: Target, facts: frozenset[str]) -> Iterator[Demand]:
+def held_against(parsed: ParsedOp, limit: Target, facts: frozenset[str]) -> Iterator[RequirementUse]:
     """The demands of a SPIR-V op that a target or a `requires` triple must meet."""
-    for demand in demands_of(form):
+    for demand in requirement_uses_of(parsed):
         if not facts.issuperset(demand.given):
             continue
         if not limit.is_requires:
@@ -64,7 +64,7 @@ def held_against(form: Form, limit: Target, facts: frozenset[str]) -> Iterator[D
             yield demand
 
 
-def _version_of_choice(demand: Demand, target: Target) -> Iterator[Demand]:
+def _version_of_choice(demand: RequirementUse, target: Target) -> Iterator[RequirementUse]:
     """MLIR settles on the first alternative that the target has, and then wants the version of that."""
     chosen = next((name for name in demand.need.names if name in (target.capabilities or ())), None)
     if chosen and (version := mlir_version_of(target.dialect, chosen)) > LOWEST_VERSION:
@@ -73,7 +73,7 @@ def _version_of_choice(demand: Demand, target: Target) -> Iterator[Demand]:
 
 def mlir_version_of(dialect: Dialect, capability: str) -> Version:
     """The version that `--spirv-update-vce` wants of a target once code uses this capability."""
-    if not does(dialect, "checks the versions of capabilities"):
+    if not release_changes.CHECKED_CAPABILITY_VERSIONS.has(dialect):
         return LOWEST_VERSION
     cases = dialect.enums["Capability"].cases
     versions = (cases[name].availability.min_version for name in mlir_closure(dialect, capability) if name in cases)
@@ -82,17 +82,17 @@ def mlir_version_of(dialect: Dialect, capability: str) -> Version:
 
 def op_verdicts(statement: Statement, default_target: Target | None) -> list[Verdict]:
     """Each need of this use of an op, once: MLIR's, the specification's and the lowering's."""
-    form, holder = statement.form, holder_of(statement)
-    target, requires = target_of(holder, default_target), requires_of(holder)
-    lowering = lowering_of(form, target)
+    parsed, target_scope = statement.parsed, target_scope_of(statement)
+    target, requires = target_of(target_scope, default_target), requires_of(target_scope)
+    lowering = lowering_of(parsed, target)
     if lowering:
-        judge = target if target and stage_of(holder, target) is not Stage.HOST else None
+        judge = target if target and certainty_of(target_scope, target) is not ConversionCertainty.HOST else None
         return [Verdict(demand, judge.meets(demand.need) if judge else None, None) for demand in lowering.demands]
-    facts = circumstances(holder, target, requires)
-    of_requires = list(held_against(form, requires, facts)) if requires else []
-    of_target = list(held_against(form, target, circumstances(holder, target, target))) if target else []
-    first: dict[Need, Demand] = {}
-    for demand in (*(one for one in demands_of(form) if facts.issuperset(one.given)), *of_target):
+    facts = circumstances(target_scope, target, requires)
+    of_requires = list(held_against(parsed, requires, facts)) if requires else []
+    of_target = list(held_against(parsed, target, circumstances(target_scope, target, target))) if target else []
+    first: dict[Requirement, RequirementUse] = {}
+    for demand in (*(one for one in requirement_uses_of(parsed) if facts.issuperset(one.given)), *of_target):
         first.setdefault(demand.need, demand)
     return [
         Verdict(demand, _meets(target, of_target, need), _meets(requires, of_requires, need))
@@ -100,19 +100,19 @@ def op_verdicts(statement: Statement, default_target: Target | None) -> list[Ver
     ]
 
 
-def _meets(limit: Target | None, held: list[Demand], need: Need) -> bool | None:
+def _meets(limit: Target | None, held: list[RequirementUse], need: Requirement) -> bool | None:
     return limit.meets(need) if limit and any(demand.need == need for demand in held) else None
 
 
-def _adds_to(need: Need, others: Iterable[Need], dialect: Dialect) -> bool:
+def _adds_to(need: Requirement, others: Iterable[Requirement], dialect: Dialect) -> bool:
     return not any(other == need or entails(other, need, dialect) or _same_extension(other, need) for other in others)
 
 
-def _same_extension(first: Need, second: Need) -> bool:
+def _same_extension(first: Requirement, second: Requirement) -> bool:
     return first.kind == second.kind == "extension" and set(first.names) <= set(second.names)
 
 
-def keyword_needs(dialect: Dialect, enum: str, name: str) -> list[Need]:
+def keyword_needs(dialect: Dialect, enum: str, name: str) -> list[Requirement]:
     """By MLIR and by the specification. For a capability or an extension: what listing it takes."""
     specified = enumerant_needs(dialect, enum, name)
     case = dialect.enums[enum].cases.get(name) if enum in dialect.enums else None
@@ -126,7 +126,7 @@ def keyword_needs(dialect: Dialect, enum: str, name: str) -> list[Need]:
 
 def all_type_needs(of: Type, dialect: Dialect) -> list[Cause]:
     """By MLIR and by the specification: each need with its subject, and the type or keyword that causes it."""
-    found: dict[Need, Cause] = {}
+    found: dict[Requirement, Cause] = {}
     for cause in type_needs(of, dialect):
         found.setdefault(cause[0], cause)
     for cause in specified_type_needs(of, dialect):
@@ -135,5 +135,5 @@ def all_type_needs(of: Type, dialect: Dialect) -> list[Cause]:
     return list(found.values())
 
 
-def allows(target: Target, needs: Iterable[Need]) -> bool:
+def allows(target: Target, needs: Iterable[Requirement]) -> bool:
     return all(map(target.meets, needs))

@@ -9,9 +9,9 @@ from marks import analyse
 from tools import mlir_opt
 
 import spv_lsp
-from spv_lsp.checks.codes import all_codes
-from spv_lsp.checks.comments import PASS_CODES
-from spv_lsp.checks.report import MAX_DIAGNOSTICS
+from spv_lsp.checks.api.code import all_codes
+from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS
+from spv_lsp.checks.engine.suppressions import PASS_CODES
 from spv_lsp.cli.explain import page
 from spv_lsp.cli.main import main
 

@@ -15,7 +15,7 @@ sys.path.insert(0, str(Path(__file__).parents[1]))
 with atheris.instrument_imports(include=["spv_lsp"]):
     from marks import no_crashes
 
-    from spv_lsp.checks.analysis import Analysis
+    from spv_lsp.analysis import Analysis
     from spv_lsp.text.source import Position, Range
 
 

@@ -2,7 +2,7 @@
 
 import pytest
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.inlay_hints import inlay_hints
 from spv_lsp.ide.semantic_tokens import Class, Modifier, semantic_tokens
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from marks import at_cursor
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.dialect.releases import load
 from spv_lsp.ide.completion.menu import complete
 from spv_lsp.ide.completion.names import MOST_NAMES

@@ -5,9 +5,9 @@ from textwrap import dedent
 import pytest
 from tools import mlir_opt
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.checks.options import Options
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.formatting import CannotFormat, format_edits
+from spv_lsp.options import Options
 from spv_lsp.text.source import Position, Range, apply_edits
 
 # Spelt as mlir-opt prints it.

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import pytest
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.folding import folds
 from spv_lsp.ide.inlay_hints import inlay_hints
 from spv_lsp.ide.outline import MOST_BOUNDARIES, flattened, outline

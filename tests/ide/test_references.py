@@ -6,10 +6,10 @@ from textwrap import dedent
 import pytest
 from marks import at_cursor
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.checks.options import Options
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.locations import find_origins
 from spv_lsp.ide.references import entity_at, find_definition, find_references, occurrences
+from spv_lsp.options import Options
 from spv_lsp.text.source import Position, Range
 
 CASES = {

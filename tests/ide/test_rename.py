@@ -5,7 +5,7 @@ import re
 import pytest
 from tools import mlir_opt
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.rename import CannotRename, prepare_rename, rename
 from spv_lsp.text.source import Position, apply_edits
 

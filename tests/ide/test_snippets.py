@@ -8,8 +8,8 @@ from spv_lsp.dialect.releases import load
 from spv_lsp.ide.completion.menu import complete
 from spv_lsp.ide.completion.snippets import attribute_template, filled, numbered, op_snippet, type_snippet
 from spv_lsp.ide.completion.vocabulary import offered_attributes
-from spv_lsp.syntax.read_spirv_types import type_syntaxes
-from spv_lsp.syntax.statements import read_form
+from spv_lsp.syntax.statements import parse_template
+from spv_lsp.syntax.values.spirv_types import type_syntaxes
 
 RELEASES = (15, 16, 17, 19, 20, 21, 22)
 PLACE = re.compile(r"\$\{\d+(?::([^}]*)|\|([^,|]*)[^}]*)?\}")
@@ -55,9 +55,9 @@ def test_every_op_snippet_follows_the_syntax_of_its_op(release):
     dialect, wrong = load(release), {}
     for spec in dialect.ops.values():
         text = typed_in(op_snippet(spec, dialect, True), dialect)
-        form = read_form(re.sub(r"%\w+", "%", text), dialect, {})
-        if form.spec is not spec or any(fault.code in ("syntax-error", "unknown-type") for fault in form.faults):
-            wrong[text] = form.faults
+        parsed = parse_template(re.sub(r"%\w+", "%", text), dialect, {})
+        if parsed.spec is not spec or any(fault.code in ("syntax-error", "unknown-type") for fault in parsed.errors):
+            wrong[text] = parsed.errors
     assert wrong == {}
 
 

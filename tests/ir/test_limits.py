@@ -3,7 +3,7 @@
 import pytest
 from marks import analyse
 
-from spv_lsp.checks import analysis as analysis_module
+from spv_lsp import analysis as analysis_module
 from spv_lsp.text.source import Position, Range
 
 

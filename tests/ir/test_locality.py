@@ -2,9 +2,9 @@
 
 import pytest
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.checks.checker import Checker
-from spv_lsp.ir import forms
+from spv_lsp.analysis import Analysis
+from spv_lsp.checks.engine.checker import Checker
+from spv_lsp.ir import parse_cache
 from spv_lsp.ir.structure import Builder
 from spv_lsp.text.source import Position, Range
 
@@ -27,15 +27,19 @@ MIDDLE = 4 + STEPS  # an IAdd
 
 @pytest.fixture
 def work(monkeypatch):
-    """The shapes that are parsed, and the statements that are checked."""
+    """The templates that are parsed, and the statements that are checked."""
     parsed, checked = [], []
-    read_form, check = forms.read_form, Checker._check
-    monkeypatch.setattr(forms, "read_form", lambda shape, *rest: parsed.append(shape) or read_form(shape, *rest))
-    monkeypatch.setattr(Checker, "_check", lambda self, op, usable: checked.append(op) or check(self, op, usable))
+    parse_template, check = parse_cache.parse_template, Checker._check
+    monkeypatch.setattr(
+        parse_cache,
+        "parse_template",
+        lambda template, *rest: parsed.append(template) or parse_template(template, *rest),
+    )
+    monkeypatch.setattr(Checker, "_check", lambda self, op, visible: checked.append(op) or check(self, op, visible))
     return parsed, checked
 
 
-def test_equal_shapes_are_parsed_once(work):
+def test_equal_templates_are_parsed_once(work):
     assert Analysis(TEXT).diagnostics() == []
     assert len(work[0]) == 6
 

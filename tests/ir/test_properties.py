@@ -7,7 +7,7 @@ from kernels import KERNEL
 from marks import analyse, no_crashes
 from tools import mlir_opt
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ir import document, sequence
 from spv_lsp.text.source import Position, Range
 
@@ -42,7 +42,14 @@ def apply(analysis, edit):
 def outline(analysis):
     """All that the IR says about where each statement belongs."""
     return [
-        (s.start, s.text, s.form.shape, s.block.start.start, s.block.end and s.block.end.start, s.block.region.index)
+        (
+            s.start,
+            s.text,
+            s.parsed.template,
+            s.block.start.start,
+            s.block.end and s.block.end.start,
+            s.block.region.index,
+        )
         for s in analysis.document.statements()
     ]
 
@@ -71,7 +78,7 @@ def test_any_text_yields_a_tree_within_the_text(text):
     source = analysis.source
     for statement in analysis.document.statements():
         assert source.slice(statement.start, statement.position(len(statement.text))) == statement.text
-        ranges += [statement.range(part.span) for part in (*statement.form.marks, *statement.form.uses)]
+        ranges += [statement.range(part.span) for part in (*statement.parsed.marks, *statement.parsed.uses)]
     for start, end in ranges:
         assert source.clamp(start) == start <= end == source.clamp(end)
 

@@ -6,13 +6,13 @@ import pytest
 from marks import analyse, check, no_crashes
 from older_syntax import CHANGES, in_function
 
-from spv_lsp.checks import analysis as analysis_module
-from spv_lsp.checks.options import Options
-from spv_lsp.checks.release_choice import first_guess
+from spv_lsp import analysis as analysis_module
 from spv_lsp.dialect import differences, jsonlines, releases
 from spv_lsp.dialect.generate.comparison import differences_data
 from spv_lsp.dialect.releases import RELEASES
-from spv_lsp.syntax.fit import Fit, Shelf, is_clean, read_alone
+from spv_lsp.options import Options
+from spv_lsp.releases.compatibility import DialectCache, ReleaseCompatibility, is_clean, read_alone
+from spv_lsp.releases.detect import first_guess
 from spv_lsp.text.source import Position, Range
 
 OLD, NEW = (text.removeprefix("%0 = ") for text in CHANGES["chain"][1:])
@@ -82,17 +82,22 @@ def test_inferred_verdicts_equal_those_of_reading():
     text = "\n".join(SPELLINGS + TYPOS + extra)
     readings = {release: list(analyse(text, release=release).document.statements()) for release in RELEASES}
     for statements in zip(*readings.values(), strict=True):
-        forms = [statement.form for statement in statements]
-        verdicts = [is_clean(read_alone(form, form.dialect)) for form in forms]
-        for form in forms[::3]:
-            fit = Fit(form, Shelf())
-            assert [fit.accepted_by(release) for release in RELEASES] == verdicts, (form.shape, form.dialect.release)
+        parse_cache = [statement.parsed for statement in statements]
+        verdicts = [is_clean(read_alone(parsed, parsed.dialect)) for parsed in parse_cache]
+        for parsed in parse_cache[::3]:
+            fit = ReleaseCompatibility(parsed, DialectCache())
+            assert [fit.accepted_by(release) for release in RELEASES] == verdicts, (
+                parsed.template,
+                parsed.dialect.release,
+            )
 
 
 @pytest.mark.parametrize("typo", [*TYPOS, "spirv.AccesChain %p[%i]", NEW.replace("Workgroup", "Workgrop")])
 def test_a_typo_loads_no_other_release(typo, monkeypatch):
     asked = []
-    monkeypatch.setattr(Shelf, "__getitem__", lambda _, release: asked.append(release) or releases.borrow(release))
+    monkeypatch.setattr(
+        DialectCache, "__getitem__", lambda _, release: asked.append(release) or releases.borrow(release)
+    )
     assert analyse(body(NEW, typo)).diagnostics()
     assert asked == []
 

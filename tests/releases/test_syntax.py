@@ -56,4 +56,4 @@ def test_mlir_agrees(statement, release):
 def test_both_keys_name_a_built_in_up_to_21(key):
     text = f'spirv.GlobalVariable @v {{{key} = "Position"}} : !spirv.ptr<vector<4xf32>, Output>'
     (variable,) = analyse(text, release=21).document.statements()
-    assert variable.form.attributes["built_in"].value == "Position"
+    assert variable.parsed.attributes["built_in"].value == "Position"

@@ -5,7 +5,7 @@ import time
 
 from lsprotocol import types as lsp
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.cli.main import main
 from spv_lsp.server import analyser, loop
 from spv_lsp.server.registry import Refusal, command, document_request, workspace_request

@@ -4,7 +4,7 @@ import pytest
 from marks import analyse
 from tools import mlir_opt
 
-from spv_lsp.syntax.items import parse, walk
+from spv_lsp.syntax.tokens import parse, walk
 
 
 def function(body):

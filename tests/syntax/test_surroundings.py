@@ -7,10 +7,10 @@ from marks import analyse, check
 from tools import mlir_opt
 
 from spv_lsp.dialect.releases import NEWEST, load
-from spv_lsp.syntax.formats import Directive, flattened, parse_format
-from spv_lsp.syntax.handwritten import format_of
-from spv_lsp.syntax.items import grammar
-from spv_lsp.syntax.matching import DIRECTIVES
+from spv_lsp.syntax.ops.formats import Directive, flattened, parse_format
+from spv_lsp.syntax.ops.handwritten import format_of
+from spv_lsp.syntax.ops.matching import DIRECTIVES
+from spv_lsp.syntax.tokens import grammar
 
 
 def test_the_grammar_has_no_conflicts():
@@ -49,7 +49,7 @@ def test_ops_share_lines_and_span_lines():
               %b
               : i32 spirv.ReturnValue %c : i32 }
     """)
-    ops = [(op.form.name, tuple(op.start), list(op.names)) for op in analysis.document.statements() if op.is_op]
+    ops = [(op.parsed.name, tuple(op.start), list(op.names)) for op in analysis.document.statements() if op.is_op]
     assert ops == [
         ("spirv.func", (1, 0), ["a"]),
         ("spirv.Not", (1, 39), ["b", "a"]),
@@ -61,13 +61,13 @@ def test_ops_share_lines_and_span_lines():
 def test_types_and_attributes_have_ranges():
     analysis = analyse("%long_name = spirv.Variable {a = #spirv.scope<Device>} : !spirv.ptr<vector<2 x f16>,Function>")
     (op,) = analysis.document.statements()
-    shown = {analysis.source.slice(*op.range(mark.span)): str(mark.subject) for mark in op.form.marked("type")}
+    shown = {analysis.source.slice(*op.range(mark.span)): str(mark.subject) for mark in op.parsed.marked("type")}
     assert shown == {
         "f16": "f16",
         "vector<2 x f16>": "vector<2xf16>",
         "!spirv.ptr<vector<2 x f16>,Function>": "!spirv.ptr<vector<2xf16>, Function>",
     }
-    assert op.word(op.form.attributes["a"].span) == "#spirv.scope<Device>"
+    assert op.word(op.parsed.attributes["a"].span) == "#spirv.scope<Device>"
 
 
 def test_a_marker_splits_only_between_top_level_ops():

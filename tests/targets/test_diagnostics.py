@@ -1,7 +1,7 @@
 import pytest
 from marks import analyse, check
 
-from spv_lsp.checks.options import target_error
+from spv_lsp.options import target_error
 from spv_lsp.text.source import Position, Range
 
 

@@ -6,7 +6,7 @@ import re
 import pytest
 from marks import analyse, no_crashes
 
-from spv_lsp.ide.fixes import fix_all
+from spv_lsp.ide.actions.fixes import fix_all
 from spv_lsp.ide.requirements import as_json, modules_of, requirements_of
 from spv_lsp.text.source import Position, Range
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
-from spv_lsp.ide.cursor import Site
-from spv_lsp.targets.needs import Need, spell
-from spv_lsp.targets.target import Target, holder_of, requires_of, target_of
+from spv_lsp.ide.support.cursor import Site
+from spv_lsp.targets.requirements import Requirement, spell
+from spv_lsp.targets.target import Target, requires_of, target_of, target_scope_of
 
 ItemKind = Literal[
     "op", "keyword", "type", "attribute", "key", "literal", "value", "function", "variable", "constant", "module",
@@ -30,11 +30,11 @@ class Item(NamedTuple):
 
 
 class Needs(NamedTuple):
-    of_target: Sequence[Need]
-    of_requires: Sequence[Need]
+    of_target: Sequence[Requirement]
+    of_requires: Sequence[Requirement]
 
 
-def needs_by(mlir: Iterable[Need], specification: Iterable[Need]) -> Needs:
+def needs_by(mlir: Iterable[Requirement], specification: Iterable[Requirement]) -> Needs:
     """A `requires` triple is held to MLIR's capabilities, but not to its versions and extensions."""
     own, specified = list(mlir), list(specification)
     capabilities = [need for need in own if need.kind == "capability"]
@@ -45,7 +45,7 @@ def needs_by(mlir: Iterable[Need], specification: Iterable[Need]) -> Needs:
 def limits_of(site: Site) -> list[Target]:
     """The target and the `requires` triple at the cursor. An op's own count only while its head can be read."""
     statement = site.statement
-    holder = holder_of(statement) if statement and statement.form.complete else site.block.region.holder
+    holder = target_scope_of(statement) if statement and statement.parsed.complete else site.block.region.target_scope
     return [limit for limit in (target_of(holder, site.analysis.default_target), requires_of(holder)) if limit]
 
 
@@ -57,7 +57,7 @@ def judged(item: Item, needs: Needs, limits: Sequence[Target]) -> Item:
     return item._replace(rank=NOT_ALLOWED, detail=f"needs {', '.join(dict.fromkeys(map(_briefly, unmet)))}")
 
 
-def _briefly(need: Need) -> str:
+def _briefly(need: Requirement) -> str:
     if not need.names:
         return f"SPIR-V {spell(need.version)}" + (" or older" if need.kind == "max-version" else "")
     more = " or ..." if len(need.names) > _MOST_ALTERNATIVES else ""

@@ -8,10 +8,10 @@ from functools import lru_cache
 
 from spv_lsp.dialect.model import Dialect, EnumSpec
 from spv_lsp.ide.completion.item import LIKELY, Item, Needs, judged, limits_of, needs_by
-from spv_lsp.ide.cursor import Site
+from spv_lsp.ide.support.cursor import Site
 from spv_lsp.syntax.reader import Expectation
-from spv_lsp.syntax.shapes import CURSOR
-from spv_lsp.targets.needs import Need, version_named
+from spv_lsp.syntax.templates import CURSOR
+from spv_lsp.targets.requirements import Requirement, version_named
 from spv_lsp.targets.specification import enumerant_needs
 from spv_lsp.targets.target import Target, parse_target, target_of
 from spv_lsp.targets.triple import mlir_closure
@@ -53,7 +53,7 @@ def _in_triple(site: Site, enum: EnumSpec, items: list[Item]) -> Iterator[Item]:
     declared = [word for word in words if word in dialect.enums["Capability"].cases]
     own = _triple_of(words, dialect)
     is_required = "requires" in lead[-20:]
-    outer = target_of(site.block.region.holder, site.analysis.default_target) if is_required else None
+    outer = target_of(site.block.region.target_scope, site.analysis.default_target) if is_required else None
     needs = _needs(dialect, "Capability")
     wanted = {
         name: capability
@@ -85,7 +85,7 @@ def _triple_of(words: list[str], dialect: Dialect) -> Target | None:
     return Target(dialect, parse_target(f"#spirv.vce<{words[0]}, [], [{extensions}]>", dialect).triple)
 
 
-def _as_need(enum: EnumSpec, name: str) -> Need:
+def _as_need(enum: EnumSpec, name: str) -> Requirement:
     if enum.name == "Version":
-        return Need("min-version", version=version_named(name))
-    return Need("capability" if enum.name == "Capability" else "extension", (name,))
+        return Requirement("min-version", version=version_named(name))
+    return Requirement("capability" if enum.name == "Capability" else "extension", (name,))

@@ -6,12 +6,12 @@ import re
 from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
-from spv_lsp.checks.analysis import Analysis
+from spv_lsp.analysis import Analysis
 from spv_lsp.ide.completion.item import Item
 from spv_lsp.ide.completion.keywords import keyword_items
 from spv_lsp.ide.completion.names import block_items, symbol_items, value_items
 from spv_lsp.ide.completion.vocabulary import attribute_items, decided_type_items, key_items, op_items, type_items
-from spv_lsp.ide.cursor import Site, site_at
+from spv_lsp.ide.support.cursor import Site, site_at
 from spv_lsp.syntax.reader import Expectation
 from spv_lsp.text.source import Position, Range
 
@@ -77,7 +77,7 @@ def _wanted(site: Site) -> list[Expectation]:
 
 
 def _is_foreign(site: Site) -> bool:
-    return site.form is not None and site.form.spec is None and site.form.name[:1] not in ("^", "!", "#")
+    return site.parsed is not None and site.parsed.spec is None and site.parsed.name[:1] not in ("^", "!", "#")
 
 
 def _vocabulary(site: Site, expectation: Expectation) -> Iterator[Item]:

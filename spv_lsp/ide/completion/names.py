@@ -10,11 +10,11 @@ from itertools import chain, islice
 
 from spv_lsp.ide.completion.item import LIKELY, UNLIKELY, USUAL, Item, ItemKind
 from spv_lsp.ide.completion.operands import fitting_types
-from spv_lsp.ide.cursor import Site
+from spv_lsp.ide.support.cursor import Site
 from spv_lsp.ir.dominance import dominator_intervals, flow_of
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, find_value, symbol_tables, visible_regions
-from spv_lsp.syntax.types import UNKNOWN
+from spv_lsp.model.types import UNKNOWN
 from spv_lsp.text.spelling import shortened
 
 MOST_NAMES = 120
@@ -85,7 +85,7 @@ def _near_names(site: Site) -> Iterator[str]:
     around = (region.owner for region in visible_regions(site.block.region) if region.owner)
     for statement in chain(around, [site.block.start], islice(chain(above, earlier), _NEARBY)):
         if statement.live:
-            yield from (statement.name(binding) for binding in statement.form.bindings)
+            yield from (statement.name(binding) for binding in statement.parsed.bindings)
 
 
 def _dominance(site: Site) -> Callable[[Value], bool]:
@@ -127,22 +127,22 @@ def _known_edges(region: Region) -> dict[Block, list[Block]]:
     """The checks give up on a region with a half-typed branch, which is just when completion is wanted."""
     labels, edges = region.labels.first, {}
     for block in region.blocks:
-        targets = last.form.successors if (last := block.last) else ()
+        targets = last.parsed.successors if (last := block.last) else ()
         edges[block] = [labels[target.name].block for target in targets if target.name in labels]
     return edges
 
 
 def symbol_items(site: Site) -> tuple[list[Item], bool]:
-    form, items, is_cut = site.form, dict[str, Item](), False
-    given = [mark.subject.name for mark in form.marked("symbol")] if form else []
-    wanted = _WANTED[form.key][bool(given)] if form and form.key in _WANTED else None
+    parsed, items, is_cut = site.parsed, dict[str, Item](), False
+    given = [mark.subject.name for mark in parsed.marked("symbol")] if parsed else []
+    wanted = _WANTED[parsed.key][bool(given)] if parsed and parsed.key in _WANTED else None
     for table in symbol_tables(site.block.region):
         symbols = table.symbols.first
         is_cut |= len(symbols) > MOST_NAMES
         for name in _narrowed(symbols, site.prefix.removeprefix("@")):
             definition = symbols[name]
-            if definition is not site.statement and definition.form.symbol:
-                kind = _SYMBOL_KINDS.get(definition.form.key, "module")
+            if definition is not site.statement and definition.parsed.symbol:
+                kind = _SYMBOL_KINDS.get(definition.parsed.key, "module")
                 rank = LIKELY if kind == wanted and name not in given else UNLIKELY if wanted else USUAL
                 items.setdefault(name, Item(_spelling(definition), kind, rank, _symbol_detail(definition)))
     return list(items.values()), is_cut
@@ -150,17 +150,17 @@ def symbol_items(site: Site) -> tuple[list[Item], bool]:
 
 def _spelling(definition: Statement) -> str:
     """A generic op gives its name as a string, which a reference need not quote if it is a plain word."""
-    assert definition.form.symbol
-    name = definition.form.symbol.name
+    assert definition.parsed.symbol
+    name = definition.parsed.symbol.name
     is_plain = name.isascii() and name.replace(".", "_").replace("$", "_").isidentifier() and name[0] not in ".$"
     return f"@{name}" if is_plain else f'@"{name}"'
 
 
 def _symbol_detail(definition: Statement) -> str:
-    form = definition.form
-    of = form.signature or form.type_attribute("type")
-    of = form.type_attribute("default_value") if of is UNKNOWN else of
-    return shortened(form.name if of is UNKNOWN else str(of))
+    parsed = definition.parsed
+    of = parsed.signature or parsed.type_attribute("type")
+    of = parsed.type_attribute("default_value") if of is UNKNOWN else of
+    return shortened(parsed.name if of is UNKNOWN else str(of))
 
 
 def block_items(site: Site) -> tuple[list[Item], bool]:
@@ -169,6 +169,6 @@ def block_items(site: Site) -> tuple[list[Item], bool]:
     entry = region.blocks[0] if labels else None  # no branch may lead there
     for name in _narrowed(labels, site.prefix):
         if labels[name].block is not entry:
-            types = ", ".join(str(binding.types[0]) for binding in labels[name].form.bindings)
+            types = ", ".join(str(binding.types[0]) for binding in labels[name].parsed.bindings)
             items.append(Item(name, "block", detail=shortened(f"({types})") if types else ""))
     return items, len(labels) > MOST_NAMES

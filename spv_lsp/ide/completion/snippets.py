@@ -11,12 +11,12 @@ from functools import lru_cache
 from itertools import count
 
 from spv_lsp.dialect.model import Dialect, EnumSpec, OpSpec, ParameterSpec
-from spv_lsp.ide.glossary import enum_with_mnemonic
-from spv_lsp.ide.synopsis import elements_of, is_glued, value_named, values_in
-from spv_lsp.syntax.formats import Bracketed, Directive, Element, Literal, Optional, Variable
-from spv_lsp.syntax.items import CLOSING
-from spv_lsp.syntax.matching import DIRECTIVES
-from spv_lsp.syntax.read_spirv_types import type_syntaxes
+from spv_lsp.ide.support.glossary import enum_with_mnemonic
+from spv_lsp.ide.support.synopsis import elements_of, is_glued, value_named, values_in
+from spv_lsp.syntax.ops.formats import Bracketed, Directive, Element, Literal, Optional, Variable
+from spv_lsp.syntax.ops.matching import DIRECTIVES
+from spv_lsp.syntax.tokens import CLOSING
+from spv_lsp.syntax.values.spirv_types import type_syntaxes
 
 _places = re.compile(r"«([^»]*)»|[$\\]").sub
 _BODY = "{\n\t«»\n}"

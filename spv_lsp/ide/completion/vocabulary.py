@@ -9,22 +9,22 @@ from itertools import count, islice
 
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.dialect.summaries import summary
-from spv_lsp.ide import glossary
 from spv_lsp.ide.completion import snippets
 from spv_lsp.ide.completion.decided_types import decided_type
 from spv_lsp.ide.completion.item import LIKELY, UNLIKELY, USUAL, Item, Needs, judged, limits_of, needs_by
-from spv_lsp.ide.cursor import Site
-from spv_lsp.ide.synopsis import synopsis
+from spv_lsp.ide.support import glossary
+from spv_lsp.ide.support.cursor import Site
+from spv_lsp.ide.support.synopsis import synopsis
 from spv_lsp.ir.nodes import Region, order
-from spv_lsp.syntax.attributes import Attribute
-from spv_lsp.syntax.other_ops import OTHER_OPS
-from spv_lsp.syntax.read_spirv_attributes import attribute_names, mnemonic_of
-from spv_lsp.syntax.read_spirv_types import type_syntaxes
-from spv_lsp.syntax.read_types import COMMON_SCALARS, scalar_named
+from spv_lsp.model.attributes import Attribute
+from spv_lsp.model.types import UNKNOWN, Type
+from spv_lsp.syntax.ops.other_dialects import OTHER_OPS
 from spv_lsp.syntax.reader import Expectation
-from spv_lsp.syntax.shapes import CURSOR
-from spv_lsp.syntax.types import UNKNOWN, Type
-from spv_lsp.targets.needs import needs_of
+from spv_lsp.syntax.templates import CURSOR
+from spv_lsp.syntax.values.spirv_attributes import attribute_names, mnemonic_of
+from spv_lsp.syntax.values.spirv_types import type_syntaxes
+from spv_lsp.syntax.values.types import COMMON_SCALARS, scalar_named
+from spv_lsp.targets.requirements import needs_of
 from spv_lsp.targets.specification import instruction_needs
 from spv_lsp.targets.verdicts import all_type_needs
 from spv_lsp.text.spelling import shortened
@@ -87,13 +87,13 @@ def _place(region: Region) -> str:
     """The trait of the ops that belong in a region; empty outside any module or function."""
     owner = region.scope.owner
     if owner is None or region.scope.has_symbols:
-        return "in-module" if owner and owner.form.is_spirv else ""
+        return "in-module" if owner and owner.parsed.is_spirv else ""
     return "in-function"
 
 
 def _fits(spec: OpSpec, region: Region, place: str) -> bool:
     if spec.parents:
-        return region.owner is not None and region.owner.form.key in spec.parents
+        return region.owner is not None and region.owner.parsed.key in spec.parents
     if spec.key == "module":
         return not place
     return (place == "in-function") != bool(spec.traits & {"in-module", "symbol"})
@@ -117,7 +117,7 @@ def _templates(dialect: Dialect, region: Region, place: str) -> Iterator[Item]:
 
 def type_items(site: Site) -> Iterator[Item]:
     dialect, bare = site.analysis.dialect, site.after.startswith("<")
-    limits = limits_of(site) if site.form and site.form.is_spirv else []
+    limits = limits_of(site) if site.parsed and site.parsed.is_spirv else []
     for name in COMMON_SCALARS:
         scalar = scalar_named(name)
         causes = all_type_needs(scalar, dialect) if scalar and "<" not in site.before else ()  # storage may differ
@@ -179,7 +179,7 @@ def _held(value: Type | Attribute | None) -> str | None:
 
 
 def _is_constant_value(site: Site) -> bool:
-    is_constant = site.form is not None and site.form.key in ("Constant", "SpecConstant")
+    is_constant = site.parsed is not None and site.parsed.key in ("Constant", "SpecConstant")
     return is_constant and "{" not in site.text.partition(CURSOR)[0]
 
 
@@ -195,7 +195,7 @@ def _mnemonic_for_key(site: Site) -> str | None:
     key = _key_before(site.before)
     if key is None:
         return None
-    attribute = site.form.spec.attributes.get(key[1]) if site.form and site.form.spec else None
+    attribute = site.parsed.spec.attributes.get(key[1]) if site.parsed and site.parsed.spec else None
     if attribute and attribute.kind == "enum":
         return site.analysis.dialect.enums[attribute.detail or ""].mnemonic
     return attribute.detail if attribute else key[1].rpartition(".")[2]
@@ -206,20 +206,20 @@ def _aliases(site: Site, sigil: str) -> Iterator[tuple[str, Type | Attribute | N
     for name, definition in islice(site.block.region.chunk.aliases.first.items(), _MOST_ALIASES):
         is_above = order(definition) < site.word.start and definition is not site.statement
         if name.startswith(sigil) and is_above and not name.startswith("#loc"):
-            yield name, definition.form.value
+            yield name, definition.parsed.value
 
 
 def key_items(site: Site, expectation: Expectation) -> Iterator[Item]:
     dialect, keys = site.analysis.dialect, list(expectation.subject)
     record = next((name for name, known in dialect.records.items() if [key.name for key in known] == keys), None)
     has_value = site.after.lstrip().startswith("=")
-    form = site.form
-    if record is None and form and form.is_spirv and form.spec and not form.spec.regions:
+    parsed = site.parsed
+    if record is None and parsed and parsed.is_spirv and parsed.spec and not parsed.spec.regions:
         # Those of targets and entry points stand on modules and functions.
         keys = [key for key in keys if "." not in key]
-        if form.key == "GlobalVariable" and not form.is_generic:
+        if parsed.key == "GlobalVariable" and not parsed.is_generic:
             keys = []  # it has syntax for its own
-        usual = _OF_VARIABLES if form.key == "GlobalVariable" else _OF_RESULTS if form.spec.results else ()
+        usual = _OF_VARIABLES if parsed.key == "GlobalVariable" else _OF_RESULTS if parsed.spec.results else ()
         for key in () if "<{" in site.before and "}>" not in site.before else usual:
             name, _, value = key.partition(" = ")
             if name not in expectation.listed:

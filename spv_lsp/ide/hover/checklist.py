@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from spv_lsp.ide.markup import Markup
+from spv_lsp.ide.support.markup import Markup
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.needs import Need, spell
-from spv_lsp.targets.target import Target, holder_of, requires_of, target_of
+from spv_lsp.targets.requirements import Requirement, spell
+from spv_lsp.targets.target import Target, requires_of, target_of, target_scope_of
 from spv_lsp.targets.verdicts import op_verdicts
 
 MET, UNMET = "✓", "✗"
@@ -17,7 +17,7 @@ MET, UNMET = "✓", "✗"
 class Entry(NamedTuple):
     """None for a verdict: there is no such limit, or it is not held to this need."""
 
-    need: Need
+    need: Requirement
     cause: str = ""  # what asks for it, if that is not the thing that the hover is about
     target_meets: bool | None = None
     requires_meets: bool | None = None
@@ -35,11 +35,11 @@ class Limits(NamedTuple):
 
 
 def limits_of(statement: Statement, default: Target | None) -> Limits:
-    holder = holder_of(statement)
-    return Limits(target_of(holder, default), requires_of(holder))
+    target_scope = target_scope_of(statement)
+    return Limits(target_of(target_scope, default), requires_of(target_scope))
 
 
-def judged(need: Need, cause: str, limits: Limits) -> Entry:
+def judged(need: Requirement, cause: str, limits: Limits) -> Entry:
     """For a need that no diagnostic speaks of. MLIR's versions and extensions do not bind `requires`."""
     target, requires, _ = limits
     in_requires = requires.meets(need) if requires else None
@@ -47,7 +47,7 @@ def judged(need: Need, cause: str, limits: Limits) -> Entry:
     return Entry(need, cause, target.meets(need) if target else None, in_requires if is_binding else None)
 
 
-def as_diagnosed(needs: Iterable[tuple[Need, str]], statement: Statement, default: Target | None) -> list[Entry]:
+def as_diagnosed(needs: Iterable[tuple[Requirement, str]], statement: Statement, default: Target | None) -> list[Entry]:
     """The needs of a part of a statement. Only those count as unmet that the checks hold against the statement."""
     limits, verdicts, entries = limits_of(statement, default), op_verdicts(statement, default), []
     for need, cause in needs:
@@ -55,12 +55,12 @@ def as_diagnosed(needs: Iterable[tuple[Need, str]], statement: Statement, defaul
         entries += [Entry(verdict.demand.need, cause, *verdict[1:]) for verdict in same]
         if not same:
             entry = judged(need, cause, limits)
-            is_excused = entry.is_unmet and not statement.form.faults and statement.is_op
+            is_excused = entry.is_unmet and not statement.parsed.errors and statement.is_op
             entries.append(Entry(need, cause) if is_excused else entry)
     return entries
 
 
-def _topic(need: Need) -> object:
+def _topic(need: Requirement) -> object:
     return need._replace(core=None)
 
 
@@ -125,7 +125,7 @@ def _line(markup: Markup, entry: Entry, limits: Limits, names_limits: bool) -> s
     return line
 
 
-def _words(markup: Markup, need: Need) -> str:
+def _words(markup: Markup, need: Requirement) -> str:
     if not need.names:
         return f"SPIR-V {spell(need.version)} or {'newer' if need.kind == 'min-version' else 'older'}"
     return f"{need.kind} {markup.names(need.names)}" + (f" (or SPIR-V {spell(need.core)})" if need.core else "")

@@ -10,10 +10,10 @@ from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.summaries import enum_url, extension_url
 from spv_lsp.ide.hover.checklist import Entry, Limits, as_diagnosed, checklist, limits_of
-from spv_lsp.ide.markup import Markup, paragraphs
+from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.syntax.attributes import Keyword, TripleAttr
-from spv_lsp.targets.needs import spell, version_named
+from spv_lsp.model.attributes import Keyword, TripleAttr
+from spv_lsp.targets.requirements import spell, version_named
 from spv_lsp.targets.specification import enumerant_needs
 from spv_lsp.targets.target import Target
 from spv_lsp.targets.triple import mlir_closure
@@ -27,7 +27,7 @@ _LISTED = ("Capability", "Extension")
 def keyword_hover(markup: Markup, statement: Statement, keyword: Keyword, default: Target | None) -> str:
     if keyword.case is None:
         return ""
-    dialect, enum, name = statement.form.dialect, keyword.enum, keyword.name
+    dialect, enum, name = statement.parsed.dialect, keyword.enum, keyword.name
     entry = khronos.enumerant(enum.name, name)
     operands = (
         [parameter.name or _words(" ", parameter.kind).lower() for parameter in entry.parameters] if entry else []
@@ -51,11 +51,11 @@ def keyword_hover(markup: Markup, statement: Statement, keyword: Keyword, defaul
 
 def _in_triple(markup: Markup, statement: Statement, keyword: Keyword) -> str:
     """A capability or extension is held to the triple that lists it."""
-    form = statement.form
-    triples = (mark.subject for mark in form.marked("attribute") if isinstance(mark.subject, TripleAttr))
+    parsed = statement.parsed
+    triples = (mark.subject for mark in parsed.marked("attribute") if isinstance(mark.subject, TripleAttr))
     triple = next((one for one in triples if keyword in (*one.capabilities, *one.extensions)), None)
-    own = Target(form.dialect, triple) if triple else None
-    needs = enumerant_needs(form.dialect, keyword.enum.name, keyword.name)
+    own = Target(parsed.dialect, triple) if triple else None
+    needs = enumerant_needs(parsed.dialect, keyword.enum.name, keyword.name)
     entries = [Entry(need, "", None, own.meets(need) if own else None) for need in needs]
     return checklist(markup, entries, Limits(None, own, "this triple"))
 

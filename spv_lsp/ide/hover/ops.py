@@ -8,34 +8,34 @@ from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import OpSpec
 from spv_lsp.dialect.summaries import specification_url, summary
 from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, checklist, judged, limits_of
-from spv_lsp.ide.markup import Markup, paragraphs
-from spv_lsp.ide.synopsis import synopsis
+from spv_lsp.ide.support.markup import Markup, paragraphs
+from spv_lsp.ide.support.synopsis import synopsis
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.syntax.form import Form
-from spv_lsp.targets.lowering import lowering_of
-from spv_lsp.targets.needs import HIGHEST_VERSION, LOWEST_VERSION, Demand, Need, needs_of, spell
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.targets.lowering.outcomes import lowering_of
+from spv_lsp.targets.requirements import HIGHEST_VERSION, LOWEST_VERSION, Requirement, RequirementUse, needs_of, spell
 from spv_lsp.targets.target import Target
 from spv_lsp.targets.verdicts import all_type_needs, keyword_needs, op_verdicts
 
 _ORDER = ("min-version", "max-version", "capability", "extension")
 
 
-def op_hover(markup: Markup, statement: Statement, form: Form, default: Target | None) -> str:
-    """`form` is the statement's own, or that of the op that it wraps."""
-    if not form.is_spirv:
+def op_hover(markup: Markup, statement: Statement, parsed: ParsedOp, default: Target | None) -> str:
+    """`parsed` is the statement's own, or that of the op that it wraps."""
+    if not parsed.is_spirv:
         return _lowered(markup, statement, default)
-    spec, limits = form.spec, limits_of(statement, default)
+    spec, limits = parsed.spec, limits_of(statement, default)
     if spec is None:
         return ""
-    if statement.form.sound:
+    if statement.parsed.is_verifiable:
         verdicts = op_verdicts(statement, default)
-        entries = [Entry(one.demand.need, _cause(markup, one.demand, form.name), *one[1:]) for one in verdicts]
+        entries = [Entry(one.demand.need, _cause(markup, one.demand, parsed.name), *one[1:]) for one in verdicts]
     else:
-        entries = list(_as_far_as_read(markup, form, spec, limits))
+        entries = list(_as_far_as_read(markup, parsed, spec, limits))
     entries = _with_version_range(spec, entries, limits)
     documentation = spec.documentation or ""
     return paragraphs(
-        markup.block(synopsis(spec, form.dialect).text),
+        markup.block(synopsis(spec, parsed.dialect).text),
         markup.prose(summary(spec)),
         checklist(markup, sorted(entries, key=lambda entry: _ORDER.index(entry.need.kind)), limits),
         _link(markup, spec),
@@ -43,7 +43,7 @@ def op_hover(markup: Markup, statement: Statement, form: Form, default: Target |
     )
 
 
-def _cause(markup: Markup, demand: Demand, op: str) -> str:
+def _cause(markup: Markup, demand: RequirementUse, op: str) -> str:
     subject = demand.subject.removesuffix(", which").removesuffix(", so it").removesuffix(", so " + op)
     if subject == op:
         return "by the specification" if demand.source == "khronos" and not demand.need.names else ""
@@ -54,17 +54,17 @@ def _cause(markup: Markup, demand: Demand, op: str) -> str:
     return markup.prose(f"since {subject.replace(f'{op} ', 'it ')}")
 
 
-def _as_far_as_read(markup: Markup, form: Form, spec: OpSpec, limits: Limits) -> Iterator[Entry]:
+def _as_far_as_read(markup: Markup, parsed: ParsedOp, spec: OpSpec, limits: Limits) -> Iterator[Entry]:
     """The checks say nothing about the needs of an op with an error, but most of them are plain."""
     yield from (judged(need, "", limits) for need in needs_of(spec.availability))
-    for keyword in (mark.subject for mark in form.marked("keyword")):
+    for keyword in (mark.subject for mark in parsed.marked("keyword")):
         if keyword.enum.name not in ("Capability", "Extension"):
-            for need in keyword_needs(form.dialect, keyword.enum.name, keyword.name):
+            for need in keyword_needs(parsed.dialect, keyword.enum.name, keyword.name):
                 yield judged(need, markup.prose(f"for the {keyword.enum.noun} {keyword.name}"), limits)
-    types = form.marked("type")[-50:]
+    types = parsed.marked("type")[-50:]
     for mark in types:
         if not any(outer is not mark and outer.span.start < mark.span.start < outer.span.end for outer in types):
-            for need, subject, _ in all_type_needs(mark.subject, form.dialect):
+            for need, subject, _ in all_type_needs(mark.subject, parsed.dialect):
                 yield judged(need, markup.prose(f"for {subject}"), limits)
 
 
@@ -74,7 +74,7 @@ def _with_version_range(spec: OpSpec, entries: list[Entry], limits: Limits) -> l
     lowest = [entry.need.version for entry in own if entry.need.kind == "min-version"]
     first = max(lowest, default=spec.availability.min_version or LOWEST_VERSION)
     words = f"SPIR-V {spell(first)} to {spell(spec.availability.max_version or HIGHEST_VERSION)}"
-    ranges = own or [judged(Need("min-version"), "", limits)]
+    ranges = own or [judged(Requirement("min-version"), "", limits)]
     return [entry._replace(words=words) for entry in ranges] + [entry for entry in entries if entry not in own]
 
 
@@ -85,18 +85,20 @@ def _link(markup: Markup, spec: OpSpec) -> str:
 
 
 def _lowered(markup: Markup, statement: Statement, default: Target | None) -> str:
-    form, limits = statement.form, limits_of(statement, default)
-    lowering = lowering_of(form, limits.target)
+    parsed, limits = statement.parsed, limits_of(statement, default)
+    lowering = lowering_of(parsed, limits.target)
     if lowering is None:
         return ""
     if lowering.obstacle:
         return f"{UNMET} {markup.prose(lowering.obstacle)}"
-    specs = [form.dialect.ops[name] for name in lowering.ops]
+    specs = [parsed.dialect.ops[name] for name in lowering.ops]
     verdicts = op_verdicts(statement, default)
-    entries = [Entry(one.demand.need, _cause(markup, one.demand, form.name), *one[1:]) for one in verdicts]
+    entries = [Entry(one.demand.need, _cause(markup, one.demand, parsed.name), *one[1:]) for one in verdicts]
     entries.sort(key=lambda entry: _ORDER.index(entry.need.kind))
     return paragraphs(
-        f"{markup.code(form.name)} becomes {markup.names(lowering.ops, 'and')}." if specs else markup.code(form.name),
+        f"{markup.code(parsed.name)} becomes {markup.names(lowering.ops, 'and')}."
+        if specs
+        else markup.code(parsed.name),
         markup.prose(summary(specs[0])) if len(specs) == 1 else None,
         markup.prose(f"{lowering.remark}.") if lowering.remark else None,
         checklist(markup, entries, Limits(limits.target, None)) or "It needs no capability or extension.",

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from lsprotocol import types as lsp
 
-from spv_lsp.checks.comments import comment_fixes
+from spv_lsp.ide.actions.comments import comment_fixes
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.registry import document_request
@@ -57,8 +57,8 @@ def _quick_fixes(document: Document, where: Range, context: lsp.CodeActionContex
     ]
     if not here:
         return
-    from spv_lsp.ide.fixes import Fixer
-    from spv_lsp.ide.migration import rewrite_fixes
+    from spv_lsp.ide.actions.fixes import Fixer
+    from spv_lsp.ide.actions.migration import rewrite_fixes
 
     here = sorted(here, key=lambda one: (one.code, one.range) not in named)[:_MOST_DIAGNOSTICS]
     fixer = Fixer(analysis)
@@ -69,7 +69,7 @@ def _quick_fixes(document: Document, where: Range, context: lsp.CodeActionContex
 
 
 def _fix_all(document: Document) -> Iterator[Action]:
-    from spv_lsp.ide.fixes import fix_all
+    from spv_lsp.ide.actions.fixes import fix_all
 
     if edits := fix_all(document.analysis):
         yield FIX_ALL, Fix("Add everything that the triples lack", tuple(edits)), None
@@ -78,7 +78,7 @@ def _fix_all(document: Document) -> Iterator[Action]:
 def _rewrites(document: Document, position: Position) -> Iterator[Action]:
     """Only in a module's head: editors ask at every move of the cursor, and show a light bulb for any answer."""
     found = document.analysis.document.locate(position)
-    if found and found[0].live and found[0].form.is_spirv and found[0].form.key == "module":
+    if found and found[0].live and found[0].parsed.is_spirv and found[0].parsed.key == "module":
         from spv_lsp.ide.requirements import requirements_of
 
         if found[0].regions and (fix := requirements_of(document.analysis, found[0]).fix()):

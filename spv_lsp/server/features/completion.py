@@ -8,7 +8,7 @@ from lsprotocol import types as lsp
 
 from spv_lsp.ide.completion.item import ItemKind
 from spv_lsp.ide.completion.menu import complete
-from spv_lsp.ide.markup import Markup, paragraphs
+from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.registry import document_request

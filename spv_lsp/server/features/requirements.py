@@ -14,7 +14,7 @@ from spv_lsp.server.document import Document
 from spv_lsp.server.params import position as read_position
 from spv_lsp.server.registry import Refusal, command, document_request
 from spv_lsp.server.workspace import Workspace
-from spv_lsp.targets.needs import spell
+from spv_lsp.targets.requirements import spell
 from spv_lsp.text.source import Position
 
 WRITE_REQUIRES = "spv-lsp.writeRequires"

@@ -4,8 +4,8 @@ import pytest
 from marks import analyse
 from validator import complaint
 
-from spv_lsp.checks.advice import built_ins
-from spv_lsp.checks.codes import all_codes
+from spv_lsp.checks.api.code import all_codes
+from spv_lsp.checks.rules.vulkan import built_ins
 from spv_lsp.text.source import apply_edits
 
 _MODES = {"GLCompute": '"LocalSize", 1, 1, 1', "Fragment": '"OriginUpperLeft"'}

@@ -3,8 +3,8 @@
 import pytest
 from marks import analyse, check
 
-from spv_lsp.checks.analysis import Analysis
-from spv_lsp.checks.codes import all_codes
+from spv_lsp.analysis import Analysis
+from spv_lsp.checks.api.code import all_codes
 from spv_lsp.text.source import Position, Range, apply_edits
 
 SHADER = """

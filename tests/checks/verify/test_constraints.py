@@ -2,9 +2,9 @@
 
 import pytest
 
-from spv_lsp.checks.verify.constraints import allows, constraint_of, describe
 from spv_lsp.dialect.releases import NEWEST, RELEASES, load
-from spv_lsp.syntax.types import I32, UNKNOWN, VectorType
+from spv_lsp.model.constraints import allows, constraint_of, describe
+from spv_lsp.model.types import I32, UNKNOWN, VectorType
 
 
 @pytest.mark.parametrize(

@@ -1,0 +1,175 @@
+"""One text with its IR and its diagnostics: the entry for the server, the command line and the Python API."""
+
+from __future__ import annotations
+
+import sys
+from collections.abc import Iterable, Iterator
+from itertools import islice
+
+from spv_lsp.checks.engine.checker import Checker
+from spv_lsp.checks.engine.report import LIMIT_EXCEEDED, MAX_DIAGNOSTICS, Finding, report
+from spv_lsp.dialect import differences
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.dialect.releases import NEWEST, load
+from spv_lsp.ir.dirty import Stretch, with_change
+from spv_lsp.ir.document import Document
+from spv_lsp.options import Options
+from spv_lsp.releases.compatibility import DialectCache
+from spv_lsp.releases.detect import Chooser, first_guess
+from spv_lsp.releases.messages import explained
+from spv_lsp.syntax.tokens import MAX_NESTING
+from spv_lsp.targets.target import Target, parse_target
+from spv_lsp.text.decoding import MAX_BYTES, NotText, decode
+from spv_lsp.text.diagnostic import Diagnostic, Severity, Slip
+from spv_lsp.text.source import Position, Range, Source
+
+_HEAD = 64
+_ENOUGH = 2 * MAX_DIAGNOSTICS  # statements with problems; some are duplicates, or silenced
+_FRAMES_PER_LEVEL = 12  # the readers of types and attributes recurse
+_SAMPLE = "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {\n  %0 = spirv.Constant 1 : i64\n}"
+
+
+def warm_up(options: Options | None = None) -> None:
+    """Do now what the first analysis with these options would have to wait for."""
+    options = options or Options()
+    dialect = options.dialect or load(options.release or NEWEST)
+    Analysis(_SAMPLE.replace("spirv", dialect.prefix), options).diagnostics()
+    differences.words()
+
+
+class Analysis:
+    def __init__(self, text: str, options: Options | None = None) -> None:
+        sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL + 1000))
+        self.source = Source(text)
+        self.options = options or Options()
+        self._dialects = DialectCache()
+        self._tried: set[int] = set()  # the releases that the present text was read as
+        self._start()
+
+    def _start(self, dialect: Dialect | None = None) -> None:
+        options = self.options
+        self.dialect = dialect or options.dialect or load(options.release or first_guess(self.source.lines))
+        self.default_target = self._default_target()
+        self._clear()
+        self._dirty = [Stretch(0, len(self.source.lines), len(self.source.lines))]
+        self._refused = False
+        self._job: Iterator[float] | None = None
+        self._diagnostics: list[Diagnostic] | None = None
+
+    def _clear(self) -> None:
+        self._document, self._checker = Document(self.dialect), Checker(self.default_target)
+        is_auto = not (self.options.release or self.options.dialect)
+        self._chooser = Chooser(self._document, self._dialects) if is_auto else None
+
+    def _default_target(self) -> Target | None:
+        try:
+            return parse_target(self.options.target, self.dialect) if self.options.target else None
+        except ValueError:  # whoever read the setting has said so
+            return None
+
+    @property
+    def release(self) -> int:
+        """The release that the text is checked as: the pinned one, an imported dialect's base, or the one that fits."""
+        return self.document.dialect.release
+
+    @property
+    def document(self) -> Document:
+        """The IR of the present text."""
+        for _ in self.work():
+            pass
+        return self._document
+
+    @property
+    def checker(self) -> Checker:
+        for _ in self.work():
+            pass
+        return self._checker
+
+    def edit(self, where: Range, text: str) -> None:
+        """Change the text. The rest follows at the next `work`, so that a burst of edits is analysed once."""
+        change = self.source.replace(where, text)
+        if change.removed or change.added:
+            self._dirty = with_change(self._dirty, change)
+            self._diagnostics = None
+            self._tried.clear()
+
+    def configure(self, options: Options) -> None:
+        old, self.options = self.options, options
+        self._diagnostics = None
+        if (old.release, old.dialect, old.target) != (options.release, options.dialect, options.target):
+            self.close()
+            self._tried.clear()
+            self._start()
+
+    def work(self) -> Iterator[float]:
+        """Catch up with the text, yielding the fraction done between slices. It can be left and called again."""
+        while self._job or self._dirty:
+            self._job = self._job or self._catch_up()
+            done = next(self._job, None)
+            if done is None:
+                self._job = None
+            else:
+                yield done
+
+    def _catch_up(self) -> Iterator[float]:
+        dirty, self._dirty = self._dirty, []
+        refused = self._refusal() is not None
+        if refused or self._refused:  # a text that is refused has the IR of an empty one
+            self.close()
+            self._clear()
+            dirty = [] if refused else [Stretch(0, len(self.source.lines), len(self.source.lines))]
+        self._refused = refused
+        update = self._document.update(self.source.lines, dirty)
+        try:
+            while True:
+                yield 0.6 * next(update)
+        except StopIteration as finished:
+            changes = finished.value
+        if self._chooser and (chosen := self._chooser.choose(changes)) != self.dialect.release:
+            self._tried.add(self.dialect.release)
+            if chosen not in self._tried:  # releases can split a broken text differently, and must not take turns
+                self.close()
+                self._start(load(chosen))
+                return
+        for done in self._checker.update(changes):
+            yield 0.6 + 0.4 * done
+
+    def _refusal(self) -> Diagnostic | None:
+        """Why the text is not analysed at all."""
+        start = Range(Position(0, 0), self.source.clamp(Position(0, 1)))
+        if self.source.size > MAX_BYTES:
+            message = f"this document is larger than {MAX_BYTES >> 20} MB, so it is not checked"
+            return Diagnostic(LIMIT_EXCEEDED, Severity.ERROR, message, start)
+        head = "".join(line[:_HEAD] for line in self.source.lines[:4])[:_HEAD]
+        try:  # an editor has decoded the bytes, and may have replaced the one in bytecode's magic number
+            decode(head.replace("\ufffd", "\xef").encode("latin-1", "replace"))
+        except NotText as what:
+            return Diagnostic("not-text", Severity.ERROR, f"this is {what}", start)
+        return None
+
+    def diagnostics(self) -> list[Diagnostic]:
+        checker = self.checker
+        if self._diagnostics is None:
+            refusal = self._refusal()
+            self._diagnostics = [refusal] if refusal else self._of_head(checker) or self._report(checker.problems())
+        return self._diagnostics
+
+    def _of_head(self, checker: Checker) -> list[Diagnostic] | None:
+        """Where nearly all is wrong, as in a text for another release, the start of the text fills the limit."""
+        if len(checker.found) <= _ENOUGH:
+            return None
+        head = islice(filter(checker.found.__contains__, self._document.statements()), _ENOUGH)
+        shown = self._report(checker.problems(head), unread=len(checker.found) - _ENOUGH)
+        is_full = len(shown) > MAX_DIAGNOSTICS
+        return shown if is_full and any(one.severity is Severity.ERROR for one in shown) else None
+
+    def _report(self, found: Iterable[Finding], unread: int = 0) -> list[Diagnostic]:
+        findings = explained(found, self.dialect, self._dialects, is_auto=bool(self._chooser))
+        findings += self._chooser.remark() if self._chooser else []
+        too_deep = [finding for finding in findings if finding[1].slip is Slip.REGIONS_TOO_DEEP][:1]
+        if not any(statement.parsed.errors for statement, _ in findings):
+            self._dialects.clear()
+        return report(too_deep or findings, self.source, self.options.severities, unread)
+
+    def close(self) -> None:
+        self._document.close()

@@ -1,0 +1,158 @@
+"""A check's view of the statements around an op. Whatever it reads here, a change to that runs the check again.
+
+A check must not reach other statements in any other way. Of a statement that it gets here it may read the parsed op,
+the names and the text; to go on from there, it asks again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Hashable, Iterator, Set
+
+from spv_lsp.checks.api.plan import plan_of
+from spv_lsp.ir.nodes import Block, Region, Statement, order
+from spv_lsp.ir.values import Value, find_symbol, find_value, symbol_tables
+from spv_lsp.model.parsed_op import ParsedOp, Use
+from spv_lsp.targets.target import Target, requires_of, stated_limits, target_of, target_scope_of
+
+
+class Context:
+    def __init__(self, default_target: Target | None) -> None:
+        self.default_target = default_target
+        self.reads: list[Hashable] = []  # keys of `Changes.touched`
+        self.subject: Statement | None = None
+        self._limits_read: dict[Statement, object] = {}
+
+    def parent(self, op: Statement) -> Statement | None:
+        """The op around another; None at the top level."""
+        owner = op.block.region.owner
+        if owner:
+            self.reads.append(owner)
+        return owner
+
+    def ancestors(self, op: Statement) -> Iterator[Statement]:
+        for owner in op.ancestors():
+            self.reads.append(owner)
+            yield owner
+
+    @staticmethod
+    def surroundings(op: Statement) -> Iterator[tuple[str, frozenset[str]]]:
+        """The key and the traits of each op around another, nearest first. An unknown op has the trait "opaque".
+
+        These cannot change while the op stays linked, so this is free, unlike `ancestors`.
+        """
+        region = op.block.region
+        while region.owner and region.parent:
+            yield region.owner.parsed.key, region.traits
+            region = region.parent
+
+    def function(self, op: Statement) -> Statement | None:
+        """The nearest function around an op."""
+        owner = next((owner for owner in op.ancestors() if "function" in owner.regions[0].traits), None)
+        if owner:
+            self.reads.append(owner)
+        return owner
+
+    def definition(self, op: Statement, use: Use) -> Value | None:
+        """Where an operand of an op comes from."""
+        value = find_value(op.block.region, op.names[use.name_index])
+        if op is not self.subject:  # the subject's own operands are always followed
+            self.reads.append((op.block.region.scope, f"%{op.names[use.name_index]}"))
+        return value
+
+    def producer(self, op: Statement, use: Use) -> Statement | None:
+        """The op whose result an operand is; None for an argument, and for an undefined name."""
+        value = self.definition(op, use)
+        return value.statement if value and value.is_result else None
+
+    def constant(self, op: Statement, use: Use) -> int | None:
+        """The value of an operand that is an integer constant."""
+        producer = self.producer(op, use)
+        if producer is None or not producer.parsed.has("constant"):
+            return None
+        return producer.integer(producer.parsed.attributes.get("value"))
+
+    def symbol(self, op: Statement, name: str) -> Statement | None:
+        """The definition of a symbol, as seen from an op."""
+        self.reads.append((op.block.region.chunk, f"@{name}"))
+        return find_symbol(op.block.region, name)
+
+    def symbols_are_known(self, op: Statement) -> bool:
+        """False inside an unknown op, and in a pass's dump of one function: some definitions cannot be seen there."""
+        *inner, table = symbol_tables(op.block.region)
+        if inner or table.parent:
+            return not inner
+        banner = table.all_blocks[0].start
+        self.reads.append(banner)
+        return "IR Dump" not in banner.text
+
+    def symbol_uses(self, function: Statement) -> dict[str, list[Statement]]:
+        """The symbols that a function's body names, each with the ops that do."""
+        if not function.regions:
+            return {}
+        scope = function.regions[0].scope
+        self.reads.append((scope, "symbol users"))
+        return {name: sorted(scope.symbol_users[name], key=order) for name in sorted(scope.symbol_users)}
+
+    def members(self, region: Region, key: str) -> list[Statement]:
+        """The SPIR-V ops with a key that lie directly in a module's region, in order."""
+        self.reads.append((region, "members", key))
+        return sorted(region.members.get(key, ()), key=order)
+
+    def blocks(self, region: Region) -> list[Block]:
+        """A region's blocks. The check may then read each one's `label`, `first`, `last` and `arguments()`."""
+        self.reads.append(region)
+        return region.blocks
+
+    def ops(self, block: Block) -> Iterator[Statement]:
+        """A block's ops. Any edit in the block runs the check again, so it should stop after a few."""
+        self.reads.append(block)
+        return block.ops()
+
+    def is_last(self, op: Statement) -> bool:
+        self.reads.append(op.block)
+        return op.block.last is op
+
+    def label(self, op: Statement, name: str) -> Statement | None:
+        """The label (`^name`) that an op branches to."""
+        self.reads.append((op.block.region, name))
+        return op.block.region.labels.first.get(name)
+
+    def alias(self, op: Statement, name: str) -> Statement | None:
+        self.reads.append((op.block.region.chunk, name))
+        return op.block.region.chunk.aliases.first.get(name)
+
+    def target(self, op: Statement) -> Target | None:
+        return target_of(self._target_scope(op), self.default_target)
+
+    def target_for_limits(self, op: Statement) -> Target | None:
+        """The target, for a check that reads only its limits, and so need not run when the triple is edited."""
+        nearest = target_scope = target_scope_of(op)
+        while target_scope:
+            self.reads.append((target_scope, "limits"))
+            if target_scope not in self._limits_read:
+                self._limits_read[target_scope] = stated_limits(target_scope)
+            target_scope = target_scope.block.region.target_scope
+        return target_of(nearest, self.default_target)
+
+    def changed_limits(self, touched: Set[Hashable]) -> list[Hashable]:
+        """The further keys that an update has touched."""
+        edited = [key for key in touched if isinstance(key, Statement) and key in self._limits_read]
+        changed = [op for op in edited if not op.live or stated_limits(op) != self._limits_read[op]]
+        for target_scope in changed:
+            del self._limits_read[target_scope]
+        return [(target_scope, "limits") for target_scope in changed]
+
+    def requires(self, op: Statement) -> Target | None:
+        return requires_of(self._target_scope(op))
+
+    def _target_scope(self, op: Statement) -> Statement | None:
+        nearest = target_scope = target_scope_of(op)
+        while target_scope:
+            self.reads.append(target_scope)
+            target_scope = target_scope.block.region.target_scope
+        return nearest
+
+    @staticmethod
+    def is_valid(parsed: ParsedOp) -> bool:
+        """Whether another op is right in itself. If not, it has its own error, and nothing should echo that."""
+        return parsed.is_verifiable and not any(problem.is_error for problem in plan_of(parsed).problems)

@@ -1,0 +1,1 @@
+"""The codes that several modules give. Any other code stands beside its rule."""

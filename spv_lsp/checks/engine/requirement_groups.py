@@ -1,0 +1,66 @@
+"""Statements grouped by what they need, so that a change of target re-checks needs and not ops."""
+
+from __future__ import annotations
+
+from bisect import insort
+from heapq import nsmallest
+
+from spv_lsp.ir.nodes import Statement, order
+
+_REMEMBERED = 32
+
+
+class RequirementGroup:
+    """The statements with one set of needs, under one target scope."""
+
+    __slots__ = ("_earliest", "members", "needs", "target_scope")
+
+    def __init__(self, target_scope: Statement | None, needs: frozenset[object]) -> None:
+        self.target_scope, self.needs = target_scope, needs
+        self.members: dict[Statement, None] = {}
+        self._earliest: list[Statement] = []
+
+    def earliest(self, count: int) -> list[Statement]:
+        """The first members in the text. Edits keep the answer up to date, so asking again is cheap."""
+        if len(self._earliest) < min(count, len(self.members)):
+            self._earliest = nsmallest(max(count, _REMEMBERED), self.members, key=order)
+        return self._earliest[:count]
+
+    def add(self, statement: Statement) -> None:
+        self.members[statement] = None
+        if self._earliest and order(statement) < order(self._earliest[-1]):
+            insort(self._earliest, statement, key=order)
+            del self._earliest[_REMEMBERED:]
+
+    def remove(self, statement: Statement) -> None:
+        del self.members[statement]
+        if statement in self._earliest:
+            self._earliest.remove(statement)
+
+
+class RequirementGroups:
+    def __init__(self) -> None:
+        self.groups: dict[Statement | None, dict[frozenset[object], RequirementGroup]] = {}
+        self.changed: set[Statement | None] = set()  # target scopes whose groups changed since this was last emptied
+
+    def add(self, statement: Statement, target_scope: Statement | None, needs: frozenset[object]) -> None:
+        groups = self.groups.get(target_scope)
+        if groups is None:
+            groups = self.groups[target_scope] = {}
+        group = groups.get(needs)
+        if group is None:
+            group = groups[needs] = RequirementGroup(target_scope, needs)
+        group.add(statement)
+        statement.group = group
+        self.changed.add(target_scope)
+
+    def remove(self, statement: Statement) -> None:
+        group: RequirementGroup | None = statement.group
+        if group:
+            statement.group = None
+            group.remove(statement)
+            self.changed.add(group.target_scope)
+            if not group.members:
+                del self.groups[group.target_scope][group.needs]
+                if not self.groups[group.target_scope]:
+                    del self.groups[group.target_scope]

@@ -1,0 +1,187 @@
+"""Values: each is defined once, before its uses, with the type that they give it."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.ir.dominance import flow_of
+from spv_lsp.ir.nodes import Block, Region, Statement, order
+from spv_lsp.ir.values import Value, defined_in, find_value, visible_regions
+from spv_lsp.model.parsed_op import Binding, Role, Use
+from spv_lsp.model.types import same
+from spv_lsp.text.spelling import closest, counted, shortened
+
+_SQUARE = """
+    spirv.func @square(%side: f32) "None" {{
+      %{} = spirv.FMul %side, %{} : {}
+      spirv.Return
+    }}"""
+_MENDED = _SQUARE.format("area", "side", "f32")
+UNDEFINED_VALUE = code(
+    "undefined-value",
+    """No argument or result of that name is visible here. A value that is defined inside a region, such as the body of
+    a `spirv.mlir.loop`, cannot be named outside it. The name is reported once, with links to its other uses.""",
+    bad=_SQUARE.format("area", "sdie", "f32"),
+    good=_MENDED,
+)
+REDEFINED_VALUE = code(
+    "redefined-value",
+    """A value is defined once and never assigned again, and a nested region cannot reuse a name that it sees. Give the
+    new value a new name.""",
+    bad=_SQUARE.format("side", "side", "f32"),
+    good=_MENDED,
+)
+TYPE_MISMATCH = code(
+    "type-mismatch",
+    """An op states the types of its operands, and each must be exactly the type that the value was defined with.
+    Nothing is converted implicitly. Mend whichever of the two is wrong, or convert the value.""",
+    bad=_SQUARE.format("area", "side", "f16"),
+    good=_MENDED,
+)
+USE_BEFORE_DEFINITION = code(
+    "use-before-definition",
+    """A definition must dominate its uses: every path to a use passes through it first. Move the definition up, or
+    pass the value to the block as an argument.""",
+    bad="""
+    spirv.func @one() -> i32 "None" {
+      %two = spirv.IAdd %one, %one : i32
+      %one = spirv.Constant 1 : i32
+      spirv.ReturnValue %one : i32
+    }""",
+    good="""
+    spirv.func @one() -> i32 "None" {
+      %one = spirv.Constant 1 : i32
+      %two = spirv.IAdd %one, %one : i32
+      spirv.ReturnValue %one : i32
+    }""",
+)
+ISOLATED_VALUE = code(
+    "isolated-value",
+    """A function or a module cannot use the values that are defined around it. Define the value inside, pass it as an
+    argument, or make it a global variable or a specialization constant.""",
+    bad="""
+    %one = spirv.Constant 1 : i32
+    spirv.func @one() -> i32 "None" {
+      spirv.ReturnValue %one : i32
+    }""",
+    good="""
+    spirv.func @one() -> i32 "None" {
+      %one = spirv.Constant 1 : i32
+      spirv.ReturnValue %one : i32
+    }""",
+)
+
+
+def use_problem(op: Statement, use: Use, value: Value | None, context: Context) -> Problem | None:
+    name, region = op.name(use), op.block.region
+    if not name:
+        return Problem("syntax-error", "expected a name after '%'", use.span, from_parser=True)
+    if value is None:
+        return _undefined(op, use, context)
+    shown = f"%{shortened(name)}"
+    defined = Related(value.statement, value.span, f"{shown} is defined here")
+    if use.number >= len(value.types) and isinstance(value.site, Binding) and value.statement.parsed.complete:
+        message = f"{shown} stands for {counted(len(value.types), 'result')}, so it has no #{use.number}"
+        span = use.span._replace(end=use.span.end + len(f"#{use.number}"))
+        return Problem("result-count", message, span, related=(defined,), from_parser=True)
+    actual = value.types[min(use.number, len(value.types) - 1)]
+    if not same(actual, use.type):
+        return Problem(
+            TYPE_MISMATCH,
+            f"{shown} has type {shortened(str(actual), 200)}, but is used here as {shortened(str(use.type), 200)}",
+            use.span,
+            related=(defined,),
+            duplicate_key=(region.scope, name, value.statement, use.type),
+            caused_by=value.statement,
+            from_parser=True,
+        )
+    if value.region.ordered and (reason := _dominance_fault(op, value)):
+        message = f"{shown} {reason}"
+        return Problem(
+            USE_BEFORE_DEFINITION, message, use.span, related=(defined,), duplicate_key=(value.statement, name)
+        )
+    return None
+
+
+def _undefined(op: Statement, use: Use, context: Context) -> Problem | None:
+    name, scope = op.name(use), op.block.region.scope
+    if scope.owner:
+        context.reads.append(scope.owner)
+        if scope.owner.parsed.errors and name in scope.owner.names:  # an argument behind a slip in the signature
+            return None
+    outer = scope
+    while outer.parent and outer.owner:
+        context.reads.append((outer.parent.scope, f"%{name}"))
+        if outside := find_value(outer.parent, name):
+            message = f"%{shortened(name)} is defined outside this {outer.owner.parsed.name}, which cannot see it"
+            related = (Related(outside.statement, outside.span, "it is defined here"),)
+            return Problem(ISOLATED_VALUE, message, use.span, related=related, duplicate_key=(scope, name))
+        outer = outer.parent.scope
+    suggest = partial(_nearest_name, op, name)
+    message = f"undefined value %{shortened(name)}"
+    return Problem(UNDEFINED_VALUE, message, use.span, suggest=suggest, duplicate_key=(scope, name), from_parser=True)
+
+
+def _nearest_name(op: Statement, name: str) -> str | None:
+    if name.isdigit():  # every number is near another
+        return None
+    own = {op.name(binding) for binding in op.parsed.bindings}
+    near = (closest(name, region.values.first) for region in visible_regions(op.block.region))
+    return next((f"%{found}" for found in near if found and found not in own), None)
+
+
+def _dominance_fault(op: Statement, value: Value) -> str | None:
+    user = op
+    while user.block.region is not value.region and user.block.region.owner:
+        user = user.block.region.owner
+    home = value.block
+    if home is user.block:
+        in_order = not value.is_result or order(value.statement) < order(user)
+        return None if in_order or flow_of(value.region).allows(home, home) else "is used before its definition"
+    if home is value.region.all_blocks[0] or flow_of(value.region).allows(home, user.block):
+        return None
+    return "is not defined on every path that reaches this use"
+
+
+def redefinitions(op: Statement) -> Iterator[Problem]:
+    if op.parsed.role is Role.OP and not (op.parsed.spec and op.parsed.complete):
+        return
+    seen: set[tuple[int | None, str]] = set()
+    for binding in op.parsed.bindings:
+        name = op.name(binding)
+        if not name:
+            yield Problem("syntax-error", "expected a name after '%'", binding.span, from_parser=True)
+        if binding.region is not None and binding.region >= len(op.regions):
+            continue
+        region = op.block.region if binding.region is None else op.regions[binding.region]
+        earlier = _earlier_definition(op, region, name, repeated=(binding.region, name) in seen)
+        seen.add((binding.region, name))
+        if earlier:
+            related = (Related(earlier.statement, earlier.span, "the first definition is here"),)
+            message = f"%{shortened(name)} is already defined"
+            yield Problem(REDEFINED_VALUE, message, binding.span, related=related, from_parser=True)
+
+
+def _earlier_definition(op: Statement, region: Region, name: str, repeated: bool) -> Value | None:
+    own = defined_in(region, name)
+    if own and (repeated or own.statement is not op):
+        return own
+    inner = region
+    while inner.parent and inner.owner and not inner.opaque:
+        outer = defined_in(inner.parent, name)
+        if outer and order(outer.statement) < order(inner.owner):  # an op's results are named after its regions
+            return outer
+        inner = inner.parent
+    return None
+
+
+def statements_within(block: Block) -> Iterator[Statement]:
+    """Every statement in a block, at any depth."""
+    statement = block.start.page.following(block.start)
+    while statement and statement is not block.end:
+        yield statement
+        statement = statement.page.following(statement)

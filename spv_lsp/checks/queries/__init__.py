@@ -1,0 +1,1 @@
+"""Facts that several rules need. Rules share them here, and never import each other."""

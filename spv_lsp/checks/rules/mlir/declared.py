@@ -1,0 +1,189 @@
+"""What TableGen declares of an op's operands, results and attributes."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+
+from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.rule import Stage, op_rule
+from spv_lsp.checks.queries.wording import role, shown, type_span
+from spv_lsp.dialect import release_changes
+from spv_lsp.dialect.model import AttributeSpec
+from spv_lsp.model import attributes as attr
+from spv_lsp.model.attributes import Attribute
+from spv_lsp.model.constraints import allows, describe
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import BOOL, I32, FunctionType, IntegerType, Type, scalar_of
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.spelling import closest, did_you_mean
+
+TYPE_NOT_ALLOWED = code(
+    "type-not-allowed",
+    """Each op works on certain types only: an integer op takes no floats, a vector has 2, 3, 4, 8 or 16 components,
+    and `index` and `tensor` are no SPIR-V types. Use the op that is made for the type, or convert the value first.""",
+    bad="""
+    spirv.func @twice(%x: f32) -> f32 "None" {
+      %sum = spirv.IAdd %x, %x : f32
+      spirv.ReturnValue %sum : f32
+    }""",
+    good="""
+    spirv.func @twice(%x: f32) -> f32 "None" {
+      %sum = spirv.FAdd %x, %x : f32
+      spirv.ReturnValue %sum : f32
+    }""",
+)
+MISSING_ATTRIBUTE = code(
+    "missing-attribute",
+    """The op cannot do without this attribute. An op's own syntax usually has a place for it, so this is mostly seen
+    in the generic form.""",
+    bad='%one = "spirv.Constant"() : () -> i32',
+    good='%one = "spirv.Constant"() {value = 1 : i32} : () -> i32',
+)
+INVALID_ATTRIBUTE = code(
+    "invalid-attribute",
+    """The attribute's value is of the wrong kind or out of range, or the attribute does not belong where it stands.
+    An integer without a type is an `i64`, and most of the dialect's attributes want an `i32`.""",
+    bad="spirv.GlobalVariable @uv {location = 0} : !spirv.ptr<vector<2xf32>, Input>",
+    good="spirv.GlobalVariable @uv {location = 0 : i32} : !spirv.ptr<vector<2xf32>, Input>",
+)
+
+Test = Callable[[Attribute], bool]
+
+
+def _integer(of: Type) -> Test:
+    return lambda value: isinstance(value, attr.IntegerAttr) and value.type is of
+
+
+def _instance(kind: type[Attribute]) -> Test:
+    return lambda value: isinstance(value, kind)
+
+
+def _array(element: Test) -> Test:
+    return lambda value: isinstance(value, attr.ArrayAttr) and all(map(element, value.elements))
+
+
+def _is_alignment(value: Attribute) -> bool:
+    if not isinstance(value, attr.IntegerAttr) or value.type is not I32:
+        return False
+    return is_power_of_two(value.value) and value.value != 1 << 31  # which is negative as an i32
+
+
+def is_power_of_two(number: int | None) -> bool:
+    """True also for a number that is not known."""
+    return number is None or (number > 0 and number.bit_count() == 1)
+
+
+def _has_integer_elements(value: Attribute) -> bool:
+    if isinstance(value, attr.DenseAttr):
+        return isinstance(scalar_of(value.type), IntegerType)
+    return isinstance(value, attr.DenseArrayAttr)
+
+
+_KINDS: dict[str, tuple[str, Test]] = {
+    "typed": ("a value with a type", lambda value: isinstance(value, attr.TypedAttr | attr.StringAttr)),
+    "bool": ("true or false", _integer(BOOL)),
+    "i32": ("an i32, such as 1 : i32", _integer(I32)),
+    "alignment": ("an i32 that is a power of two", _is_alignment),
+    "string": ("a string", _instance(attr.StringAttr)),
+    "type": ("a type", _instance(attr.TypeAttr)),
+    "function-type": (
+        "a function type",
+        lambda value: isinstance(value, attr.TypeAttr) and isinstance(value.type, FunctionType),
+    ),
+    "symbol": ("a plain symbol (@name)", lambda value: isinstance(value, attr.SymbolAttr) and not value.nested),
+    "nested-symbol": ("a symbol (@name)", _instance(attr.SymbolAttr)),
+    "symbol-array": ("a list of symbols", _array(_instance(attr.SymbolAttr))),
+    "i32-array": ("a list of i32, such as [0 : i32]", _array(_integer(I32))),
+    "dense-i32-array": ("a dense array, such as array<i32: 0>", _instance(attr.DenseArrayAttr)),
+    "int-elements": ("a dense vector of integers", _has_integer_elements),
+    "dict-array": ("a list of dictionaries", _array(_instance(attr.DictionaryAttr))),
+}
+
+
+def is_dialect_attribute(value: Attribute, mnemonic: str) -> bool:
+    """Whether the value is written `#spirv.mnemonic<...>`."""
+    kinds = {"vce": attr.TripleAttr, "target_env": attr.TargetEnvAttr, "interface_var_abi": attr.InterfaceVarAttr}
+    if mnemonic in kinds:
+        return isinstance(value, kinds[mnemonic])
+    return isinstance(value, attr.RecordAttr) and value.mnemonic == mnemonic
+
+
+def _wanted(op: ParsedOp, spec: AttributeSpec, value: Attribute) -> str | None:
+    """What the attribute should be, if it is not that."""
+    prefix = op.dialect.prefix
+    if spec.kind == "enum":
+        enum = op.dialect.enums[spec.detail or ""]
+        if isinstance(value, attr.EnumAttr) and value.enum.name == enum.name:
+            return None
+        if enum.mnemonic:
+            return f"written as #{prefix}.{enum.mnemonic}<...>"
+        return f"the number of a {enum.noun}, as an i32"
+    if spec.kind == "dialect":
+        return None if is_dialect_attribute(value, spec.detail or "") else f"written as #{prefix}.{spec.detail}<...>"
+    if spec.kind in _KINDS and not _KINDS[spec.kind][1](value):
+        return _KINDS[spec.kind][0]
+    if isinstance(value, attr.TypeAttr) and not allows(spec.constraint, value.type):
+        return describe(spec.constraint)
+    return None
+
+
+def _is_dropped(op: ParsedOp, spec: AttributeSpec, value: Attribute) -> bool:
+    """Whether a wrong value never reaches the verifier, since it does not even have the class that the op stores."""
+    key = op.attribute_keys.get(spec.name)
+    if not (spec.optional and key and op.spec and release_changes.DROPPED_ATTRIBUTES.has(op.dialect)):
+        return False
+    follows_properties = -1 < op.template.rfind("<{", 0, key.start) < op.template.rfind("}>", 0, key.start)
+    if not (follows_properties if op.is_generic else not op.spec.format):
+        return False
+    if spec.kind in ("i32", "alignment"):
+        return not isinstance(value, attr.IntegerAttr)
+    return not (spec.kind.endswith("array") and isinstance(value, attr.ArrayAttr))
+
+
+def _is_implied(op: ParsedOp, spec: AttributeSpec) -> bool:
+    """An op's own syntax supplies the required attributes that it does not show, unless they go in its dictionary."""
+    text = op.spec.format if op.spec else None
+    return not op.is_generic and (text is None or f"${spec.name}" in text or spec.name.endswith("_segments"))
+
+
+@op_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.spec)
+def attributes_are_as_declared(op: ParsedOp) -> Iterator[Problem]:
+    specs = op.spec.attributes if op.spec else {}
+    for name, spec in specs.items():
+        value, written = op.attributes.get(name), spec.spelling or name
+        if value is not None:
+            if wanted := _wanted(op, spec, value):
+                message = f"'{written}' of {op.name} must be {wanted}"
+                if _is_dropped(op, spec, value):
+                    yield Problem(INVALID_ATTRIBUTE, f"{message}; MLIR drops this one", value.span, Severity.WARNING)
+                else:
+                    yield Problem(INVALID_ATTRIBUTE, message, value.span)
+        elif not spec.optional and not _is_implied(op, spec):
+            message = f"{op.name} needs the attribute '{written}'"
+            if near := closest(written, op.attribute_keys.keys() - specs.keys()):
+                message = f"{op.name} has no attribute '{near}'{did_you_mean(written)}"
+                yield Problem(MISSING_ATTRIBUTE, message, op.attribute_keys[near], suggestion=written)
+            else:
+                yield Problem(MISSING_ATTRIBUTE, message)
+            return
+
+
+@op_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.symbol and "sym_visibility" in op.attributes)
+def visibility_is_known(op: ParsedOp) -> Iterator[Problem]:
+    value = op.attributes["sym_visibility"]
+    if not isinstance(value, attr.StringAttr) or value.value not in ("public", "private", "nested"):
+        yield Problem(INVALID_ATTRIBUTE, 'the visibility of a symbol is "public", "private" or "nested"', value.span)
+
+
+@op_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.spec)
+def types_are_as_declared(op: ParsedOp) -> Iterator[Problem]:
+    for value in op.spec.operands + op.spec.results if op.spec else ():
+        for index, found in enumerate(op.types_of(value.name)):
+            if not allows(value.constraint, found):
+                many = value.arity in ("variadic", "nested") and value.name in op.operands
+                span = op.operands[value.name][index].span if many else type_span(op, value.name)
+                subject = f"each of '{value.name}'" if many else role(op, value.name)
+                message = f"{op.name} cannot take {shown(found)}: {subject} must be {describe(value.constraint)}"
+                yield Problem(TYPE_NOT_ALLOWED, message, span)
+                return  # the others mostly have the same type

@@ -1,0 +1,96 @@
+"""The attributes whose keys start with `spirv.`, on any dialect's op and on a function's arguments and results."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+
+from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.rule import Stage, op_rule
+from spv_lsp.checks.queries.wording import shown
+from spv_lsp.checks.rules.mlir.declared import INVALID_ATTRIBUTE, is_dialect_attribute
+from spv_lsp.checks.rules.mlir.functions import dictionaries
+from spv_lsp.dialect import release_changes
+from spv_lsp.model.attributes import Attribute, EnumAttr, InterfaceVarAttr, UnitAttr, UnknownAttr
+from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.model.types import INDEX, UNKNOWN, FloatType, IntegerType, Type
+from spv_lsp.text.span import Span
+from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
+
+_KERNEL = """
+    spirv.func @main() "None" attributes {{spirv.{} = #spirv.entry_point_abi<workgroup_size = [64, 1, 1]>}} {{
+      spirv.Return
+    }}"""
+UNSUPPORTED_ATTRIBUTE = code(
+    "unsupported-attribute",
+    """The dialect owns every key that starts with `spirv.`, and knows only a few: `target_env` and `entry_point_abi`
+    on an op, `interface_var_abi` and `decoration` on an argument. A key on an argument or a result must start with
+    some dialect's name.""",
+    bad=_KERNEL.format("entrypoint_abi"),
+    good=_KERNEL.format("entry_point_abi"),
+)
+
+
+def _is_written_as(value: Attribute, mnemonic: str) -> bool:
+    if isinstance(value, EnumAttr):
+        return value.enum.mnemonic == mnemonic
+    return isinstance(value, UnknownAttr) or is_dialect_attribute(value, mnemonic)
+
+
+def _entry_faults(
+    op: ParsedOp, key: str, value: Attribute, spans: tuple[Span, Span], known: tuple[str, ...], place: str
+) -> Iterator[Problem]:
+    prefix = f"{op.dialect.prefix}."
+    if not key.startswith(prefix):
+        return
+    name = key.removeprefix(prefix)
+    if name not in known:
+        near = closest(name, known)
+        meant = near and prefix + near
+        choices = f"; it takes {listing(prefix + other for other in known)}" if known else ""
+        message = f"{place} cannot have the attribute '{shortened(key)}'{did_you_mean(meant) or choices}"
+        yield Problem(UNSUPPORTED_ATTRIBUTE, message, spans[0], suggestion=meant if spans[0] != spans[1] else None)
+    elif not _is_written_as(value, name):
+        yield Problem(INVALID_ATTRIBUTE, f"the value of '{key}' must be written as #{key}<...>", spans[1])
+
+
+@op_rule(stage=Stage.DECLARED, when=lambda op: op.role is Role.OP and op.attribute_keys, unverifiable_too=True)
+def op_attributes_are_known(op: ParsedOp) -> Iterator[Problem]:
+    for key, span in () if op.errors else op.attribute_keys.items():
+        value = op.attributes[key]
+        # In syntax that we do not know, `{spirv.FAdd}` may be data and not an attribute.
+        if op.spec or op.is_generic or not isinstance(value, UnitAttr):
+            yield from _entry_faults(op, key, value, (span, value.span), ("target_env", "entry_point_abi"), "an op")
+
+
+@op_rule(stage=Stage.DECLARED, when=lambda op: op.has("function") and op.signature)
+def argument_attributes_are_known(op: ParsedOp) -> Iterator[Problem]:
+    if not (signature := op.signature):
+        return
+    known = (
+        ("interface_var_abi", "decoration")
+        if release_changes.ARGUMENT_DECORATIONS.has(op.dialect)
+        else ("interface_var_abi",)
+    )
+    places: Mapping[str, tuple[str, tuple[Type, ...], tuple[str, ...]]] = {
+        "arg_attrs": ("an argument", signature.inputs, known),
+        "res_attrs": ("a result", signature.results, known if op.key == "ARM.Graph" else ()),
+    }
+    for name, (place, types, keys) in places.items():
+        for index, dictionary, where in dictionaries(op, name):
+            elsewhere = dictionary.alias or op.attributes[name].alias
+            for key, value in dictionary.entries.items():
+                spans = (where, where) if elsewhere else (dictionary.keys[key], value.span)
+                if "." not in key:
+                    message = f"an attribute of {place} needs a dialect's prefix, which '{shortened(key)}' lacks"
+                    yield Problem(UNSUPPORTED_ATTRIBUTE, message, spans[0])
+                yield from _entry_faults(op, key, value, spans, keys, place)
+                found = types[index] if index < len(types) else UNKNOWN
+                is_abi = keys and key == f"{op.dialect.prefix}.interface_var_abi"
+                if is_abi and isinstance(value, InterfaceVarAttr) and value.storage_class and not _is_scalar(found):
+                    message = f"only a scalar's ABI can name a storage class, and {shown(found)} is no scalar"
+                    yield Problem(INVALID_ATTRIBUTE, message, spans[1])
+
+
+def _is_scalar(found: Type) -> bool:
+    return isinstance(found, IntegerType | FloatType) or found in (INDEX, UNKNOWN)

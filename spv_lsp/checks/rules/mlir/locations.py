@@ -1,0 +1,40 @@
+"""Aliases inside locations."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.api.rule import Stage, context_rule
+from spv_lsp.checks.rules.mlir.names import UNDEFINED_ALIAS
+from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.text.span import Span
+from spv_lsp.text.spelling import shortened
+
+_opens_a_part = re.compile(r'(?:[\[,]|\bat|(?:"|callsite)\s*\()\s*$').search
+_LOOK_BACK = 40
+
+
+def _resolved_at_once(parsed: ParsedOp) -> list[Span]:
+    """MLIR waits for a definition further down only if the alias is the whole location of an op or an argument."""
+    spans = [mark.span for mark in parsed.marked("location")] if parsed.spec or parsed.role is Role.ALIAS else []
+    if parsed.role is Role.ALIAS:
+        return spans
+    return [span for span in spans if _opens_a_part(parsed.template, max(span.start - _LOOK_BACK, 0), span.start)]
+
+
+@context_rule(stage=Stage.PLACEMENT, when=_resolved_at_once)
+def parts_of_locations_are_defined_first(statement: Statement, context: Context) -> Iterator[Problem]:
+    for span in _resolved_at_once(statement.parsed):
+        name = statement.word(span)
+        definition = context.alias(statement, name)
+        if definition and order(definition) >= order(statement):
+            message = f"alias {shortened(name)} is used before its definition, which only an op's whole location may be"
+            related = (Related(definition, None, "it is defined here"),)
+            duplicate_key = (statement.block.region.chunk, name)
+            yield Problem(
+                UNDEFINED_ALIAS, message, span, related=related, duplicate_key=duplicate_key, from_parser=True
+            )

@@ -1,0 +1,1 @@
+"""The rules of the SPIR-V specification, which hold under every client API."""

@@ -1,0 +1,152 @@
+"""The variables that an entry point lists."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.api.rule import Stage, context_rule
+from spv_lsp.checks.codes.examples import shader
+from spv_lsp.checks.queries.module import function_named, module_body, pointer_of
+from spv_lsp.checks.rules.spirv.structure.entry_points import dangling
+from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.text.diagnostic import Fix, Severity
+from spv_lsp.text.source import Range, TextEdit
+from spv_lsp.text.span import Span
+from spv_lsp.text.spelling import listing, shortened
+
+_ENDING = 'spirv.EntryPoint "GLCompute" @main%s\nspirv.ExecutionMode @main "LocalSize", 64, 1, 1'
+_LANE = 'spirv.GlobalVariable @lane built_in("LocalInvocationIndex") : !spirv.ptr<i32, Input>'
+_READ = '%pointer = spirv.mlir.addressof @lane : !spirv.ptr<i32, Input>\n%lane = spirv.Load "Input" %pointer : i32'
+_SHARED = "spirv.GlobalVariable @shared : !spirv.ptr<f32, Workgroup>"
+
+MISSING_INTERFACE_VARIABLE = code(
+    "missing-interface-variable",
+    """An entry point lists the global variables that its function uses, directly or through calls: up to SPIR-V 1.3
+    those in Input and Output, and from 1.4 on all of them. The version is that of the module's `requires`.""",
+    bad=shader(_LANE, _READ),
+    good=shader(_LANE, _READ, _ENDING % ", @lane"),
+    severity=Severity.WARNING,
+)
+SURPLUS_INTERFACE_VARIABLE = code(
+    "surplus-interface-variable",
+    """Up to SPIR-V 1.3, an entry point may list only variables in Input and Output. From 1.4 on it may list any, but
+    each only once.""",
+    bad=shader(_SHARED, ending=_ENDING % ", @shared"),
+    good=shader(_SHARED),
+    severity=Severity.WARNING,
+)
+
+_LISTS_EVERYTHING = (1, 4)
+_ALWAYS_LISTED = ("Input", "Output")
+_MOST_NAMED = 8
+
+
+def _listed(entry: ParsedOp) -> list[SymbolAttr]:
+    found = entry.attributes.get("interface")
+    return [one for one in found.elements if isinstance(one, SymbolAttr)] if isinstance(found, ArrayAttr) else []
+
+
+def _lists_everything(op: Statement, context: Context) -> bool | None:
+    """None while the version is open: without `requires`, the module gets the lowest one that it needs."""
+    requires = context.requires(op)
+    if requires:
+        return requires.version >= _LISTS_EVERYTHING if requires.version else None
+    target = context.target(op)
+    return False if target and target.version and target.version < _LISTS_EVERYTHING else None
+
+
+def _variables_used(entry: Statement, function: Statement, context: Context) -> dict[Statement, Statement]:
+    """The global variables that a function and its callees use, each with an op that does."""
+    used: dict[Statement, Statement] = {}
+    pending, seen = [function], {function}
+    while pending:
+        for name, users in context.symbol_uses(pending.pop()).items():
+            found = context.symbol(entry, name)
+            user = next((op for op in users if op.parsed.key in ("mlir.addressof", "FunctionCall")), None)
+            if found and user and found not in seen:
+                seen.add(found)
+                if found.parsed.has("function"):
+                    pending.append(found)
+                else:
+                    used[found] = user
+    return used
+
+
+@context_rule("EntryPoint", stage=Stage.ADVICE)
+def interface_is_right(op: Statement, context: Context) -> Iterator[Problem]:
+    symbol, attribute = function_named(op.parsed), op.parsed.attributes.get("interface")
+    function = context.symbol(op, symbol.name) if symbol else None
+    if not symbol or not function or not module_body(op) or (attribute and attribute.alias):
+        return
+    everything = _lists_everything(op, context)
+    listed: set[Statement] = set()
+    misspelt = False
+    for item in _listed(op.parsed):
+        variable = context.symbol(op, item.name)
+        if variable is None:
+            misspelt = True
+            yield from dangling(op, item, context)
+            continue
+        pointer, name = pointer_of(variable.parsed), f"@{shortened(item.name)}"
+        if everything and variable in listed:
+            yield _surplus(f"{name} is listed twice, which SPIR-V 1.4 and newer forbid", item)
+        elif everything is False and pointer and pointer.storage_class not in _ALWAYS_LISTED:
+            rule = "before SPIR-V 1.4 an entry point lists only Input and Output variables"
+            yield _surplus(f"{name} is in {pointer.storage_class}, but {rule}", item)
+        listed.add(variable)
+    if misspelt:
+        return
+    used = _variables_used(op, function, context)
+    missing = [
+        variable
+        for variable in sorted(used.keys() - listed, key=order)
+        if (pointer := pointer_of(variable.parsed)) and (everything or pointer.storage_class in _ALWAYS_LISTED)
+    ]
+    if missing:
+        yield _missing(symbol, {variable: used[variable] for variable in missing}, bool(everything))
+
+
+def _missing(function: SymbolAttr, users: dict[Statement, Statement], everything: bool) -> Problem:
+    names = [variable.word(variable.parsed.symbol.span) for variable in users if variable.parsed.symbol]
+    names = [name if name.startswith("@") else f"@{name}" for name in names]  # the generic form has a string
+    shown = [shortened(name) for name in names[:_MOST_NAMED]]
+    related = tuple(
+        Related(user, None, f"{name} is used here") for name, user in zip(shown, users.values(), strict=False)
+    )
+    subject = listing(shown + [f"{len(names) - len(shown)} more"] * (len(names) > len(shown)), "and")
+    rule = "from SPIR-V 1.4 on it must list every global" if everything else "it must list every Input and Output"
+    message = f"this entry point's interface omits {subject}; {rule} variable that its function uses"
+    fixes = partial(_adding, names, subject)
+    return Problem(MISSING_INTERFACE_VARIABLE, message, function.span, Severity.WARNING, related, fixes=fixes)
+
+
+def _adding(names: list[str], subject: str, entry: Statement) -> tuple[Fix, ...]:
+    listed, text = _listed(entry.parsed), "".join(f", {name}" for name in names)
+    if listed or not entry.parsed.is_generic:
+        end = entry.range(listed[-1].span if listed else entry.parsed.span_of("fn")).end
+    else:
+        brackets = entry.parsed.span_of("interface")
+        end, text = entry.range(brackets._replace(end=brackets.start + 1)).end, text.removeprefix(", ")
+    return (Fix(f"Add {subject} to the interface", (TextEdit(Range(end, end), text),), preferred=True),)
+
+
+def _surplus(message: str, item: SymbolAttr) -> Problem:
+    return Problem(SURPLUS_INTERFACE_VARIABLE, message, item.span, Severity.WARNING, fixes=partial(_removing, item))
+
+
+def _removing(item: SymbolAttr, entry: Statement) -> tuple[Fix, ...]:
+    spans = [one.span for one in _listed(entry.parsed)]
+    index = spans.index(item.span)
+    if index or not entry.parsed.is_generic:
+        span = Span((spans[index - 1] if index else entry.parsed.span_of("fn")).end, item.span.end)
+    else:
+        span = Span(item.span.start, spans[1].start if len(spans) > 1 else item.span.end)
+    if "//" in entry.word(span):  # keep the user's comment
+        return ()
+    return (Fix(f"Remove @{shortened(item.name)} from the interface", (TextEdit(entry.range(span), ""),), True),)

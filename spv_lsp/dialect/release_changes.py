@@ -1,0 +1,87 @@
+"""Where MLIR's hand-written code differs between releases. What TableGen declares is in the generated data.
+
+Each change is a range of releases, found by asking their mlir-opt. Code asks it, and never compares numbers itself:
+
+    if release_changes.PROPERTIES.has(dialect): ...
+
+Release 18 has no data of its own, so a rule that came or went between 17 and 19 is left out of it.
+"""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from spv_lsp.dialect.model import Dialect
+
+
+class ReleaseRange(NamedTuple):
+    """The releases that behave in some way. An end that is left out is open."""
+
+    first: int = 0
+    last: int = 999
+
+    def includes(self, release: int) -> bool:
+        return self.first <= release <= self.last
+
+    def has(self, dialect: Dialect) -> bool:
+        return self.includes(dialect.release)
+
+
+# The dialect's syntax.
+BF16_ELEMENTS = ReleaseRange(first=21)  # !spirv.array<4 x bf16>
+STRUCT_DECORATIONS = ReleaseRange(first=22)  # !spirv.struct<(f32), Block>
+DECORATION_ATTRIBUTES = ReleaseRange(first=22)  # a member decoration's value may be other than an integer
+SAMPLED_BUFFERS = ReleaseRange(last=21)  # a sampled image of dimension Buffer or SubpassData
+UNBRACKETED_ENUMS = ReleaseRange(last=15)  # #spv<vendor AMD>; later, #spirv.vendor<AMD>
+
+# Builtin syntax.
+PROPERTIES = ReleaseRange(first=17)  # "op"() <{...}>
+DENSE_ARRAYS = ReleaseRange(first=16)  # array<i32: 1, 2>; before, [:i32 1, 2]
+DENSE_RESOURCES = ReleaseRange(first=16)  # dense_resource<...>; before, opaque<...>
+SCALABLE_GROUPS = ReleaseRange(last=16)  # vector<[2x2]xf32>
+
+# The changes that can matter to a statement that contains some text. The prefix tells 15 from the rest anyway.
+SYNTAX_BY_WORD = {
+    "bf16": (BF16_ELEMENTS,),
+    "struct": (STRUCT_DECORATIONS, DECORATION_ATTRIBUTES),
+    "sampled_image": (SAMPLED_BUFFERS,),
+    "<{": (PROPERTIES,),
+    "vector<[": (SCALABLE_GROUPS,),
+}
+
+RENAMED_ATTRIBUTES = {"coop_matrix_props": "coop_matrix_props_nv"}
+RENAMED_EXTENSIONS = {"SPV_INTEL_blocking_pipes": "SPV_ALTERA_blocking_pipes"}  # Khronos knows other keywords' aliases
+RENAMED_KEYS = {"local_size": "workgroup_size"}  # its dense vector became a list too
+
+# The verifier.
+WHOLE_CONSTITUENTS = ReleaseRange(last=15)  # a vector cannot be constructed from shorter vectors
+UNDECLARED_SCALING = ReleaseRange(last=15)  # a scaled matrix is tied to the result in C++
+DROPPED_ATTRIBUTES = ReleaseRange(first=17)  # a hand-written parser drops an optional attribute of the wrong kind
+IMPORTED_FUNCTIONS = ReleaseRange(first=17)  # a module's function may lack a body if it is imported
+UNDECLARED_ATOMICS = ReleaseRange(last=17)  # an atomic's types are tied to its pointer in C++
+MIXED_SIGN_FACTORS = ReleaseRange(first=16, last=18)  # the factors of NVIDIA's matrix product may differ in signedness
+UNDECLARED_FACTORS = ReleaseRange(first=16, last=17)  # the types of an integer dot product are tied together in C++
+MATRIX_OPERANDS = ReleaseRange(first=19)  # the memory operands of a cooperative matrix are checked
+GLOBAL_FROM_COMPOSITE = ReleaseRange(first=18)  # a global variable may be initialized with a composite
+ARGUMENT_DECORATIONS = ReleaseRange(first=18)  # an argument may have a decoration
+ALIASING = ReleaseRange(first=19)  # an argument or a variable with a physical pointer says whether it aliases
+MERGE_PLACES_ITSELF = ReleaseRange(last=20)  # a merge op checks where it stands; later its parent and TableGen do
+UNDECLARED_GATHER = ReleaseRange(last=20)  # a gather's image and result are checked in C++
+UNDECLARED_BFLOAT_CASTS = ReleaseRange(last=21)  # a vector keeps its length in a bfloat conversion by a check in C++
+ENTRY_BLOCK_ARGUMENTS = ReleaseRange(first=21)  # a spirv.func's first block takes the arguments of the signature
+IMAGE_OPERAND_VALUES = ReleaseRange(first=21)  # the values after image operands are checked
+MATRIX_ALIGNMENT = ReleaseRange(first=21)  # a cooperative matrix may be loaded and stored with an alignment
+SHAPED_MATRICES = ReleaseRange(first=21)  # a cooperative matrix has a shape, and so may be a dense constant
+GLOBAL_FROM_GLOBAL = ReleaseRange(last=21)  # a global variable may be initialized with another
+
+# --spirv-update-vce.
+CHECKED_SIGNATURES = ReleaseRange(first=22)  # it checks signatures
+CHECKED_CAPABILITY_VERSIONS = ReleaseRange(first=22)  # it checks the versions of capabilities
+CHECKED_SAMPLED_TYPES = ReleaseRange(first=22)  # it checks the sampled type of images
+
+# The conversions to SPIR-V.
+STRICT_CONVERSIONS = ReleaseRange(first=16)  # it rejects what it cannot emulate; we follow no older conversion
+LOWERED_RELATIVE_SHUFFLES = ReleaseRange(first=21)  # it lowers gpu.shuffle up and down
+LOWERED_ROTATIONS = ReleaseRange(first=21)  # it lowers gpu.rotate
+LOWERED_CLUSTERS = ReleaseRange(first=21)  # it lowers clustered reductions
+LITERAL_ROTATION_WIDTH = ReleaseRange(first=22)  # it has a literal width in gpu.rotate

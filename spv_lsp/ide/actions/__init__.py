@@ -1,0 +1,1 @@
+"""Code actions: quick fixes and rewrites."""

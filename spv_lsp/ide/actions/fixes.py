@@ -1,0 +1,136 @@
+"""The fixes that edit a triple. They are made on request, so that a keystroke does not pay for them."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import dataclass, field, replace
+
+from spv_lsp.analysis import Analysis
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.queries.shortfalls import Shortfall
+from spv_lsp.checks.rules.target.triples import Surplus
+from spv_lsp.ide.actions.triple_edits import growing_edits, removing_edits
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.targets.requirements import Requirement, at_least, highest_version, spell
+from spv_lsp.targets.solving import grown, ranked
+from spv_lsp.targets.target import Target
+from spv_lsp.targets.triple import Triple
+from spv_lsp.text.diagnostic import Diagnostic, Fix
+from spv_lsp.text.source import Source, TextEdit
+from spv_lsp.text.spelling import listing
+
+
+@dataclass
+class _Lacking:
+    """One written triple, with all that it lacks. Several modules can share it through an alias."""
+
+    writer: Statement
+    limit: Target
+    needs: list[Requirement] = field(default_factory=list)  # what the shown diagnostics name
+    related: list[Requirement] = field(default_factory=list)  # those, and what the same ops will ask for next
+
+    def mended(self) -> Triple:
+        needs = [need for need in self.needs if need.kind != "max-version"]
+        related = [need for need in self.related if _overlaps(need, needs)]
+        return grown(self.limit.listed, [*needs, *related])
+
+
+def _overlaps(need: Requirement, others: list[Requirement]) -> bool:
+    return need.kind == "capability" and any(not set(need.names).isdisjoint(other.names) for other in others)
+
+
+class Fixer:
+    """The fixes for the diagnostics of one version of a text."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._source: Source = analysis.source
+        self._findings: dict[Diagnostic, tuple[Statement, Problem]] = {}
+        self._triples: dict[object, _Lacking] = {}
+        shown: dict[tuple[str, str], list[Diagnostic]] = {}
+        for diagnostic in analysis.diagnostics():  # what a comment or a setting silences is not mended
+            shown.setdefault((diagnostic.code, diagnostic.message), []).append(diagnostic)
+        for statement, problem in analysis.checker.problems():
+            if isinstance(problem, Shortfall | Surplus) and (alike := shown.get((problem.code, problem.message))):
+                places = (statement.range(problem.span), statement.range())
+                self._findings |= {one: (statement, problem) for one in alike if one.range in places}
+        for diagnostic in analysis.diagnostics():
+            found = self._findings.get(diagnostic)
+            if found and isinstance(found[1], Shortfall) and (lacking := self._lacking(found[0], found[1])):
+                lacking.needs.append(found[1].need)
+                lacking.related += found[1].related_needs
+
+    def _lacking(self, statement: Statement, problem: Shortfall) -> _Lacking | None:
+        """None for a target from the settings, and for a triple with a misspelling, which is to be mended first."""
+        limit = problem.limit
+        writer = statement if limit.is_requires and not limit.owner else limit.writer
+        if writer is None or not limit.is_whole:
+            return None
+        lacking = self._triples.setdefault((writer, limit.triple.version.span), _Lacking(writer, limit))
+        if limit.owner and not lacking.limit.owner:  # this one knows whether the triple is a target's
+            lacking.limit = limit
+        return lacking
+
+    def fixes(self, diagnostic: Diagnostic) -> list[Fix]:
+        """One for each way to mend a diagnostic in its triple. The first is the preferred one."""
+        if diagnostic not in self._findings:
+            return []
+        statement, problem = self._findings[diagnostic]
+        if isinstance(problem, Surplus):
+            edits = removing_edits(self._source, statement, problem.limit, problem.keyword)
+            return [Fix(f"Remove {problem.keyword.name} from 'requires'", edits, preferred=True)]
+        if not isinstance(problem, Shortfall) or not (lacking := self._lacking(statement, problem)):
+            return []
+        found = [self._fix(lacking, wanted) for wanted in _ways(problem.need, lacking)]
+        # A lower version can break other ops, so it is only offered.
+        return [replace(fix, preferred=not n and problem.need.kind != "max-version") for n, fix in enumerate(found)]
+
+    def whole_fix(self, diagnostic: Diagnostic) -> Fix | None:
+        """Mend all that the triple of this diagnostic lacks, if that is more than the diagnostic's own fixes do."""
+        statement, problem = self._findings.get(diagnostic, (None, None))
+        lacking = self._lacking(statement, problem) if statement and isinstance(problem, Shortfall) else None
+        if lacking is None or (wanted := lacking.mended()) == lacking.limit.listed:
+            return None
+        edits = growing_edits(self._source, lacking.writer, lacking.limit, wanted)
+        is_new = all(edits != fix.edits for fix in self.fixes(diagnostic))
+        return Fix(f"Add everything that {_name(lacking.limit)} lacks", edits) if is_new else None
+
+    def all_edits(self) -> list[TextEdit]:
+        return [
+            edit
+            for lacking in self._triples.values()
+            for edit in growing_edits(self._source, lacking.writer, lacking.limit, lacking.mended())
+        ]
+
+    def _fix(self, lacking: _Lacking, wanted: Triple) -> Fix:
+        return Fix(_title(lacking.limit, wanted), growing_edits(self._source, lacking.writer, lacking.limit, wanted))
+
+
+def fix_all(analysis: Analysis) -> list[TextEdit]:
+    """Add what each triple lacks. An addition can reveal more, so apply these and ask again until there are none."""
+    return Fixer(analysis).all_edits()
+
+
+def _ways(need: Requirement, lacking: _Lacking) -> Iterator[Triple]:
+    triple = lacking.limit.listed
+    if need.kind == "max-version":
+        yield replace(triple, version=need.version)
+    elif need.kind == "min-version":
+        yield grown(triple, [need])
+    else:
+        for name in ranked(triple, need, {*lacking.needs, *lacking.related}):
+            yield grown(triple, [Requirement(need.kind, (name,))])
+        if need.core and need.core <= highest_version(triple.dialect):
+            yield grown(triple, [at_least(need.core)])
+
+
+def _name(limit: Target) -> str:
+    return "the target" if not limit.is_requires else "'requires'" if limit.owner else "the triple"
+
+
+def _title(limit: Target, wanted: Triple) -> str:
+    old, version = limit.listed, spell(wanted.version)
+    added = [*wanted.capabilities[len(old.capabilities) :], *wanted.extensions[len(old.extensions) :]]
+    if not added:
+        return f"{'Raise' if wanted.version > old.version else 'Lower'} the version of {_name(limit)} to {version}"
+    ending = f" and raise its version to {version}" if wanted.version != old.version else ""
+    return f"Add {listing(added, 'and')} to {_name(limit)}{ending}"

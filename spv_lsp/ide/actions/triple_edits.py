@@ -1,0 +1,79 @@
+"""Edit a triple where it is written, and keep its layout."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.attributes import Keyword
+from spv_lsp.targets.requirements import spell
+from spv_lsp.targets.target import Target
+from spv_lsp.targets.triple import Triple
+from spv_lsp.text.source import Position, Range, Source, TextEdit
+from spv_lsp.text.span import Span
+
+
+def growing_edits(source: Source, writer: Statement, limit: Target, wanted: Triple) -> tuple[TextEdit, ...]:
+    """From what a triple lists to `wanted`, whose lists start with the same items."""
+    triple, edits = limit.triple, []
+    if wanted.version != limit.listed.version:
+        edits.append(TextEdit(writer.range(triple.version.span), f"v{spell(wanted.version)}"))
+    for keywords, brackets, names in (
+        (triple.capabilities, triple.capability_list, wanted.capabilities),
+        (triple.extensions, triple.extension_list, wanted.extensions),
+    ):
+        if added := names[len(keywords) :]:
+            edits += _appending(source, writer, keywords, brackets, added)
+    return tuple(edits)
+
+
+def _inserting(position: Position, text: str) -> TextEdit:
+    return TextEdit(Range(position, position), text)
+
+
+def _appending(
+    source: Source, writer: Statement, keywords: Sequence[Keyword], brackets: Span, names: Sequence[str]
+) -> list[TextEdit]:
+    opening, closing = writer.range(brackets)
+    if not keywords:
+        return [_inserting(Position(opening.line, opening.column + 1), ", ".join(names))]
+    last = writer.range(keywords[-1].span)
+    line = source.line(last.start.line)
+    lines = {writer.range(keyword.span).start.line for keyword in keywords}
+    indentation = line[: last.start.column]
+    if len(lines) < len(keywords) or indentation.strip():  # not one item a line
+        is_tight = len(keywords) > 1 and indentation.endswith(",")
+        return [_inserting(last.end, "".join(("," if is_tight else ", ") + name for name in names))]
+    rows = ",".join(f"{source.newline}{indentation}{name}" for name in names)
+    if closing.line == last.end.line or not line[last.end.column :].strip():
+        return [_inserting(last.end, f",{rows}")]
+    return [_inserting(last.end, ","), _inserting(Position(last.end.line, len(line)), rows)]  # a comment stays put
+
+
+def removing_edits(source: Source, writer: Statement, limit: Target, keyword: Keyword) -> tuple[TextEdit, ...]:
+    """Take an item out of its list, with one comma. No comment goes with it."""
+    keywords = limit.triple.capabilities if keyword.enum.name == "Capability" else limit.triple.extensions
+    index, word = keywords.index(keyword), writer.range(keyword.span)
+    if index + 1 < len(keywords):
+        gap = Range(word.end, writer.range(keywords[index + 1].span).start)
+    elif index:
+        gap = Range(writer.range(keywords[index - 1].span).end, word.start)
+    else:
+        return (TextEdit(word, ""),)
+    rows = source.slice(*gap).split("\n")
+    if not any("//" in row for row in rows):
+        return (TextEdit(Range(min(gap.start, word.start), max(gap.end, word.end)), ""),)
+    number, row = next((number, row) for number, row in enumerate(rows) if "," in row.partition("//")[0])
+    comma = Position(gap.start.line + number, row.index(",") + (0 if number else gap.start.column))
+    return TextEdit(word, ""), TextEdit(Range(comma, Position(comma.line, comma.column + 1)), "")
+
+
+def requires_edit(module: Statement, triple: Triple) -> TextEdit | None:
+    """Write a module's `requires`. An alias is replaced and not edited, since other modules may use it."""
+    attributes = module.parsed.attributes
+    if "vce_triple" in attributes:
+        return TextEdit(module.range(attributes["vce_triple"].span), str(triple))
+    if "memory_model" not in attributes:
+        return None
+    lead = ", vce_triple = " if module.parsed.is_generic else " requires "
+    return _inserting(module.range(attributes["memory_model"].span).end, f"{lead}{triple}")

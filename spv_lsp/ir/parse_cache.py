@@ -1,0 +1,97 @@
+"""Find each statement's parsed op, reading a template only the first time that it is seen."""
+
+from __future__ import annotations
+
+import logging
+
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.ir.nodes import Region, Statement, order
+from spv_lsp.model.attributes import Attribute
+from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.model.types import Type
+from spv_lsp.syntax import template_copies
+from spv_lsp.syntax.split import DEDENTED, HEADLESS, LABEL, OPEN, PLAIN
+from spv_lsp.syntax.statements import parse_template
+from spv_lsp.syntax.templates import joined, masked, split_at_names, without_names
+
+_log = logging.getLogger(__name__)
+_SPARE_TEMPLATES = 500
+_SPARE_CHARACTERS = 1_000_000
+
+
+class ParseCache:
+    def __init__(self, dialect: Dialect) -> None:
+        self.dialect = dialect
+        self._plain: dict[str, ParsedOp] = {}
+        self._with_aliases: dict[tuple[object, ...], ParsedOp] = {}
+        self._originals: dict[tuple[object, ...], ParsedOp] = {}
+        self._nothing = ParsedOp(dialect, "", Role.OTHER, complete=True)
+        self._read_count = self._read_size = 0
+
+    def bind(self, statement: Statement) -> ParsedOp:
+        """Set the statement's `names` and `parsed`."""
+        kind, text = statement.kind, statement.text
+        if kind is OPEN:
+            text = joined([segment.text for segment in statement.segments])
+        elif kind is not PLAIN and kind not in (LABEL, HEADLESS, DEDENTED):
+            statement.names, statement.parsed = (), self._nothing
+            return self._nothing
+        parts = split_at_names(text)
+        template = "%".join(parts[::2])
+        statement.names = parts[1::2]
+        parsed = self._plain.get(template)
+        if parsed is None:
+            parsed = self._read(masked(template))
+        if len(parsed.name_offsets) != len(statement.names):  # a % in a string or a comment
+            template, statement.names = without_names(text)
+            parsed = self._read(masked(template))
+        if parsed.aliases:
+            parsed = self._read_with(parsed, visible_aliases(statement, parsed.aliases))
+        statement.parsed = parsed
+        return parsed
+
+    def trim(self) -> None:
+        """Forget the templates that typing passes through. Statements keep the parsed ops that they have."""
+        if self._read_count > _SPARE_TEMPLATES or self._read_size > _SPARE_CHARACTERS:
+            self._plain.clear()
+            self._with_aliases.clear()
+            self._originals.clear()
+            self._read_count = self._read_size = 0
+
+    def _read(self, template: str) -> ParsedOp:
+        if template not in self._plain:
+            self._plain[template] = self._guarded(template, {})
+        return self._plain[template]
+
+    def _read_with(self, plain: ParsedOp, aliases: dict[str, Type | Attribute]) -> ParsedOp:
+        key = (plain.template, *aliases.items())
+        if aliases and key not in self._with_aliases:
+            self._with_aliases[key] = self._guarded(plain.template, aliases)
+        return self._with_aliases.get(key, plain)
+
+    def _guarded(self, template: str, aliases: dict[str, Type | Attribute]) -> ParsedOp:
+        self._read_count += 1
+        self._read_size += len(template)
+        try:
+            common = template_copies.copy_key(template)
+            key = (common, *aliases.items())
+            if key in self._originals:
+                return template_copies.template_copy(self._originals[key], template)
+            parsed = parse_template(template, self.dialect, aliases)
+            if common and template_copies.can_be_copied(parsed):
+                self._originals[key] = parsed
+            return parsed
+        except Exception:
+            _log.exception("could not read %.200r", template)
+            return ParsedOp(self.dialect, template)
+
+
+def visible_aliases(statement: Statement, names: tuple[str, ...]) -> dict[str, Type | Attribute]:
+    """The values of those aliases that are defined above a statement."""
+    chunk: Region = statement.block.region.chunk
+    found = {}
+    for name in names:
+        definition = chunk.aliases.first.get(name)
+        if definition and definition.parsed.value is not None and order(definition) < order(statement):
+            found[name] = definition.parsed.value
+    return found

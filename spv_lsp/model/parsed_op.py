@@ -1,0 +1,181 @@
+"""What a statement's template means. All statements with one template share one `ParsedOp`.
+
+For `%sum = spirv.IAdd %a, %b : i32` the template is `% = spirv.IAdd %, % : i32`, and its `ParsedOp` has
+
+    key                   "IAdd"
+    operands["operand2"]  [Use(name_index=2, type=i32)], and the statement's `names[2]` is "b"
+    result                i32
+
+The parser fills it in. After that only the caches `plan` and `memo` change.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
+from enum import Enum
+from typing import Any, Literal, NamedTuple
+
+from spv_lsp.dialect.model import Dialect, OpSpec
+from spv_lsp.model.attributes import Attribute, EnumAttr, IntegerAttr, SymbolAttr
+from spv_lsp.model.types import UNKNOWN, FunctionType, Type
+from spv_lsp.text.diagnostic import Slip
+from spv_lsp.text.span import Span
+
+
+class Role(Enum):
+    OP = "op"
+    LABEL = "label"
+    ALIAS = "alias"
+    OTHER = "a resource section, a marker, or a piece that belongs to another statement"
+
+
+class ParseError(NamedTuple):
+    """An error found while reading. A suggestion is text that can replace the span."""
+
+    code: str
+    message: str
+    span: Span
+    suggestion: str | None = None
+    slip: Slip | None = None
+
+
+@dataclass(eq=False, slots=True)
+class Use:
+    """An operand. Its name is `statement.names[hole]`, and `number` is the 1 of `%r#1`."""
+
+    name_index: int
+    span: Span
+    number: int = 0
+    type: Type = UNKNOWN  # what the op's syntax says that the value's type is
+
+
+@dataclass(eq=False, slots=True)
+class Binding:
+    """A name that a statement defines: for results (`%r:2` has two types), or for an argument."""
+
+    name_index: int
+    span: Span
+    types: tuple[Type, ...] = (UNKNOWN,)
+    region: int | None = None  # for an argument in an op's head, the region that it belongs to
+
+
+class Successor(NamedTuple):
+    name: str  # with its ^
+    span: Span
+    operands: Sequence[Use] | None = None  # None where the syntax does not tell
+
+
+MarkKind = Literal[
+    "type", "attribute", "keyword", "key", "literal", "symbol", "symbol-definition", "alias", "alias-definition",
+    "location", "element",
+]  # fmt: skip
+
+
+class Mark(NamedTuple):
+    """A stretch of the template and what it is. Inner marks come before those around them.
+
+    The subject of a "type" is a Type, of an "attribute" an Attribute, of a "keyword" a Keyword, and of an "element"
+    the element of the op's format that matched there. For the rest it is the name or word. A "location" is the use of
+    an alias inside `loc(...)`; its digits may be masked, so read it with `Statement.word`.
+    """
+
+    kind: MarkKind
+    span: Span
+    subject: Any
+
+
+@dataclass(eq=False, slots=True)
+class ParsedOp:
+    dialect: Dialect
+    template: str
+    role: Role = Role.OP
+    name: str = ""  # of the op, label or alias, as written
+    span: Span = Span(0, 0)  # of that name  # noqa: RUF009
+    spec: OpSpec | None = None  # None for an op that is unknown or of another dialect
+    is_spirv: bool = False
+    is_generic: bool = False
+    name_offsets: Sequence[int] = ()  # the offset of each %
+    aliases: tuple[str, ...] = ()  # those that the meaning depends on
+    references: tuple[str, ...] = ()  # the symbols that it uses
+
+    bindings: list[Binding] = field(default_factory=list)
+    uses: list[Use] = field(default_factory=list)  # in the order of the text
+    operands: dict[str, list[Use]] = field(default_factory=dict)  # by the spec's names
+    results: list[Type] | None = None  # None if not even their number is known
+    type_spans: dict[str, Span] = field(default_factory=dict)  # where the type of an operand or result is written
+    attributes: dict[str, Attribute] = field(default_factory=dict)
+    attribute_keys: dict[str, Span] = field(default_factory=dict)  # for those written in a dictionary
+    successors: list[Successor] = field(default_factory=list)
+    regions: int = 0
+    symbol: SymbolAttr | None = None  # the one that the op defines
+    wrapped: ParsedOp | None = None  # the op inside a spirv.SpecConstantOperation; it shares the template and the uses
+    value: Type | Attribute | None = None  # of an alias
+
+    marks: list[Mark] = field(default_factory=list)
+    errors: list[ParseError] = field(default_factory=list)
+    complete: bool = False  # the syntax was followed to its end
+    is_verifiable: bool = False  # complete, with no fault and no unknown type or attribute: fit to be verified
+
+    original: ParsedOp | None = None  # the copy that this one was copied from
+    plan: Any = None  # belongs to the checks
+    memo: dict[object, Any] = field(default_factory=dict)  # for what higher layers derive from the parsed op alone
+
+    @property
+    def key(self) -> str:
+        """What rules are filed under: "IAdd" or "mlir.loop" for SPIR-V, and the full name for any other op."""
+        return self.spec.key if self.spec else self.name
+
+    def has(self, trait: str) -> bool:
+        return self.spec is not None and trait in self.spec.traits
+
+    def types_of(self, name: str) -> list[Type]:
+        """The types of the operand or result with this name in the spec."""
+        if name in self.operands:
+            return [use.type for use in self.operands[name]]
+        for index, result in enumerate(self.spec.results if self.spec else ()):
+            if result.name == name:
+                return (self.results or [])[index : index + 1 if result.arity == "one" else None]
+        return []
+
+    def type_of(self, name: str) -> Type:
+        return next(iter(self.types_of(name)), UNKNOWN)
+
+    @property
+    def result(self) -> Type:
+        return self.results[0] if self.results else UNKNOWN
+
+    def span_of(self, name: str) -> Span:
+        """The best word to underline for a fault of an attribute, or of an operand's or result's type."""
+        if name in self.attributes:
+            return self.attributes[name].span
+        if name in self.type_spans:
+            return self.type_spans[name]
+        return self.operands[name][0].span if self.operands.get(name) else self.span
+
+    def keywords(self, name: str) -> tuple[str, ...]:
+        """The keywords of an enum attribute; none if it is absent."""
+        attribute = self.attributes.get(name)
+        return attribute.names if isinstance(attribute, EnumAttr) else ()
+
+    def keyword(self, name: str) -> str | None:
+        return next(iter(self.keywords(name)), None)
+
+    def integer(self, name: str) -> int | None:
+        attribute = self.attributes.get(name)
+        return attribute.value if isinstance(attribute, IntegerAttr) else None
+
+    def type_attribute(self, name: str) -> Type:
+        found: Type = getattr(self.attributes.get(name), "type", UNKNOWN)
+        return found
+
+    @property
+    def signature(self) -> FunctionType | None:
+        found = self.type_attribute("function_type")
+        return found if isinstance(found, FunctionType) else None
+
+    def marked(self, kind: MarkKind) -> list[Mark]:
+        return [mark for mark in self.marks if mark.kind == kind]
+
+
+Aliases = Mapping[str, Type | Attribute]

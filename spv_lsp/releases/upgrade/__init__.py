@@ -1,0 +1,1 @@
+"""Rewrite one statement in the syntax of a newer release."""

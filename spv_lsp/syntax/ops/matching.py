@@ -1,0 +1,158 @@
+"""Match an op's items against its format."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from spv_lsp.dialect.model import AttributeSpec, EnumSpec, OpSpec
+from spv_lsp.model.attributes import Attribute, TypeAttr
+from spv_lsp.model.parsed_op import Successor, Use
+from spv_lsp.model.types import I32, Type
+from spv_lsp.syntax.ops.formats import Bracketed, Directive, Element, Literal, Optional, Variable
+from spv_lsp.syntax.reader import Expectation, Reader, with_article
+from spv_lsp.syntax.values.attributes import read_attribute, read_symbol
+from spv_lsp.syntax.values.spirv_attributes import read_enum_attribute, read_nested
+from spv_lsp.syntax.values.types import read_type
+from spv_lsp.text.span import Span
+
+
+@dataclass
+class Draft:
+    """What the format has yielded so far. Operands and types are filed under the format's own names."""
+
+    spec: OpSpec
+    operands: dict[str, list[Use]] = field(default_factory=dict)
+    types: dict[str, list[Type]] = field(default_factory=dict)
+    all_operands: list[Use] | None = None  # from the `operands` directive
+    all_operand_types: list[Type] | None = None
+    all_result_types: list[Type] | None = None
+    successors: dict[str, Successor] = field(default_factory=dict)
+    storage_classes: dict[str, str] = field(default_factory=dict)  # of pointers whose pointee comes later
+
+    def arity(self, name: str) -> str | None:
+        return next((value.arity for value in self.spec.operands + self.spec.results if value.name == name), None)
+
+    def enum(self, reader: Reader, attribute: str) -> EnumSpec:
+        return reader.dialect.enums[self.spec.attributes[attribute].detail or ""]
+
+
+class Syntax(NamedTuple):
+    """A directive: how to read it, and how to show it to a user, with {0}, {1} for its variables."""
+
+    read: Callable[..., None]  # takes the reader, the draft and the variables
+    usage: str = ""
+    starts: str = ""  # the kind of its first item, or the word, if it can open an optional group
+
+
+DIRECTIVES: dict[str, Syntax] = {}
+
+
+def directive(name: str, usage: str = "", starts: str = "") -> Callable[[Callable[..., None]], Callable[..., None]]:
+    def register(read: Callable[..., None]) -> Callable[..., None]:
+        DIRECTIVES[name] = Syntax(read, usage, starts)
+        return read
+
+    return register
+
+
+def match(reader: Reader, draft: Draft, elements: tuple[Element, ...]) -> None:
+    for position, element in enumerate(elements, 1):
+        first, index = reader.peek(), reader.index
+        if isinstance(element, Literal):
+            reader.expect(element.text, _noun(reader, draft, elements[position:]) if reader.done else "")
+        elif isinstance(element, Optional):
+            if _starts(reader, draft, element.elements[0]):
+                match(reader, draft, element.elements)
+        elif isinstance(element, Bracketed):
+            inner = reader.enter(element.bracket)
+            match(inner, draft, element.elements)
+            inner.finish()
+        else:
+            if first.start <= reader.reading.cursor:
+                _note_element(reader, element)
+            if isinstance(element, Variable):
+                _variable(reader, draft, element.name)
+            else:
+                DIRECTIVES[element.name].read(reader, draft, *element.arguments)
+            if reader.index > index:
+                reader.mark("element", reader.since(first), element)
+
+
+def _noun(reader: Reader, draft: Draft, following: tuple[Element, ...]) -> str:
+    """What the first of these elements is, where that can be said in a few words."""
+    element = following[0] if following else None
+    if isinstance(element, Directive):
+        return "a type" if element.name in ("type", "functional-type", "pointee", "Pointer") else ""
+    if not isinstance(element, Variable):
+        return ""
+    attribute = draft.spec.attributes.get(element.name)
+    if attribute and attribute.kind == "enum":
+        return with_article(draft.enum(reader, element.name).noun)
+    return "a value" if draft.arity(element.name) else "a block" if element.name in draft.spec.successors else ""
+
+
+def _note_element(reader: Reader, element: Element) -> None:
+    before = (item for item in reader.items[reader.index :] if item.start < reader.reading.cursor)
+    reader.reading.expectations.append(Expectation("element", (element, sum(item.text == "," for item in before))))
+
+
+def _starts(reader: Reader, draft: Draft, element: Element) -> bool:
+    item = reader.peek()
+    if isinstance(element, Bracketed):
+        found, what = item.kind == element.bracket, f"'{element.bracket}'"
+    elif isinstance(element, Variable) and draft.arity(element.name):
+        reader.offer(Expectation("value"))
+        found, what = item.kind == "VALUE", "a value (%name)"
+    elif isinstance(element, Variable | Optional):
+        return item.kind not in ("END", "PUNCTUATION", "{")
+    else:
+        start = element.text if isinstance(element, Literal) else _first_of(element)
+        if start.isupper():
+            return item.kind == start or (start == "REGION" and item.kind == "{")
+        reader.offer(Expectation("literal", start))
+        found, what = item.text == start and item.kind != "END", f"'{start}'"
+    if not found:
+        reader.missed(what)
+    return found
+
+
+def _first_of(element: Directive) -> str:
+    return DIRECTIVES[element.name].starts.format(*element.arguments)
+
+
+def _variable(reader: Reader, draft: Draft, name: str) -> None:
+    arity = draft.arity(name)
+    if arity:
+        draft.operands[name] = [reader.use()] if arity in ("one", "optional") else reader.uses()
+    elif name in draft.spec.successors:
+        draft.successors[name] = read_successor(reader)
+    else:
+        reader.parsed.attributes[name] = _attribute(reader, draft.spec.attributes.get(name))
+
+
+def read_successor(reader: Reader) -> Successor:
+    reader.offer(Expectation("block"))
+    item = reader.take("BLOCK", "a block (^name)")
+    reader.parsed.successors.append(Successor(item.text, item.span))
+    return reader.parsed.successors[-1]
+
+
+def _attribute(reader: Reader, spec: AttributeSpec | None) -> Attribute:
+    kind, detail = (spec.kind, spec.detail or "") if spec else ("any", "")
+    if kind == "enum":
+        return read_enum_attribute(reader, reader.dialect.enums[detail])
+    if kind == "dialect" and reader.peek().kind != "<":
+        return read_nested(reader, detail)
+    if kind in ("symbol", "nested-symbol"):
+        return read_symbol(reader)
+    if kind in ("type", "function-type"):
+        first, found = reader.peek(), read_type(reader)
+        return TypeAttr(reader.since(first), found)
+    return read_attribute(reader, I32 if kind in ("i32", "alignment") else None)
+
+
+def note_type(reader: Reader, draft: Draft, name: str, found: Type, span: Span) -> None:
+    draft.types[name] = [found]
+    reader.parsed.type_spans[name] = span

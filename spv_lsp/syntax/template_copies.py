@@ -1,0 +1,89 @@
+"""Copy a parsed op for a template that differs only in symbol names, block names or the digits of a vector constant.
+
+A dump has thousands of such templates, and copying costs a twentieth of parsing.
+"""
+
+from __future__ import annotations
+
+import re
+from dataclasses import fields, replace
+from operator import attrgetter
+
+from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, DictionaryAttr, StringAttr, SymbolAttr
+from spv_lsp.model.parsed_op import Mark, ParsedOp, Role, Successor
+from spv_lsp.syntax.values.literals import is_splat
+
+_NAME = re.compile(r"@[A-Za-z_][A-Za-z0-9_$.]*|\^[A-Za-z0-9_$.-]+")
+# Numbers that fit their element type whatever their digits are.
+_VECTOR = re.compile(
+    r"dense<\[?(?>(?:-?[0-9]{1,9}(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?(?:, )?)+)\]?> : (?=vector<\d+x[if]32>)"
+)
+_ONES = str.maketrans("0123456789", "1" * 10)
+_SYMBOL_MARKS = ("symbol", "symbol-definition")
+_fields = attrgetter(*(field.name for field in fields(ParsedOp)))  # copies several times faster than `copy.copy`
+
+
+def copy_key(template: str) -> str | None:
+    """What copies have in common. None for a template that can have none."""
+    names = _NAME.findall(template)
+    if len(set(names)) < len(names):  # a check may mind that two are equal
+        return None
+    common = _NAME.sub(lambda name: name[0][0].ljust(len(name[0]), "x"), template) if names else template
+    common = _VECTOR.sub(lambda vector: vector[0].translate(_ONES), common)
+    return common if common is not template else None
+
+
+def can_be_copied(parsed: ParsedOp) -> bool:
+    """Whether each name in the template is one that `template_copy` knows where to find."""
+    if not parsed.complete or parsed.wrapped or any(fault.code != "undefined-alias" for fault in parsed.errors):
+        return False
+    symbols = [
+        mark.span for mark in parsed.marks if mark.kind in _SYMBOL_MARKS and parsed.template[mark.span.start] == "@"
+    ]
+    known = {
+        *symbols,
+        *(successor.span for successor in parsed.successors),
+        *[parsed.span] * (parsed.role is Role.LABEL),
+    }
+    in_type = any(mark.span.start <= span.start < mark.span.end for span in known for mark in parsed.marked("type"))
+    return (
+        parsed.role is not Role.ALIAS
+        and not in_type
+        and known == {name.span() for name in _NAME.finditer(parsed.template)}
+    )
+
+
+def template_copy(original: ParsedOp, template: str) -> ParsedOp:
+    parsed = ParsedOp(*_fields(original))
+    parsed.template, parsed.original, parsed.plan, parsed.memo = template, original, None, {}
+    if parsed.role is Role.LABEL:
+        parsed.name = template[slice(*parsed.span)]
+    parsed.successors = [Successor(template[slice(*old.span)], old.span, old.operands) for old in parsed.successors]
+    if "@" in template or "dense<" in template:
+        subjects = (mark.subject for mark in parsed.marks if isinstance(mark.subject, Attribute))
+        new = {old: _reread(old, template) for old in {*parsed.attributes.values(), *subjects}}
+        parsed.attributes = {name: new[value] for name, value in parsed.attributes.items()}
+        parsed.marks = [
+            Mark(mark.kind, mark.span, new[mark.subject]) if isinstance(mark.subject, Attribute) else mark
+            for mark in parsed.marks
+        ]
+    if "@" in template:
+        parsed.symbol = next((mark.subject for mark in parsed.marked("symbol-definition")), None)
+        parsed.references = tuple(dict.fromkeys(mark.subject.name for mark in parsed.marked("symbol")))
+    return parsed
+
+
+def _reread(attribute: Attribute, template: str) -> Attribute:
+    span = attribute.span
+    if attribute.alias:
+        return attribute
+    if isinstance(attribute, (SymbolAttr, StringAttr)) and template[span.start] == "@":
+        return type(attribute)(span, template[span.start + 1 : span.end])
+    if isinstance(attribute, DenseAttr):
+        body = template[span.start + len("dense<") : template.index(">", span.start)]
+        return DenseAttr(span, attribute.type, is_splat(body))
+    if isinstance(attribute, ArrayAttr):
+        return ArrayAttr(span, tuple(_reread(element, template) for element in attribute.elements))
+    if isinstance(attribute, DictionaryAttr) and attribute.entries:
+        return replace(attribute, entries={key: _reread(value, template) for key, value in attribute.entries.items()})
+    return attribute

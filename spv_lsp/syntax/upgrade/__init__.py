@@ -1,1 +1,0 @@
-"""Rewrite a statement of an older release in the syntax of a newer one. Internal."""

@@ -1,0 +1,1 @@
+"""Read types, attributes and locations."""

@@ -1,0 +1,203 @@
+"""Read builtin types, and hand dialect types on."""
+
+from __future__ import annotations
+
+import re
+
+from spv_lsp.dialect import release_changes
+from spv_lsp.model.attributes import EnumAttr
+from spv_lsp.model.parsed_op import ParseError
+from spv_lsp.model.types import (
+    INDEX,
+    NONE,
+    UNKNOWN,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    OpaqueType,
+    Shape,
+    ShapedType,
+    SpirvType,
+    Type,
+    VectorType,
+)
+from spv_lsp.syntax.reader import Expectation, Mismatch, Reader, integer_value
+from spv_lsp.syntax.tokens import TokenTree
+from spv_lsp.syntax.values import attributes as read_attributes
+from spv_lsp.syntax.values import spirv_types as read_spirv_types
+from spv_lsp.text.span import Span
+from spv_lsp.text.spelling import closest, shortened
+
+COMMON_SCALARS = ("f32", "i32", "i1", "f16", "bf16", "f64", "i8", "i16", "i64", "si32", "ui32", "index")
+CONTAINERS = ("vector", "tensor", "memref", "complex", "tuple")
+SPIRV_PREFIXES = ("spirv", "spv")
+_integer = re.compile(r"([su]?i)([0-9]{1,8})").fullmatch
+_joined_cross = re.compile(r"x\w").match
+_number_or_word = re.compile(r"([0-9]+)|.+").finditer
+_float = re.compile(r"(?:b?f(16)|t?f(32)|f(64|80|128)|f([468])E[2-8]M[0-4](?:B11)?(?:FN(?:UZ|U)?)?)").fullmatch
+
+
+def scalar_named(word: str) -> Type | None:
+    if match := _integer(word):
+        return IntegerType(int(match[2]), match[1])
+    if match := _float(word):
+        return FloatType(word, int(match[match.lastindex or 0]))
+    return {"index": INDEX, "none": NONE}.get(word)
+
+
+def starts_type(item: TokenTree) -> bool:
+    if item.kind == "WORD":
+        return item.text in CONTAINERS or scalar_named(item.text) is not None
+    return item.kind in ("TYPE", "(")
+
+
+def read_type(reader: Reader, function: bool = True) -> Type:
+    """One type. An error inside its brackets is reported, and gives UNKNOWN."""
+    first, errors = reader.peek(), len(reader.parsed.errors)
+    reader.offer(Expectation("type"))
+    if first.kind == "(" and function:
+        found: Type = read_function_type(reader)
+    else:
+        if first.kind == "WORD":
+            found = _read_builtin(reader)
+        elif first.kind == "TYPE":
+            found = _read_dialect_type(reader)
+        else:
+            reader.fail("a type")
+        if len(reader.parsed.errors) > errors or UNKNOWN in found.parts:
+            found = UNKNOWN
+    reader.reading.saw_unknown |= found is UNKNOWN
+    reader.mark("type", reader.since(first), found)
+    return found
+
+
+def read_type_list(reader: Reader) -> list[Type]:
+    found = [read_type(reader)]
+    while reader.accept(","):
+        found.append(read_type(reader))
+    return found
+
+
+def read_function_type(reader: Reader) -> FunctionType:
+    inputs = _read_parenthesized(reader)
+    reader.expect("->")
+    return FunctionType(inputs, read_result_types(reader))
+
+
+def read_result_types(reader: Reader) -> tuple[Type, ...]:
+    return _read_parenthesized(reader) if reader.peek().kind == "(" else (read_type(reader),)
+
+
+def _read_parenthesized(reader: Reader) -> tuple[Type, ...]:
+    inner = reader.enter("(")
+    return tuple(read_type(inner) for _ in inner.separated())
+
+
+def _read_builtin(reader: Reader) -> Type:
+    word = reader.next()
+    if scalar := scalar_named(word.text):
+        return scalar
+    if word.text not in CONTAINERS:
+        meant = f"!{word.text}" if word.text.startswith(SPIRV_PREFIXES) else None
+        meant = meant or closest(word.text, COMMON_SCALARS + CONTAINERS)
+        raise Mismatch(f"unknown type '{shortened(word.text)}'", word.span, "unknown-type", meant)
+    group = reader.take("<", "'<'")
+    inner = reader.inside(group)
+    if word.text in ("complex", "tuple"):
+        parts = [str(read_type(inner)) for _ in inner.separated()]
+        return OpaqueType(word.text, f"<{', '.join(parts)}>")
+    read = _read_vector if word.text == "vector" else _read_shaped
+    return reader.run_guarded(lambda: read(inner, word), UNKNOWN)
+
+
+def read_dimensions(reader: Reader, scalable: list[int] | None = None) -> Shape | None:
+    """The `4x?x` of a shaped type; None for `*x`."""
+    if reader.peek().text == "*":
+        reader.next()
+        reader.expect("x")
+        return None
+    sizes: list[int | None] = []
+    while True:
+        item = reader.peek()
+        if item.kind == "NUMBER" and item.text.startswith("0x"):  # not hexadecimal here: 0xf32
+            _cut(reader, len("0x"))
+            sizes.append(0)
+            continue
+        if item.kind == "NUMBER" and item.text.isdigit():
+            sizes.append(integer_value(reader.next().text))
+        elif item.text == "?":
+            reader.next()
+            sizes.append(None)
+        elif item.kind == "[" and scalable is not None:
+            inner = reader.enter("[")
+            scalable.append(len(sizes))
+            sizes.append(inner.integer())
+            while release_changes.SCALABLE_GROUPS.has(reader.dialect) and inner.accept("x"):
+                scalable.append(len(sizes))
+                sizes.append(inner.integer())
+            inner.finish()
+        else:
+            return tuple(sizes)
+        if _joined_cross(reader.peek().text):  # after more space than the grammar looks back over
+            _cut(reader, len("x"))
+        else:
+            reader.expect("x")
+
+
+def _cut(reader: Reader, count: int) -> None:
+    """Take the first characters of the next token, and read what is left of it anew."""
+    start, taken = reader.peek().start + count, 1
+    while (item := reader.peek(taken)).kind == "WORD" and item.start == reader.peek(taken - 1).end:
+        taken += 1  # the rest of a name that began like a hexadecimal number: 0xf8E4M3FN
+    text = reader.text(Span(start, reader.peek(taken - 1).end))
+    rest = [
+        TokenTree("NUMBER" if part[1] else "WORD", part[0], start + part.start(), start + part.end())
+        for part in _number_or_word(text)
+    ]
+    reader.items = [*reader.items[: reader.index], *rest, *reader.items[reader.index + taken :]]
+
+
+def _read_vector(reader: Reader, word: TokenTree) -> Type:
+    first = reader.peek()
+    scalable: list[int] = []
+    shape = read_dimensions(reader, scalable)
+    if shape is None or not all(shape):
+        raise Mismatch("a vector's length must be a positive integer", first.span, "invalid-type")
+    at = reader.peek()
+    element = read_type(reader)
+    reader.finish()
+    if isinstance(element, SpirvType | VectorType | ShapedType | FunctionType) or element is NONE:
+        raise Mismatch(f"a {word.text} holds integers or floats, not {element}", reader.since(at), "invalid-type")
+    return VectorType(tuple(size or 0 for size in shape), element, tuple(scalable))
+
+
+def _read_shaped(reader: Reader, word: TokenTree) -> Type:
+    shape, at = read_dimensions(reader), reader.peek()
+    element = read_type(reader)
+    if word.text == "memref" and isinstance(element, SpirvType):
+        raise Mismatch(f"a memref cannot hold {shortened(str(element))}", reader.since(at), "invalid-type")
+    if not reader.accept(","):
+        reader.finish()
+        return ShapedType(word.text, shape, element)
+    rest = Span(reader.peek().start, reader.items[-1].end)
+    spaces = [found for found in read_attributes.scan(reader) if isinstance(found, EnumAttr)]
+    reader.finish()
+    return ShapedType(word.text, shape, element, f", {reader.text(rest)}", spaces[0].names[0] if spaces else None)
+
+
+def _read_dialect_type(reader: Reader) -> Type:
+    item = reader.next()
+    if item.text[1:].partition(".")[0] in SPIRV_PREFIXES and ("." in item.text or item.children is not None):
+        return reader.run_guarded(lambda: read_spirv_types.read(reader, item), UNKNOWN)
+    if "." in item.text or item.children is not None:
+        read_attributes.scan(reader.inside(item))
+        if "." not in item.text and item.children and (word := item.children[0]).kind == "WORD":
+            name, body = f"{item.text}.{word.text}", Span(word.end, item.end - item.closed)
+            if [child.kind for child in item.children[1:]] in ([], ["<"]):  # the long spelling, !llvm<ptr<1>>
+                return OpaqueType(name, reader.text(body).strip())
+        return OpaqueType(item.text, reader.text(Span(item.head.end, item.end)))
+    reader.mark("alias", item.span, item.text)
+    value = reader.reading.aliases.get(item.text)
+    if value is None:
+        reader.report(ParseError("undefined-alias", f"undefined type alias '{shortened(item.text)}'", item.span))
+    return value if isinstance(value, Type) else UNKNOWN

@@ -1,0 +1,1 @@
+"""What becomes of other dialects' ops when they are converted to SPIR-V."""

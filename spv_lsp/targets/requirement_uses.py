@@ -1,0 +1,170 @@
+"""Everything that one statement asks of a target."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from functools import lru_cache
+
+from spv_lsp.dialect import release_changes
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.model.attributes import EnumAttr
+from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.model.types import IntegerType, Type, VectorType, scalar_of
+from spv_lsp.model.types import walk as walk_type
+from spv_lsp.targets.lowering.conversions import conversion_key_of
+from spv_lsp.targets.requirements import Requirement, RequirementUse, at_least, capability, extension, needs_of
+from spv_lsp.targets.specification import any_capability, specified_type_needs
+from spv_lsp.targets.specified_ops import cooperative_matrix_rules, selects_whole_composite, specified_rules
+from spv_lsp.targets.triple import specified_closure
+from spv_lsp.targets.type_needs import Cause, type_needs
+from spv_lsp.text.span import Span
+
+# In a group's key, beside the demands.
+UNCLEAR = "an error hides what the op needs"
+ENTRY_POINT = "the op declares an entry point"
+
+
+def requirement_uses_of(parsed: ParsedOp) -> tuple[RequirementUse, ...]:
+    """MLIR's needs and then the specification's, each with its first cause. An op with an error asks for nothing.
+
+    A capability of the specification's is left out where MLIR already asks for as much.
+    """
+    if requirement_uses_of not in parsed.memo:
+        found: dict[object, RequirementUse] = {}
+        ops = [
+            op for op in (parsed, parsed.wrapped) if op and op.is_verifiable and (op.is_spirv or op.role is Role.LABEL)
+        ]
+        for demand in (demand for source in (_of_op, _of_types) for op in ops for demand in source(op)):
+            found.setdefault(demand.need, demand)
+        asked = [demand.need for demand in found.values()]
+        for demand in (demand for op in ops for demand in _specified(op)):
+            if not any(entails(need, demand.need, parsed.dialect) for need in asked):
+                found.setdefault((demand.need, demand.given), demand)
+        parsed.memo[requirement_uses_of] = tuple(found.values())
+    demands: tuple[RequirementUse, ...] = parsed.memo[requirement_uses_of]
+    return demands
+
+
+def entails(first: Requirement, second: Requirement, dialect: Dialect) -> bool:
+    """Whether each capability that meets the first need meets the second too."""
+    return first.kind == second.kind == "capability" and all(
+        not specified_closure(dialect, name).isdisjoint(second.names) for name in first.names
+    )
+
+
+def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
+    """Statements with equal keys fare alike under every target. Empty for one that does not matter to any."""
+    if failed or parsed.errors or (parsed.is_spirv and not parsed.is_verifiable):
+        return frozenset([UNCLEAR] if parsed.role is not Role.ALIAS else [])
+    key: list[object] = [(demand.need, demand.source, demand.given) for demand in requirement_uses_of(parsed)]
+    if parsed.key.endswith("EntryPoint") or f"{parsed.dialect.prefix}.entry_point_abi" in parsed.attributes:
+        key.append(ENTRY_POINT)
+    if recipe := conversion_key_of(parsed):
+        key.append(recipe)
+    return frozenset(key)
+
+
+def _of_op(parsed: ParsedOp) -> Iterator[RequirementUse]:
+    if not parsed.spec:
+        return
+    own = _CUSTOM.get(parsed.key) if parsed.has("custom-availability") else None
+    for need in own(parsed) if own else needs_of(parsed.spec.availability):
+        yield RequirementUse(need, parsed.name, parsed.span)
+    for name, spec in parsed.spec.attributes.items():
+        attribute = parsed.attributes.get(name)
+        if spec.counts and isinstance(attribute, EnumAttr):
+            for keyword in attribute.keywords:
+                for need in needs_of(keyword.case.availability) if keyword.case else ():
+                    span = culprit_span(parsed, keyword.name, attribute.span)
+                    yield RequirementUse(need, f"the {attribute.enum.noun} {keyword.name}", span)
+
+
+def value_types(parsed: ParsedOp) -> list[Type]:
+    """The types whose needs MLIR counts for an op."""
+    declared: Iterable[Type] = ()
+    if parsed.key == "GlobalVariable":
+        declared = [parsed.type_attribute("type")]
+    elif parsed.signature and release_changes.CHECKED_SIGNATURES.has(parsed.dialect):
+        declared = parsed.signature.parts
+    return list(dict.fromkeys([*(use.type for use in parsed.uses), *(parsed.results or ()), *declared]))
+
+
+def _serialized_types(parsed: ParsedOp) -> list[Type]:
+    """All that the binary declares for a statement."""
+    found = [*value_types(parsed), *(one for binding in parsed.bindings for one in binding.types)]
+    if parsed.signature:
+        found += parsed.signature.parts
+    elif "SpecConstant" in parsed.key:
+        found += [parsed.type_attribute("type"), parsed.type_attribute("default_value")]
+    elif parsed.key.endswith("CooperativeMatrixLength"):
+        found.append(parsed.type_attribute("cooperative_matrix_type"))
+    return list(dict.fromkeys(found))
+
+
+@lru_cache(maxsize=4096)
+def _causes(source: Callable[[Type, Dialect], Iterable[Cause]], of: Type, dialect: Dialect) -> tuple[Cause, ...]:
+    first: dict[Requirement, Cause] = {}
+    for cause in source(of, dialect):
+        first.setdefault(cause[0], cause)
+    return tuple(first.values())
+
+
+def _of_types(parsed: ParsedOp) -> Iterator[RequirementUse]:
+    for found in value_types(parsed):
+        for need, subject, culprit in _causes(type_needs, found, parsed.dialect):
+            yield RequirementUse(need, subject, culprit_span(parsed, culprit, parsed.span))
+
+
+def _specified(parsed: ParsedOp) -> Iterator[RequirementUse]:
+    rules = list(specified_rules(parsed))
+    for found in _serialized_types(parsed):
+        for need, subject, culprit in _causes(specified_type_needs, found, parsed.dialect):
+            yield RequirementUse(need, subject, culprit_span(parsed, culprit, parsed.span), "khronos")
+            if need.names == ("CooperativeMatrixKHR",):
+                rules += cooperative_matrix_rules(parsed, found)
+    for need, subject, word, fallback, given in rules:
+        span = word if isinstance(word, Span) else culprit_span(parsed, word, fallback or parsed.span)
+        yield RequirementUse(need, subject, span, "khronos", given)
+
+
+def culprit_span(parsed: ParsedOp, culprit: Type | str, fallback: Span) -> Span:
+    """Where a type or keyword is written; else the innermost type that holds it, which is then an alias."""
+    if culprit_span not in parsed.memo:
+        written = (mark for mark in reversed(parsed.marks) if mark.kind in ("type", "keyword"))
+        parsed.memo[culprit_span] = {m.subject if m.kind == "type" else m.subject.name: m.span for m in written}
+    spans: dict[Type | str, Span] = parsed.memo[culprit_span]
+    if culprit not in spans:
+        for mark in parsed.marked("type"):
+            if any(part is culprit or culprit in vars(part).values() for part in walk_type(mark.subject)):
+                return spans.setdefault(culprit, mark.span)
+    return spans.get(culprit, fallback)
+
+
+def _integer_dot_product(parsed: ParsedOp) -> Iterator[Requirement]:
+    factor = parsed.type_of("vector1")
+    yield extension("SPV_KHR_integer_dot_product")
+    yield from any_capability(parsed.dialect, ["DotProduct"])
+    if isinstance(factor, VectorType):
+        bytes_only = isinstance(factor.element, IntegerType) and factor.element.width == 8
+        yield from any_capability(parsed.dialect, ["DotProductInput4x8Bit" if bytes_only else "DotProductInputAll"])
+    else:
+        yield from any_capability(parsed.dialect, ["DotProductInput4x8BitPacked"])
+
+
+def _float_dot_product(parsed: ParsedOp) -> Iterator[Requirement]:
+    if scalar_of(parsed.result).kind == "bf16":
+        yield extension("SPV_KHR_bfloat16")
+        yield capability("BFloat16DotProductKHR")
+
+
+def _select(parsed: ParsedOp) -> Iterator[Requirement]:
+    if selects_whole_composite(parsed):
+        yield at_least((1, 4))
+
+
+# For the ops whose availability upstream writes by hand.
+_CUSTOM: dict[str, Callable[[ParsedOp], Iterable[Requirement]]] = {
+    **{f"{sign}Dot{suffix}": _integer_dot_product for sign in ("S", "U", "SU") for suffix in ("", "AccSat")},
+    "Dot": _float_dot_product,
+    "Select": _select,
+}
