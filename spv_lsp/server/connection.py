@@ -1,4 +1,4 @@
-"""JSON-RPC over a pair of streams: pygls, with the handling of incoming messages left to our own loop."""
+"""JSON-RPC over a pair of streams. pygls splits the input into messages, which our own loop then handles."""
 
 from __future__ import annotations
 
@@ -7,8 +7,8 @@ import logging
 import re
 import threading
 from collections.abc import Callable
-from concurrent.futures import Future
 from dataclasses import dataclass
+from itertools import count
 from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
 
@@ -19,6 +19,7 @@ from pygls.protocol import JsonRPCProtocol
 from pygls.server import JsonRPCServer
 
 Json = dict[str, Any]
+_Callback = Callable[[Any], None]
 
 log = logging.getLogger(__name__)
 _CONTENT_LENGTH = re.compile(rb"content-length:\s*(\d{1,12})\s*$", re.IGNORECASE)
@@ -44,10 +45,6 @@ class Message:
         return uri if isinstance(uri, str) else None
 
 
-def _plain_message(**fields: object) -> Json:
-    return {name: value for name, value in fields.items() if value is not None}
-
-
 class _Protocol(JsonRPCProtocol):
     """Queues messages as plain JSON. pygls itself would leave a request unanswered if it cannot type it."""
 
@@ -58,28 +55,6 @@ class _Protocol(JsonRPCProtocol):
 
     def handle_message(self, message: object) -> None:
         self.inbox.put(message)
-
-    def get_message_type(self, method: str) -> Any:
-        return _plain_message
-
-    def settle(self, response: Json) -> None:
-        """Complete the future of one of our own requests. A refusal counts as cancelling it."""
-        if "error" not in response:
-            self._handle_response(response["id"], response.get("result"))
-        elif future := self._request_futures.get(response["id"]):
-            future.cancel()
-
-    def send(self, message: Json) -> None:
-        self._send_data({"jsonrpc": self.VERSION, **message})
-
-    def _send_data(self, data: object) -> None:
-        # Unlike pygls's, this lets the caller see a result that cannot be serialized, and answer with an error.
-        body = json.dumps(data, default=self._serialize_message, separators=(",", ":")).encode()
-        assert self.writer is not None
-        try:
-            self.writer.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-        except OSError as error:
-            raise Disconnected from error
 
 
 class _LenientHeaders:
@@ -106,7 +81,9 @@ class Connection:
         assert isinstance(protocol, _Protocol)
         self._protocol = protocol
         self._inbox = protocol.inbox = SimpleQueue()
-        protocol.set_writer(io_.StdoutWriter(outgoing))
+        self._outgoing = outgoing
+        self._ids = count(1)
+        self._awaited: dict[object, dict[str, _Callback | None]] = {}  # what to do with the answers to our requests
         threading.Thread(target=self._read, args=(incoming,), name="reader", daemon=True).start()
 
     def receive(self, timeout: float) -> list[Message]:
@@ -119,22 +96,36 @@ class Connection:
         return [message for message in map(self._admit, arrived) if message]
 
     def respond(self, request: Message, result: object) -> None:
-        self._protocol.send({"id": request.id, "result": result})
+        self._send({"id": request.id, "result": result})
 
     def fail(self, request_id: int | str | None, error: JsonRpcException) -> None:
-        self._protocol.send({"id": request_id, "error": {"code": error.code, "message": error.message}})
+        self._send({"id": request_id, "error": {"code": error.code, "message": error.message}})
 
     def notify(self, method: str, params: object) -> None:
-        self._protocol.send({"method": method, "params": params})
+        self._send({"method": method, "params": params})
 
-    def request(self, method: str, params: object = None, then: Callable[[Any], None] | None = None) -> None:
-        """Ask the client something. `then` gets the result, unless the client answers with an error."""
+    def request(
+        self, method: str, params: object = None, then: _Callback | None = None, otherwise: _Callback | None = None
+    ) -> None:
+        """Ask the client something. `then` gets the result, and `otherwise` an error."""
+        request_id = f"spv-lsp-{next(self._ids)}"
+        if then or otherwise:
+            self._awaited[request_id] = {"result": then, "error": otherwise}
+        self._send({"id": request_id, "method": method, **({} if params is None else {"params": params})})
 
-        def done(future: Future[Any]) -> None:
-            if then and not future.cancelled():
-                then(future.result())
+    def _send(self, message: Json) -> None:
+        """Raises TypeError for a result that cannot be serialized, so that the caller can answer with an error."""
+        body = json.dumps({"jsonrpc": "2.0", **message}, default=self._as_json, separators=(",", ":")).encode()
+        try:
+            self._outgoing.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
+            self._outgoing.flush()
+        except OSError as error:
+            raise Disconnected from error
 
-        self._protocol.send_request(method, params).add_done_callback(done)
+    def _as_json(self, value: object) -> object:
+        if not type(value).__module__.startswith("lsprotocol."):
+            raise TypeError(f"a {type(value).__name__} cannot be sent as JSON")
+        return self.converter.unstructure(value)
 
     def _read(self, incoming: BinaryIO) -> None:
         def unreadable(error: Exception, _: object) -> None:
@@ -159,6 +150,11 @@ class Connection:
             return Message(data["method"], data.pop("params", None), data.get("id"))  # pop: the reader still holds data
         elif "method" in data or not ("result" in data or "error" in data):
             self.fail(data.get("id"), JsonRpcInvalidRequest("a request must name its method"))
-        elif data.get("id") is not None:
-            self._protocol.settle(data)
+        elif callbacks := self._awaited.pop(data.get("id"), None):
+            outcome = "error" if data.get("error") is not None else "result"
+            try:
+                if callback := callbacks[outcome]:
+                    callback(data.get(outcome))
+            except Exception:  # the messages that arrived with this one must not be lost
+                log.exception("handling the client's answer failed")
         return None

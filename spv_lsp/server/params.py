@@ -2,29 +2,45 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
 
-from cattrs import Converter, transform_error
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
 _LARGEST = 2**31 - 1  # of LSP's integers; some clients say 'to the end' with a larger one
 
 
-def typed(converter: Converter, params: object, kind: Any) -> Any:
+def typed(structure: Callable[[Any, Any], Any], params: object, kind: Any) -> Any:
+    """`structure` is that of lsprotocol's converter."""
     if kind is dict and params is None:
         return {}
     if not isinstance(params, dict):
         raise JsonRpcInvalidParams("invalid params: expected an object")
     try:
-        return params if kind is dict else converter.structure(params, kind)
+        return params if kind is dict else structure(params, kind)
     except Exception as error:
-        raise JsonRpcInvalidParams(f"invalid params: {'; '.join(transform_error(error, 'params'))}") from error
+        raise JsonRpcInvalidParams(f"invalid params: {_reason(error)}") from error
+
+
+def _reason(error: BaseException) -> str:
+    """The converter raises a group of errors for each object, with the innermost causes as leaves."""
+    if isinstance(error, BaseExceptionGroup):
+        return "; ".join(dict.fromkeys(map(_reason, error.exceptions)))
+    return f"{error} is missing" if isinstance(error, KeyError) else str(error)
 
 
 def position(data: Any, _: object = None) -> lsp.Position:
     """A position out of range is moved into range, not refused."""
     return lsp.Position(*(max(0, min(int(data[key]), _LARGEST)) for key in ("line", "character")))
+
+
+def checked_position(data: object) -> lsp.Position:
+    """For a position in params that lsprotocol has no type for."""
+    try:
+        return position(data)
+    except (TypeError, KeyError, ValueError, OverflowError):
+        raise JsonRpcInvalidParams("invalid params: a position needs a 'line' and a 'character'") from None
 
 
 def content_changes(params: Any) -> list[tuple[lsp.Range | None, str]]:

@@ -88,7 +88,7 @@ class Session:
         handler = HANDLERS.get(request.method)
         if handler is None:
             raise JsonRpcMethodNotFound(f"unknown method '{request.method}'")
-        params = read.typed(self._connection.converter, request.params, handler.params)
+        params = read.typed(self._connection.converter.structure, request.params, handler.params)
         if not handler.on_document:
             return handler.function(self._workspace, params)
         document = self._workspace.documents.get(_uri(request))
