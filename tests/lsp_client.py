@@ -26,7 +26,8 @@ CAPABILITIES = {
         "codeAction": {"codeActionLiteralSupport": {"codeActionKind": {"valueSet": ["quickfix", "source"]}}},
         "documentSymbol": {"hierarchicalDocumentSymbolSupport": True},
         "rename": {"prepareSupport": True},
-    }
+    },
+    "workspace": {"applyEdit": True},
 }
 _TIMEOUT = 30
 

@@ -72,6 +72,7 @@ class Analyser:
 
     def change(self, document: Document, version: int | None, changes: list[tuple[lsp.Range | None, str]]) -> None:
         """Apply changes to the text. Analysing them waits until no more have arrived."""
+        document.recent_edits.record(document.version, changes)
         document.version = version
         self._schedule(document)
         for where, text in changes:

@@ -13,7 +13,10 @@ class Client:
     def __init__(self, connection: Connection, capabilities: object) -> None:
         self.connection = connection
         self._capabilities = capabilities  # left as JSON: they may hold values newer than lsprotocol
-        self.pulls_diagnostics = isinstance(self.capability("textDocument.diagnostic"), dict)
+        # A client that cannot be told to pull again would miss a change of settings, so it gets pushes.
+        can_refresh = self.supports("workspace.diagnostics.refreshSupport")
+        self.pulls_diagnostics = can_refresh and self.supports("textDocument.diagnostic")
+        self.applies_edits = self.supports("workspace.applyEdit")
         self.shows_related_information = any(
             self.supports(f"textDocument.{kind}.relatedInformation") for kind in ("publishDiagnostics", "diagnostic")
         )
@@ -31,6 +34,10 @@ class Client:
         if member is not None:
             return isinstance(value, list) and member in value
         return value is not None and value is not False
+
+    def takes(self, notification: str) -> bool:
+        """Whether the editor's plugin shows one of our own notifications, in place of a `window/showMessage`."""
+        return self.supports("experimental.notifications", notification)
 
     def show_message(self, text: str, kind: lsp.MessageType = lsp.MessageType.Warning) -> None:
         self.connection.notify(lsp.WINDOW_SHOW_MESSAGE, {"type": kind.value, "message": text})

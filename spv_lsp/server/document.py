@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Iterable
 from pathlib import Path
+from urllib.parse import unquote_to_bytes, urlsplit
 
 from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
@@ -11,6 +13,7 @@ from pygls.uris import to_fs_path
 from spv_lsp.analysis import Analysis
 from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Json
+from spv_lsp.server.recent_edits import RecentEdits
 from spv_lsp.text.diagnostic import Diagnostic, Severity
 from spv_lsp.text.source import Position, Range, TextEdit
 
@@ -21,7 +24,12 @@ _SEVERITIES = {Severity.ERROR: 1, Severity.WARNING: 2, Severity.INFORMATION: 3, 
 def path_of(uri: str) -> Path | None:
     """The path of a file URI; None for an unsaved buffer and the like."""
     try:
-        path = to_fs_path(uri)
+        parts = urlsplit(uri)
+        is_local = parts.scheme == "file" and parts.netloc.lower() in ("", "localhost")
+        if is_local and os.name == "posix":  # where a name is bytes, such as the Latin-1 of caf%E9
+            path: str | None = os.fsdecode(unquote_to_bytes(parts.path))
+        else:
+            path = to_fs_path(f"file://{parts.path}" if is_local else uri)
     except ValueError:
         return None
     return Path(path) if path else None
@@ -36,6 +44,8 @@ class Document:
         self.analysis = analysis
         self.client = client
         self.path = path_of(uri)
+        self.recent_edits = RecentEdits()
+        self._sent: list[tuple[int | None, list[Json]]] = []  # edits on their way through the editor, by version
 
     def position(self, position: lsp.Position) -> Position:
         """The nearest position in the text."""
@@ -58,7 +68,23 @@ class Document:
 
     def lsp_workspace_edit(self, edits: Iterable[TextEdit]) -> Json:
         """Edits to this document, tied to its version if the client can check that."""
-        changes = [self.lsp_edit(edit) for edit in edits]
+        return self._workspace_edit([self.lsp_edit(edit) for edit in edits])
+
+    def apply(self, label: str, changes: list[Json]) -> None:
+        """Have the editor apply edits, as a command does. Asking twice, as by a double click, applies them once."""
+        sent = (self.version, changes)
+        if sent in self._sent:
+            return
+        self._sent = [*(earlier for earlier in self._sent if earlier[0] == self.version), sent]
+
+        def answered(answer: object) -> None:
+            if not (isinstance(answer, dict) and answer.get("applied")) and sent in self._sent:
+                self._sent.remove(sent)
+
+        params = {"label": label, "edit": self._workspace_edit(changes)}
+        self.client.connection.request(lsp.WORKSPACE_APPLY_EDIT, params, answered, answered)
+
+    def _workspace_edit(self, changes: list[Json]) -> Json:
         if self.client.supports("workspace.workspaceEdit.documentChanges"):
             return {"documentChanges": [{"textDocument": {"uri": self.uri, "version": self.version}, "edits": changes}]}
         return {"changes": {self.uri: changes}}

@@ -36,9 +36,9 @@ class EditorSettings:
     def push(self, settings: object) -> None:
         """Take the payload of didChangeConfiguration: our section, bare or under its name, or that of others."""
         table = _table(settings)
-        if SECTION in table or settings == {} or any(key in table for key in KEYS):
+        if SECTION in table or settings in ({}, []) or any(key in table for key in KEYS):  # [] is Lua's empty table
             self._pushed = _table(table.get(SECTION, table))
-            self._pulled.clear()
+            self._initial = _without_copies(self._initial, self._pushed)
             self._parsed.clear()
 
     def pull(self, folders: dict[Path, str], then: Callable[[], None]) -> None:
@@ -46,14 +46,20 @@ class EditorSettings:
         scopes = [None, *folders]
 
         def take(answers: object) -> None:
-            if isinstance(answers, list):
-                self._pulled = dict(zip(scopes, map(_table, answers), strict=False))
-                self._parsed.clear()
-                then()
+            self._pulled = dict(zip(scopes, map(_table, answers if isinstance(answers, list) else ()), strict=False))
+            self._initial = _without_copies(self._initial, self._pulled.get(None, {}))
+            self._pushed = _without_copies(self._pushed, self._pulled.get(None, {}))
+            self._parsed.clear()
+            then()
 
         if self._client.supports("workspace.configuration"):
             items = [{"section": SECTION}, *({"section": SECTION, "scopeUri": uri} for uri in folders.values())]
-            self._client.connection.request(lsp.WORKSPACE_CONFIGURATION, {"items": items}, take)
+            self._client.connection.request(lsp.WORKSPACE_CONFIGURATION, {"items": items}, take, take)
+
+
+def _without_copies(weaker: Json, stronger: Json) -> Json:
+    """Many editors send one setting in several ways. Were the copy kept, it would outlast the setting's removal."""
+    return {key: value for key, value in weaker.items() if key not in stronger or stronger[key] != value}
 
 
 def _table(value: object) -> Json:

@@ -79,7 +79,7 @@ def server_capabilities(client: Client) -> Json:
 def _merged(old: object, new: object) -> object:
     if isinstance(old, dict):
         return {**old, **new} if isinstance(new, dict) else old
-    return new or old
+    return new or old or False
 
 
 def _register(method: str, function: Any, params: Any, on_document: bool, capabilities: Json) -> Any:

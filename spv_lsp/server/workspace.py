@@ -4,13 +4,10 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from lsprotocol import types as lsp
-
 from spv_lsp.config.resolver import Configuration, resolve
 from spv_lsp.config.settings import Settings
 from spv_lsp.options import Options
 from spv_lsp.server.client import Client
-from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document, path_of
 from spv_lsp.server.editor_settings import EditorSettings
 
@@ -50,10 +47,6 @@ class Workspace:
     def forget(self, uri: str) -> None:
         for table in (self.documents, self._problems, self._places):
             table.pop(uri, None)
-
-    def apply_edit(self, label: str, edit: Json) -> None:
-        """Have the editor apply a workspace edit, as a command does."""
-        self.client.connection.request(lsp.WORKSPACE_APPLY_EDIT, {"label": label, "edit": edit})
 
     def _place(self, uri: str | None) -> tuple[Path | None, Path | None, Path | None]:
         """Where to look for spv-lsp.toml, the document's workspace folder, and where relative settings start."""

@@ -12,7 +12,8 @@ func.func @f(%a: i32) {
 }
 """
 USE = (1, 58)
-BY_RANGE = {"textDocument": {**CAPABILITIES["textDocument"], "semanticTokens": {"requests": {"range": True}}}}
+TOKENS = {"requests": {"range": True}, "serverCancelSupport": True}
+BY_RANGE = {"textDocument": {**CAPABILITIES["textDocument"], "semanticTokens": TOKENS}}
 
 
 @pytest.fixture(scope="module")

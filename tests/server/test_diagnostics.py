@@ -144,3 +144,9 @@ def test_a_client_that_pulls_gets_no_pushes(start_rigged):
         client.close()
         assert client.request("textDocument/diagnostic", client.document()) == {"kind": "full", "items": []}
         assert versions_pushed(client, URI) == []
+
+
+def test_a_client_that_pulls_but_cannot_refresh_gets_pushes():
+    with Client({"textDocument": {"diagnostic": {}}}) as client:
+        assert "diagnosticProvider" not in client.capabilities
+        assert len(client.open(MISSPELT)) == 1

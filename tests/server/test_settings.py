@@ -1,5 +1,8 @@
 """Settings reach a running server from the editor, from spv-lsp.toml and from flags."""
 
+import os
+
+import pytest
 from lsp_client import Client
 
 MISSPELT = "spirv.module Logical GLSL450 {\n  spirv.GlobalVariable @v : !spirv.ptr<f32, Privat>\n}\n"
@@ -35,6 +38,28 @@ def test_the_file_applies_without_a_restart_or_a_watcher(tmp_path):
         assert shown["message"] == f"spv-lsp: {file}: unknown setting 'mlirVerson'; did you mean 'mlirVersion'?"
         file.unlink()
         assert severities(client.diagnostics(uri)) == [1]
+
+
+@pytest.mark.parametrize("is_asked", [False, True])
+def test_a_removed_setting_is_not_kept_alive_by_its_copy_in_the_initialization_options(is_asked):
+    settings = {"severity": {CODE: "hint"}}
+    with Client({"workspace": {"configuration": is_asked}}, options=settings) as client:
+        client.answers["workspace/configuration"] = lambda _: [settings]
+        client.notify("workspace/didChangeConfiguration", {"settings": {"spv-lsp": settings}})
+        assert severities(client.open(MISSPELT)) == [4]
+        client.request("spv-lsp/status", client.at(0, 0))  # by now, every question has been answered
+        settings = None
+        client.notify("workspace/didChangeConfiguration", {"settings": None if is_asked else []})
+        assert severities(client.diagnostics()) == [1]
+
+
+def test_other_spellings_of_a_file_uri_find_the_project_file(tmp_path):
+    folder = tmp_path / os.fsdecode(b"caf\xe9")
+    folder.mkdir()
+    (folder / "spv-lsp.toml").write_text(f'[severity]\n{CODE} = "hint"\n')
+    with Client() as client:
+        for host in ("", "localhost", "LOCALHOST"):
+            assert severities(client.open(MISSPELT, f"file://{host}{tmp_path}/caf%E9/k.mlir")) == [4]
 
 
 def test_each_folder_is_asked_and_flags_and_the_file_win(start_rigged, tmp_path):

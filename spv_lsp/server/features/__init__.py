@@ -15,6 +15,7 @@ FEATURES: list[str] = [
     "completion",
     "signature",
     "actions",
+    "lenses",
     "requirements",
     "navigation",
     "rename",

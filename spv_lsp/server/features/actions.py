@@ -3,23 +3,34 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from typing import Any
 
 from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidParams
 
 from spv_lsp.ide.actions.comments import comment_fixes
+from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import document_request
+from spv_lsp.server.registry import Refusal, command, document_request
+from spv_lsp.server.workspace import Workspace
 from spv_lsp.text.diagnostic import Diagnostic, Fix
 from spv_lsp.text.source import Position, Range
 
 QUICK_FIX, FIX_ALL, REWRITE = "quickfix", "source.fixAll.spv-lsp", "refactor.rewrite"
+APPLY_FIX = "spv-lsp.applyFix"
+_LITERALS = "textDocument.codeAction.codeActionLiteralSupport"
 _MOST_DIAGNOSTICS = 50  # a selection can span the whole file
 
 Action = tuple[str, Fix, Diagnostic | None]
 
 
-@document_request(lsp.TEXT_DOCUMENT_CODE_ACTION, codeActionProvider={"codeActionKinds": [QUICK_FIX, FIX_ALL, REWRITE]})
+def _options(client: Client) -> Json | bool:
+    """A client without code action literals takes only commands, and a command can edit only through `applyEdit`."""
+    return {"codeActionKinds": [QUICK_FIX, FIX_ALL, REWRITE]} if client.supports(_LITERALS) else client.applies_edits
+
+
+@document_request(lsp.TEXT_DOCUMENT_CODE_ACTION, codeActionProvider=_options)
 def code_actions(document: Document, params: lsp.CodeActionParams) -> list[Json]:
     only = params.context.only
 
@@ -32,6 +43,34 @@ def code_actions(document: Document, params: lsp.CodeActionParams) -> list[Json]
         actions += _fix_all(document)
     if is_wanted(REWRITE):
         actions += _rewrites(document, where.start)
+    if document.client.supports(_LITERALS):
+        return _as_literals(document, actions)
+    return _as_commands(document, actions) if document.client.applies_edits else []
+
+
+def _as_commands(document: Document, actions: list[Action]) -> list[Json]:
+    distinct: dict[object, Json] = {}
+    for _, fix, _ in actions:
+        arguments = [document.uri, document.version, fix.title, [document.lsp_edit(edit) for edit in fix.edits]]
+        distinct.setdefault(fix.edits, {"title": fix.title, "command": APPLY_FIX, "arguments": arguments})
+    return list(distinct.values())
+
+
+@command(APPLY_FIX)
+def apply_fix(workspace: Workspace, arguments: list[Any]) -> None:
+    match arguments:
+        case [str(uri), version, str(title), list(edits)]:
+            document = workspace.documents.get(uri)
+            if document is None or document.version != version:
+                raise Refusal("the text has changed since this fix was offered; ask for the fixes again")
+            if not document.client.applies_edits:
+                raise Refusal("this editor takes no edits from a command")
+            document.apply(title, edits)
+        case _:
+            raise JsonRpcInvalidParams(f"invalid params: {APPLY_FIX} takes a URI, a version, a title and edits")
+
+
+def _as_literals(document: Document, actions: list[Action]) -> list[Json]:
     distinct: dict[object, Json] = {}
     for kind, fix, diagnostic in actions:
         action = distinct.setdefault((kind, fix.edits), {"title": fix.title, "kind": kind})

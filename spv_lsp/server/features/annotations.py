@@ -58,9 +58,11 @@ def hints(document: Document, params: lsp.InlayHintParams) -> list[Json]:
 
 
 @document_request(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, semanticTokensProvider={"legend": _LEGEND, "full": True})
-def all_tokens(document: Document, _params: lsp.SemanticTokensParams) -> Json:
+def all_tokens(document: Document, _params: lsp.SemanticTokensParams) -> Json | None:
     is_huge = len(document.analysis.source.lines) > MOST_LINES + 1
     if is_huge and document.client.supports("textDocument.semanticTokens.requests.range"):
+        if not document.client.supports("textDocument.semanticTokens.serverCancelSupport"):
+            return None  # Neovim would log the error at every edit, and goes on asking by range after a null
         raise _AskByRange(f"above {MOST_LINES:,} lines, semantic tokens are served by range")
     return _encoded(document, *_lines(document, None))
 

@@ -5,10 +5,13 @@ from __future__ import annotations
 from lsprotocol import types as lsp
 
 from spv_lsp.ide.formatting import CannotFormat, format_edits
+from spv_lsp.ide.spacing import layout
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.registry import document_request
 from spv_lsp.text.source import Range
+
+NOT_FORMATTED = "spv-lsp/notFormatted"
 
 
 @document_request(lsp.TEXT_DOCUMENT_FORMATTING, documentFormattingProvider=True)
@@ -23,6 +26,22 @@ def format_range(document: Document, params: lsp.DocumentRangeFormattingParams) 
 
 def _edits(document: Document, where: Range | None) -> list[Json]:
     try:
-        return [document.lsp_edit(edit) for edit in format_edits(document.analysis, where)]
-    except CannotFormat:  # a diagnostic shows the cause already, and format-on-save must not raise a dialog
+        edits = format_edits(document.analysis, where)
+    except CannotFormat as reason:  # not an error, which would make some editors give up a save that formats
+        _explain(document, f"cannot format this file: {reason}")
         return []
+    if not edits and where is None:
+        broken = next((one for one in document.analysis.document.statements() if layout(one.parsed) is None), None)
+        if broken:
+            _explain(document, f"the statement at line {broken.line + 1} has an error, so it is left as it is")
+        else:
+            _explain(document, "this file is formatted already", is_fault=False)
+    return [document.lsp_edit(edit) for edit in edits]
+
+
+def _explain(document: Document, reason: str, is_fault: bool = True) -> None:
+    client, message = document.client, f"spv-lsp: {reason}"
+    if client.takes(NOT_FORMATTED):
+        client.connection.notify(NOT_FORMATTED, {"uri": document.uri, "message": message, "isFault": is_fault})
+    elif is_fault:
+        client.show_message(message)

@@ -1,0 +1,76 @@
+"""The code lens above each module, and the command behind it that writes the minimal triple."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from lsprotocol import types as lsp
+from pygls.exceptions import JsonRpcInvalidParams
+
+from spv_lsp.ide.requirements import module_at, modules_of, requirements_of
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.server.connection import Json
+from spv_lsp.server.document import Document
+from spv_lsp.server.params import checked_position
+from spv_lsp.server.registry import Refusal, command, document_request
+from spv_lsp.server.workspace import Workspace
+from spv_lsp.targets.requirements import spell
+
+WRITE_REQUIRES = "spv-lsp.writeRequires"
+
+
+@document_request(lsp.TEXT_DOCUMENT_CODE_LENS, codeLensProvider={"resolveProvider": False})
+def code_lenses(document: Document, _params: lsp.CodeLensParams) -> list[Json]:
+    lenses, modules = [], modules_of(document.analysis)
+    for index, module in enumerate(modules):
+        where = document.lsp_range(module.range())
+        origin = {"version": document.version, "module": index, "modules": len(modules)}
+        arguments = [document.uri, where["start"], origin]
+        lenses.append({"range": where, "command": _needs(document, module, arguments)})
+    return lenses
+
+
+def _needs(document: Document, module: Statement, arguments: list[object]) -> Json:
+    found = requirements_of(document.analysis, module)
+    triple = ", ".join([f"SPIR-V {spell(found.triple.version)}", *found.triple.capabilities, *found.triple.extensions])
+    title = f"Needs {triple}" if found.is_complete else f"Needs at least {triple}"
+    if not document.client.applies_edits:
+        return {"title": title, "command": ""}  # editors show a lens without a command as plain text
+    if found.is_complete:
+        title += " (write as requires)" if found.fix() else " (as written)"
+    return {"title": title, "command": WRITE_REQUIRES, "arguments": arguments}
+
+
+def clicked_module(workspace: Workspace, name: str, arguments: list[Any]) -> tuple[Document, Statement]:
+    """The module that the arguments of a lens's command mean: a URI, a position, and optionally the lens's origin."""
+    uri, given, origin = [*arguments, {}, {}, {}][:3]
+    if len(arguments) not in (2, 3) or not isinstance(uri, str) or not isinstance(origin, dict):
+        raise JsonRpcInvalidParams(f"invalid params: {name} takes a document's URI and a position")
+    document = workspace.documents.get(uri)
+    if document is None:
+        raise Refusal("the document is not open")
+    position: lsp.Position | None = checked_position(given)
+    is_stale = origin.get("version", document.version) != document.version
+    if position and is_stale:
+        position = document.recent_edits.follow(position, origin["version"])
+    if position and (module := module_at(document.analysis, document.position(position))):
+        return document, module
+    if not is_stale:
+        raise Refusal("there is no spirv.module here")
+    # The module's first line was replaced, as by an editor that sends whole lines or the whole text.
+    modules = modules_of(document.analysis)
+    if origin.get("modules") != len(modules) or origin.get("module") not in range(len(modules)):
+        raise Refusal("the module of that lens has been replaced or removed")
+    return document, modules[int(origin["module"])]
+
+
+@command(WRITE_REQUIRES)
+def write_requires(workspace: Workspace, arguments: list[Any]) -> None:
+    document, module = clicked_module(workspace, WRITE_REQUIRES, arguments)
+    if not document.client.applies_edits:
+        raise Refusal("this editor takes no edits from a command; use the code action on the module's first line")
+    found = requirements_of(document.analysis, module)
+    if not found.is_complete:
+        raise Refusal("an error hides what some ops of this module need; mend it first")
+    if fix := found.fix():
+        document.apply(fix.title, [document.lsp_edit(edit) for edit in fix.edits])
