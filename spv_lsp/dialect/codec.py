@@ -2,7 +2,7 @@
 
 import json
 import zlib
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from spv_lsp.dialect.jsonlines import Row, Table, dumps, index, sparse, version_of
@@ -15,6 +15,7 @@ from spv_lsp.dialect.model import (
     OpSpec,
     ParameterSpec,
     Relation,
+    SourceDialect,
     TypePattern,
     ValueSpec,
 )
@@ -33,22 +34,40 @@ def checksum(body: str) -> str:
 
 def encode(dialect: Dialect) -> str:
     names: dict[Constraint, str] = {}
-    ops = [_op_row(op, names) for _, op in sorted(dialect.ops.items())]
+    ops = [_op_row("op", op, names) for _, op in sorted(dialect.ops.items())]
+    sources = list(_source_rows(dialect.sources.values(), names))
     rows = [
-        *(row for _, enum in sorted(dialect.enums.items()) for row in _enum_rows(enum)),
+        *(row for _, enum in sorted(dialect.enums.items()) for row in _enum_rows("enum", enum)),
         *(
             {"record": mnemonic, "parameters": [sparse(**vars(parameter)) for parameter in parameters]}
             for mnemonic, parameters in sorted(dialect.records.items())
         ),
-        *(
-            {"constraint": name, "any_of": [_pattern_row(pattern) for pattern in constraint]}
-            for constraint, name in sorted(names.items(), key=lambda item: item[1])
-        ),
+        *_constraint_rows(names),
         *ops,
+        *sources,
     ]
     header = {"format": FORMAT, "version": FORMAT_VERSION, "release": dialect.release, "prefix": dialect.prefix}
     body = dumps(rows)
     return dumps([header | {"imported": dialect.imported, "checksum": checksum(body)}]) + body
+
+
+def encode_source(source: SourceDialect) -> str:
+    """A shipped source dialect: the rows that a dialect file would hold for it, without a header."""
+    names: dict[Constraint, str] = {}
+    rows = list(_source_rows([source], names))
+    return dumps([*_constraint_rows(names), *rows])
+
+
+def _source_rows(sources: Iterable[SourceDialect], names: dict[Constraint, str]) -> Iterator[Row]:
+    """These are rows of kinds of their own, so that a reader that knows only SPIR-V skips them."""
+    for source in sources:
+        yield from (row for _, enum in sorted(source.enums.items()) for row in _enum_rows("source_enum", enum))
+        yield from (_op_row("source_op", op, names) for _, op in sorted(source.ops.items()))
+
+
+def _constraint_rows(names: Mapping[Constraint, str]) -> Iterator[Row]:
+    for constraint, name in sorted(names.items(), key=lambda item: item[1]):
+        yield {"constraint": name, "any_of": [_pattern_row(pattern) for pattern in constraint]}
 
 
 def _availability_row(availability: Availability) -> Row:
@@ -60,8 +79,10 @@ def _availability_row(availability: Availability) -> Row:
     )
 
 
-def _enum_rows(enum: EnumSpec) -> Iterator[Row]:
-    yield sparse(enum=enum.name, noun=enum.noun, mnemonic=enum.mnemonic, bits=enum.is_bits)
+def _enum_rows(kind: str, enum: EnumSpec) -> Iterator[Row]:
+    separator = enum.separator != "|" and enum.separator
+    syntax = sparse(mnemonic=enum.mnemonic, bits=enum.is_bits, bare=enum.is_bare, separator=separator)
+    yield {kind: enum.name, "noun": enum.noun} | syntax
     for case in enum.cases.values():
         yield sparse(case=case.name, value=case.value, needs=_availability_row(case.availability), implies=case.implies)
 
@@ -79,7 +100,7 @@ def _constraint_name(constraint: Constraint, names: dict[Constraint, str]) -> st
     return names[constraint]
 
 
-def _op_row(op: OpSpec, names: dict[Constraint, str]) -> Row:
+def _op_row(kind: str, op: OpSpec, names: dict[Constraint, str]) -> Row:
     def value_row(value: ValueSpec) -> Row:
         return sparse(
             name=value.name,
@@ -92,8 +113,7 @@ def _op_row(op: OpSpec, names: dict[Constraint, str]) -> Row:
         constraint = attribute.constraint and _constraint_name(attribute.constraint, names)
         return sparse(**vars(attribute) | {"constraint": constraint})
 
-    return sparse(
-        op=op.name,
+    return {kind: op.name} | sparse(
         key=op.key,
         format=op.format,
         operands=[value_row(value) for value in op.operands],
@@ -116,7 +136,7 @@ def decode(text: str) -> Dialect:
     """The dialect in a well-formed file. A row or key of an unknown kind is skipped, so the format can grow."""
     header = json.loads(text[: text.index("\n")])
     rows = index(text)
-    constraints = Table(rows["constraint"], lambda row: tuple(map(_pattern, row["any_of"])))
+    constraints = _constraints(rows)
     return Dialect(
         release=header["release"],
         prefix=header["prefix"],
@@ -124,7 +144,28 @@ def decode(text: str) -> Dialect:
         enums=Table(rows["enum"], _enum),
         records=Table(rows["record"], lambda row: tuple(map(_parameter, row["parameters"]))),
         imported=header["imported"],
+        sources=decode_sources(rows),
     )
+
+
+def decode_sources(rows: Mapping[str, Mapping[str, str]]) -> dict[str, SourceDialect]:
+    """The source dialects among a file's indexed rows."""
+    constraints = _constraints(rows)
+
+    def own(kind: str, dialect: str) -> dict[str, str]:
+        return {name: text for name, text in rows[kind].items() if name.startswith(f"{dialect}.")}
+
+    return {
+        dialect: SourceDialect(
+            Table(own("source_op", dialect), lambda row: _op(row, constraints)),
+            Table(own("source_enum", dialect), _enum),
+        )
+        for dialect in dict.fromkeys(name.partition(".")[0] for name in rows["source_op"])
+    }
+
+
+def _constraints(rows: Mapping[str, Mapping[str, str]]) -> Mapping[str, Constraint]:
+    return Table(rows["constraint"], lambda row: tuple(map(_pattern, row["any_of"])))
 
 
 def _enum(row: Row, *case_rows: Row) -> EnumSpec:
@@ -132,7 +173,11 @@ def _enum(row: Row, *case_rows: Row) -> EnumSpec:
         case["case"]: EnumCase(case["case"], case["value"], _availability(case), tuple(case.get("implies", ())))
         for case in case_rows
     }
-    return EnumSpec(row["enum"], row["noun"], row.get("mnemonic"), row.get("bits", False), cases)
+    get = row.get
+    name = get("enum") or row["source_enum"]
+    return EnumSpec(
+        name, row["noun"], get("mnemonic"), get("bits", False), cases, get("bare", False), get("separator", "|")
+    )
 
 
 def _availability(row: Row) -> Availability:
@@ -154,6 +199,7 @@ def _pattern(row: Row) -> TypePattern:
         tuple(get("lengths", ())),
         tuple(map(_pattern, get("elements", ()))),
         get("fixed_length", False),
+        tuple(get("ranks", ())),
     )
 
 
@@ -187,7 +233,7 @@ def _values(rows: Sequence[Row], constraints: Mapping[str, Constraint]) -> tuple
 def _op(row: Row, constraints: Mapping[str, Constraint]) -> OpSpec:
     get = row.get
     return OpSpec(
-        name=row["op"],
+        name=get("op") or row["source_op"],
         key=row["key"],
         format=get("format"),
         operands=_values(get("operands", ()), constraints),

@@ -37,7 +37,8 @@ def read_dialect(path: str | os.PathLike[str]) -> Dialect:
     try:
         dialect = codec.decode(text)
         # Rows are decoded on demand. Ask for them all, so that a bad one is refused here and not in mid-analysis.
-        tables = [list(table.values()) for table in (dialect.ops, dialect.enums, dialect.records)]
+        of_sources = (table for source in dialect.sources.values() for table in (source.ops, source.enums))
+        tables = [list(table.values()) for table in (dialect.ops, dialect.enums, dialect.records, *of_sources)]
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise DialectError(f"{path} is damaged: a row is not valid ({error!r}); {_AGAIN}") from error
     if not all(tables[:2]):

@@ -29,11 +29,13 @@ class EnumCase:
 
 @dataclass(frozen=True, eq=False)
 class EnumSpec:
-    name: str  # "StorageClass"
+    name: str  # "StorageClass"; for a source dialect, "gpu.Dimension"
     noun: str  # for messages: "storage class"
     mnemonic: str | None  # "storage_class" in #spirv.storage_class<...>; None where a release stores an integer
     is_bits: bool
     cases: Mapping[str, EnumCase]
+    is_bare: bool = False  # whether an op's syntax has the keyword without angle brackets, though it has a mnemonic
+    separator: str = "|"  # between the keywords of a bit enum
 
 
 @dataclass(frozen=True)
@@ -43,6 +45,8 @@ class TypePattern:
     `kind` is "any", "none", "int" (a bool is an int of width 1), "float" (f16, f32, f64), "bf16", "vector",
     or the mnemonic of a dialect type in the newest release that has it: "ptr", "array", "rtarray", "struct",
     "matrix", "image", "sampled_image", "coopmatrix", "arm.tensor", "NV.coopmatrix", "jointmatrix".
+    The source dialects add "index", "memref", "tensor", "complex", "function" and the names of gpu's types, such as
+    "!gpu.mma_matrix". A "float" without widths is any float, bf16 and the 8-bit ones too.
     """
 
     kind: str
@@ -51,6 +55,7 @@ class TypePattern:
     lengths: tuple[int, ...] = ()  # a vector's total number of elements
     elements: tuple[TypePattern, ...] = ()
     fixed_length: bool = False  # whether a scalable vector is ruled out
+    ranks: tuple[int, ...] = ()  # the lowest and the highest; unranked is -1. Without them, a vector has at least 1
 
 
 @dataclass(frozen=True)
@@ -66,6 +71,7 @@ class ValueSpec:
 AttributeKind = Literal[
     "any", "typed", "enum", "bool", "i32", "alignment", "string", "type", "function-type", "symbol", "nested-symbol",
     "symbol-array", "i32-array", "dense-i32-array", "int-elements", "dict-array", "dialect",
+    "unit", "i64", "i64-alignment", "index", "array", "i64-array", "dense-i64-array",
 ]  # fmt: skip
 
 
@@ -84,8 +90,11 @@ class AttributeSpec:
 class Relation:
     """A rule between an op's operands, results and attributes, which `names` lists.
 
-    same-type, same-element-type, same-shape: among all the names.
+    same-type, same-element-type, same-shape, same-rank: among all the names.
     pointee-of, element-of, bool-like, image-of, sampled-type-of: the second name's type follows from the first's.
+    bool-shaped: likewise; it is the first's type with elements of i1.
+    doubled, halved: likewise; it is the first's vector type with twice or half the last dimension.
+    elements-of: the second name has one value for each element of the first's vector type.
     image-is, image-is-not: `values` is an enum's name ("Dim"), then keywords; for the (sampled) image in `names`.
     matches-sampled-type: the second name's element type is the first's sampled type, unless that is `none`.
     enum-is, enum-has-any: the attribute in `names` is one of `values`, or has one of those bits.
@@ -102,11 +111,11 @@ class OpSpec:
 
     `traits` holds any of: terminator, isolated, symbol-table, symbol, function, no-terminator, single-block,
     no-region-arguments, in-function, in-module, in-graph, constant, usable-in-spec-constant, operand-segments,
-    signed, unsigned, custom-availability, has-verifier.
+    signed, unsigned, custom-availability, has-verifier, implicit-terminator, variadic-regions.
     """
 
     name: str  # as this release spells it: "spv.SubgroupBallotKHR"
-    key: str  # the same in every release, and what rules are filed under: "KHR.SubgroupBallot"
+    key: str  # the same in every release, and what rules are filed under: "KHR.SubgroupBallot", "arith.addf"
     format: str | None  # TableGen's assemblyFormat; None where upstream parses the op by hand
     operands: tuple[ValueSpec, ...] = ()
     results: tuple[ValueSpec, ...] = ()
@@ -135,6 +144,14 @@ class ParameterSpec:
 
 
 @dataclass(frozen=True, eq=False)
+class SourceDialect:
+    """A dialect that MLIR converts to SPIR-V, such as arith."""
+
+    ops: Mapping[str, OpSpec]  # by full name
+    enums: Mapping[str, EnumSpec]
+
+
+@dataclass(frozen=True, eq=False)
 class Dialect:
     release: int
     prefix: str  # "spirv", or "spv" in release 15
@@ -144,3 +161,5 @@ class Dialect:
     imported: bool = False
     # For a release with no data of its own: its neighbours, with its enums. What either accepts is accepted.
     readings: tuple[Dialect, ...] = ()
+    # Those that a dialect file holds, by name. Ask `source_dialects.py`, which also knows the shipped ones.
+    sources: Mapping[str, SourceDialect] = field(default_factory=dict)

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from spv_lsp.dialect.formats.elements import Directive, Element, flattened
+from spv_lsp.dialect.formats.parsed import parse_format
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.model.attributes import UnknownAttr
 from spv_lsp.model.parsed_op import Aliases, ParsedOp, ParseError, Role
 from spv_lsp.model.types import UNKNOWN
 from spv_lsp.syntax.ops import directives as directives  # registers them
-from spv_lsp.syntax.ops.formats import Directive, Element, flattened, parse_format
 from spv_lsp.syntax.ops.functions import read_arguments, read_binding_name
 from spv_lsp.syntax.ops.generic import identify, read_generic
 from spv_lsp.syntax.ops.handwritten import format_of

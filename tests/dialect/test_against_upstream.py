@@ -42,6 +42,8 @@ def test_release_data_is_fresh(release):
     include_folder(release)
     llvm_tool("llvm-tblgen", release)
     assert sources.release_data(release).splitlines() == shipped_lines(releases.file_name(release)), STALE
+    shipped = {f"{path.parent.name}/{path.name}" for path in (jsonlines.DATA / f"mlir-{release}").iterdir()}
+    assert sources.source_data(release) == {name: jsonlines.shipped(name) for name in shipped}, STALE
 
 
 @pytest.mark.parametrize("release", releases.RELEASES)

@@ -103,10 +103,17 @@ def test_a_shipped_release_must_be_understood_in_full(dump):
         dialect_of(tablegen.Records(dump, strict=True), 22)
 
 
-def test_a_json_dump_gives_the_same_file(dump, imported, tmp_path, capsys):
+def test_a_format_that_cannot_be_read_names_its_op(dump):
+    changed = dump | {"SPIRV_EngageOp": dump["SPIRV_EngageOp"] | {"assemblyFormat": "operands & attr-dict"}}
+    with pytest.raises(DialectError, match=r"spirv\.Engage: cannot read the assembly format .* at '& attr-dict'"):
+        dialect_of(tablegen.Records(changed, strict=False), 22)
+
+
+def test_a_json_dump_gives_the_same_ops(dump, imported, tmp_path, capsys):
     (tmp_path / "dump.json").write_text(json.dumps(dump))
     assert run(tmp_path / "dump.json") == 0
-    assert capsys.readouterr().out.splitlines() == imported.read_text().splitlines()
+    from_dump, from_checkout = jsonlines.index(capsys.readouterr().out), jsonlines.index(imported.read_text())
+    assert all(from_dump[kind] == from_checkout[kind] for kind in ("op", "enum", "record"))
     assert run(tmp_path / "dump.json", "-o", tmp_path / "dump.json") == 2
     assert "is the input" in capsys.readouterr().err
 

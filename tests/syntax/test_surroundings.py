@@ -6,8 +6,9 @@ from lark import Lark
 from marks import analyse, check
 from tools import mlir_opt
 
+from spv_lsp.dialect.formats.elements import Directive, flattened
+from spv_lsp.dialect.formats.parsed import parse_format
 from spv_lsp.dialect.releases import NEWEST, load
-from spv_lsp.syntax.ops.formats import Directive, flattened, parse_format
 from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.ops.matching import DIRECTIVES
 from spv_lsp.syntax.tokens import grammar

@@ -7,32 +7,42 @@ from functools import partial
 
 from spv_lsp.dialect import differences, jsonlines, khronos, releases, vulkan
 from spv_lsp.dialect.errors import DialectError
-from spv_lsp.dialect.generate import comparison, sources
+from spv_lsp.dialect.formats import parsed
+from spv_lsp.dialect.generate import comparison, formats, sources
 
-# In this order, because the differences are those of the releases, Khronos's names are joined to MLIR's,
-# and Vulkan's to Khronos's.
-_FILES: dict[str, tuple[str, Callable[[], str]]] = {
-    **{str(n): (releases.file_name(n), partial(sources.release_data, n)) for n in releases.RELEASES},
-    "differences": (differences.FILE, comparison.differences_data),
-    "khronos": (khronos.FILE, sources.khronos_data),
-    "vulkan": (vulkan.FILE, sources.vulkan_data),
+
+def _release_files(release: int) -> dict[str, str]:
+    return {releases.file_name(release): sources.release_data(release), **sources.source_data(release)}
+
+
+# Each gives the content of its files. They run in this order, because the differences and the formats are those of
+# the releases, Khronos's names are joined to MLIR's, and Vulkan's to Khronos's.
+_GENERATORS: dict[str, Callable[[], dict[str, str]]] = {
+    **{str(release): partial(_release_files, release) for release in releases.RELEASES},
+    "differences": lambda: {differences.FILE: comparison.differences_data()},
+    "formats": lambda: {parsed.FILE: formats.formats_data()},
+    "khronos": lambda: {khronos.FILE: sources.khronos_data()},
+    "vulkan": lambda: {vulkan.FILE: sources.vulkan_data()},
 }
 
 
 def main() -> int:
+    known = ", ".join(_GENERATORS)
     parser = argparse.ArgumentParser(prog="python -m spv_lsp.dialect.generate", description="Regenerate the data.")
-    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {', '.join(_FILES)}; by default all")
-    names = parser.parse_args().names or list(_FILES)
-    if unknown := [name for name in names if name not in _FILES]:
-        parser.error(f"there is no data named {unknown[0]!r}; choose from {', '.join(_FILES)}")
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"any of {known}; by default all")
+    names = parser.parse_args().names or list(_GENERATORS)
+    if unknown := [name for name in names if name not in _GENERATORS]:
+        parser.error(f"there is no data named {unknown[0]!r}; choose from {known}")
     status = 0
-    for file, generate in (_FILES[name] for name in _FILES if name in names):
+    for name in (name for name in _GENERATORS if name in names):
         try:
-            content = generate()
+            files = _GENERATORS[name]()
         except DialectError as error:
-            print(f"{file}: not written: {error}", file=sys.stderr)
+            print(f"{name}: not written: {error}", file=sys.stderr)
             status = 2
-        else:
+            continue
+        for file, content in files.items():
+            (jsonlines.DATA / file).parent.mkdir(exist_ok=True)
             (jsonlines.DATA / file).write_text(content, encoding="utf-8", newline="\n")
             print(f"{file}: written")
     return status

@@ -8,6 +8,7 @@ from typing import Any
 from spv_lsp.dialect import releases
 from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.generate.ops import dialect_of
+from spv_lsp.dialect.generate.source_ops import source_records, sources_of
 from spv_lsp.dialect.generate.sources import llvm_prefix
 from spv_lsp.dialect.generate.tablegen import OPS_FILE, Records, parse_dump, run_tblgen
 from spv_lsp.dialect.model import Dialect
@@ -15,24 +16,28 @@ from spv_lsp.dialect.model import Dialect
 
 def dialect_at(path: Path, tblgen: str | None) -> Dialect:
     try:
-        dump = _dump(path, tblgen)
+        dump, of_sources = _dumps(path, tblgen)
     except OSError as error:
         raise DialectError(f"cannot read {path}: {error.strerror}") from error
     try:
         dialect = dialect_of(Records(dump, strict=False), releases.NEWEST)
+        sources = sources_of(of_sources)
     except (ValueError, LookupError, TypeError, AttributeError, RecursionError) as error:
         raise DialectError(f"the TableGen records of {path} are not laid out as MLIR's are: {error!r}") from error
-    return replace(dialect, release=_closest_release(dialect))
+    return replace(dialect, release=_closest_release(dialect), sources=sources)
 
 
-def _dump(path: Path, tblgen: str | None) -> dict[str, Any]:
+def _dumps(path: Path, tblgen: str | None) -> tuple[dict[str, Any], list[Records]]:
+    """The records of SPIR-V, and those of the source dialects."""
     if path.is_file():
-        return parse_dump(path.read_bytes(), str(path))
+        dump = parse_dump(path.read_bytes(), str(path))
+        return dump, [Records(dump, strict=False, is_spirv=False)]
     if not path.exists():
         raise DialectError(f"{path} does not exist")
     for include in (path / "mlir" / "include", path / "include", path):
         if (include / OPS_FILE).is_file():
-            return run_tblgen(tblgen or _find_tblgen(path), include)
+            tblgen = tblgen or _find_tblgen(path)
+            return run_tblgen(tblgen, include), list(source_records(tblgen, include, strict=False))
     raise DialectError(f"{path} is no llvm-project checkout or install: it has no [mlir/]include/{OPS_FILE}")
 
 

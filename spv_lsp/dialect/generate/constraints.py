@@ -45,6 +45,51 @@ _LEAVES: dict[str, Callable[[str], TypePattern]] = {
     r"cast<VectorType>\(\$_self\)\.getNumElements\(\)==(\d+)": lambda n: TypePattern("vector", lengths=(int(n),)),
 }
 
+_ANY_RANK = 99
+_RANKED, _UNRANKED, _RANKED_OR_NOT = (0, _ANY_RANK), (-1, -1), (-1, _ANY_RANK)
+_VECTOR, _TENSOR = TypePattern("vector", ranks=_RANKED), TypePattern("tensor", ranks=_RANKED_OR_NOT)
+_MEMREF = TypePattern("memref", ranks=_RANKED_OR_NOT)
+_SIGNLESS, _INDEX = TypePattern("int", signs=("i",)), TypePattern("index")
+
+# The C++ classes that the source dialects ask for. Unlike SPIR-V, they have vectors of rank 0.
+_SOURCE_CLASSES: dict[str, Constraint] = {
+    "AsyncTokenType": (TypePattern("!gpu.async.token"),),
+    "BaseMemRefType": (_MEMREF,),
+    "ComplexType": (TypePattern("complex"),),
+    "FixedVectorType": (replace(_VECTOR, fixed_length=True),),
+    "FloatType": (TypePattern("float"),),
+    "FunctionType": (TypePattern("function"),),
+    "IndexType": (_INDEX,),
+    "IntegerType": (TypePattern("int"),),
+    "MemRefType": (replace(_MEMREF, ranks=_RANKED),),
+    "MMAMatrixType": (TypePattern("!gpu.mma_matrix"),),
+    "RankedTensorType": (replace(_TENSOR, ranks=_RANKED),),
+    "ScalableVectorType": (_VECTOR,),
+    "ShapedType": (_VECTOR, _TENSOR, _MEMREF),
+    "TensorType": (_TENSOR,),
+    "UnrankedMemRefType": (replace(_MEMREF, ranks=_UNRANKED),),
+    "VectorType": (_VECTOR,),
+}
+_RANK = r"cast<(?:Shaped|Vector)Type>\(\$_self\)\.getRank\(\)"
+_IS_VECTOR, _IS_SCALABLE = r"isa<VectorType>\(\$_self\)", r"cast<VectorType>\(\$_self\)\.isScalable\(\)"
+
+_SOURCE_LEAVES: dict[str, Callable[[str], Constraint]] = {
+    rf"isa<({'|'.join(_SOURCE_CLASSES)})>\(\$_self\)": _SOURCE_CLASSES.__getitem__,
+    rf"({_IS_VECTOR})&&!{_IS_SCALABLE}": lambda _: _SOURCE_CLASSES["FixedVectorType"],
+    rf"({_IS_VECTOR})&&{_IS_SCALABLE}": lambda _: (_VECTOR,),
+    r"\$_self\.hasTrait<(ValueSemantics)>\(\)": lambda _: (_VECTOR, _TENSOR),
+    r"\$_self\.(isSignlessIntOrIndex)\(\)": lambda _: (_SIGNLESS, _INDEX),
+    r"\$_self\.(isSignlessInteger)\(\)": lambda _: (_SIGNLESS,),
+    r"\$_self\.(isSignedInteger)\(\)": lambda _: (TypePattern("int", signs=("si",)),),
+    r"cast<ShapedType>\(\$_self\)\.(hasRank|hasStaticShape)\(\)": lambda _: (TypePattern("any", ranks=_RANKED),),
+    rf"{_RANK}==(\d+)": lambda rank: (TypePattern("any", ranks=(int(rank), int(rank))),),
+    rf"{_RANK}>=(\d+)": lambda rank: (TypePattern("any", ranks=(int(rank), _ANY_RANK)),),
+    rf"{_RANK}>(\d+)": lambda rank: (TypePattern("any", ranks=(int(rank) + 1, _ANY_RANK)),),
+    # These two go unchecked: we do not evaluate affine layouts, and sparse handles belong to host code.
+    r".*(isStrided).*": lambda _: ANY,
+    r"isa<(Sparse\w+HandleType)>\(\$_self\)": lambda _: ANY,
+}
+
 _ELEMENT_TYPE = re.compile(r"cast<(\w+)>\(\$_self\)\.getElementType\(\)")
 
 
@@ -65,13 +110,16 @@ def constraint_of(records: Records, predicate: Record) -> Constraint:
     container = _ELEMENT_TYPE.fullmatch(
         subject.removeprefix(";}(").removesuffix(")") if combiner == "Concat" else subject
     )
-    if container and (container[1] in _KINDS or container[1] == "ShapedType"):
+    if container and (container[1] in _KINDS or container[1] in ("ShapedType", "ComplexType", "MMAMatrixType")):
         return (TypePattern(_KINDS.get(container[1], "any"), elements=() if children[0] == ANY else children[0]),)
     records.unknown(f"the predicate {combiner} {subject}")
     return ANY
 
 
 def _leaf(records: Records, expression: str) -> Constraint:
+    for pattern, alternatives in () if records.is_spirv else _SOURCE_LEAVES.items():
+        if match := re.fullmatch(pattern, expression):
+            return alternatives(match[1])
     for pattern, build in _LEAVES.items():
         if match := re.fullmatch(pattern, expression):
             return (build(match[1]),)
@@ -96,10 +144,11 @@ def _both(a: TypePattern, b: TypePattern) -> TypePattern | None:
     elements = (
         (_intersection(a.elements, b.elements) or None) if a.elements and b.elements else a.elements or b.elements
     )
-    if widths is None or signs is None or lengths is None or elements is None:
+    ranks = (max(a.ranks[0], b.ranks[0]), min(a.ranks[1], b.ranks[1])) if a.ranks and b.ranks else a.ranks or b.ranks
+    if widths is None or signs is None or lengths is None or elements is None or (ranks and ranks[0] > ranks[1]):
         return None
     kind = b.kind if a.kind == "any" else a.kind
-    return TypePattern(kind, widths, signs, lengths, elements, a.fixed_length or b.fixed_length)
+    return TypePattern(kind, widths, signs, lengths, elements, a.fixed_length or b.fixed_length, ranks)
 
 
 def _merged(patterns: Iterable[TypePattern]) -> Constraint:

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import Any
 
 from spv_lsp.dialect.errors import DialectError
+from spv_lsp.dialect.formats.parser import parse
 from spv_lsp.dialect.generate import names, traits
 from spv_lsp.dialect.generate.constraints import ANY, Constraint, constraint_of
 from spv_lsp.dialect.generate.enums import ENUM_CLASSES, availability_of, enums_of, keyed_attributes_of
@@ -60,8 +61,8 @@ def _op(records: Records, op: Record, prefix: str, keys_by_class: Mapping[str, s
         return renames.get(name, name)
 
     arguments = list(records.arguments(op["arguments"]))
-    operands = tuple(_value(records, renamed(name), of) for name, of in arguments if is_a(of, "TypeConstraint"))
-    results = tuple(_value(records, renamed(name), of) for name, of in records.arguments(op["results"]))
+    operands = tuple(value_of(records, renamed(name), of) for name, of in arguments if is_a(of, "TypeConstraint"))
+    results = tuple(value_of(records, renamed(name), of) for name, of in records.arguments(op["results"]))
     attributes = {
         renamed(name): replace(_attribute(records, renamed(name), of), spelling=name if name in renames else None)
         for name, of in arguments
@@ -76,11 +77,10 @@ def _op(records: Records, op: Record, prefix: str, keys_by_class: Mapping[str, s
     if None in parents:
         records.unknown(f"a parent of {key}")
         parents = []
-    syntax = re.sub(r"\$(\w+)", lambda match: f"${renamed(match[1])}", " ".join((op["assemblyFormat"] or "").split()))
     return OpSpec(
         name=f"{prefix}.{op['opName']}",
         key=key,
-        format=syntax or None,
+        format=format_of(op, f"{prefix}.{op['opName']}", renames),
         operands=operands,
         results=results,
         attributes=attributes,
@@ -93,17 +93,27 @@ def _op(records: Records, op: Record, prefix: str, keys_by_class: Mapping[str, s
         availability=availability_of(records, op),
         instruction=op["spirvOpName"] if op["hasOpcode"] else names.INSTRUCTIONS.get(key),
         extended=(op["extendedInstSetName"], op["extendedInstOpcode"]) if "extendedInstOpcode" in op else None,
-        documentation=None if records.strict else _documentation(op),
+        documentation=None if records.strict else documentation_of(op),
     )
 
 
-def _documentation(op: Record) -> str | None:
+def format_of(op: Record, name: str, renames: Mapping[str, str]) -> str | None:
+    """The op's assemblyFormat on one line, with the newest names. One that the grammar cannot read is an error."""
+    text = " ".join((op["assemblyFormat"] or "").split())
+    try:
+        parse(text)
+    except DialectError as error:
+        raise DialectError(f"{name}: {error}") from error
+    return re.sub(r"\$(\w+)", lambda match: f"${renames.get(match[1], match[1])}", text) or None
+
+
+def documentation_of(op: Record) -> str | None:
     """The summary as the first paragraph, then the description, which is Markdown."""
     paragraphs = " ".join((op["summary"] or "").split()), textwrap.dedent(op["description"] or "").strip()
     return "\n\n".join(filter(None, paragraphs)) or None
 
 
-def _value(records: Records, name: str, record: Record) -> ValueSpec:
+def value_of(records: Records, name: str, record: Record) -> ValueSpec:
     arity: Any = next((arity for tablegen_class, arity in _ARITIES.items() if is_a(record, tablegen_class)), "one")
     base = record if arity == "one" else records[record["baseType"]]
     constraint = constraint_of(records, records[base["predicate"]])
@@ -113,7 +123,7 @@ def _value(records: Records, name: str, record: Record) -> ValueSpec:
 def _fixed_type(records: Records, builder: str) -> str | None:
     if match := re.fullmatch(r"\$_builder\.get(?:IntegerType\((\d+)\)|([IF]\d+|BF16|Index)Type\(\))", builder):
         return f"i{match[1]}" if match[1] else match[2].lower()
-    if builder:
+    if builder and not builder.endswith("Type::get($_builder.getContext())"):  # a token or handle of gpu's host ops
         records.unknown(f"the type builder {builder}")
     return None
 

@@ -3,11 +3,12 @@
 import os
 from pathlib import Path
 
-from spv_lsp.dialect import codec, jsonlines
+from spv_lsp.dialect import codec, jsonlines, source_dialects
 from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.generate.grammar import grammar_rows
 from spv_lsp.dialect.generate.ops import dialect_of
 from spv_lsp.dialect.generate.registry import registry_rows
+from spv_lsp.dialect.generate.source_ops import source_records, sources_of
 from spv_lsp.dialect.generate.tablegen import Records, run_tblgen
 from spv_lsp.dialect.releases import RELEASES
 
@@ -32,6 +33,12 @@ def _tblgen(release: int) -> str:
 def release_data(release: int) -> str:
     records = Records(run_tblgen(_tblgen(release), include_folder(release)), strict=True)
     return codec.encode(dialect_of(records, release))
+
+
+def source_data(release: int) -> dict[str, str]:
+    """The files of a release's source dialects, by name."""
+    sources = sources_of(source_records(_tblgen(release), include_folder(release), strict=True))
+    return {source_dialects.file_name(release, name): codec.encode_source(one) for name, one in sources.items()}
 
 
 def khronos_data() -> str:

@@ -3,7 +3,7 @@
 import json
 import re
 import subprocess
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -22,6 +22,7 @@ _TIMEOUT_SECONDS = 300
 class Records:
     dump: dict[str, Any]
     strict: bool  # a shipped release must be understood in full; of a user's dialect, the rest goes unchecked
+    is_spirv: bool = True  # or else they are read as a source dialect's
 
     def __getitem__(self, reference: Record) -> Record:
         record: Record = self.dump[reference["def"]]
@@ -50,7 +51,7 @@ def is_a(record: Record, *tablegen_classes: str) -> bool:
 
 def plain(cpp: str) -> str:
     """C++ without spaces and namespaces, and with `x.isa<T>()` as `isa<T>(x)`, so that all releases read alike."""
-    cpp = re.sub(r"\s+|(::)?\b(llvm|mlir|spirv)::", "", cpp)
+    cpp = re.sub(r"\s+|(::)?\b(llvm|mlir|spirv|gpu)::", "", cpp)
     return re.sub(r"\$_self\.(isa|cast)<(\w+)>\(\)", r"\1<\2>($_self)", cpp)
 
 
@@ -58,7 +59,11 @@ def run_tblgen(tblgen: str, include: Path) -> dict[str, Any]:
     if not (include / OPS_FILE).is_file():
         raise DialectError(f"{include / OPS_FILE} does not exist")
     source = "".join(f'include "{name}"\n' for name in (OPS_FILE, _ATTRIBUTES_FILE) if (include / name).is_file())
-    command = [tblgen, "--dump-json", "-I", str(include)]
+    return dump_of(tblgen, source, [include])
+
+
+def dump_of(tblgen: str, source: str, includes: Sequence[Path]) -> dict[str, Any]:
+    command = [tblgen, "--dump-json", *(word for folder in includes for word in ("-I", str(folder)))]
     try:
         done = subprocess.run(
             command, input=source.encode(), capture_output=True, timeout=_TIMEOUT_SECONDS, check=False

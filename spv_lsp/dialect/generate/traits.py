@@ -44,9 +44,26 @@ _TRANSFORMERS = {
     "cast<VectorType>($_self).getElementType()": "element-of",
     "getElementTypeOrSelf($_self)": "element-of",
     "getUnaryOpResultType($_self)": "bool-like",
+    "::getI1SameShape($_self)": "bool-shaped",
+    "cast<Type>($_self)": "same-type",
+    **{f"cast<{of}Type>($_self).getElementType()": "element-of" for of in ("Complex", "MemRef", "MMAMatrix", "Shaped")},
+    "SmallVector<Type>(cast<VectorType>($_self).getNumElements(),cast<VectorType>($_self).getElementType())": (
+        "elements-of"
+    ),
     _IMAGE_OF: "image-of",
     f"cast<ImageType>({_IMAGE_OF}).getElementType()": "sampled-type-of",
 }
+
+_ALL_MATCH = {"AllTypesMatch": "same-type", "AllElementTypesMatch": "same-element-type", "AllRanksMatch": "same-rank"}
+_ELEMENT_OF_VALUE = r"getElementTypeOrSelf\(\$_op\.get(Operand|Result)\((\d+)\)\)"
+_same_elements = re.compile(rf"\({_ELEMENT_OF_VALUE}=={_ELEMENT_OF_VALUE}\)").search
+
+# Words of the summaries of source dialects' traits that make no relation. A rule of our own checks each one, or its op
+# has no conversion.
+_WITHOUT_RELATION = (
+    "same tensor dimensions", "matching shape", "even number of elements", "position is a multiple",
+    "when printing strings", "callee input types", "callee result types", "tensor equivalent",
+)  # fmt: skip
 
 _KEYWORD_RELATIONS = {
     "SPIRV_DimIs": "image-is",
@@ -80,7 +97,10 @@ def _name(records: Records, trait: Record) -> str:
 
 
 def trait_names(records: Records, traits: Sequence[Record]) -> set[str]:
-    return {name for trait in traits for name in _TRAITS.get(_name(records, trait), ())}
+    found = {name for trait in traits for name in _TRAITS.get(_name(records, trait), ())}
+    if not records.is_spirv and any(_name(records, trait) == "SingleBlockImplicitTerminator" for trait in traits):
+        found.add("implicit-terminator")
+    return found
 
 
 def parent_classes(records: Records, traits: Sequence[Record]) -> list[str]:
@@ -96,15 +116,32 @@ def relation_of(records: Records, trait: Record, operands: Sequence[str], result
         return Relation(kind, (*operands, *results) if with_results else tuple(operands))
     if not is_a(trait, "PredTrait") or name in _TRAITS:
         return None
-    relation = _predicate_relation(records, trait)
-    if relation is None:
+    relation = _predicate_relation(records, trait) or _source_relation(records, trait, operands, results)
+    if relation is None and not any(words in trait["summary"] for words in _WITHOUT_RELATION):
         records.unknown(f"the trait '{trait['summary']}'")
     return relation
 
 
+def _source_relation(
+    records: Records, trait: Record, operands: Sequence[str], results: Sequence[str]
+) -> Relation | None:
+    """Those whose C++ is too long to be matched whole."""
+    if is_a(trait, "ShapedTypeMatchesElementCountAndTypes"):
+        return Relation("elements-of", (trait["shaped"], trait["elements"]))
+    if is_a(trait, "ResultIsHalfSourceVectorType"):
+        return Relation("halved", (trait["lhs"], trait["rhs"]))
+    if is_a(trait, "TypesMatchWith") and "v2xTyShape" in trait["transformer"]:
+        return Relation("doubled", (trait["lhs"], trait["rhs"]))
+    if match := _same_elements(_cpp(records, records[trait["predicate"]])):
+        values = {"Operand": operands, "Result": results}
+        return Relation("same-element-type", (values[match[3]][int(match[4])], values[match[1]][int(match[2])]))
+    return None
+
+
 def _predicate_relation(records: Records, trait: Record) -> Relation | None:
-    if is_a(trait, "AllTypesMatch", "AllElementTypesMatch"):
-        return Relation("same-type" if is_a(trait, "AllTypesMatch") else "same-element-type", tuple(trait["values"]))
+    for tablegen_class, all_match in _ALL_MATCH.items():
+        if is_a(trait, tablegen_class):
+            return Relation(all_match, tuple(trait["values"]))
     if is_a(trait, "TypesMatchWith"):
         kind = _TRANSFORMERS.get(plain(trait["transformer"]))
         return Relation(kind, (trait["lhs"], trait["rhs"])) if kind else None

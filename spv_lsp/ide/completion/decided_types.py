@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from spv_lsp.dialect.formats.elements import Directive
 from spv_lsp.dialect.model import OpSpec, ValueSpec
 from spv_lsp.ide.completion.operands import type_of
 from spv_lsp.ide.signature import active_part
@@ -11,7 +12,6 @@ from spv_lsp.ir.values import find_symbol
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, Type, walk
 from spv_lsp.releases.edits import constant_named
-from spv_lsp.syntax.ops.formats import Directive
 from spv_lsp.syntax.ops.infer_types import DERIVATIONS
 from spv_lsp.syntax.ops.older_directives import chain_result
 from spv_lsp.syntax.templates import CURSOR

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Sequence
 
+from spv_lsp.dialect.formats.elements import Directive
 from spv_lsp.dialect.model import OpSpec, ValueSpec
 from spv_lsp.ide.signature import active_part
 from spv_lsp.ide.support.cursor import Site
@@ -12,7 +13,6 @@ from spv_lsp.ir.values import find_symbol, find_value
 from spv_lsp.model.constraints import allows
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import UNKNOWN, PointerType, Type, same
-from spv_lsp.syntax.ops.formats import Directive
 from spv_lsp.syntax.ops.infer_types import DERIVATIONS
 from spv_lsp.syntax.templates import CURSOR
 

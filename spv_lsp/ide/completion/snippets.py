@@ -10,10 +10,10 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 
+from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable
 from spv_lsp.dialect.model import Dialect, EnumSpec, OpSpec, ParameterSpec
 from spv_lsp.ide.support.glossary import enum_with_mnemonic
 from spv_lsp.ide.support.synopsis import elements_of, is_glued, value_named, values_in
-from spv_lsp.syntax.ops.formats import Bracketed, Directive, Element, Literal, Optional, Variable
 from spv_lsp.syntax.ops.matching import DIRECTIVES
 from spv_lsp.syntax.tokens import CLOSING
 from spv_lsp.syntax.values.spirv_types import type_syntaxes

@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count, islice
 
+from spv_lsp.dialect.formats.host_ops import OTHER_OPS
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.dialect.summaries import summary
 from spv_lsp.ide.completion import snippets
@@ -18,7 +19,6 @@ from spv_lsp.ide.support.synopsis import synopsis
 from spv_lsp.ir.nodes import Region, order
 from spv_lsp.model.attributes import Attribute
 from spv_lsp.model.types import UNKNOWN, Type
-from spv_lsp.syntax.ops.other_dialects import OTHER_OPS
 from spv_lsp.syntax.reader import Expectation
 from spv_lsp.syntax.templates import CURSOR
 from spv_lsp.syntax.values.spirv_attributes import attribute_names, mnemonic_of

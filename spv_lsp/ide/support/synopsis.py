@@ -7,8 +7,9 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import NamedTuple
 
+from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable
+from spv_lsp.dialect.formats.parsed import parse_format
 from spv_lsp.dialect.model import Dialect, OpSpec, ValueSpec
-from spv_lsp.syntax.ops.formats import Bracketed, Directive, Element, Literal, Optional, Variable, parse_format
 from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.ops.matching import DIRECTIVES
 from spv_lsp.syntax.tokens import CLOSING

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
+from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable, flattened
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, PointerType, Type, walk
 from spv_lsp.releases.upgrade.words import Respelling, keywords_of
-from spv_lsp.syntax.ops.formats import Bracketed, Directive, Element, Literal, Optional, Variable, flattened
 from spv_lsp.syntax.tokens import CLOSING
 from spv_lsp.text.span import Span
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
+from spv_lsp.dialect.formats.parsed import parse_format
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
@@ -13,7 +14,6 @@ from spv_lsp.releases.compatibility import is_clean
 from spv_lsp.releases.upgrade.layout import laid_out_like
 from spv_lsp.releases.upgrade.printing import Printer, Unprintable
 from spv_lsp.releases.upgrade.words import Respelling, counterpart
-from spv_lsp.syntax.ops.formats import parse_format
 from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.tokens import parse
 from spv_lsp.text.span import Span

@@ -1,60 +1,15 @@
-"""Formats for the ops that upstream parses by hand.
-
-They use TableGen's language with the directives of `directives.py`. Those of older releases are in `history.py`.
-"""
+"""Choose the format that an op is read by: the one that TableGen declares, or else one that we wrote."""
 
 from __future__ import annotations
 
 import re
 
+from spv_lsp.dialect.errors import DialectError
+from spv_lsp.dialect.formats.elements import Directive, Literal, Optional, Variable, flattened
+from spv_lsp.dialect.formats.older import older_format
+from spv_lsp.dialect.formats.parsed import parse_format
+from spv_lsp.dialect.formats.spirv import FORMATS
 from spv_lsp.dialect.model import Dialect, OpSpec
-from spv_lsp.syntax.ops.formats import Directive, Variable, flattened, parse_format
-from spv_lsp.syntax.ops.older_formats import older_format
-
-
-def _target(name: str) -> str:
-    return f"${name} (`(` (${name}Operands^ `:` type(${name}Operands))? `)`)?"
-
-
-_BINARY_EXTENDED = "attr-dict operands `:` type($result) custom<MemberOperands>()"
-_DECORATIONS = "(`bind` custom<Binding>())? (`built_in` `(` custom<BuiltIn>($built_in) `)`)? attr-dict"
-_STRUCTURED = "(`control` `(` bare(${}_control) `)`)? (`->` custom<ResultTypes>())? region"
-_SPEC_COMPOSITE = "name($sym_name) `(` {} `)` `:` $type"
-
-_FORMATS = {
-    "BranchConditional": "$condition (`[` integers($branch_weights) `]`)? "
-    f"`,` {_target('trueTarget')} `,` {_target('falseTarget')}",
-    "CompositeExtract": "$composite $indices `:` type($composite) custom<ExtractedType>()",
-    "CompositeInsert": "$object `,` $composite $indices `:` type($object) `into` type($composite) "
-    "same($composite, $result)",
-    "Constant": "custom<Constant>($value)",
-    "CopyMemory": "pointer($target) `,` pointer($source) custom<MemoryAccess>($memory_access, $alignment) "
-    "(`,` custom<MemoryAccess>($source_memory_access, $source_alignment))? `:` pointee($target, $source) attr-dict",
-    "EXT.SpecConstantCompositeReplicate": _SPEC_COMPOSITE.format("$constituent"),
-    "EntryPoint": "quoted($execution_model) $fn (`,` symbols($interface))?",
-    "ExecutionMode": "$fn quoted($execution_mode) (`,` integers($values))?",
-    "func": "name($sym_name) signature quoted($function_control) attr-dict-with-keyword (region)?",
-    **dict.fromkeys(
-        ("GL.FClamp", "GL.Fma", "GL.SClamp", "GL.UClamp"),
-        "operands attr-dict `:` type($result) same($result, $x, $y, $z)",
-    ),
-    "GlobalVariable": f"name($sym_name) (`initializer` `(` $initializer `)`)? {_DECORATIONS} "
-    "`:` custom<Pointer>($type)",
-    "ARM.Graph": "name($sym_name) signature attr-dict-with-keyword (region)?",
-    "ARM.GraphEntryPoint": "$fn (`,` symbols($interface))?",
-    **dict.fromkeys(("IAddCarry", "ISubBorrow", "SMulExtended", "UMulExtended"), _BINARY_EXTENDED),
-    "INTEL.SubgroupBlockWrite": "pointer($ptr) `,` $value `:` scalar-pointee($ptr, $value)",
-    "Load": "pointer($ptr) custom<MemoryAccess>($memory_access, $alignment) attr-dict `:` pointee($ptr, $value)",
-    "Store": "pointer($ptr) `,` $value custom<MemoryAccess>($memory_access, $alignment) `:` pointee($ptr, $value)",
-    "mlir.loop": _STRUCTURED.format("loop"),
-    "mlir.selection": _STRUCTURED.format("selection"),
-    "module": "(name($sym_name))? bare($addressing_model) bare($memory_model) (`requires` $vce_triple)? "
-    "attr-dict-with-keyword region",
-    "SpecConstantComposite": _SPEC_COMPOSITE.format("symbols($constituents)"),
-    "SpecConstant": "name($sym_name) (`spec_id` `(` $spec_id `)`)? `=` $default_value",
-    "SpecConstantOperation": "`wraps` custom<Wrapped>() attr-dict",
-    "Variable": f"(`init` `(` $initializer `)`)? {_DECORATIONS} `:` custom<Pointer>($pointer, $initializer)",
-}
 
 # With their numbers of variables.
 _UPSTREAM_DIRECTIVES = {
@@ -72,7 +27,7 @@ _SHORTENED_KINDS = ("any", "dialect", "dense-i32-array")
 
 def format_of(spec: OpSpec, dialect: Dialect) -> str | None:
     """None for an imported op whose syntax we cannot be sure to follow."""
-    text = spec.format or older_format(spec.key, dialect) or _FORMATS.get(spec.key)
+    text = spec.format or older_format(spec.key, dialect) or FORMATS.get(spec.key)
     if text and dialect.imported and spec.name in dialect.ops:
         return text if (_is_plain(spec, text) if spec.format else _names_every_operand(spec, text)) else None
     return text
@@ -80,9 +35,16 @@ def format_of(spec: OpSpec, dialect: Dialect) -> str | None:
 
 def _is_plain(spec: OpSpec, text: str) -> bool:
     """Whether an imported format keeps to the part of TableGen's language that the shipped releases use."""
-    if spec.regions or ":" in re.sub(r"`[^`]*`", "", text):  # an optional group with an else
+    try:
+        elements = parse_format(text)
+    except DialectError:  # a dialect file of an earlier spv-lsp may hold any text
         return False
-    for element in flattened(parse_format(text)):
+    if spec.regions:
+        return False
+    for element in flattened(elements):
+        is_lone_bracket = isinstance(element, Literal) and element.text in "()[]{}<>"
+        if is_lone_bracket or (isinstance(element, Optional) and element.otherwise):
+            return False
         if isinstance(element, Directive) and _UPSTREAM_DIRECTIVES.get(element.name) != len(element.arguments):
             return False
         attribute = spec.attributes.get(element.name) if isinstance(element, Variable) else None

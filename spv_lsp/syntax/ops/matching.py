@@ -6,11 +6,11 @@ from collections.abc import Callable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable
 from spv_lsp.dialect.model import AttributeSpec, EnumSpec, OpSpec
 from spv_lsp.model.attributes import Attribute, TypeAttr
 from spv_lsp.model.parsed_op import Successor, Use
 from spv_lsp.model.types import I32, Type
-from spv_lsp.syntax.ops.formats import Bracketed, Directive, Element, Literal, Optional, Variable
 from spv_lsp.syntax.reader import Expectation, Reader, with_article
 from spv_lsp.syntax.values.attributes import read_attribute, read_symbol
 from spv_lsp.syntax.values.spirv_attributes import read_enum_attribute, read_nested

@@ -1,4 +1,4 @@
-"""The formats of ops that an older release parses by hand, in the language of `handwritten.py`."""
+"""The formats of ops that an older release parses by hand, in the language of `spirv.py`."""
 
 from __future__ import annotations
 
