@@ -144,7 +144,7 @@ def test_ops_that_fit_the_place_come_first():
 def test_an_op_is_a_snippet_unless_only_its_name_is_changed():
     rest = "spirv.Not ${1:%operand} : ${2:operand-type}"
     assert item("spirv.Not", function("%0 = spirv.N$0")).snippet == rest
-    assert item("spirv.Not", function("spirv.N$0")).snippet.startswith("%${1:result} = spirv.Not ${2:")
+    assert item("spirv.Not", function("spirv.N$0")).snippet.startswith("${1:%result} = spirv.Not ${2:")
     assert item("spirv.Not", function("%0 = spirv.N$0 %i : i32")).snippet == ""
 
 

@@ -31,8 +31,6 @@ def typed_in(snippet, dialect):
 
     def fill(place):
         text = place[1] or place[2] or ""
-        if snippet[place.start() - 1] == "%":
-            return text
         return FILLINGS.get(text, "i32" if re.search(r"types?$", text) else text).format(dialect.prefix)
 
     return PLACE.sub(fill, snippet)

@@ -27,6 +27,7 @@ class Item(NamedTuple):
     snippet: str = ""  # the same with places to fill in, in LSP's snippet syntax
     usage: str = ""  # these two are shown for the selected item
     summary: str = ""
+    tail: int = 0  # how many characters after the word it replaces too
 
 
 class Needs(NamedTuple):

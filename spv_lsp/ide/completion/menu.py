@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from spv_lsp.analysis import Analysis
+from spv_lsp.ide.completion.extents import fitted, has_tail
 from spv_lsp.ide.completion.item import Item
 from spv_lsp.ide.completion.keywords import keyword_items
 from spv_lsp.ide.completion.names import block_items, symbol_items, value_items
@@ -25,6 +26,7 @@ _BY_SIGIL: dict[str, Literal["value", "symbol", "block", "type", "attribute"]] =
 _NAMES = {"value": value_items, "symbol": symbol_items, "block": block_items}
 _in_built_in = re.compile(r'\bbuilt_in\s*=\s*"$').search
 _in_visibility = re.compile(r'\bsym_visibility\s*=\s*"$').search
+_before_equals = re.compile(r"(?::\d+)?(?:\s*,\s*%[\w$.:-]+)*\s*=").match
 _in_string = re.compile(r'(?>(?:[^"]*+"(?>(?:[^"\\]++|\\.)*)")*)[^"]*+"').match
 
 
@@ -36,7 +38,7 @@ class Menu(NamedTuple):
 
 def complete(analysis: Analysis, position: Position) -> Menu:
     site = site_at(analysis, position)
-    if site is None or site.prefix[:1].isdigit():
+    if site is None or site.prefix[:1].isdigit() or _names_result(site):
         return Menu([], Range(position, position))
     items = {item.label: item for item in decided_type_items(site)}
     is_incomplete = False
@@ -50,7 +52,15 @@ def complete(analysis: Analysis, position: Position) -> Menu:
             items.setdefault(item.label, item)
     sigil = site.prefix[:1] if site.prefix[:1] in _BY_SIGIL else ""
     offered = [item for item in items.values() if item.label.startswith(sigil)]
+    if has_tail(site):
+        offered = [fit for item in offered if (fit := fitted(item, site))]
     return Menu(sorted(offered, key=lambda item: item.rank), site.word, is_incomplete)
+
+
+def _names_result(site: Site) -> bool:
+    """A new name is the user's own choice, even below an op that could take another operand."""
+    starts_line = not site.before.strip(" \t%") and site.analysis.source.slice(*site.word).startswith("%")
+    return starts_line and bool(_before_equals(site.after))
 
 
 def _wanted(site: Site) -> list[Expectation]:
@@ -64,15 +74,17 @@ def _wanted(site: Site) -> list[Expectation]:
     if _in_string(site.before) and not site.expected("op"):
         return [expectation for expectation in found if expectation.kind == "keyword" and not expectation.wrap]
     kind = _BY_SIGIL.get(site.prefix[:1])
+    enums = [expectation.subject for expectation in found if expectation.wrap == "<>"]
+    long_form = [Expectation("attribute", f"#{site.analysis.dialect.prefix}.{enum.mnemonic}") for enum in enums[:1]]
     if kind is None:
-        return [expectation for expectation in found if expectation != Expectation("op", "generic")]
+        is_before_hash = site.analysis.source.slice(*site.word).startswith("#")
+        return [one for one in found if one != Expectation("op", "generic")] + (long_form if is_before_hash else [])
     matching = [expectation for expectation in found if expectation.kind == kind]
     # Where the syntax is unknown or hidden by an error, the sigil alone says what is meant.
     is_guess = site.statement is not None and (not site.is_reached or _is_foreign(site))
-    enums = [expectation.subject for expectation in found if expectation.wrap == "<>"]
     is_type = kind == "type" and any(expectation == Expectation("attribute") for expectation in found)
-    if kind == "attribute" and enums:
-        return [Expectation("attribute", f"#{site.analysis.dialect.prefix}.{enums[0].mnemonic}")]
+    if kind == "attribute" and long_form:
+        return long_form
     return matching or ([Expectation(kind)] if is_guess or is_type else [])
 
 

@@ -55,7 +55,7 @@ def _narrowed(names: Collection[str], prefix: str) -> Iterator[str]:
 
 def value_items(site: Site) -> tuple[list[Item], bool]:
     """The values that dominate the cursor, the nearest first, and whether there may be more."""
-    region, prefix = site.block.region, site.prefix.removeprefix("%")
+    region, prefix = site.block.region, site.prefix.removeprefix("%").partition("#")[0]
     tables = [visible.values.first for visible in visible_regions(region)]
     is_cut = any(len(table) > MOST_NAMES for table in tables)
     near = dict.fromkeys(name for name in _near_names(site) if name.startswith(prefix)) if is_cut else {}

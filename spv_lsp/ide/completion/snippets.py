@@ -1,6 +1,7 @@
 """Snippets: one for each op, made from its format, and those for types, attributes and whole modules.
 
 They are written with «name» for a place to fill in and «a|b» for a choice; `numbered` turns that into LSP's syntax.
+«.» is where the snippet ends. A region's body is one, so that Tab and Enter are ordinary keys again while it is typed.
 """
 
 from __future__ import annotations
@@ -19,7 +20,8 @@ from spv_lsp.syntax.tokens import CLOSING
 from spv_lsp.syntax.values.spirv_types import type_syntaxes
 
 _places = re.compile(r"«([^»]*)»|[$\\]").sub
-_BODY = "{\n\t«»\n}"
+_END = "«.»"
+_BODY = f"{{\n\t{_END}\n}}"
 _MOST_CHOICES = 50  # a longer list is better searched through completion
 _USUAL_KEYWORD = {"Scope": "Workgroup", "StorageClass": "StorageBuffer", "ExecutionModel": "GLCompute",
                   "ExecutionMode": "LocalSize", "MemoryModel": "GLSL450", "Dim": "Dim2D"}  # fmt: skip
@@ -53,6 +55,8 @@ def numbered(template: str) -> str:
         text = match[1]
         if text is None:
             return f"\\{match[0]}"
+        if match[0] == _END:
+            return "${0}"
         if text.startswith("="):
             linked[text] = linked.get(text) or next(numbers)
             return f"${{{linked[text]}:{text[1:]}}}"
@@ -65,7 +69,7 @@ def numbered(template: str) -> str:
 
 def filled(template: str) -> str:
     """With each place's first value, for a client that has no snippets."""
-    return _places(lambda match: match[0] if match[1] is None else match[1].lstrip("=").partition("|")[0], template)
+    return _places(lambda match: match[0] if match[1] is None else match[1].lstrip("=.").partition("|")[0], template)
 
 
 def _choice(enum: EnumSpec, op: str = "") -> str:
@@ -80,7 +84,7 @@ def op_snippet(spec: OpSpec, dialect: Dialect, with_result: bool) -> str:
     elements = elements_of(spec, dialect)
     if elements is None:
         return ""
-    named = ", ".join(f"%«{value.name}»" for value in spec.results if value.arity == "one" and with_result)
+    named = ", ".join(f"«%{value.name}»" for value in spec.results if value.arity == "one" and with_result)
     return numbered(f"{named}{' = ' * bool(named)}{spec.name} {_sequence(spec, dialect, elements)}".rstrip())
 
 
@@ -182,13 +186,13 @@ def _parameters(parameters: tuple[ParameterSpec, ...], dialect: Dialect) -> Iter
 def entry_point_template(dialect: Dialect, name: str) -> str:
     prefix = dialect.prefix
     return (
-        f'{prefix}.func @«={name}»() "None" {{\n\t«»\n\t{prefix}.Return\n}}\n'
+        f'{prefix}.func @«={name}»() "None" {{\n\t{_END}\n\t{prefix}.Return\n}}\n'
         f'{prefix}.EntryPoint "GLCompute" @«={name}»\n'
         f'{prefix}.ExecutionMode @«={name}» "LocalSize", «64», «1», «1»'
     )
 
 
-def module_template(dialect: Dialect, body: str = "«»") -> str:
+def module_template(dialect: Dialect, body: str = _END) -> str:
     inner = body.replace("\n", "\n\t")
     return f"{dialect.prefix}.module Logical GLSL450 requires {attribute_template('vce', dialect)} {{\n\t{inner}\n}}"
 

@@ -48,7 +48,7 @@ _CONTAINERS = {
 def op_items(site: Site) -> Iterator[Item]:
     dialect, region, limits = site.analysis.dialect, site.block.region, limits_of(site)
     is_generic = site.before.endswith('"')
-    is_alone = site.after.strip()[:1] in ("", "/", "}") and not is_generic  # else only the name is being changed
+    is_alone = not is_generic and _stands_alone(site)  # else only the name is being changed
     has_results = site.before.rstrip(' \t"').endswith(("=", "wraps"))
     place = _place(region)
     for spec, item, needs in _ops(dialect):
@@ -64,6 +64,16 @@ def op_items(site: Site) -> Iterator[Item]:
         yield from (Item(name, "op", UNLIKELY) for name in others)
     if is_alone and not has_results and place != "in-function":
         yield from _templates(dialect, region, place)
+
+
+def _stands_alone(site: Site) -> bool:
+    """Whether nothing of the op follows its name, on this line or on the next."""
+    if site.after.strip()[:1] not in ("", "/", "}"):
+        return False
+    found = site.analysis.document.locate(site.word.start)
+    if found is None or not (found[0].live and found[0].parsed.spec and found[0].parsed.complete):
+        return True
+    return bool(found[0].parsed.errors) or found[0].position(len(found[0].text)) <= site.word.end
 
 
 def prepare(dialect: Dialect) -> None:
@@ -116,19 +126,19 @@ def _templates(dialect: Dialect, region: Region, place: str) -> Iterator[Item]:
 
 
 def type_items(site: Site) -> Iterator[Item]:
-    dialect, bare = site.analysis.dialect, site.after.startswith("<")
+    dialect = site.analysis.dialect
     limits = limits_of(site) if site.parsed and site.parsed.is_spirv else []
     for name in COMMON_SCALARS:
         scalar = scalar_named(name)
         causes = all_type_needs(scalar, dialect) if scalar and "<" not in site.before else ()  # storage may differ
         yield judged(Item(name, "type"), needs_by((cause[0] for cause in causes), ()), limits)
     for name, template in _CONTAINERS.items():
-        yield Item(name, "type", snippet="" if bare else snippets.numbered(template))
+        yield Item(name, "type", snippet=snippets.numbered(template))
     for mnemonic in type_syntaxes(dialect):
         yield Item(
             f"!{dialect.prefix}.{mnemonic}",
             "type",
-            snippet="" if bare else snippets.type_snippet(mnemonic, dialect),
+            snippet=snippets.type_snippet(mnemonic, dialect),
             usage=glossary.type_usage(mnemonic, dialect),
             summary=glossary.TYPES.get(mnemonic, ""),
         )
@@ -150,10 +160,10 @@ def decided_type_items(site: Site) -> Iterator[Item]:
 
 def attribute_items(site: Site, only: str | None) -> Iterator[Item]:
     """`only` is the one attribute that the syntax takes here, if it takes just one."""
-    dialect, bare = site.analysis.dialect, site.after.startswith("<")
+    dialect = site.analysis.dialect
     if not only and _is_constant_value(site):
         yield from (Item(word, "literal") for word in ("true", "false"))
-        yield Item("dense", "literal", snippet="" if bare else snippets.numbered("dense<«0»>"))
+        yield Item("dense", "literal", snippet=snippets.numbered("dense<«0»>"))
         yield from (Item(name, "attribute") for name, value in _aliases(site, "#") if not _held(value))
         return
     likely = only.partition(".")[2] if only else _mnemonic_for_key(site)
@@ -163,7 +173,7 @@ def attribute_items(site: Site, only: str | None) -> Iterator[Item]:
             name,
             "attribute",
             LIKELY if mnemonic == likely else USUAL,
-            snippet="" if bare else snippets.numbered(snippets.attribute_template(mnemonic, dialect)),
+            snippet=snippets.numbered(snippets.attribute_template(mnemonic, dialect)),
             usage=glossary.attribute_usage(mnemonic, dialect),
             summary=glossary.attribute_summary(mnemonic, dialect),
         )

@@ -19,8 +19,8 @@ from spv_lsp.text.source import Position, Range
 _NEAR = 400  # characters of a line that can matter to a word
 _LONGEST_STATEMENT = 20_000  # of a longer one, only the type or attribute around the cursor is read
 _MOST_BLANK_LINES = 20
-_word_backwards = re.compile(r"[\w$.-]*+[%^!#]|[\w$.]*+@?").match
-_rest_of_word = re.compile(r"[%^@!#]?[\w$.]*+(?>(?:-[\w$.]++)*)").match
+_word_backwards = re.compile(r"\d*+#[\w$.-]++%|[\w$.-]*+[%^!#]|[\w$.]*+@?").match
+_rest_of_word = re.compile(r"%[\w$.-]++#\d*+|[%^@!#]?[\w$.]*+(?>(?:-[\w$.]++)*)").match
 _dimensions = re.compile(r"(?:[0-9]+x)+|x").match
 _after_results = re.compile(r'\s*(?:%[\w$.-]++(?::\d+)?\s*(?:,\s*|=\s*))+(?<=[=\s])"?').fullmatch
 _dialect_body = re.compile(r"[!#]spi?r?v\.[\w.]+<").finditer

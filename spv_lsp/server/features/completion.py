@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from functools import lru_cache
 
 from lsprotocol import types as lsp
@@ -12,10 +13,11 @@ from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.registry import document_request
-from spv_lsp.text.source import Range
+from spv_lsp.text.source import Position, Range
 
 _TRIGGERS = [".", "%", "@", "^", "!", "#", "<", '"', "|", "["]
 _ITEM = "textDocument.completion.completionItem"
+_escaped = re.compile(r"(?=[$\\}])").sub
 _Kind = lsp.CompletionItemKind
 _KINDS: dict[ItemKind, lsp.CompletionItemKind] = {
     "op": _Kind.Function,
@@ -38,21 +40,26 @@ _KINDS: dict[ItemKind, lsp.CompletionItemKind] = {
 def answer_completion(document: Document, params: lsp.CompletionParams) -> Json:
     client, position = document.client, document.position(params.position)
     menu = complete(document.analysis, position)
-    # Editors disagree about what a word is, so each item says what it replaces.
-    where = document.lsp_range(menu.word)
-    ranges: Json = {"range": where}
-    if client.supports(f"{_ITEM}.insertReplaceSupport"):
-        ranges = {"insert": document.lsp_range(Range(menu.word.start, position)), "replace": where}
+    ranges = _ranges(document, menu.word, position)
     shares_range = client.supports("textDocument.completion.completionList.itemDefaults", "editRange")
     has_snippets, has_details = (client.supports(f"{_ITEM}.{what}Support") for what in ("snippet", "labelDetails"))
     markup = Markup(client.supports(f"{_ITEM}.documentationFormat", "markdown"))
     items = []
     for index, item in enumerate(menu.items):
-        entry: Json = {"label": item.label, "kind": _KINDS[item.kind], "sortText": f"{index:04}"}
+        # Without a filterText, Neovim 0.11 takes the list for filtered already.
+        entry: Json = {
+            "label": item.label,
+            "kind": _KINDS[item.kind],
+            "sortText": f"{index:04}",
+            "filterText": item.label,
+        }
         text = item.text or item.label
-        if item.snippet and has_snippets:
-            text, entry["insertTextFormat"] = item.snippet, lsp.InsertTextFormat.Snippet
-        if not shares_range:
+        if has_snippets and (item.snippet or " " in text):  # Neovim 0.11 cuts plain text at its first space
+            text, entry["insertTextFormat"] = item.snippet or _escaped(r"\\", text), lsp.InsertTextFormat.Snippet
+        if item.tail:
+            end = Position(position.line, menu.word.end.column + item.tail)
+            entry["textEdit"] = {**_ranges(document, Range(menu.word.start, end), position), "newText": text}
+        elif not shares_range:
             entry["textEdit"] = {**ranges, "newText": text}
         elif text != item.label:
             entry["textEditText"] = text
@@ -65,6 +72,13 @@ def answer_completion(document: Document, params: lsp.CompletionParams) -> Json:
         items.append(entry)
     defaults = {"itemDefaults": {"editRange": ranges.get("range", ranges)}} if shares_range else {}
     return {"isIncomplete": menu.is_incomplete, **defaults, "items": items}
+
+
+def _ranges(document: Document, replaced: Range, cursor: Position) -> Json:
+    """Editors disagree about what a word is, so each item says what it replaces."""
+    if document.client.supports(f"{_ITEM}.insertReplaceSupport"):
+        return {"insert": document.lsp_range(Range(replaced.start, cursor)), "replace": document.lsp_range(replaced)}
+    return {"range": document.lsp_range(replaced)}
 
 
 @lru_cache(maxsize=1024)
