@@ -6,8 +6,10 @@ import sys
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from spv_lsp.checks.api.problem import Finding
+from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.checker import Checker
-from spv_lsp.checks.engine.report import LIMIT_EXCEEDED, MAX_DIAGNOSTICS, Finding, report
+from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS, report
 from spv_lsp.dialect import differences
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import NEWEST, load
@@ -139,7 +141,7 @@ class Analysis:
         start = Range(Position(0, 0), self.source.clamp(Position(0, 1)))
         if self.source.size > MAX_BYTES:
             message = f"this document is larger than {MAX_BYTES >> 20} MB, so it is not checked"
-            return Diagnostic(LIMIT_EXCEEDED, Severity.ERROR, message, start)
+            return Diagnostic(LIMIT_EXCEEDED.name, Severity.ERROR, message, start)
         head = "".join(line[:_HEAD] for line in self.source.lines[:4])[:_HEAD]
         try:  # an editor has decoded the bytes, and may have replaced the one in bytecode's magic number
             decode(head.replace("\ufffd", "\xef").encode("latin-1", "replace"))

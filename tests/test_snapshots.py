@@ -12,7 +12,7 @@ import pytest
 from conformance.snapshot import written
 from marks import analyse
 
-from spv_lsp.checks.api.code import all_codes
+from spv_lsp.checks.rules import all_codes
 
 TESTS = Path(__file__).parent
 CASES = runpy.run_path(str(TESTS / "checks/verify/test_rules.py"))["CASES"]

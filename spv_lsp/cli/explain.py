@@ -45,7 +45,7 @@ def register(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) ->
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from spv_lsp.checks.api.code import all_codes
+    from spv_lsp.checks.rules import all_codes
 
     codes = all_codes()
     if arguments.code is None:
@@ -75,13 +75,13 @@ def _list(codes: Iterable[Code]) -> str:
 
 
 def _plain(code: Code) -> str:
-    reason = _wrapped(code.reason, max(40, min(_WIDEST, shutil.get_terminal_size().columns)))
+    reason = _wrapped(code.explanation, max(40, min(_WIDEST, shutil.get_terminal_size().columns)))
     examples = "".join(f"\n{label}:\n\n{textwrap.indent(text, '    ')}" for label, text in _examples(code))
     return f"{code.name} ({code.severity})\n\n{reason}\n{examples}"
 
 
 def _section(code: Code) -> str:
-    reason = _wrapped(f"*{code.severity.capitalize()}.* {code.reason}", _PAGE_WIDTH)
+    reason = _wrapped(f"*{code.severity.capitalize()}.* {code.explanation}", _PAGE_WIDTH)
     examples = "".join(f"\n{label}:\n\n```mlir\n{text}```\n" for label, text in _examples(code))
     return f"## {code.name}\n\n{reason}\n{examples}"
 

@@ -9,7 +9,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from spv_lsp.checks.api.code import all_codes
+from spv_lsp.checks.rules import all_codes
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import SUPPORTED
 from spv_lsp.options import Options, target_error

@@ -11,9 +11,8 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import islice
 
-from spv_lsp.checks.api.code import code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.engine.report import Finding
+from spv_lsp.checks.api.problem import Finding
+from spv_lsp.checks.codes.releases import OLDER_RELEASE
 from spv_lsp.dialect import differences
 from spv_lsp.dialect.releases import NEWEST, RELEASES, load, prefix_of
 from spv_lsp.ir.document import SLICE, Document
@@ -23,16 +22,6 @@ from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.releases.compatibility import DialectCache, ReleaseCompatibility, is_clean
 from spv_lsp.syntax.statements import parse_template
 from spv_lsp.syntax.templates import without_names
-from spv_lsp.text.diagnostic import Severity
-
-OLDER_RELEASE = code(
-    "older-release",
-    """With `mlirVersion` at `auto`, an older release of MLIR fits the spelling of the file better than the newest,
-    so the file is checked as that release. Pin a release to silence this, or to be told what to change.""",
-    bad="spv.module Logical GLSL450 {\n}",
-    good="spirv.module Logical GLSL450 {\n}",
-    severity=Severity.INFORMATION,
-)
 
 _LIKELY = 8
 _SAMPLE = 500  # lines that the first guess looks at, at the start and again in the middle
@@ -113,7 +102,7 @@ class Chooser:
             f"checking this file as MLIR {release}, as {differences.first_seen(differences.after(release))} changed "
             f"the spelling of this statement; to pin a release, set mlirVersion or pass --mlir-version"
         )
-        problem = Problem(OLDER_RELEASE, message, severity=Severity.INFORMATION, from_parser=True)
+        problem = OLDER_RELEASE.at(None, message, from_parser=True)
         return [(self._decider, problem)] if self._decider else []
 
     def _decides(self, statement: Statement) -> bool:

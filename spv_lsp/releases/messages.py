@@ -7,10 +7,10 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from spv_lsp.checks.api.code import code
-from spv_lsp.checks.api.plan import plan_of, run_guarded
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.engine.report import Finding
+from spv_lsp.checks.api.problem import Finding, Problem
+from spv_lsp.checks.codes.releases import AHEAD_OF_RELEASES, OUTDATED_SYNTAX
+from spv_lsp.checks.engine.plan import plan_of
+from spv_lsp.checks.engine.running import run_guarded
 from spv_lsp.dialect import differences, khronos
 from spv_lsp.dialect.differences import after, first_seen
 from spv_lsp.dialect.model import Dialect
@@ -26,22 +26,6 @@ from spv_lsp.syntax.values.spirv_types import TYPE_SYNTAXES, type_names
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
-
-OUTDATED_SYNTAX = code(
-    "outdated-syntax",
-    """An older release of MLIR accepts this spelling, but the one in use renamed, changed or removed it. Where the
-    change is mechanical there is a quick fix, and `spv-lsp migrate` makes all of them.""",
-    bad="spirv.module Logical GLSL450 {\n  spv.SpecConstant @size = 8 : i32\n}",
-    good="spirv.module Logical GLSL450 {\n  spirv.SpecConstant @size = 8 : i32\n}",
-)
-AHEAD_OF_RELEASES = code(
-    "ahead-of-releases",
-    """Khronos's grammar has this op or keyword, but no release of MLIR that spv-lsp knows does. Trunk or a fork may:
-    `spv-lsp dialect import` teaches spv-lsp your build. With a pinned release, this is an error instead.""",
-    bad="spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage, QuadControlKHR], []> {\n}",
-    good="spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {\n}",
-    severity=Severity.WARNING,
-)
 
 _KINDS = {"unknown-op": "op", "unknown-type": "type", "unknown-attribute": "attribute", "unknown-key": "key"}
 _prefixed = re.compile(r"[!#]?(spv|spirv)\.(.+)").fullmatch
@@ -95,7 +79,11 @@ def _passes_in_a_neighbour(statement: Statement, problem: Problem, dialect: Dial
 def _guarded(
     parsed: ParsedOp, problem: Problem, dialect: Dialect, dialects: DialectCache, is_auto: bool
 ) -> Problem | None:
-    found = run_guarded(lambda _: filter(None, [_explain(parsed, problem, dialect, dialects, is_auto)]), parsed)
+    found = run_guarded(
+        "the comparison with other releases",
+        lambda _: filter(None, [_explain(parsed, problem, dialect, dialects, is_auto)]),
+        parsed,
+    )
     return found[0] if found else None
 
 
@@ -113,7 +101,7 @@ def _explain(
     if change or older:
         message = change or f"{first_seen(after(older or 0))} changed this syntax: {problem.message}"
         suggestion = None if older or not word or word.prefix in (None, dialect.prefix) else _respelt(word, dialect)
-        return replace(problem, code=OUTDATED_SYNTAX, message=message, suggestion=suggestion, slip=None)
+        return replace(problem, code=OUTDATED_SYNTAX.name, message=message, suggestion=suggestion, slip=None)
     if word and word.prefix not in (None, dialect.prefix):
         if _respelt(word, dialect):
             since = min(release for release in RELEASES if prefix_of(release) == word.prefix)
@@ -185,7 +173,7 @@ def _ahead(problem: Problem, word: _Word, is_auto: bool) -> Problem:
         "has it; if your build does, import it with 'spv-lsp dialect import'"
     )
     problem = replace(problem, message=message, suggestion=None)
-    return replace(problem, code=AHEAD_OF_RELEASES, severity=Severity.WARNING) if is_auto else problem
+    return replace(problem, code=AHEAD_OF_RELEASES.name, severity=Severity.WARNING) if is_auto else problem
 
 
 def older_reading(statement: Statement, release: int, dialects: DialectCache) -> ParsedOp:

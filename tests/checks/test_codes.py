@@ -1,6 +1,5 @@
 """Every code is explained, and its examples are true."""
 
-import ast
 import re
 from pathlib import Path
 
@@ -9,9 +8,9 @@ from marks import analyse
 from tools import mlir_opt
 
 import spv_lsp
-from spv_lsp.checks.api.code import all_codes
 from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS
 from spv_lsp.checks.engine.suppressions import PASS_CODES
+from spv_lsp.checks.rules import all_codes
 from spv_lsp.cli.explain import page
 from spv_lsp.cli.main import main
 
@@ -22,46 +21,26 @@ each_code = pytest.mark.parametrize(
     "code", [pytest.param(code, id=name) for name, code in CODES.items() if name not in WITHOUT_EXAMPLES]
 )
 
-# Where a call names the code of a diagnostic: the position of that argument.
-_CODE_ARGUMENT = {"Problem": 0, "Fault": 0, "Diagnostic": 0, "warning": 0, "Mismatch": 2, "fail": 1, "integer": 1}
 _KEBAB = re.compile(r"[a-z0-9]+(-[a-z0-9]+)+")
 
 
-def _words(node):
-    """The kebab-case strings in an expression."""
-    strings = (part.value for part in ast.walk(node) if isinstance(part, ast.Constant) and isinstance(part.value, str))
-    return set(filter(_KEBAB.fullmatch, strings))
-
-
-def codes_in_source():
-    """Those that are written in a call, or reach one through a variable, a constant or a table of codes."""
-    found = {"unknown-type", "unknown-attribute"}  # made from a noun
-    for path in Path(spv_lsp.__file__).parent.rglob("*.py"):
-        nodes = list(ast.walk(ast.parse(path.read_text(encoding="utf-8"))))
-        names = {"code", "CODES", "_OWN_CODES"}
-        for call in (node for node in nodes if isinstance(node, ast.Call)):
-            position = _CODE_ARGUMENT.get(getattr(call.func, "id", None) or getattr(call.func, "attr", None))
-            given = [] if position is None else call.args[position : position + 1]
-            for argument in given + [keyword.value for keyword in call.keywords if keyword.arg == "code"]:
-                names.add(getattr(getattr(argument, "value", argument), "id", None))
-                found |= set() if isinstance(argument, ast.Subscript) else _words(argument)
-        for node in (node for node in nodes if isinstance(node, ast.Assign)):
-            if getattr(node.targets[0], "id", "") in names and not isinstance(node.value, ast.Call):
-                values = node.value.values if isinstance(node.value, ast.Dict) else [node.value]
-                found = found.union(*map(_words, values))
-    return found
-
-
-def test_every_code_in_the_source_is_explained():
-    found = codes_in_source()
-    assert found >= {"syntax-error", "unknown-vendor", "missing-binding", "not-text", "internal-error"}
-    assert found - CODES.keys() == set()
+def test_every_code_of_the_parser_is_explained():
+    """Rules declare their codes. The parser lies below them, and names its own by a string."""
+    written = {
+        word
+        for path in (Path(spv_lsp.__file__).parent / "syntax").rglob("*.py")
+        for word in re.findall(
+            r'"((?:unknown|invalid|missing|duplicate|undefined)-[a-z-]+|[a-z]+-count)"', path.read_text("utf-8")
+        )
+    }
+    assert written >= {"unknown-vendor", "missing-binding", "operand-count"}
+    assert written - CODES.keys() == set()
 
 
 def test_explanations_are_well_formed():
     for name, code in CODES.items():
         assert _KEBAB.fullmatch(name)
-        assert code.reason.endswith("."), name
+        assert code.explanation.endswith("."), name
         assert (code.bad == code.good) == (name in WITHOUT_EXAMPLES), name
 
 
@@ -120,7 +99,7 @@ def test_explain(spelling, capsys):
     assert main(["explain", spelling]) == 0
     heading, reason, bad, good = re.split(r"\n\n(?:Bad:\n\n|Good:\n\n)?", capsys.readouterr().out)
     assert heading == "unknown-op (error)"
-    assert " ".join(reason.split()) == CODES["unknown-op"].reason
+    assert " ".join(reason.split()) == CODES["unknown-op"].explanation
     assert "spirv.Iadd" in bad
     assert "spirv.IAdd" in good
 

@@ -1,36 +1,93 @@
-"""Each diagnostic code's explanation, which is declared beside its rule."""
+"""A diagnostic code: what a user sees in brackets, can look up with `spv-lsp explain`, and can turn off.
+
+    UNBOUND_RESOURCE = Code(
+        "unbound-resource",
+        Severity.WARNING,
+        "Vulkan finds each buffer and image by its descriptor set and binding.",
+        spec=["VUID-StandaloneSpirv-UniformConstant-06677"],
+    )
+    yield UNBOUND_RESOURCE.at(span, "Vulkan needs a descriptor set and a binding for @data")
+
+Its bad and its good example are in `checks/examples/unbound-resource.mlir`.
+"""
 
 from __future__ import annotations
 
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass
-from importlib import import_module
-from textwrap import dedent
+from functools import cached_property
+from pathlib import Path
+from typing import TYPE_CHECKING, TypedDict, Unpack
 
-from spv_lsp.text.diagnostic import Severity
+from spv_lsp.checks.api.citations import citation
+from spv_lsp.checks.api.problem import Condition, Problem, Related
+from spv_lsp.text.diagnostic import Citation, Fix, Severity, Slip
+from spv_lsp.text.span import Span
+
+if TYPE_CHECKING:
+    from spv_lsp.ir.nodes import Statement
+
+EXAMPLES = Path(__file__).parents[1] / "examples"
 
 
-@dataclass(frozen=True)
+class _Details(TypedDict, total=False):
+    """The further fields of a `Problem`, which explains them."""
+
+    related: tuple[Related, ...]
+    suggestion: str | None
+    suggest: Callable[[], str | None] | None
+    fixes: Callable[[Statement], tuple[Fix, ...]] | None
+    duplicate_key: Hashable | None
+    caused_by: Statement | None
+    from_parser: bool
+    slip: Slip | None
+    unnecessary: bool
+    at: Statement | None
+    only_in: Condition | None
+
+
+@dataclass(frozen=True, eq=False)
 class Code:
     name: str
     severity: Severity  # the usual one
-    reason: str
-    bad: str  # a whole file that gets this code
-    good: str  # the same, mended
+    reason: str  # may be wrapped and indented; `explanation` is not
+    # The rules of specifications that it stands for, written as `citations.py` says. The first is the usual one.
+    spec: Sequence[str] = ()
 
+    def at(
+        self,
+        span: Span | None,
+        message: str,
+        *,
+        severity: Severity | None = None,
+        spec: str | None = None,
+        **details: Unpack[_Details],
+    ) -> Problem:
+        """A problem at a span of the op's template, or with None at its name. `spec` picks one of the code's own."""
+        cited = spec or (self.spec[0] if self.spec else None)
+        return Problem(self.name, message, span, severity or self.severity, spec=cited, **details)
 
-_CODES: dict[str, Code] = {}
+    @property
+    def explanation(self) -> str:
+        return " ".join(self.reason.split())
 
+    @property
+    def citations(self) -> list[Citation]:
+        return [citation(rule) for rule in self.spec]
 
-def code(name: str, reason: str, *, bad: str, good: str, severity: Severity = Severity.ERROR) -> str:
-    """Explain a code, and return its name for the rule's use."""
-    if name in _CODES:
-        raise ValueError(f"{name} is explained twice")
-    _CODES[name] = Code(
-        name, severity, " ".join(reason.split()), *(dedent(text).strip() + "\n" for text in (bad, good))
-    )
-    return name
+    @property
+    def bad(self) -> str:
+        """A whole file that gets this code. Empty where no short text does."""
+        return self._examples[0]
 
+    @property
+    def good(self) -> str:
+        """The same file, mended."""
+        return self._examples[1]
 
-def all_codes() -> dict[str, Code]:
-    import_module("spv_lsp.analysis")
-    return dict(sorted(_CODES.items()))
+    @cached_property
+    def _examples(self) -> tuple[str, str]:
+        path = EXAMPLES / f"{self.name}.mlir"
+        text = path.read_text(encoding="utf-8") if path.exists() else ""
+        bad, _, good = text.removeprefix("// Bad:\n").partition("\n// -----\n\n// Good:\n")
+        return bad, good

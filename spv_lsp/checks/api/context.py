@@ -1,24 +1,35 @@
-"""A check's view of the statements around an op. Whatever it reads here, a change to that runs the check again.
+"""A rule's view of the statements around an op. Whatever it reads here, a change to that runs the rule again.
 
-A check must not reach other statements in any other way. Of a statement that it gets here it may read the parsed op,
+    callee = context.symbol(call, "blur")
+
+gives the function `@blur`, and checks the call again when that is edited, renamed or removed.
+
+A rule must not reach other statements in any other way. Of a statement that it gets here it may read the parsed op,
 the names and the text; to go on from there, it asks again.
 """
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Set
+from collections.abc import Callable, Hashable, Iterator, Set
+from functools import partial, wraps
+from typing import TypeVar
 
-from spv_lsp.checks.api.plan import plan_of
+from spv_lsp.checks.api.dependencies import Dependencies
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, find_symbol, find_value, symbol_tables
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.targets.target import Target, requires_of, stated_limits, target_of, target_scope_of
 
+T = TypeVar("T")
+
 
 class Context:
-    def __init__(self, default_target: Target | None) -> None:
+    def __init__(self, default_target: Target | None, is_valid: Callable[[ParsedOp], bool]) -> None:
         self.default_target = default_target
-        self.reads: list[Hashable] = []  # keys of `Changes.touched`
+        # Whether another op is right in itself. If not, it has its own error, and nothing should repeat that.
+        self.is_valid = is_valid
+        self.dependencies = Dependencies()
+        self.reads = self.dependencies.reads
         self.subject: Statement | None = None
         self._limits_read: dict[Statement, object] = {}
 
@@ -152,7 +163,21 @@ class Context:
             target_scope = target_scope.block.region.target_scope
         return nearest
 
-    @staticmethod
-    def is_valid(parsed: ParsedOp) -> bool:
-        """Whether another op is right in itself. If not, it has its own error, and nothing should echo that."""
-        return parsed.is_verifiable and not any(problem.is_error for problem in plan_of(parsed).problems)
+
+def query(compute: Callable[[Statement, Context], T]) -> Callable[[Statement, Context], T]:
+    """Cache a fact about a statement, such as the calls in a function, which is found through the context alone.
+
+    It is found again when something that it read changes. Those who asked for it run again only if the new value is
+    not equal to the old, so keep it small, and make it of tuples, dicts, sets and frozen dataclasses.
+    """
+
+    @wraps(compute)
+    def ask(subject: Statement, context: Context) -> T:
+        checked, context.subject = context.subject, None
+        try:
+            found: T = context.dependencies.ask((compute, subject), subject, partial(compute, subject, context))
+            return found
+        finally:
+            context.subject = checked
+
+    return ask

@@ -1,14 +1,17 @@
-"""What a check finds, before it is placed in the text."""
+"""What a rule finds, before it is placed in the text. A rule makes one with `Code.at`."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.text.diagnostic import Fix, Severity, Slip
 from spv_lsp.text.span import Span
+
+if TYPE_CHECKING:
+    from spv_lsp.checks.api.context import Context
 
 
 class Related(NamedTuple):
@@ -28,22 +31,55 @@ class Problem:
     span: Span | None = None  # None for the op's name
     severity: Severity = Severity.ERROR
     related: tuple[Related, ...] = ()
+    spec: str | None = None  # the rule of a specification that it breaks; see citations.py
     # Text that can replace the span, which the message already offers.
     suggestion: str | None = None
     # The same, found when the problem is shown and added to the message: it depends on every name in scope.
     suggest: Callable[[], str | None] | None = None
-    fixes: Callable[[Statement], tuple[Fix, ...]] | None = None  # also called when the problem is shown
-    # Of the problems with one such key, the first is shown and links to the rest.
+    # Also called when the problem is shown, with its statement. `check --fix` applies a fix that is `preferred`.
+    fixes: Callable[[Statement], tuple[Fix, ...]] | None = None
+    # Of the problems with one code and one such key, the first is shown and links to the rest.
     duplicate_key: Hashable | None = None
     # A statement whose own parse error or type mismatch would explain this problem, which is then not shown.
     caused_by: Statement | None = None
     # Whether MLIR's parser finds it, and so reports it at the word. The verifier reports on the op's first line.
     from_parser: bool = False
     slip: Slip | None = None
-    unnecessary: bool = False
+    unnecessary: bool = False  # editors fade it
     # The statement to show it on, if not the one that was checked. The span is then in that one's template.
     at: Statement | None = None
+    # Where it counts, in addition to the `only_in` of its rule.
+    only_in: Condition | None = None
 
     @property
     def is_error(self) -> bool:
         return self.severity is Severity.ERROR
+
+
+Finding = tuple[Statement, Problem]
+
+
+@dataclass(frozen=True)
+class Condition:
+    """Where a problem counts: under Vulkan, say, or in a function that a vertex shader calls.
+
+    The engine asks only once a rule has found something, so ops that are right never depend on the answer. `apply`
+    gives None where the problem does not count, and else the problem, to which it may add why it counts here.
+    """
+
+    apply: Callable[[Problem, Statement, Context], Problem | None]
+
+    def __and__(self, other: Condition) -> Condition:
+        def both(problem: Problem, op: Statement, context: Context) -> Problem | None:
+            kept = self.apply(problem, op, context)
+            return kept and other.apply(kept, op, context)
+
+        return Condition(both)
+
+    def __or__(self, other: Condition) -> Condition:
+        return Condition(lambda *args: self.apply(*args) or other.apply(*args))
+
+
+def where(holds: Callable[[Statement, Context], object]) -> Condition:
+    """The condition that a question about an op's surroundings is answered with yes."""
+    return Condition(lambda problem, op, context: problem if holds(op, context) else None)

@@ -1,82 +1,75 @@
-"""How a check is declared. Importing a module of checks registers them; `families.py` lists the modules."""
+"""How a rule is declared. It runs once it stands in the list of its family, in `checks/rules/`.
+
+An op rule sees one op alone. It runs once for each template, however many statements share that, so prefer it:
+
+    @op_rule("GlobalVariable", only_in=VULKAN, emits=[UNBOUND_RESOURCE])
+    def unbound_resource(op: ParsedOp) -> Iterator[Problem]: ...
+
+A context rule also looks at other statements, through a `Context`. It runs for each statement, and again only when
+something that it looked at changes:
+
+    @context_rule("FunctionCall", emits=[ARGUMENT_MISMATCH])
+    def argument_mismatch_of_call(op: Statement, context: Context) -> Iterator[Problem]: ...
+"""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
-from dataclasses import dataclass, field
-from enum import IntEnum
-from typing import TYPE_CHECKING, Generic, TypeVar
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from typing import NotRequired, TypedDict, Unpack
 
-from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Condition, Problem
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 
-if TYPE_CHECKING:
-    from spv_lsp.checks.api.context import Context
-
 OpCheck = Callable[[ParsedOp], Iterable[Problem]]
-ContextCheck = Callable[[Statement, "Context"], Iterable[Problem]]
-Check = TypeVar("Check")
+ContextCheck = Callable[[Statement, Context], Iterable[Problem]]
 
 
-class Stage(IntEnum):
-    """Rules run in this order, and the first that finds an error ends an op's checks."""
-
-    PLACEMENT = 0  # where the op stands; runs even if its own text has an error that only a verifier finds
-    DECLARED = 1  # what TableGen declares; later stages can rely on it
-    VERIFIER = 2
-    ADVICE = 3  # warnings about code that MLIR accepts
-
-
-@dataclass(frozen=True)
-class Rule(Generic[Check]):
-    check: Check
-    stage: Stage
-    when: Callable[[ParsedOp], object] | None
-    unverifiable_too: bool
-
-
-@dataclass
-class Registry(Generic[Check]):
-    _by_key: dict[str | None, list[Rule[Check]]] = field(default_factory=dict)
-
-    def __call__(
-        self,
-        *keys: str,
-        stage: Stage = Stage.VERIFIER,
-        when: Callable[[ParsedOp], object] | None = None,
-        unverifiable_too: bool = False,
-    ) -> Callable[[Check], Check]:
-        """Register a check for the ops with these keys, or with no keys for every statement.
-
-        `when` narrows that down once for each parsed op, so that other statements cost nothing. A check sees only sound
-        parsed ops unless it asks for the others too.
-        """
-
-        def register(check: Check) -> Check:
-            for key in keys or (None,):
-                self._by_key.setdefault(key, []).append(Rule(check, stage, when, unverifiable_too))
-            return check
-
-        return register
-
-    def keys(self) -> list[str]:
-        return [key for key in self._by_key if key]
-
-    def applying_to(self, parsed: ParsedOp) -> list[Rule[Check]]:
-        rules = self._by_key.get(None, []) + (
-            self._by_key.get(parsed.key, []) if parsed.spec or not parsed.is_spirv else []
-        )
-        fit = (
-            rule
-            for rule in rules
-            if (parsed.is_verifiable or rule.unverifiable_too) and (not rule.when or rule.when(parsed))
-        )
-        return sorted(fit, key=lambda rule: rule.stage)
+@dataclass(frozen=True, eq=False, kw_only=True)
+class Rule:
+    name: str
+    # The ops that it is for, such as "IAdd", "mlir.loop" or "gpu.shuffle". With none, it is for every statement.
+    keys: tuple[str, ...]
+    emits: Sequence[Code]  # every code that it can give
+    # Narrows the ops down, once for each template, so that other statements cost nothing.
+    when: Callable[[ParsedOp], object] | None = None
+    only_in: Condition | None = None  # where its problems count; see `queries/conditions.py`
+    # Ops that differ only in the names of symbols and blocks share what op rules and `when` found for the first of
+    # them, if that was nothing. Say so here if a name can decide whether there is a problem.
+    reads_names: bool = False
+    # A template hides the digits of plain constants. Say so here if an op rule needs them: it then runs for each
+    # statement, on the op with its digits. A context rule has `Statement.integer` for that.
+    reads_constants: bool = False
+    unverifiable_too: bool = False  # it also sees ops with a syntax error, or with an unknown type or attribute
+    invalid_too: bool = False  # a context rule that runs even if an op rule has found an error
 
 
-# A check of one op by itself. It runs once for each template, so prefer it.
-op_rule: Registry[OpCheck] = Registry()
-# A check that looks at other statements, through a Context. It runs for each statement, and again only when
-# something that it looked at changes.
-context_rule: Registry[ContextCheck] = Registry()
+@dataclass(frozen=True, eq=False, kw_only=True)
+class OpRule(Rule):
+    check: OpCheck
+
+
+@dataclass(frozen=True, eq=False, kw_only=True)
+class ContextRule(Rule):
+    check: ContextCheck
+
+
+class _Declaration(TypedDict):
+    emits: Sequence[Code]
+    when: NotRequired[Callable[[ParsedOp], object]]
+    only_in: NotRequired[Condition]
+    reads_names: NotRequired[bool]
+    reads_constants: NotRequired[bool]
+    unverifiable_too: NotRequired[bool]
+    invalid_too: NotRequired[bool]
+
+
+def op_rule(*keys: str, **declared: Unpack[_Declaration]) -> Callable[[OpCheck], OpRule]:
+    return lambda check: OpRule(name=check.__name__, keys=keys, check=check, **declared)
+
+
+def context_rule(*keys: str, **declared: Unpack[_Declaration]) -> Callable[[ContextCheck], ContextRule]:
+    return lambda check: ContextRule(name=check.__name__, keys=keys, check=check, **declared)

@@ -1,15 +1,20 @@
-"""Keep every statement's problems up to date, checking again only what a change can affect."""
+"""Keep every statement's problems up to date, checking again only what a change can affect.
+
+If `%a = spirv.Constant 1 : i32` becomes `: i64`, the IR reports that statement and the users of `%a` as stale.
+`Dependencies` adds each statement whose rules have read something that changed. Those are checked, and no others.
+"""
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain
 
-from spv_lsp.checks import families as families
 from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.plan import Plan, plan_of, run_guarded
 from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED, SYNTAX_ERROR
+from spv_lsp.checks.engine.plan import Plan, is_valid, plan_of
 from spv_lsp.checks.engine.requirement_groups import RequirementGroups
+from spv_lsp.checks.engine.running import crashed, hold_to_declaration, that_count
 from spv_lsp.checks.engine.target_check import TargetCheck
 from spv_lsp.checks.engine.values import redefinitions, statements_within
 from spv_lsp.checks.engine.visible_values import VisibleValues
@@ -36,9 +41,8 @@ class Checker:
         self.usage = RequirementGroups()
         self.found: dict[Statement, list[Problem]] = {}
         self.targets = TargetCheck(self.usage, default_target)
-        self._context = Context(default_target)
-        self._watchers: dict[Hashable, dict[Statement, None]] = {}
-        self._watching: dict[Statement, list[Hashable]] = {}
+        self._context = Context(default_target, is_valid)
+        self._dependencies = self._context.dependencies
 
     def problems(self, among: Iterable[Statement] | None = None) -> Iterator[tuple[Statement, Problem]]:
         own = ((problem.at or op, problem) for op in among or self.found for problem in self.found[op])
@@ -50,13 +54,14 @@ class Checker:
             self.usage.remove(statement)
         stale = changes.stale
         target_scopes: list[Statement] = []
-        for key in chain(changes.touched, self._context.changed_limits(changes.touched)):
-            stale.update(self._watchers.get(key, ()))
+        changes.touched.update(self._context.changed_limits(changes.touched))
+        for key in changes.touched:
             if isinstance(key, Region):
                 for block in dominance.refresh(key) if _is_alive(key) else ():
                     stale.update(dict.fromkeys(statements_within(block)))
             elif isinstance(key, Boundary) and key.live and target_scope_of(key) is key:
                 target_scopes.append(key)
+        stale.update(self._dependencies.affected_by(changes.touched))
         pending = sorted([statement for statement in stale if statement.live], key=order)
         visited: dict[Block, VisibleValues] = {}
         visible = None
@@ -68,21 +73,18 @@ class Checker:
                     visible = visited.get(statement.block) or VisibleValues(statement.block, visited)
                 self._check(statement, visible)
         self._context.subject = None
+        self._dependencies.drop_unread()
         self.targets.update(target_scopes)
 
     def _forget(self, statement: Statement) -> None:
         self.found.pop(statement, None)
-        for key in self._watching.pop(statement, ()):
-            watchers = self._watchers.get(key, {})
-            watchers.pop(statement, None)
-            if not watchers:
-                self._watchers.pop(key, None)
+        self._dependencies.forget(statement)
 
     def _check(self, statement: Statement, visible: VisibleValues) -> None:
         """The hot loop of opening a file, so the common case takes no call that it can avoid."""
         parsed, names, context, types = statement.parsed, statement.names, self._context, visible.types
         plan: Plan = parsed.plan or plan_of(parsed)
-        if statement in self._watching or statement in self.found:
+        if statement in self._dependencies.read_by or statement in self.found:
             self._forget(statement)
         is_plain = type(statement) is Statement
         if plan.needs and statement.group is None:
@@ -110,8 +112,16 @@ class Checker:
             problems and parsed.is_verifiable and any(problem.from_parser for problem in problems)
         ):
             context.subject = statement
-            for rule in plan.rules:
-                if found := run_guarded(rule, statement, context):
+            for rule, check in plan.rules:
+                try:
+                    found = list(check(statement, context))
+                    if not found:
+                        continue
+                    hold_to_declaration(rule, found)
+                    found = list(that_count(statement, rule, found, context))
+                except Exception as error:
+                    found = crashed(rule.name, error, statement)
+                if found:
                     problems += found
                     if any(problem.is_error for problem in found):
                         break
@@ -120,9 +130,7 @@ class Checker:
             # A note's span is in the template that the other statement has now.
             context.reads += [note.statement for problem in problems for note in problem.related if note.statement]
         if context.reads:
-            self._watching[statement], context.reads = context.reads, []
-            for key in self._watching[statement]:
-                self._watchers.setdefault(key, {})[statement] = None
+            self._dependencies.record(statement)
 
 
 def _is_foreign_data(statement: Statement) -> bool:
@@ -148,5 +156,5 @@ def _brace_problems(boundary: Boundary, error: BraceError, others: list[Problem]
         if REGION_OPEN in template
         else len(template) - 1
     )
-    code = "limit-exceeded" if error is BraceError.TOO_DEEP else "syntax-error"
-    return [Problem(code, error.value, Span(start, start + 1), from_parser=True, slip=_BRACE_SLIPS.get(error))]
+    code = LIMIT_EXCEEDED if error is BraceError.TOO_DEEP else SYNTAX_ERROR
+    return [code.at(Span(start, start + 1), error.value, from_parser=True, slip=_BRACE_SLIPS.get(error))]

@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 
-from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.citations import citation
+from spv_lsp.checks.api.problem import Finding, Problem
+from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.suppressions import honour_comments
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Note, Severity
@@ -13,11 +15,8 @@ from spv_lsp.text.source import Source, TextEdit
 from spv_lsp.text.spelling import did_you_mean
 
 MAX_DIAGNOSTICS = 1000
-LIMIT_EXCEEDED = "limit-exceeded"
 _MOST_DUPLICATES_LINKED = 20
 _MOST_LATE_SUGGESTIONS = 25  # each costs a search of the names in scope
-
-Finding = tuple[Statement, Problem]
 
 
 def report(
@@ -35,7 +34,7 @@ def report(
             more = f"{'about ' if unread else ''}{len(slips) - index + unread:,} more follow"
             message = f"only the first {MAX_DIAGNOSTICS:,} diagnostics are shown; {more}"
             worst = Severity.ERROR if any(slip[0][1].is_error for slip in slips[index:]) else Severity.INFORMATION
-            return [*diagnostics, Diagnostic(LIMIT_EXCEEDED, worst, message, statement.range(problem.span))]
+            return [*diagnostics, Diagnostic(LIMIT_EXCEEDED.name, worst, message, statement.range(problem.span))]
         if problem.suggest and suggestions < _MOST_LATE_SUGGESTIONS:
             suggestions, meant = suggestions + 1, problem.suggest()
             problem = replace(problem, message=problem.message + did_you_mean(meant), suggestion=meant)
@@ -77,5 +76,13 @@ def _place(statement: Statement, problem: Problem, duplicates: list[Finding]) ->
     if problem.suggestion is not None:
         fixes = (Fix(f"Change to '{problem.suggestion}'", (TextEdit(word, problem.suggestion),), True), *fixes)
     return Diagnostic(
-        problem.code, problem.severity, problem.message, where, tuple(notes), problem.unnecessary, fixes, problem.slip
+        problem.code,
+        problem.severity,
+        problem.message,
+        where,
+        tuple(notes),
+        problem.unnecessary,
+        fixes,
+        problem.slip,
+        citation(problem.spec) if problem.spec else None,
     )

@@ -7,13 +7,11 @@ from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
-from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.problem import Finding, Problem
 from spv_lsp.ir.nodes import Region, Statement, order
 from spv_lsp.syntax.split import Kind
 from spv_lsp.syntax.templates import before_comment
 from spv_lsp.text.source import Source
-
-Finding = tuple[Statement, Problem]
 
 REACH = 100  # a comment counts up to this many lines from its statement
 # Errors that come from a pass, and not from plain mlir-opt.

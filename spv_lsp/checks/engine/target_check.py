@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import chain
 
-from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.problem import Finding
+from spv_lsp.checks.codes.target import NOT_CONVERTIBLE
 from spv_lsp.checks.engine.requirement_groups import RequirementGroup, RequirementGroups
 from spv_lsp.checks.queries.shortfalls import Shortfall, shortfall
-from spv_lsp.checks.rules.lowering.subgroups import NOT_CONVERTIBLE
 from spv_lsp.checks.rules.target.triples import excesses, surpluses
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.model.parsed_op import ParsedOp
@@ -24,8 +24,6 @@ from spv_lsp.text.spelling import counted
 
 _log = logging.getLogger(__name__)
 _USES_SHOWN = 3
-
-Finding = tuple[Statement, Problem]
 
 
 class TargetCheck:
@@ -193,4 +191,4 @@ def _obstacles(groups: list[RequirementGroup], target: Target) -> Iterator[Findi
     for obstacle, users in blocked.items():
         for op, ending in _shown(users):
             lowering = lowering_of(op.parsed, target)
-            yield op, Problem(NOT_CONVERTIBLE, obstacle + ending, lowering.span if lowering else None)
+            yield op, NOT_CONVERTIBLE.at(lowering.span if lowering else None, obstacle + ending)

@@ -5,9 +5,16 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from spv_lsp.checks.api.code import code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.codes.mlir import (
+    ISOLATED_VALUE,
+    REDEFINED_VALUE,
+    TYPE_MISMATCH,
+    UNDEFINED_VALUE,
+    USE_BEFORE_DEFINITION,
+)
+from spv_lsp.checks.codes.syntax import RESULT_COUNT, SYNTAX_ERROR
 from spv_lsp.ir.dominance import flow_of
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, defined_in, find_value, visible_regions
@@ -15,71 +22,11 @@ from spv_lsp.model.parsed_op import Binding, Role, Use
 from spv_lsp.model.types import same
 from spv_lsp.text.spelling import closest, counted, shortened
 
-_SQUARE = """
-    spirv.func @square(%side: f32) "None" {{
-      %{} = spirv.FMul %side, %{} : {}
-      spirv.Return
-    }}"""
-_MENDED = _SQUARE.format("area", "side", "f32")
-UNDEFINED_VALUE = code(
-    "undefined-value",
-    """No argument or result of that name is visible here. A value that is defined inside a region, such as the body of
-    a `spirv.mlir.loop`, cannot be named outside it. The name is reported once, with links to its other uses.""",
-    bad=_SQUARE.format("area", "sdie", "f32"),
-    good=_MENDED,
-)
-REDEFINED_VALUE = code(
-    "redefined-value",
-    """A value is defined once and never assigned again, and a nested region cannot reuse a name that it sees. Give the
-    new value a new name.""",
-    bad=_SQUARE.format("side", "side", "f32"),
-    good=_MENDED,
-)
-TYPE_MISMATCH = code(
-    "type-mismatch",
-    """An op states the types of its operands, and each must be exactly the type that the value was defined with.
-    Nothing is converted implicitly. Mend whichever of the two is wrong, or convert the value.""",
-    bad=_SQUARE.format("area", "side", "f16"),
-    good=_MENDED,
-)
-USE_BEFORE_DEFINITION = code(
-    "use-before-definition",
-    """A definition must dominate its uses: every path to a use passes through it first. Move the definition up, or
-    pass the value to the block as an argument.""",
-    bad="""
-    spirv.func @one() -> i32 "None" {
-      %two = spirv.IAdd %one, %one : i32
-      %one = spirv.Constant 1 : i32
-      spirv.ReturnValue %one : i32
-    }""",
-    good="""
-    spirv.func @one() -> i32 "None" {
-      %one = spirv.Constant 1 : i32
-      %two = spirv.IAdd %one, %one : i32
-      spirv.ReturnValue %one : i32
-    }""",
-)
-ISOLATED_VALUE = code(
-    "isolated-value",
-    """A function or a module cannot use the values that are defined around it. Define the value inside, pass it as an
-    argument, or make it a global variable or a specialization constant.""",
-    bad="""
-    %one = spirv.Constant 1 : i32
-    spirv.func @one() -> i32 "None" {
-      spirv.ReturnValue %one : i32
-    }""",
-    good="""
-    spirv.func @one() -> i32 "None" {
-      %one = spirv.Constant 1 : i32
-      spirv.ReturnValue %one : i32
-    }""",
-)
-
 
 def use_problem(op: Statement, use: Use, value: Value | None, context: Context) -> Problem | None:
     name, region = op.name(use), op.block.region
     if not name:
-        return Problem("syntax-error", "expected a name after '%'", use.span, from_parser=True)
+        return SYNTAX_ERROR.at(use.span, "expected a name after '%'", from_parser=True)
     if value is None:
         return _undefined(op, use, context)
     shown = f"%{shortened(name)}"
@@ -87,13 +34,12 @@ def use_problem(op: Statement, use: Use, value: Value | None, context: Context) 
     if use.number >= len(value.types) and isinstance(value.site, Binding) and value.statement.parsed.complete:
         message = f"{shown} stands for {counted(len(value.types), 'result')}, so it has no #{use.number}"
         span = use.span._replace(end=use.span.end + len(f"#{use.number}"))
-        return Problem("result-count", message, span, related=(defined,), from_parser=True)
+        return RESULT_COUNT.at(span, message, related=(defined,), from_parser=True)
     actual = value.types[min(use.number, len(value.types) - 1)]
     if not same(actual, use.type):
-        return Problem(
-            TYPE_MISMATCH,
-            f"{shown} has type {shortened(str(actual), 200)}, but is used here as {shortened(str(use.type), 200)}",
+        return TYPE_MISMATCH.at(
             use.span,
+            f"{shown} has type {shortened(str(actual), 200)}, but is used here as {shortened(str(use.type), 200)}",
             related=(defined,),
             duplicate_key=(region.scope, name, value.statement, use.type),
             caused_by=value.statement,
@@ -101,9 +47,7 @@ def use_problem(op: Statement, use: Use, value: Value | None, context: Context) 
         )
     if value.region.ordered and (reason := _dominance_fault(op, value)):
         message = f"{shown} {reason}"
-        return Problem(
-            USE_BEFORE_DEFINITION, message, use.span, related=(defined,), duplicate_key=(value.statement, name)
-        )
+        return USE_BEFORE_DEFINITION.at(use.span, message, related=(defined,), duplicate_key=(value.statement, name))
     return None
 
 
@@ -119,11 +63,11 @@ def _undefined(op: Statement, use: Use, context: Context) -> Problem | None:
         if outside := find_value(outer.parent, name):
             message = f"%{shortened(name)} is defined outside this {outer.owner.parsed.name}, which cannot see it"
             related = (Related(outside.statement, outside.span, "it is defined here"),)
-            return Problem(ISOLATED_VALUE, message, use.span, related=related, duplicate_key=(scope, name))
+            return ISOLATED_VALUE.at(use.span, message, related=related, duplicate_key=(scope, name))
         outer = outer.parent.scope
     suggest = partial(_nearest_name, op, name)
     message = f"undefined value %{shortened(name)}"
-    return Problem(UNDEFINED_VALUE, message, use.span, suggest=suggest, duplicate_key=(scope, name), from_parser=True)
+    return UNDEFINED_VALUE.at(use.span, message, suggest=suggest, duplicate_key=(scope, name), from_parser=True)
 
 
 def _nearest_name(op: Statement, name: str) -> str | None:
@@ -154,7 +98,7 @@ def redefinitions(op: Statement) -> Iterator[Problem]:
     for binding in op.parsed.bindings:
         name = op.name(binding)
         if not name:
-            yield Problem("syntax-error", "expected a name after '%'", binding.span, from_parser=True)
+            yield SYNTAX_ERROR.at(binding.span, "expected a name after '%'", from_parser=True)
         if binding.region is not None and binding.region >= len(op.regions):
             continue
         region = op.block.region if binding.region is None else op.regions[binding.region]
@@ -163,7 +107,7 @@ def redefinitions(op: Statement) -> Iterator[Problem]:
         if earlier:
             related = (Related(earlier.statement, earlier.span, "the first definition is here"),)
             message = f"%{shortened(name)} is already defined"
-            yield Problem(REDEFINED_VALUE, message, binding.span, related=related, from_parser=True)
+            yield REDEFINED_VALUE.at(binding.span, message, related=related, from_parser=True)
 
 
 def _earlier_definition(op: Statement, region: Region, name: str, repeated: bool) -> Value | None:

@@ -2,45 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Iterator
+from dataclasses import replace
+from functools import partial
 
-from spv_lsp.checks.api.code import code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.codes.mlir import NOT_CONSTANT, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
+from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
 from spv_lsp.checks.queries.wording import defined_here, name_of
-from spv_lsp.checks.rules.mlir.names import undefined_symbol
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.ir.nodes import Statement, Table
+from spv_lsp.ir.values import symbol_tables
 from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Use
-from spv_lsp.text.spelling import listing, shortened
-
-_FIELD = """
-    spirv.func @field(%s: !spirv.ptr<!spirv.struct<(f32, f32)>, Function>, %i: i32) "None" {{
-      %one = spirv.Constant 1 : i32
-      %p = spirv.AccessChain %s[{}] : !spirv.ptr<!spirv.struct<(f32, f32)>, Function>, i32 -> !spirv.ptr<f32, Function>
-      spirv.Return
-    }}"""
-NOT_CONSTANT = code(
-    "not-constant",
-    """The operand must be known when the module is compiled, as the index of a struct's member, a cluster size and an
-    initializer must. MLIR looks only at the op that defines it: it folds nothing, and `arith.constant` does not
-    count.""",
-    bad=_FIELD.format("%i"),
-    good=_FIELD.format("%one"),
-)
-_SIZE = """
-    spirv.SpecConstant @size = 64 : i32
-    spirv.func @main() "None" {{
-      %size = {}
-      spirv.Return
-    }}"""
-WRONG_SYMBOL_KIND = code(
-    "wrong-symbol-kind",
-    """The symbol exists, but it is not the kind of thing that this op refers to. `mlir.addressof` takes a global
-    variable, `mlir.referenceof` a specialization constant, and a call or an entry point a `spirv.func`.""",
-    bad=_SIZE.format("spirv.mlir.addressof @size : !spirv.ptr<i32, Private>"),
-    good=_SIZE.format("spirv.mlir.referenceof @size : i32"),
-)
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.spelling import closest, listing, shortened
 
 
 def is_understood(op: ParsedOp) -> bool:
@@ -59,7 +35,7 @@ def must_come_from(op: Statement, use: Use, keys: Collection[str], what: str, co
     found = f"comes from {shortened(source.name)}" if value.is_result else "is an argument"
     message = f"{what} must come from {listing(name_of(key, op.parsed) for key in keys)}, but {name} {found}"
     related = (Related(value.statement, value.span, f"{name} is defined here"),)
-    return Problem(NOT_CONSTANT, message, use.span, related=related)
+    return NOT_CONSTANT.at(use.span, message, related=related)
 
 
 def symbols_in(op: ParsedOp, name: str) -> list[SymbolAttr]:
@@ -86,10 +62,31 @@ def resolve(op: Statement, symbol: SymbolAttr, keys: Collection[str], context: C
     message = (
         f"@{shortened(symbol.name)} is a {shortened(found.parsed.name)}, but {op.parsed.name} needs a {wanted} here"
     )
-    return Problem(
-        WRONG_SYMBOL_KIND, message, symbol.span, related=defined_here(found), duplicate_key=(found, op.parsed.key)
-    )
+    return WRONG_SYMBOL_KIND.at(symbol.span, message, related=defined_here(found), duplicate_key=(found, op.parsed.key))
 
 
 def _is_defined_twice(definition: Statement, name: str) -> bool:
     return name in definition.block.region.symbols.later
+
+
+def nearest_name(tables: Iterable[Table], name: str, sigil: str = "") -> str | None:
+    return next((sigil + found for table in tables if (found := closest(name, table.first))), None)
+
+
+def undefined_symbol(op: Statement, symbol: SymbolAttr) -> Problem:
+    """For the rule of an op that needs the symbol to exist. MLIR lets some ops name one that does not."""
+    tables = list(symbol_tables(op.block.region))
+    suggest = partial(nearest_name, [table.symbols for table in tables], symbol.name, "@")
+    message = f"undefined symbol @{shortened(symbol.name)}"
+    return UNDEFINED_SYMBOL.at(symbol.span, message, suggest=suggest, duplicate_key=(tables[0], f"@{symbol.name}"))
+
+
+def dangling(op: Statement, symbol: SymbolAttr, context: Context) -> Iterator[Problem]:
+    """For a symbol that has no definition."""
+    if context.symbols_are_known(op):
+        yield replace(
+            undefined_symbol(op, symbol),
+            code=DANGLING_SYMBOL.name,
+            spec=DANGLING_SYMBOL.spec[0],
+            severity=Severity.WARNING,
+        )

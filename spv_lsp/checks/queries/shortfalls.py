@@ -1,71 +1,21 @@
-"""The codes and the wording of what a target or a `requires` triple lacks."""
+"""The wording of what a target or a `requires` triple lacks."""
 
 from __future__ import annotations
 
 from dataclasses import dataclass
 
-from spv_lsp.checks.api.code import code
 from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.codes.target import MISSING_CAPABILITY, MISSING_EXTENSION, VERSION_TOO_HIGH, VERSION_TOO_LOW
 from spv_lsp.targets.requirements import Requirement, describe, spell
 from spv_lsp.targets.target import Target
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 
-
-def _under(triple: str, body: str, models: str = "Logical GLSL450") -> str:
-    return f"""
-        spirv.module {models} attributes {{
-          spirv.target_env = #spirv.target_env<#spirv.vce<{triple}>, #spirv.resource_limits<>>
-        }} {{
-          {body}
-        }}"""
-
-
-def _function(arguments: str, op: str) -> str:
-    return f"""spirv.func @f({arguments}) "None" {{
-            {op}
-            spirv.Return
-          }}"""
-
-
-_SEVERITIES = """It is an error where MLIR enforces it under a target, and a warning where only spirv-val or a driver
-    does, which includes all that a `requires` triple lacks."""
-_WIDE = "spirv.GlobalVariable @total : !spirv.ptr<f64, Private>"
-_BUFFER = "spirv.GlobalVariable @data bind(0, 0) : !spirv.ptr<!spirv.struct<(f32 [0])>, StorageBuffer>"
-_ELECT = _function("", "%first = spirv.GroupNonUniformElect <Subgroup> : i1")
-_WEAK = _function(
-    "%p: !spirv.ptr<i32, Workgroup>, %v: i32",
-    "%old = spirv.AtomicCompareExchangeWeak <Workgroup> <None> <None> %p, %v, %v : !spirv.ptr<i32, Workgroup>",
-)
-
 CODES = {
-    "capability": code(
-        "missing-capability",
-        f"""An op, a keyword, a decoration or a type needs a capability that the target, or the module's `requires`,
-        neither lists nor implies. Any one of the capabilities named will do. {_SEVERITIES}""",
-        bad=_under("v1.0, [Shader], []", _WIDE),
-        good=_under("v1.0, [Shader, Float64], []", _WIDE),
-    ),
-    "extension": code(
-        "missing-extension",
-        f"""Code, or a capability in a triple, comes from an extension that is not listed, and that the version has
-        not absorbed. {_SEVERITIES}""",
-        bad=_under("v1.0, [Shader], []", _BUFFER),
-        good=_under("v1.0, [Shader], [SPV_KHR_storage_buffer_storage_class]", _BUFFER),
-    ),
-    "min-version": code(
-        "version-too-low",
-        f"Code, or a capability or extension in a triple, came with a later version of SPIR-V. {_SEVERITIES}",
-        bad=_under("v1.0, [Shader, GroupNonUniform], []", _ELECT),
-        good=_under("v1.3, [Shader, GroupNonUniform], []", _ELECT),
-    ),
-    "max-version": code(
-        "version-too-high",
-        "An op or a decoration was removed from SPIR-V before this version. Replace it, or lower the version.",
-        bad=_under("v1.4, [Kernel], []", _WEAK, "Logical OpenCL"),
-        good=_under("v1.3, [Kernel], []", _WEAK, "Logical OpenCL"),
-        severity=Severity.WARNING,
-    ),
+    "capability": MISSING_CAPABILITY,
+    "extension": MISSING_EXTENSION,
+    "min-version": VERSION_TOO_LOW,
+    "max-version": VERSION_TOO_HIGH,
 }
 
 
@@ -82,8 +32,8 @@ def shortfall(
     need: Requirement, limit: Target, subject: str, span: Span, severity: Severity = Severity.WARNING, ending: str = ""
 ) -> Shortfall:
     """The subject can be followed by "needs"."""
-    message = f"{subject} {_lack(need, limit)}{ending}"
-    return Shortfall(CODES[need.kind], message, span, severity, declaration(limit), need=need, limit=limit)
+    code, message = CODES[need.kind], f"{subject} {_lack(need, limit)}{ending}"
+    return Shortfall(code.name, message, span, severity, declaration(limit), code.spec[0], need=need, limit=limit)
 
 
 def _lack(need: Requirement, limit: Target) -> str:

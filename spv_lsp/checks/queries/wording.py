@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import Attribute
@@ -48,11 +49,11 @@ def inside(holder: Attribute, part: Attribute) -> Span:
     return holder.span if holder.alias else part.span
 
 
-def must_be(code: str, op: ParsedOp, name: str, wanted: str | Type, why: str = "") -> Problem:
+def must_be(code: Code, op: ParsedOp, name: str, wanted: str | Type, why: str = "") -> Problem:
     """The type of an operand or result is not the one wanted."""
     text = wanted if isinstance(wanted, str) else shown(wanted)
     message = f"{role(op, name)} of {op.name} must be {text}{f' ({why})' if why else ''}, not {shown(op.type_of(name))}"
-    return Problem(code, message, type_span(op, name))
+    return code.at(type_span(op, name), message)
 
 
 def defined_here(definition: Statement) -> tuple[Related, ...]:

@@ -1,1 +1,30 @@
-"""x"""
+"""Every rule, in the order in which they run, filed by whose rule it is.
+
+All op rules run before the context rules. The first rule that finds an error ends an op's checks; warnings end nothing.
+"""
+
+from functools import cache
+
+from spv_lsp.checks import codes
+from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.rules import lowering, mlir, opencl, serializer, target, vulkan
+from spv_lsp.checks.rules.spirv import instructions, structure
+
+RULES: list[Rule] = [
+    *mlir.RULES,
+    *lowering.RULES,
+    *serializer.RULES,
+    *structure.RULES,
+    *instructions.RULES,
+    *vulkan.RULES,
+    *opencl.RULES,
+    *target.RULES,
+]
+
+
+@cache
+def all_codes() -> dict[str, Code]:
+    """By name, in the order of the alphabet."""
+    found = {*codes.CODES, *(code for rule in RULES for code in rule.emits)}
+    return {code.name: code for code in sorted(found, key=lambda code: code.name)}

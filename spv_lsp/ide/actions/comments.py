@@ -4,8 +4,7 @@ from __future__ import annotations
 
 import re
 
-from spv_lsp.checks.api.code import all_codes
-from spv_lsp.checks.api.plan import plan_of
+from spv_lsp.checks.engine.plan import plan_of
 from spv_lsp.checks.engine.suppressions import (
     PASS_CODES,
     REACH,
@@ -15,6 +14,7 @@ from spv_lsp.checks.engine.suppressions import (
     next_code,
     previous_code,
 )
+from spv_lsp.checks.rules import all_codes
 from spv_lsp.ir.document import Document
 from spv_lsp.syntax.ops.infer_types import DERIVATIONS
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity, Slip

@@ -7,6 +7,7 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
+from spv_lsp.checks.codes.releases import OUTDATED_SYNTAX
 from spv_lsp.checks.engine.suppressions import PASS_CODES
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import RELEASES, load
@@ -16,7 +17,7 @@ from spv_lsp.options import Options
 from spv_lsp.releases.compatibility import DialectCache
 from spv_lsp.releases.detect import compatibility_of
 from spv_lsp.releases.edits import upgrade
-from spv_lsp.releases.messages import OUTDATED_SYNTAX, older_reading
+from spv_lsp.releases.messages import older_reading
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
 from spv_lsp.text.source import TextEdit, apply_edits
 
@@ -67,7 +68,7 @@ def _edits(analysis: Analysis, target: Dialect, dialects: DialectCache) -> list[
 
 def rewrite_fixes(analysis: Analysis, diagnostic: Diagnostic) -> list[Fix]:
     """Made on request: in a file for an older release, every statement has one."""
-    found = analysis.document.locate(diagnostic.range.start) if diagnostic.code == OUTDATED_SYNTAX else None
+    found = analysis.document.locate(diagnostic.range.start) if diagnostic.code == OUTDATED_SYNTAX.name else None
     edits, is_accepted = _upgraded(found[0], analysis.dialect, DialectCache()) if found else ([], False)
     return [Fix(f"Rewrite for MLIR {analysis.release}", tuple(edits), preferred=True)] if is_accepted else []
 

@@ -4,7 +4,7 @@ import pytest
 from marks import analyse
 from validator import complaint
 
-from spv_lsp.checks.api.code import all_codes
+from spv_lsp.checks.rules import all_codes
 from spv_lsp.checks.rules.vulkan import built_ins
 from spv_lsp.text.source import apply_edits
 

@@ -4,7 +4,7 @@ import pytest
 from marks import analyse, check
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.checks.api.code import all_codes
+from spv_lsp.checks.rules import all_codes
 from spv_lsp.text.source import Position, Range, apply_edits
 
 SHADER = """

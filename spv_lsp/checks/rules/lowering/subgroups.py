@@ -4,37 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from typing import TYPE_CHECKING
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.target import NOT_CONVERTIBLE
 from spv_lsp.checks.queries.shortfalls import declaration
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import IntegerAttr
 from spv_lsp.targets.lowering.outcomes import ConversionCertainty, certainty_of, lowering_of
 from spv_lsp.targets.target import Target, target_scope_of
-
-if TYPE_CHECKING:
-    from spv_lsp.checks.api.context import Context
-
-_AREA = """
-    module attributes {{
-      spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [Shader, Int64], []>, #spirv.resource_limits<>>
-    }} {{
-      func.func @square(%side: {0}) -> {0} {{
-        %area = arith.muli %side, %side : {0}
-        return %area : {0}
-      }}
-    }}"""
-NOT_CONVERTIBLE = code(
-    "not-convertible",
-    """The conversion to SPIR-V fails on this gpu or arith op whatever capabilities the target has: SPIR-V lacks the
-    type, the conversion lacks a pattern, or a width does not fit the target's subgroup size.""",
-    bad=_AREA.format("i128"),
-    good=_AREA.format("i64"),
-)
 
 _DEFAULT_SUBGROUP_SIZE = 32
 _rotation_width = re.compile(r"(?:%\s*,\s*\d+\s*,|\bwidth\s*=)\s*(\d{1,9})\b").search
@@ -58,8 +38,8 @@ def _subgroup_size(op: Statement, context: Context) -> tuple[Target, int] | None
     return (target, size.value) if isinstance(size, IntegerAttr) and size.value else None
 
 
-@context_rule("gpu.shuffle", when=lambda parsed: len(parsed.uses) == 3)
-def shuffle_spans_the_subgroup(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("gpu.shuffle", emits=[NOT_CONVERTIBLE], when=lambda op: len(op.uses) == 3)
+def not_convertible_shuffle(op: Statement, context: Context) -> Iterator[Problem]:
     found = _subgroup_size(op, context)
     if found is None:
         return
@@ -71,13 +51,15 @@ def shuffle_spans_the_subgroup(op: Statement, context: Context) -> Iterator[Prob
             f"gpu.shuffle cannot be lowered: its width must be the constant {size}, the target's subgroup size, "
             f"not {'an argument' if is_argument else width}"
         )
-        yield Problem(NOT_CONVERTIBLE, message, use.span, related=declaration(target))
+        yield NOT_CONVERTIBLE.at(use.span, message, related=declaration(target))
 
 
-@context_rule("gpu.rotate", when=lambda parsed: release_changes.LITERAL_ROTATION_WIDTH.has(parsed.dialect))
-def rotation_fits_the_subgroup(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(
+    "gpu.rotate", emits=[NOT_CONVERTIBLE], when=lambda op: release_changes.LITERAL_ROTATION_WIDTH.has(op.dialect)
+)
+def not_convertible_rotation(op: Statement, context: Context) -> Iterator[Problem]:
     found, width = _subgroup_size(op, context), _rotation_width(op.parsed.template)
     if found and width and int(width[1]) > found[1]:
         message = f"gpu.rotate cannot be lowered: its width, {width[1]}, exceeds the target's subgroup size, {found[1]}"
         span = op.parsed.span._replace(start=width.start(1), end=width.end(1))
-        yield Problem(NOT_CONVERTIBLE, message, span, related=declaration(found[0]))
+        yield NOT_CONVERTIBLE.at(span, message, related=declaration(found[0]))

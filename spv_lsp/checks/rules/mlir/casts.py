@@ -4,31 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, SHAPE_MISMATCH, TYPE_NOT_ALLOWED, WRONG_STORAGE_CLASS
+from spv_lsp.checks.queries.expectations import different_shapes, points_into, same_pointee
+from spv_lsp.checks.queries.types import bits_of, is_physical
 from spv_lsp.checks.queries.wording import must_be, result_span, shown, type_span
-from spv_lsp.checks.rules.mlir.declared import TYPE_NOT_ALLOWED
-from spv_lsp.checks.rules.mlir.functions import is_physical
-from spv_lsp.checks.rules.mlir.memory import points_into, same_pointee
-from spv_lsp.checks.rules.mlir.relations import different_shapes
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import FloatType, IntegerType, PointerType, Type, VectorType, member_count, scalar_of
+from spv_lsp.model.types import IntegerType, PointerType, VectorType, member_count, scalar_of
+from spv_lsp.text.diagnostic import Severity
 
-_WIDEN = """
-    spirv.func @widen(%x: i32) "None" {{
-      %wide = spirv.{} %x : i32 to i64
-      spirv.Return
-    }}"""
-INVALID_CAST = code(
+INVALID_CAST = Code(
     "invalid-cast",
+    Severity.ERROR,
     """`Bitcast` changes the type and keeps the number of bits. `FConvert`, `SConvert` and `UConvert` change the
     width. A pointer converts to or from an integer only if the module's addressing model makes it physical.""",
-    bad=_WIDEN.format("Bitcast"),
-    good=_WIDEN.format("SConvert"),
+    spec=["SPIR-V dialect"],
 )
 
 _SPECIFIC = ("Workgroup", "CrossWorkgroup", "Function")
@@ -36,14 +31,8 @@ _SPECIFIC = ("Workgroup", "CrossWorkgroup", "Function")
 _ADDRESSES = {"ConvertPtrToU": ("result", "pointer"), "ConvertUToPtr": ("operand", "result")}
 
 
-def bits_of(found: Type) -> int | None:
-    """The size of a scalar or a vector."""
-    count, scalar = (found.length, found.element) if isinstance(found, VectorType) else (1, found)
-    return count * scalar.width if isinstance(scalar, IntegerType | FloatType) else None
-
-
-@op_rule("Bitcast")
-def bitcast_keeps_the_bits(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("Bitcast", emits=[INVALID_CAST])
+def invalid_cast_of_bits(op: ParsedOp) -> Iterator[Problem]:
     source, result = op.type_of("operand"), op.result
     if source is result:
         message = f"{op.name} must change the type, but the operand is {shown(source)} already"
@@ -53,48 +42,51 @@ def bitcast_keeps_the_bits(op: ParsedOp) -> Iterator[Problem]:
         message = f"{op.name} keeps the size, but {source} has {bits_of(source)} bits and {result} {bits_of(result)}"
     else:
         return
-    yield Problem(INVALID_CAST, message, result_span(op))
+    yield INVALID_CAST.at(result_span(op), message)
 
 
-@op_rule("FConvert", "SConvert", "UConvert")
-def conversion_changes_the_width(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("FConvert", "SConvert", "UConvert", emits=[INVALID_CAST, SHAPE_MISMATCH])
+def invalid_cast_to_same_width(op: ParsedOp) -> Iterator[Problem]:
     source, result = scalar_of(op.type_of("operand")), scalar_of(op.result)
     if op.type_of("operand").kind != op.result.kind and op.result.parts + op.type_of("operand").parts:
         if op.type_of("operand").parts:  # older releases get here with a matrix, and look at the operand's kind only
             yield different_shapes(op, "operand", "result")
     elif (width := bits_of(source)) and width == bits_of(result):
         message = f"{op.name} must change the width, but both {source} and {result} have {width} bits"
-        yield Problem(INVALID_CAST, message, result_span(op))
+        yield INVALID_CAST.at(result_span(op), message)
 
 
 @op_rule(
     "INTEL.ConvertFToBF16",
     "INTEL.ConvertBF16ToF",
+    emits=[SHAPE_MISMATCH],
     when=lambda op: release_changes.UNDECLARED_BFLOAT_CASTS.has(op.dialect),
 )
-def vector_keeps_its_length(op: ParsedOp) -> Iterator[Problem]:
+def shape_mismatch_of_bfloat_cast(op: ParsedOp) -> Iterator[Problem]:
     source = op.type_of("operand")
     if isinstance(source, VectorType) and source.length != member_count(op.result):
         yield different_shapes(op, "operand", "result")
 
 
-@op_rule("PtrCastToGeneric", "GenericCastToPtr", "GenericCastToPtrExplicit")
-def one_side_is_generic(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(
+    "PtrCastToGeneric", "GenericCastToPtr", "GenericCastToPtrExplicit", emits=[WRONG_STORAGE_CLASS, INCONSISTENT_TYPES]
+)
+def wrong_storage_class_of_cast(op: ParsedOp) -> Iterator[Problem]:
     generic, specific = ("result", "pointer") if op.key == "PtrCastToGeneric" else ("pointer", "result")
     problems = [*points_into(op, generic, "Generic"), *points_into(op, specific, *_SPECIFIC)]
     yield from problems[:1] or same_pointee(op, "pointer", "result")
 
 
-@op_rule(*_ADDRESSES)
-def address_is_signless(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(*_ADDRESSES, emits=[TYPE_NOT_ALLOWED])
+def type_not_allowed_as_address(op: ParsedOp) -> Iterator[Problem]:
     name = _ADDRESSES[op.key][0]
     found = op.type_of(name)
     if isinstance(found, IntegerType) and found.sign != "i":
         yield must_be(TYPE_NOT_ALLOWED, op, name, f"signless (i{found.width})")
 
 
-@context_rule(*_ADDRESSES)
-def pointer_is_physical(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(*_ADDRESSES, emits=[INVALID_CAST])
+def invalid_cast_of_logical_pointer(op: Statement, context: Context) -> Iterator[Problem]:
     module = next(
         (owner for owner in context.ancestors(op) if owner.parsed.is_spirv and owner.parsed.key == "module"), None
     )
@@ -105,6 +97,6 @@ def pointer_is_physical(op: Statement, context: Context) -> Iterator[Problem]:
         which = "no pointer" if model == "Logical" else "only a pointer into PhysicalStorageBuffer"
         message = f"{op.parsed.name} needs a physical pointer, and under {model} addressing {which} is one"
         related = (Related(module, module.parsed.span_of("addressing_model"), "the addressing model is set here"),)
-        yield Problem(
-            INVALID_CAST, message, type_span(op.parsed, name), related=related, duplicate_key=(module, op.parsed.key)
+        yield INVALID_CAST.at(
+            type_span(op.parsed, name), message, related=related, duplicate_key=(module, op.parsed.key)
         )

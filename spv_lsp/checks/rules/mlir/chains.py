@@ -8,9 +8,10 @@ from dataclasses import replace
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, NOT_CONSTANT
+from spv_lsp.checks.codes.syntax import INVALID_INDEX
 from spv_lsp.checks.queries.origins import must_come_from
 from spv_lsp.checks.queries.wording import result_span, shown
-from spv_lsp.checks.rules.mlir.relations import INCONSISTENT_TYPES
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import UNKNOWN, PointerType, StructType, Type, member_type, same
@@ -44,18 +45,18 @@ def _meets_a_struct(op: ParsedOp) -> bool:
 def _arrival(op: ParsedOp, found: Type, left: Sequence[Use]) -> Iterator[Problem]:
     base = op.type_of("base_ptr")
     if left:
-        yield Problem("invalid-index", f"one index too many: {shown(found)} has no members", left[0].span)
+        yield INVALID_INDEX.at(left[0].span, f"one index too many: {shown(found)} has no members")
     elif isinstance(base, PointerType) and found is not UNKNOWN:
         wanted = PointerType(base.prefix, found, base.storage_class)
         if not same(wanted, op.result):
             message = f"these indices lead to {shown(wanted)}, but the result is {shown(op.result)}"
             span = result_span(op)
             is_written = op.template[span.start : span.end].startswith("!") and not op.is_generic
-            yield Problem(INCONSISTENT_TYPES, message, span, suggestion=str(wanted) if is_written else None)
+            yield INCONSISTENT_TYPES.at(span, message, suggestion=str(wanted) if is_written else None)
 
 
-@op_rule(*_CHAINS, when=lambda op: not _meets_a_struct(op))
-def chain_leads_to_the_result(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(*_CHAINS, emits=[INVALID_INDEX, INCONSISTENT_TYPES], when=lambda op: not _meets_a_struct(op))
+def invalid_index_of_chain(op: ParsedOp) -> Iterator[Problem]:
     return _arrival(op, *_start(op))
 
 
@@ -71,10 +72,10 @@ def _spelling(op: Statement, name_index: int) -> tuple[ParsedOp, str] | None:
     return source.parsed, text[len(name) + 1 : text.find(":")]
 
 
-@context_rule(*_CHAINS, when=_meets_a_struct)
-def chain_picks_members(op: Statement, context: Context) -> Iterable[Problem]:
+@context_rule(*_CHAINS, emits=[INVALID_INDEX, INCONSISTENT_TYPES, NOT_CONSTANT], when=_meets_a_struct)
+def invalid_index_into_struct(op: Statement, context: Context) -> Iterable[Problem]:
     """A fifth of a dump's lines come here, so each parsed op remembers the constants that it has found right."""
-    known = op.parsed.memo.get(chain_picks_members)
+    known = op.parsed.memo.get(invalid_index_into_struct)
     if known:
         name_offsets, right = known
         if (
@@ -102,7 +103,7 @@ def _follow(op: Statement, context: Context) -> Iterator[Problem]:
             source = context.producer(op, use)
             related = (Related(source, None, f"{name} is defined here"),)
             message = f"{name} is {index}, which is outside {shown(found)} with its {members}"
-            yield Problem("invalid-index", message, use.span, related=related, duplicate_key=source)
+            yield INVALID_INDEX.at(use.span, message, related=related, duplicate_key=source)
             return
         name_offsets.append(use.name_index)
         found, left = _descend(member, left[1:])
@@ -110,7 +111,7 @@ def _follow(op: Statement, context: Context) -> Iterator[Problem]:
         sources = [context.producer(op, use) for use in op.parsed.uses if use.name_index in name_offsets]
         yield replace(problem, duplicate_key=(*sources, problem.message))
         return
-    known_holes, right = op.parsed.memo.setdefault(chain_picks_members, (name_offsets, set()))
+    known_holes, right = op.parsed.memo.setdefault(invalid_index_into_struct, (name_offsets, set()))
     spellings = tuple(_spelling(op, name_index) for name_index in name_offsets)
     if known_holes == name_offsets and None not in spellings and len(right) < _MOST_REMEMBERED:
         right.add(spellings[0] if len(name_offsets) == 1 else spellings)

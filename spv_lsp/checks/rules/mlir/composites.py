@@ -4,12 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import code
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.codes.mlir import CONSTITUENT_MISMATCH, INCONSISTENT_TYPES, SHAPE_MISMATCH, TYPE_NOT_ALLOWED
+from spv_lsp.checks.codes.syntax import INVALID_INDEX
 from spv_lsp.checks.queries.wording import inside, must_be, result_span, shown
-from spv_lsp.checks.rules.mlir.declared import TYPE_NOT_ALLOWED
-from spv_lsp.checks.rules.mlir.relations import INCONSISTENT_TYPES, SHAPE_MISMATCH
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import ArrayAttr, IntegerAttr
 from spv_lsp.model.parsed_op import ParsedOp
@@ -25,30 +24,17 @@ from spv_lsp.syntax.ops.directives import indexed_type
 from spv_lsp.syntax.reader import Mismatch
 from spv_lsp.text.spelling import counted
 
-_SPLAT = """
-    spirv.func @splat(%x: f32) "None" {{
-      %v = spirv.CompositeConstruct %x, %x : (f32, f32) -> vector<{}xf32>
-      spirv.Return
-    }}"""
-CONSTITUENT_MISMATCH = code(
-    "constituent-mismatch",
-    """A composite is made of one constituent for each of its members, with that member's type. A vector can also be
-    put together from shorter vectors, and a cooperative matrix is filled from one scalar.""",
-    bad=_SPLAT.format(3),
-    good=_SPLAT.format(2),
-)
-
 _UNDEFINED_COMPONENT = (-1, 0xFFFFFFFF)
 
 
-@op_rule("CompositeConstruct")
-def constituents_fill_the_composite(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("CompositeConstruct", emits=[CONSTITUENT_MISMATCH, TYPE_NOT_ALLOWED])
+def constituent_mismatch(op: ParsedOp) -> Iterator[Problem]:
     result, uses = op.result, op.uses
     count = 1 if isinstance(result, CooperativeMatrixType) else member_count(result)
     if count is None:
         if uses:  # MLIR counts no members in such a type
             message = f"{op.name} cannot make {shown(result)}, whose size is unknown"
-            yield Problem(TYPE_NOT_ALLOWED, message, result_span(op))
+            yield TYPE_NOT_ALLOWED.at(result_span(op), message)
         return
     in_pieces = (
         isinstance(result, VectorType) and len(uses) != count and not release_changes.WHOLE_CONSTITUENTS.has(op.dialect)
@@ -57,25 +43,25 @@ def constituents_fill_the_composite(op: ParsedOp) -> Iterator[Problem]:
     if given != count:
         noun = "component" if in_pieces else "constituent"
         message = f"{shown(result)} is made of {counted(count, noun)}, not {given}"
-        yield Problem(CONSTITUENT_MISMATCH, message, result_span(op))
+        yield CONSTITUENT_MISMATCH.at(result_span(op), message)
         return
     for index, use in enumerate(uses):
         found = use.type.element if in_pieces and isinstance(use.type, VectorType) else use.type
         wanted = member_type(result, index) or UNKNOWN
         if not same(found, wanted):
             message = f"{shown(result)} needs {shown(wanted)} here, not {shown(found)}"
-            yield Problem(CONSTITUENT_MISMATCH, message, use.span)
+            yield CONSTITUENT_MISMATCH.at(use.span, message)
             return
 
 
-@op_rule("CompositeExtract", "CompositeInsert")
-def indices_lead_to_the_member(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("CompositeExtract", "CompositeInsert", emits=[INVALID_INDEX, INCONSISTENT_TYPES])
+def invalid_index_of_member(op: ParsedOp) -> Iterator[Problem]:
     composite, indices = op.type_of("composite"), op.attributes.get("indices")
     name = "object" if op.key == "CompositeInsert" else "component"
     try:
         member = indexed_type(composite, indices) if indices else UNKNOWN
     except Mismatch as mismatch:
-        yield Problem(mismatch.error.code, mismatch.error.message, mismatch.error.span)
+        yield INVALID_INDEX.at(mismatch.error.span, mismatch.error.message)
         return
     if not same(member, op.type_of(name)):
         yield must_be(INCONSISTENT_TYPES, op, name, member, "the member at these indices")
@@ -83,19 +69,19 @@ def indices_lead_to_the_member(op: ParsedOp) -> Iterator[Problem]:
         yield must_be(INCONSISTENT_TYPES, op, "result", composite, "the type of the composite")
 
 
-@op_rule("VectorShuffle")
-def shuffle_picks_components(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("VectorShuffle", emits=[INVALID_INDEX, SHAPE_MISMATCH])
+def invalid_index_of_shuffle(op: ParsedOp) -> Iterator[Problem]:
     picks, result = op.attributes.get("components"), op.result
     if not isinstance(picks, ArrayAttr) or not isinstance(result, VectorType):
         return
     if len(picks.elements) != result.length:
         message = f"{shown(result)} has {result.length} components, but this list picks {len(picks.elements)}"
-        yield Problem(SHAPE_MISMATCH, message, picks.span)
+        yield SHAPE_MISMATCH.at(picks.span, message)
         return
     total = sum(member_count(use.type) or 0 for use in op.uses)
     for pick in picks.elements:
         index = pick.value if isinstance(pick, IntegerAttr) else None
         if index is not None and not 0 <= index < total and index not in _UNDEFINED_COMPONENT:
             message = f"the two vectors have the components 0 to {total - 1}, not {index}; -1 leaves one undefined"
-            yield Problem("invalid-index", message, inside(picks, pick))
+            yield INVALID_INDEX.at(inside(picks, pick), message)
             return

@@ -6,17 +6,23 @@ from collections.abc import Iterator
 from itertools import islice
 from math import prod
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import Stage, context_rule, op_rule
+from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.codes.mlir import (
+    CONSTITUENT_MISMATCH,
+    INVALID_ATTRIBUTE,
+    INVALID_REGION,
+    MISPLACED_OP,
+    NOT_CONSTANT,
+    TYPE_NOT_ALLOWED,
+    UNDEFINED_SYMBOL,
+    WRONG_SYMBOL_KIND,
+)
 from spv_lsp.checks.queries.origins import is_understood, must_come_from, resolve, symbols_in
+from spv_lsp.checks.queries.types import symbol_type
 from spv_lsp.checks.queries.wording import defined_here, shown
-from spv_lsp.checks.rules.mlir.blocks import INVALID_REGION
-from spv_lsp.checks.rules.mlir.composites import CONSTITUENT_MISMATCH
-from spv_lsp.checks.rules.mlir.declared import INVALID_ATTRIBUTE, TYPE_NOT_ALLOWED
-from spv_lsp.checks.rules.mlir.modules import symbol_type
-from spv_lsp.checks.rules.mlir.placement import MISPLACED_OP
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model import types
@@ -24,16 +30,17 @@ from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, FloatAttr,
 from spv_lsp.model.constraints import allows, constraint_of
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, ArrayType, CooperativeMatrixType, Type, member_type, same
+from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import counted, listing, shortened
 
-INVALID_CONSTANT = code(
+INVALID_CONSTANT = Code(
     "invalid-constant",
+    Severity.ERROR,
     """A constant's value must fit its type. A number has the result's own type. A `dense` value has it too, or fills
     an array with as many scalars. A list in brackets makes an array. A specialization constant is one bool, integer
     or float.""",
-    bad="%weights = spirv.Constant dense<0.5> : tensor<3xf32> : !spirv.array<4 x f32>",
-    good="%weights = spirv.Constant dense<0.5> : tensor<4xf32> : !spirv.array<4 x f32>",
+    spec=["SPIR-V dialect"],
 )
 
 
@@ -44,7 +51,7 @@ def _misfit(op: ParsedOp, value: Attribute, wanted: Type, alias: Span | None = N
         inner = span if alias or value.alias else None
         return next(filter(None, (_misfit(op, element, wanted.element, inner) for element in value.elements)), None)
     reason = _reason(op, value, wanted)
-    return Problem(INVALID_CONSTANT, reason, span) if reason else None
+    return INVALID_CONSTANT.at(span, reason) if reason else None
 
 
 def _reason(op: ParsedOp, value: Attribute, wanted: Type) -> str | None:
@@ -72,8 +79,8 @@ def _reason(op: ParsedOp, value: Attribute, wanted: Type) -> str | None:
     return None if given == count else f"{shown(wanted)} has {counted(count, 'scalar')}, but the value has {given}"
 
 
-@op_rule("Constant")
-def value_fits_the_type(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("Constant", emits=[INVALID_CONSTANT])
+def invalid_constant(op: ParsedOp) -> Iterator[Problem]:
     if "value" in op.attributes and (problem := _misfit(op, op.attributes["value"], op.result)):
         yield problem
 
@@ -85,30 +92,30 @@ def _type_of(op: ParsedOp, value: Attribute | None) -> Type | None:
     return value.type if isinstance(value, TypedAttr) else None
 
 
-@op_rule("EXT.ConstantCompositeReplicate")
-def value_is_a_member(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("EXT.ConstantCompositeReplicate", emits=[INVALID_CONSTANT])
+def invalid_constant_to_replicate(op: ParsedOp) -> Iterator[Problem]:
     found, members = _type_of(op, op.attributes.get("value")), [op.result]
     while members[-1] is not UNKNOWN and (member := member_type(members[-1], 0)):
         members.append(member)
     if not found or not any(same(found, member) for member in members[1:]):
         wanted = listing(map(shown, members[1:]))
         message = f"the value that fills {shown(op.result)} must be {wanted}{f', not {shown(found)}' if found else ''}"
-        yield Problem(INVALID_CONSTANT, message, op.span_of("value"))
+        yield INVALID_CONSTANT.at(op.span_of("value"), message)
 
 
-@op_rule("SpecConstant")
-def default_is_a_scalar(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("SpecConstant", emits=[INVALID_CONSTANT, INVALID_ATTRIBUTE, TYPE_NOT_ALLOWED])
+def invalid_constant_as_default(op: ParsedOp) -> Iterator[Problem]:
     value, number, of = op.attributes.get("default_value"), op.integer("spec_id"), op.type_attribute("spec_id")
     if number and isinstance(of, types.IntegerType) and (number < 0 or number.bit_length() >= of.width):
         message = "a specialization constant's id cannot be negative, or have its sign bit set"
-        yield Problem(INVALID_ATTRIBUTE, message, op.span_of("spec_id"))
+        yield INVALID_ATTRIBUTE.at(op.span_of("spec_id"), message)
     elif not op.is_generic and "spec_id" in op.attributes and number is None:
-        yield Problem(INVALID_ATTRIBUTE, "a specialization constant's id is an integer", op.span_of("spec_id"))
+        yield INVALID_ATTRIBUTE.at(op.span_of("spec_id"), "a specialization constant's id is an integer")
     if not isinstance(value, IntegerAttr | FloatAttr):
         message = "a specialization constant's default is a bool, an integer or a float"
-        yield Problem(INVALID_CONSTANT, message, op.span_of("default_value"))
+        yield INVALID_CONSTANT.at(op.span_of("default_value"), message)
     elif not _is_spirv_scalar(op, value.type):
-        yield Problem(TYPE_NOT_ALLOWED, f"{shown(value.type)} is no SPIR-V scalar type", value.span)
+        yield TYPE_NOT_ALLOWED.at(value.span, f"{shown(value.type)} is no SPIR-V scalar type")
 
 
 def _is_spirv_scalar(op: ParsedOp, found: Type) -> bool:
@@ -117,22 +124,26 @@ def _is_spirv_scalar(op: ParsedOp, found: Type) -> bool:
     return allows(constraint_of(op.dialect, "VectorExtractDynamic", "result"), found)
 
 
-@op_rule("SpecConstantComposite", "EXT.SpecConstantCompositeReplicate")
-def type_is_a_composite(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("SpecConstantComposite", "EXT.SpecConstantCompositeReplicate", emits=[TYPE_NOT_ALLOWED, CONSTITUENT_MISMATCH])
+def type_not_allowed_as_spec_composite(op: ParsedOp) -> Iterator[Problem]:
     found, given = op.type_attribute("type"), len(symbols_in(op, "constituents"))
     is_listed = op.key == "SpecConstantComposite"
     if not allows(constraint_of(op.dialect, "CompositeConstruct", "result"), found):
-        yield Problem(TYPE_NOT_ALLOWED, f"{op.name} needs a composite type, not {shown(found)}", op.span_of("type"))
+        yield TYPE_NOT_ALLOWED.at(op.span_of("type"), f"{op.name} needs a composite type, not {shown(found)}")
     elif is_listed and isinstance(found, CooperativeMatrixType | types.RuntimeArrayType):
         noun = "a runtime array" if isinstance(found, types.RuntimeArrayType) else "a cooperative matrix"
-        yield Problem(TYPE_NOT_ALLOWED, f"{op.name} cannot make {noun}", op.span_of("type"))
+        yield TYPE_NOT_ALLOWED.at(op.span_of("type"), f"{op.name} cannot make {noun}")
     elif is_listed and (count := types.member_count(found)) not in (None, given):
         message = f"{shown(found)} is made of {counted(count or 0, 'constituent')}, not {given}"
-        yield Problem(CONSTITUENT_MISMATCH, message, op.span_of("constituents"))
+        yield CONSTITUENT_MISMATCH.at(op.span_of("constituents"), message)
 
 
-@context_rule("SpecConstantComposite", "EXT.SpecConstantCompositeReplicate")
-def constituents_have_the_members_types(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(
+    "SpecConstantComposite",
+    "EXT.SpecConstantCompositeReplicate",
+    emits=[CONSTITUENT_MISMATCH, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND],
+)
+def constituent_mismatch_of_spec_composite(op: Statement, context: Context) -> Iterator[Problem]:
     composite = op.parsed.type_attribute("type")
     for index, symbol in enumerate(symbols_in(op.parsed, "constituents") or symbols_in(op.parsed, "constituent")):
         found, wanted = resolve(op, symbol, ("SpecConstant",), context), member_type(composite, index) or UNKNOWN
@@ -140,8 +151,8 @@ def constituents_have_the_members_types(op: Statement, context: Context) -> Iter
             yield found
         elif found and not same(given := symbol_type(found.parsed), wanted):
             message = f"{shown(composite)} needs {shown(wanted)} here, but @{shortened(symbol.name)} is {shown(given)}"
-            yield Problem(
-                CONSTITUENT_MISMATCH, message, symbol.span, related=defined_here(found), duplicate_key=(found, wanted)
+            yield CONSTITUENT_MISMATCH.at(
+                symbol.span, message, related=defined_here(found), duplicate_key=(found, wanted)
             )
             return
 
@@ -152,10 +163,10 @@ def _unwrappable(inner: ParsedOp) -> str | None:
     return f"{shortened(inner.name)} cannot compute a specialization constant"
 
 
-@op_rule("SpecConstantOperation", stage=Stage.DECLARED)
-def wrapped_op_can_be_specialized(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("SpecConstantOperation", emits=[MISPLACED_OP])
+def misplaced_op_in_spec_constant(op: ParsedOp) -> Iterator[Problem]:
     if op.wrapped and (reason := _unwrappable(op.wrapped)):
-        yield Problem(MISPLACED_OP, reason, op.wrapped.span)
+        yield MISPLACED_OP.at(op.wrapped.span, reason)
 
 
 def _variable_operand(op: Statement, context: Context) -> Problem | None:
@@ -164,19 +175,21 @@ def _variable_operand(op: Statement, context: Context) -> Problem | None:
     return next(filter(None, problems), None)
 
 
-@context_rule("SpecConstantOperation", when=lambda op: op.uses)
-def wrapped_operands_are_constant(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("SpecConstantOperation", emits=[NOT_CONSTANT], when=lambda op: op.uses)
+def not_constant_in_spec_constant(op: Statement, context: Context) -> Iterator[Problem]:
     if problem := _variable_operand(op, context):
         yield problem
 
 
-@context_rule("SpecConstantOperation", when=lambda op: op.is_generic)
-def region_wraps_one_op(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(
+    "SpecConstantOperation", emits=[INVALID_REGION, MISPLACED_OP, NOT_CONSTANT], when=lambda op: op.is_generic
+)
+def invalid_region_of_spec_constant(op: Statement, context: Context) -> Iterator[Problem]:
     blocks = context.blocks(op.regions[0]) if op.regions else []
     ops = list(islice(context.ops(blocks[0]), 3)) if blocks else []
     if len(ops) != 2:
-        yield Problem(INVALID_REGION, f"{op.parsed.name} holds one op, and then yields its result")
+        yield INVALID_REGION.at(None, f"{op.parsed.name} holds one op, and then yields its result")
     elif reason := _unwrappable(ops[0].parsed):
-        yield Problem(MISPLACED_OP, reason, related=(Related(ops[0], None, "it stands here"),))
+        yield MISPLACED_OP.at(None, reason, related=(Related(ops[0], None, "it stands here"),))
     elif problem := _variable_operand(ops[0], context):
-        yield Problem(problem.code, problem.message, related=problem.related)
+        yield NOT_CONSTANT.at(None, problem.message, related=problem.related)

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from spv_lsp.checks.api.code import code
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import Stage, op_rule
+from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.codes.mlir import INVALID_ATTRIBUTE, MISSING_ATTRIBUTE, TYPE_NOT_ALLOWED
+from spv_lsp.checks.queries.attributes import is_dialect_attribute, is_power_of_two
 from spv_lsp.checks.queries.wording import role, shown, type_span
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import AttributeSpec
@@ -17,36 +18,6 @@ from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import BOOL, I32, FunctionType, IntegerType, Type, scalar_of
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import closest, did_you_mean
-
-TYPE_NOT_ALLOWED = code(
-    "type-not-allowed",
-    """Each op works on certain types only: an integer op takes no floats, a vector has 2, 3, 4, 8 or 16 components,
-    and `index` and `tensor` are no SPIR-V types. Use the op that is made for the type, or convert the value first.""",
-    bad="""
-    spirv.func @twice(%x: f32) -> f32 "None" {
-      %sum = spirv.IAdd %x, %x : f32
-      spirv.ReturnValue %sum : f32
-    }""",
-    good="""
-    spirv.func @twice(%x: f32) -> f32 "None" {
-      %sum = spirv.FAdd %x, %x : f32
-      spirv.ReturnValue %sum : f32
-    }""",
-)
-MISSING_ATTRIBUTE = code(
-    "missing-attribute",
-    """The op cannot do without this attribute. An op's own syntax usually has a place for it, so this is mostly seen
-    in the generic form.""",
-    bad='%one = "spirv.Constant"() : () -> i32',
-    good='%one = "spirv.Constant"() {value = 1 : i32} : () -> i32',
-)
-INVALID_ATTRIBUTE = code(
-    "invalid-attribute",
-    """The attribute's value is of the wrong kind or out of range, or the attribute does not belong where it stands.
-    An integer without a type is an `i64`, and most of the dialect's attributes want an `i32`.""",
-    bad="spirv.GlobalVariable @uv {location = 0} : !spirv.ptr<vector<2xf32>, Input>",
-    good="spirv.GlobalVariable @uv {location = 0 : i32} : !spirv.ptr<vector<2xf32>, Input>",
-)
 
 Test = Callable[[Attribute], bool]
 
@@ -67,11 +38,6 @@ def _is_alignment(value: Attribute) -> bool:
     if not isinstance(value, attr.IntegerAttr) or value.type is not I32:
         return False
     return is_power_of_two(value.value) and value.value != 1 << 31  # which is negative as an i32
-
-
-def is_power_of_two(number: int | None) -> bool:
-    """True also for a number that is not known."""
-    return number is None or (number > 0 and number.bit_count() == 1)
 
 
 def _has_integer_elements(value: Attribute) -> bool:
@@ -99,14 +65,6 @@ _KINDS: dict[str, tuple[str, Test]] = {
     "int-elements": ("a dense vector of integers", _has_integer_elements),
     "dict-array": ("a list of dictionaries", _array(_instance(attr.DictionaryAttr))),
 }
-
-
-def is_dialect_attribute(value: Attribute, mnemonic: str) -> bool:
-    """Whether the value is written `#spirv.mnemonic<...>`."""
-    kinds = {"vce": attr.TripleAttr, "target_env": attr.TargetEnvAttr, "interface_var_abi": attr.InterfaceVarAttr}
-    if mnemonic in kinds:
-        return isinstance(value, kinds[mnemonic])
-    return isinstance(value, attr.RecordAttr) and value.mnemonic == mnemonic
 
 
 def _wanted(op: ParsedOp, spec: AttributeSpec, value: Attribute) -> str | None:
@@ -147,8 +105,8 @@ def _is_implied(op: ParsedOp, spec: AttributeSpec) -> bool:
     return not op.is_generic and (text is None or f"${spec.name}" in text or spec.name.endswith("_segments"))
 
 
-@op_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.spec)
-def attributes_are_as_declared(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(emits=[INVALID_ATTRIBUTE, MISSING_ATTRIBUTE], when=lambda op: op.is_spirv and op.spec)
+def invalid_attribute_by_declaration(op: ParsedOp) -> Iterator[Problem]:
     specs = op.spec.attributes if op.spec else {}
     for name, spec in specs.items():
         value, written = op.attributes.get(name), spec.spelling or name
@@ -156,28 +114,28 @@ def attributes_are_as_declared(op: ParsedOp) -> Iterator[Problem]:
             if wanted := _wanted(op, spec, value):
                 message = f"'{written}' of {op.name} must be {wanted}"
                 if _is_dropped(op, spec, value):
-                    yield Problem(INVALID_ATTRIBUTE, f"{message}; MLIR drops this one", value.span, Severity.WARNING)
+                    yield INVALID_ATTRIBUTE.at(value.span, f"{message}; MLIR drops this one", severity=Severity.WARNING)
                 else:
-                    yield Problem(INVALID_ATTRIBUTE, message, value.span)
+                    yield INVALID_ATTRIBUTE.at(value.span, message)
         elif not spec.optional and not _is_implied(op, spec):
             message = f"{op.name} needs the attribute '{written}'"
             if near := closest(written, op.attribute_keys.keys() - specs.keys()):
                 message = f"{op.name} has no attribute '{near}'{did_you_mean(written)}"
-                yield Problem(MISSING_ATTRIBUTE, message, op.attribute_keys[near], suggestion=written)
+                yield MISSING_ATTRIBUTE.at(op.attribute_keys[near], message, suggestion=written)
             else:
-                yield Problem(MISSING_ATTRIBUTE, message)
+                yield MISSING_ATTRIBUTE.at(None, message)
             return
 
 
-@op_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.symbol and "sym_visibility" in op.attributes)
-def visibility_is_known(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(emits=[INVALID_ATTRIBUTE], when=lambda op: op.is_spirv and op.symbol and "sym_visibility" in op.attributes)
+def invalid_attribute_of_visibility(op: ParsedOp) -> Iterator[Problem]:
     value = op.attributes["sym_visibility"]
     if not isinstance(value, attr.StringAttr) or value.value not in ("public", "private", "nested"):
-        yield Problem(INVALID_ATTRIBUTE, 'the visibility of a symbol is "public", "private" or "nested"', value.span)
+        yield INVALID_ATTRIBUTE.at(value.span, 'the visibility of a symbol is "public", "private" or "nested"')
 
 
-@op_rule(stage=Stage.DECLARED, when=lambda op: op.is_spirv and op.spec)
-def types_are_as_declared(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(emits=[TYPE_NOT_ALLOWED], when=lambda op: op.is_spirv and op.spec)
+def type_not_allowed(op: ParsedOp) -> Iterator[Problem]:
     for value in op.spec.operands + op.spec.results if op.spec else ():
         for index, found in enumerate(op.types_of(value.name)):
             if not allows(value.constraint, found):
@@ -185,5 +143,5 @@ def types_are_as_declared(op: ParsedOp) -> Iterator[Problem]:
                 span = op.operands[value.name][index].span if many else type_span(op, value.name)
                 subject = f"each of '{value.name}'" if many else role(op, value.name)
                 message = f"{op.name} cannot take {shown(found)}: {subject} must be {describe(value.constraint)}"
-                yield Problem(TYPE_NOT_ALLOWED, message, span)
+                yield TYPE_NOT_ALLOWED.at(span, message)
                 return  # the others mostly have the same type

@@ -4,30 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import Stage, op_rule
+from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.codes.mlir import INVALID_ATTRIBUTE
+from spv_lsp.checks.queries.attributes import dictionaries, is_dialect_attribute
 from spv_lsp.checks.queries.wording import shown
-from spv_lsp.checks.rules.mlir.declared import INVALID_ATTRIBUTE, is_dialect_attribute
-from spv_lsp.checks.rules.mlir.functions import dictionaries
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import Attribute, EnumAttr, InterfaceVarAttr, UnitAttr, UnknownAttr
 from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.model.types import INDEX, UNKNOWN, FloatType, IntegerType, Type
+from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
-_KERNEL = """
-    spirv.func @main() "None" attributes {{spirv.{} = #spirv.entry_point_abi<workgroup_size = [64, 1, 1]>}} {{
-      spirv.Return
-    }}"""
-UNSUPPORTED_ATTRIBUTE = code(
+UNSUPPORTED_ATTRIBUTE = Code(
     "unsupported-attribute",
+    Severity.ERROR,
     """The dialect owns every key that starts with `spirv.`, and knows only a few: `target_env` and `entry_point_abi`
     on an op, `interface_var_abi` and `decoration` on an argument. A key on an argument or a result must start with
     some dialect's name.""",
-    bad=_KERNEL.format("entrypoint_abi"),
-    good=_KERNEL.format("entry_point_abi"),
+    spec=["SPIR-V dialect"],
 )
 
 
@@ -49,13 +46,17 @@ def _entry_faults(
         meant = near and prefix + near
         choices = f"; it takes {listing(prefix + other for other in known)}" if known else ""
         message = f"{place} cannot have the attribute '{shortened(key)}'{did_you_mean(meant) or choices}"
-        yield Problem(UNSUPPORTED_ATTRIBUTE, message, spans[0], suggestion=meant if spans[0] != spans[1] else None)
+        yield UNSUPPORTED_ATTRIBUTE.at(spans[0], message, suggestion=meant if spans[0] != spans[1] else None)
     elif not _is_written_as(value, name):
-        yield Problem(INVALID_ATTRIBUTE, f"the value of '{key}' must be written as #{key}<...>", spans[1])
+        yield INVALID_ATTRIBUTE.at(spans[1], f"the value of '{key}' must be written as #{key}<...>")
 
 
-@op_rule(stage=Stage.DECLARED, when=lambda op: op.role is Role.OP and op.attribute_keys, unverifiable_too=True)
-def op_attributes_are_known(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(
+    emits=[UNSUPPORTED_ATTRIBUTE, INVALID_ATTRIBUTE],
+    when=lambda op: op.role is Role.OP and op.attribute_keys,
+    unverifiable_too=True,
+)
+def unsupported_attribute_of_op(op: ParsedOp) -> Iterator[Problem]:
     for key, span in () if op.errors else op.attribute_keys.items():
         value = op.attributes[key]
         # In syntax that we do not know, `{spirv.FAdd}` may be data and not an attribute.
@@ -63,8 +64,8 @@ def op_attributes_are_known(op: ParsedOp) -> Iterator[Problem]:
             yield from _entry_faults(op, key, value, (span, value.span), ("target_env", "entry_point_abi"), "an op")
 
 
-@op_rule(stage=Stage.DECLARED, when=lambda op: op.has("function") and op.signature)
-def argument_attributes_are_known(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(emits=[UNSUPPORTED_ATTRIBUTE, INVALID_ATTRIBUTE], when=lambda op: op.has("function") and op.signature)
+def unsupported_attribute_of_argument(op: ParsedOp) -> Iterator[Problem]:
     if not (signature := op.signature):
         return
     known = (
@@ -83,13 +84,13 @@ def argument_attributes_are_known(op: ParsedOp) -> Iterator[Problem]:
                 spans = (where, where) if elsewhere else (dictionary.keys[key], value.span)
                 if "." not in key:
                     message = f"an attribute of {place} needs a dialect's prefix, which '{shortened(key)}' lacks"
-                    yield Problem(UNSUPPORTED_ATTRIBUTE, message, spans[0])
+                    yield UNSUPPORTED_ATTRIBUTE.at(spans[0], message)
                 yield from _entry_faults(op, key, value, spans, keys, place)
                 found = types[index] if index < len(types) else UNKNOWN
                 is_abi = keys and key == f"{op.dialect.prefix}.interface_var_abi"
                 if is_abi and isinstance(value, InterfaceVarAttr) and value.storage_class and not _is_scalar(found):
                     message = f"only a scalar's ABI can name a storage class, and {shown(found)} is no scalar"
-                    yield Problem(INVALID_ATTRIBUTE, message, spans[1])
+                    yield INVALID_ATTRIBUTE.at(spans[1], message)
 
 
 def _is_scalar(found: Type) -> bool:

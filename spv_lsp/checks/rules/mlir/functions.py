@@ -4,63 +4,43 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.origins import resolve, symbols_in
-from spv_lsp.checks.queries.wording import defined_here, inside, shown
-from spv_lsp.checks.rules.mlir.blocks import ARGUMENT_MISMATCH, passed
-from spv_lsp.checks.rules.mlir.declared import INVALID_ATTRIBUTE, TYPE_NOT_ALLOWED
-from spv_lsp.checks.rules.mlir.names import undefined_symbol
+from spv_lsp.checks.codes.mlir import (
+    ALIASING_DECORATION,
+    ARGUMENT_MISMATCH,
+    INVALID_ATTRIBUTE,
+    TYPE_NOT_ALLOWED,
+    UNDEFINED_SYMBOL,
+    WRONG_SYMBOL_KIND,
+)
+from spv_lsp.checks.queries.attributes import dictionaries
+from spv_lsp.checks.queries.expectations import passed
+from spv_lsp.checks.queries.origins import resolve, symbols_in, undefined_symbol
+from spv_lsp.checks.queries.types import is_physical
+from spv_lsp.checks.queries.wording import defined_here, shown
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.attributes import ArrayAttr, DictionaryAttr, EnumAttr
+from spv_lsp.model.attributes import ArrayAttr, EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, PointerType, TensorArmType, Type, same
+from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import counted, shortened
 
-RETURN_MISMATCH = code(
+RETURN_MISMATCH = Code(
     "return-mismatch",
+    Severity.ERROR,
     """What a function returns, and what a call of it yields, must be the results that its signature declares.
     `spirv.Return` is for a function without a result, and `spirv.ReturnValue` for one with.""",
-    bad="""
-    spirv.func @identity(%x: f32) -> f32 "None" {
-      spirv.Return
-    }""",
-    good="""
-    spirv.func @identity(%x: f32) -> f32 "None" {
-      spirv.ReturnValue %x : f32
-    }""",
-)
-ALIASING_DECORATION = code(
-    "aliasing-decoration",
-    """A pointer into a `PhysicalStorageBuffer` must say whether others may point to the same memory. An argument is
-    `Aliased` or `Restrict`; an argument or variable that points to such a pointer is `AliasedPointer` or
-    `RestrictPointer`.""",
-    bad="""
-    spirv.func @clear(%p: !spirv.ptr<f32, PhysicalStorageBuffer>) "None" {
-      spirv.Return
-    }""",
-    good="""
-    spirv.func @clear(
-        %p: !spirv.ptr<f32, PhysicalStorageBuffer> {spirv.decoration = #spirv.decoration<Restrict>}) "None" {
-      spirv.Return
-    }""",
+    spec=["SPIR-V dialect"],
 )
 
 _FUNCTIONS = ("func", "ARM.Graph", "func.func")
 # Each op that returns, and the function whose signature MLIR holds it to.
 _RETURNS = {"Return": "func", "ReturnValue": "func", "ARM.GraphOutputs": "ARM.Graph", "func.return": "func.func"}
-
-
-def dictionaries(op: ParsedOp, name: str) -> Iterator[tuple[int, DictionaryAttr, Span]]:
-    """The attributes of each argument ("arg_attrs") or result ("res_attrs"), with its position and its place."""
-    holder = op.attributes.get(name)
-    for index, element in enumerate(holder.elements if isinstance(holder, ArrayAttr) else ()):
-        if holder and isinstance(element, DictionaryAttr):
-            yield index, element, inside(holder, element)
 
 
 def _span(op: ParsedOp, name: str, position: int) -> Span:
@@ -70,16 +50,12 @@ def _span(op: ParsedOp, name: str, position: int) -> Span:
     return found or results or op.span_of("function_type")
 
 
-def is_physical(found: Type) -> bool:
-    return isinstance(found, PointerType) and found.storage_class == "PhysicalStorageBuffer"
-
-
-@op_rule("func")
-def function_signature(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("func", emits=[ALIASING_DECORATION, RETURN_MISMATCH])
+def aliasing_decoration_of_argument(op: ParsedOp) -> Iterator[Problem]:
     signature = op.signature
     if signature and len(signature.results) > 1:
         message = f"{op.name} returns at most one value, not {len(signature.results)}; put them in a struct"
-        yield Problem(RETURN_MISMATCH, message, op.type_spans.get("results") or op.span_of("function_type"))
+        yield RETURN_MISMATCH.at(op.type_spans.get("results") or op.span_of("function_type"), message)
     if not signature or not release_changes.ALIASING.has(op.dialect):
         return
     key = f"{op.dialect.prefix}.decoration"
@@ -89,7 +65,7 @@ def function_signature(op: ParsedOp) -> Iterator[Problem]:
         if wanted and not (isinstance(decoration, EnumAttr) and decoration.names[0] in wanted):
             choices = " or ".join(f"{{{key} = #{key}<{choice}>}}" for choice in wanted)
             message = f"argument {index + 1} points into a physical storage buffer, so it needs {choices}"
-            yield Problem(ALIASING_DECORATION, message, _span(op, "arg_attrs", index))
+            yield ALIASING_DECORATION.at(_span(op, "arg_attrs", index), message)
 
 
 def _aliasing_choices(argument: Type) -> tuple[str, ...]:
@@ -103,32 +79,32 @@ def _aliasing_choices(argument: Type) -> tuple[str, ...]:
     )
 
 
-@op_rule("ARM.Graph")
-def graph_signature(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("ARM.Graph", emits=[TYPE_NOT_ALLOWED, RETURN_MISMATCH])
+def type_not_allowed_in_graph(op: ParsedOp) -> Iterator[Problem]:
     if not (signature := op.signature):
         return
     if not signature.results:
-        yield Problem(RETURN_MISMATCH, f"{op.name} needs at least one result", op.span_of("function_type"))
+        yield RETURN_MISMATCH.at(op.span_of("function_type"), f"{op.name} needs at least one result")
     for name, noun, types in (("arg_attrs", "argument", signature.inputs), ("res_attrs", "result", signature.results)):
         for index, found in enumerate(types):
             if not isinstance(found, TensorArmType):
                 message = f"{noun} {index + 1} of {op.name} must be an ARM tensor, not {shown(found)}"
-                yield Problem(TYPE_NOT_ALLOWED, message, _span(op, name, index))
+                yield TYPE_NOT_ALLOWED.at(_span(op, name, index), message)
                 return
 
 
-@op_rule(*_FUNCTIONS, when=lambda op: op.is_generic)
-def one_dictionary_for_each(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(*_FUNCTIONS, emits=[INVALID_ATTRIBUTE], when=lambda op: op.is_generic)
+def invalid_attribute_of_signature(op: ParsedOp) -> Iterator[Problem]:
     if signature := op.signature:
         for name, types in (("arg_attrs", signature.inputs), ("res_attrs", signature.results)):
             found = op.attributes.get(name)
             if isinstance(found, ArrayAttr) and len(found.elements) != len(types):
                 message = f"'{name}' has {len(found.elements)} dictionaries, but the signature needs {len(types)}"
-                yield Problem(INVALID_ATTRIBUTE, message, found.span)
+                yield INVALID_ATTRIBUTE.at(found.span, message)
 
 
-@context_rule(*_FUNCTIONS, when=lambda op: op.regions and not op.bindings)
-def entry_block_takes_the_arguments(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(*_FUNCTIONS, emits=[ARGUMENT_MISMATCH], when=lambda op: op.regions and not op.bindings)
+def argument_mismatch_of_first_block(op: Statement, context: Context) -> Iterator[Problem]:
     """A signature that names its arguments has given them to the first block."""
     signature, blocks = op.parsed.signature, context.blocks(op.regions[0]) if op.regions else []
     label = blocks[0].label if blocks else None
@@ -141,11 +117,11 @@ def entry_block_takes_the_arguments(op: Statement, context: Context) -> Iterator
         wanted, given = (shortened(", ".join(map(str, types)), 200) for types in (signature.inputs, found))
         message = f"the signature has the arguments ({wanted}), but the first block takes ({given})"
         related = (Related(label, None, "the block starts here"),) if label else ()
-        yield Problem(ARGUMENT_MISMATCH, message, op.parsed.span_of("function_type"), related=related)
+        yield ARGUMENT_MISMATCH.at(op.parsed.span_of("function_type"), message, related=related)
 
 
-@context_rule(*_RETURNS)
-def return_matches_signature(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(*_RETURNS, emits=[RETURN_MISMATCH])
+def return_mismatch(op: Statement, context: Context) -> Iterator[Problem]:
     function = context.function(op)
     if not function or function.parsed.key != _RETURNS[op.parsed.key] or not context.is_valid(function.parsed):
         return
@@ -158,26 +134,26 @@ def return_matches_signature(op: Statement, context: Context) -> Iterator[Proble
     if len(uses) != len(wanted):
         declared = shortened(", ".join(map(str, wanted)), 200) or "nothing"
         message = f"{name} returns {declared}, but {op.parsed.name} gives {counted(len(uses), 'value')}"
-        yield Problem(
-            RETURN_MISMATCH, message, related=related, duplicate_key=(function, len(uses)), caused_by=function
+        yield RETURN_MISMATCH.at(
+            None, message, related=related, duplicate_key=(function, len(uses)), caused_by=function
         )
         return
     for use, result in zip(uses, wanted, strict=True):
         if not same(use.type, result):
             message = f"{name} returns {shown(result)}, but this value has type {shown(use.type)}"
-            yield Problem(RETURN_MISMATCH, message, use.span, related=related, duplicate_key=(function, use.type))
+            yield RETURN_MISMATCH.at(use.span, message, related=related, duplicate_key=(function, use.type))
             return
 
 
-@context_rule("func.call")
-def callee_exists(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("func.call", emits=[UNDEFINED_SYMBOL])
+def undefined_symbol_as_callee(op: Statement, context: Context) -> Iterator[Problem]:
     for symbol in symbols_in(op.parsed, "callee"):
         if not context.symbol(op, symbol.name) and context.symbols_are_known(op):
             yield undefined_symbol(op, symbol)
 
 
-@context_rule("FunctionCall")
-def call_matches_callee(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("FunctionCall", emits=[ARGUMENT_MISMATCH, RETURN_MISMATCH, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND])
+def argument_mismatch_of_call(op: Statement, context: Context) -> Iterator[Problem]:
     for symbol in symbols_in(op.parsed, "callee"):
         callee = resolve(op, symbol, ("func",), context)
         if isinstance(callee, Problem):
@@ -189,4 +165,4 @@ def call_matches_callee(op: Statement, context: Context) -> Iterator[Problem]:
             elif len(results) != len(signature.results) or not all(map(same, results, signature.results)):
                 wanted, found = (shown(types[0]) if types else "nothing" for types in (signature.results, results))
                 message = f"{name} returns {wanted}, but this call expects {found}"
-                yield Problem(RETURN_MISMATCH, message, symbol.span, related=related)
+                yield RETURN_MISMATCH.at(symbol.span, message, related=related)

@@ -4,31 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.codes.mlir import INVALID_SCOPE, NOT_CONSTANT, TYPE_NOT_ALLOWED
+from spv_lsp.checks.queries.attributes import is_power_of_two
+from spv_lsp.checks.queries.expectations import scope_is
 from spv_lsp.checks.queries.origins import must_come_from
 from spv_lsp.checks.queries.wording import must_be
-from spv_lsp.checks.rules.mlir.declared import TYPE_NOT_ALLOWED, is_power_of_two
-from spv_lsp.checks.rules.mlir.relations import scope_is
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import TargetEnvAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import IntegerType, VectorType
+from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import shortened
 
-_SUM = """
-    spirv.func @sum(%x: i32) "None" {{
-      %size = spirv.Constant {} : i32
-      %sum = spirv.GroupNonUniformIAdd <Subgroup> <ClusteredReduce> %x cluster_size(%size) : i32, i32 -> i32
-      spirv.Return
-    }}"""
-INVALID_CLUSTER_SIZE = code(
+INVALID_CLUSTER_SIZE = Code(
     "invalid-cluster-size",
+    Severity.ERROR,
     "A `ClusteredReduce` needs a cluster size, and a cluster size is a constant power of two.",
-    bad=_SUM.format(6),
-    good=_SUM.format(8),
+    spec=["SPIR-V dialect"],
 )
 
 # The operand that picks an invocation.
@@ -41,34 +37,34 @@ _SHUFFLES = {
 _CONSTANT_ID_VERSIONS = ("v1.0", "v1.1", "v1.2", "v1.3", "v1.4")
 
 
-@op_rule(when=lambda op: op.has("has-verifier") and op.key.startswith(("Group", "KHR.Group")))
-def scope_is_a_group(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(emits=[INVALID_SCOPE], when=lambda op: op.has("has-verifier") and op.key.startswith(("Group", "KHR.Group")))
+def invalid_scope(op: ParsedOp) -> Iterator[Problem]:
     return scope_is(op, "execution_scope", ("Workgroup", "Subgroup"))
 
 
-@op_rule("GroupBroadcast")
-def local_id_has_three_dimensions_at_most(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("GroupBroadcast", emits=[TYPE_NOT_ALLOWED])
+def type_not_allowed_as_local_id(op: ParsedOp) -> Iterator[Problem]:
     found = op.type_of("localid")
     if isinstance(found, VectorType) and found.length not in (2, 3):
         yield must_be(TYPE_NOT_ALLOWED, op, "localid", "an integer, or a vector of 2 or 3")
 
 
-@op_rule(*_SHUFFLES)
-def invocation_is_not_signed(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(*_SHUFFLES, emits=[TYPE_NOT_ALLOWED])
+def type_not_allowed_as_invocation(op: ParsedOp) -> Iterator[Problem]:
     found = op.type_of(_SHUFFLES[op.key])
     if isinstance(found, IntegerType) and found.sign == "si":
         yield must_be(TYPE_NOT_ALLOWED, op, _SHUFFLES[op.key], "signless or unsigned")
 
 
-@op_rule(when=lambda op: op.operands.get("cluster_size") == [])
-def clusters_have_a_size(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(emits=[INVALID_CLUSTER_SIZE], when=lambda op: op.operands.get("cluster_size") == [])
+def invalid_cluster_size_left_out(op: ParsedOp) -> Iterator[Problem]:
     if op.keyword("group_operation") == "ClusteredReduce":
         message = "ClusteredReduce needs a size: add cluster_size(%size) after the value"
-        yield Problem(INVALID_CLUSTER_SIZE, message, op.span_of("group_operation"))
+        yield INVALID_CLUSTER_SIZE.at(op.span_of("group_operation"), message)
 
 
-@context_rule(when=lambda op: op.operands.get("cluster_size"))
-def cluster_size_is_a_power_of_two(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(emits=[INVALID_CLUSTER_SIZE, NOT_CONSTANT], when=lambda op: op.operands.get("cluster_size"))
+def invalid_cluster_size(op: Statement, context: Context) -> Iterator[Problem]:
     use = op.parsed.operands["cluster_size"][0]
     if problem := must_come_from(op, use, ("Constant",), "a cluster size", context):
         yield problem
@@ -76,7 +72,7 @@ def cluster_size_is_a_power_of_two(op: Statement, context: Context) -> Iterator[
         name, source = f"%{shortened(op.name(use))}", context.producer(op, use)
         message = f"a cluster size must be a power of two, but {name} is {size}"
         related = (Related(source, None, f"{name} is defined here"),)
-        yield Problem(INVALID_CLUSTER_SIZE, message, use.span, related=related, duplicate_key=source)
+        yield INVALID_CLUSTER_SIZE.at(use.span, message, related=related, duplicate_key=source)
 
 
 def _wants_a_constant_id(op: Statement, context: Context) -> bool:
@@ -93,8 +89,8 @@ def _wants_a_constant_id(op: Statement, context: Context) -> bool:
     return not (in_module and context.default_target)
 
 
-@context_rule("GroupNonUniformBroadcast")
-def broadcast_id_is_constant(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("GroupNonUniformBroadcast", emits=[NOT_CONSTANT])
+def not_constant_broadcast_id(op: Statement, context: Context) -> Iterator[Problem]:
     what, keys = "without a target of v1.5 or later, the id", ("Constant", "mlir.referenceof")
     for use in op.parsed.operands.get("id", ()):
         if (problem := must_come_from(op, use, keys, what, context)) and _wants_a_constant_id(op, context):

@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.codes.mlir import INVALID_IMAGE_OPERANDS, SHAPE_MISMATCH, UNSUITABLE_IMAGE
+from spv_lsp.checks.queries.types import components, image_in
 from spv_lsp.checks.queries.wording import must_be, shown, type_span
-from spv_lsp.checks.rules.mlir.arithmetic import components
-from spv_lsp.checks.rules.mlir.relations import INVALID_IMAGE_OPERANDS, SHAPE_MISMATCH, UNSUITABLE_IMAGE, image_in
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import FloatType, ImageType, VectorType, scalar_of
@@ -24,13 +24,13 @@ _WITH_LEVELS = ("Dim1D", "Dim2D", "Dim3D", "Cube")
 _SIZES = {"Dim1D": 1, "Buffer": 1, "Dim2D": 2, "Cube": 2, "Rect": 2, "Dim3D": 3}
 
 
-@op_rule(when=lambda op: "operand_arguments" in op.operands)
-def image_operands_suit_the_op(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(emits=[INVALID_IMAGE_OPERANDS], when=lambda op: "operand_arguments" in op.operands)
+def invalid_image_operands(op: ParsedOp) -> Iterator[Problem]:
     values = op.operands["operand_arguments"]
     if "image_operands" not in op.attributes:
         if values:
             message = 'this value needs an image operand that says what it is, such as ["Lod"]'
-            yield Problem(INVALID_IMAGE_OPERANDS, message, values[0].span)
+            yield INVALID_IMAGE_OPERANDS.at(values[0].span, message)
     elif release_changes.IMAGE_OPERAND_VALUES.has(op.dialect) and (problem := next(_operand_faults(op, values), None)):
         yield problem
 
@@ -39,22 +39,20 @@ def _operand_faults(op: ParsedOp, values: Sequence[Use]) -> Iterator[Problem]:
     span, image = op.span_of("image_operands"), image_in(op.uses[0].type)
     present = [name for name in _OPERANDS if name in op.keywords("image_operands")]
     if "Lod" in present and "Grad" in present:
-        yield Problem(INVALID_IMAGE_OPERANDS, "Lod and Grad both set the level of detail; keep one", span)
+        yield INVALID_IMAGE_OPERANDS.at(span, "Lod and Grad both set the level of detail; keep one")
     for name in present:
         if not op.key.endswith(_OPERANDS[name][1]):
-            yield Problem(INVALID_IMAGE_OPERANDS, f"in MLIR, {name} is only for {_OPERANDS[name][2]}", span)
+            yield INVALID_IMAGE_OPERANDS.at(span, f"in MLIR, {name} is only for {_OPERANDS[name][2]}")
         if image and name != "Grad" and image.dim not in _WITH_LEVELS:
-            yield Problem(
-                INVALID_IMAGE_OPERANDS, f"{name} needs a {listing(_WITH_LEVELS)} image, not {image.dim}", span
-            )
+            yield INVALID_IMAGE_OPERANDS.at(span, f"{name} needs a {listing(_WITH_LEVELS)} image, not {image.dim}")
     count = sum(_OPERANDS[name][0] for name in present)
     if count != len(values):
         message = f"MLIR expects {counted(count, 'value')} after these image operands, not {len(values)}"
-        yield Problem(INVALID_IMAGE_OPERANDS, message, values[count].span if count < len(values) else span)
+        yield INVALID_IMAGE_OPERANDS.at(values[count].span if count < len(values) else span, message)
     for use in values:  # an op that has come this far has just one of the operands
         if wanted := _wanted(op, present[0], use, image):
             message = f"the value of {present[0]} must be {wanted}, not {shown(use.type)}"
-            yield Problem(INVALID_IMAGE_OPERANDS, message, use.span)
+            yield INVALID_IMAGE_OPERANDS.at(use.span, message)
 
 
 def _wanted(op: ParsedOp, operand: str, use: Use, image: ImageType | None) -> str | None:
@@ -67,21 +65,21 @@ def _wanted(op: ParsedOp, operand: str, use: Use, image: ImageType | None) -> st
     return None if fits else f"a vector of {count} floats, one for each coordinate but the array layer"
 
 
-@op_rule("ImageDrefGather", when=lambda op: release_changes.UNDECLARED_GATHER.has(op.dialect))
-def gather_yields_four_texels(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("ImageDrefGather", emits=[SHAPE_MISMATCH], when=lambda op: release_changes.UNDECLARED_GATHER.has(op.dialect))
+def shape_mismatch_of_gather(op: ParsedOp) -> Iterator[Problem]:
     if components(op.result) != 4:
         yield must_be(SHAPE_MISMATCH, op, "result", "a vector of 4")
 
 
-@op_rule("ImageQuerySize")
-def size_has_the_images_dimensions(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("ImageQuerySize", emits=[UNSUITABLE_IMAGE, SHAPE_MISMATCH])
+def unsuitable_image_for_size(op: ParsedOp) -> Iterator[Problem]:
     if not (image := image_in(op.type_of("image"))):
         return
     if image.dim not in _SIZES:
-        yield Problem(UNSUITABLE_IMAGE, f"a {image.dim} image has no size to query", type_span(op, "image"))
+        yield UNSUITABLE_IMAGE.at(type_span(op, "image"), f"a {image.dim} image has no size to query")
     elif image.dim in _WITH_LEVELS and (image.sampling, image.sampler_use) == ("SingleSampled", "NeedSampler"):
         message = f"{op.name} needs a {image.dim} image to be MultiSampled, or not to be NeedSampler"
-        yield Problem(UNSUITABLE_IMAGE, message, type_span(op, "image"))
+        yield UNSUITABLE_IMAGE.at(type_span(op, "image"), message)
     elif (count := _SIZES[image.dim] + (image.arrayed == "Arrayed")) != components(op.result):
         wanted = "a scalar" if count == 1 else f"a vector of {count}"
         yield must_be(SHAPE_MISMATCH, op, "result", wanted, f"the image is {image.dim} and {image.arrayed}")

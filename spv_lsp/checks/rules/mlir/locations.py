@@ -7,8 +7,8 @@ from collections.abc import Iterator
 
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import Stage, context_rule
-from spv_lsp.checks.rules.mlir.names import UNDEFINED_ALIAS
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.mlir import UNDEFINED_ALIAS
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.text.span import Span
@@ -26,8 +26,8 @@ def _resolved_at_once(parsed: ParsedOp) -> list[Span]:
     return [span for span in spans if _opens_a_part(parsed.template, max(span.start - _LOOK_BACK, 0), span.start)]
 
 
-@context_rule(stage=Stage.PLACEMENT, when=_resolved_at_once)
-def parts_of_locations_are_defined_first(statement: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(emits=[UNDEFINED_ALIAS], invalid_too=True, when=_resolved_at_once)
+def undefined_alias_inside_location(statement: Statement, context: Context) -> Iterator[Problem]:
     for span in _resolved_at_once(statement.parsed):
         name = statement.word(span)
         definition = context.alias(statement, name)
@@ -35,6 +35,4 @@ def parts_of_locations_are_defined_first(statement: Statement, context: Context)
             message = f"alias {shortened(name)} is used before its definition, which only an op's whole location may be"
             related = (Related(definition, None, "it is defined here"),)
             duplicate_key = (statement.block.region.chunk, name)
-            yield Problem(
-                UNDEFINED_ALIAS, message, span, related=related, duplicate_key=duplicate_key, from_parser=True
-            )
+            yield UNDEFINED_ALIAS.at(span, message, related=related, duplicate_key=duplicate_key, from_parser=True)

@@ -4,47 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
 from spv_lsp.checks.queries.origins import resolve, symbols_in
+from spv_lsp.checks.queries.types import symbol_type
 from spv_lsp.checks.queries.wording import defined_here, result_span, shown
-from spv_lsp.checks.rules.mlir.relations import INCONSISTENT_TYPES
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import EnumAttr, RecordAttr
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import Type, same
+from spv_lsp.model.types import same
+from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import shortened
 
-_ENTRIES = """
-    spirv.module Logical GLSL450 {{
-      spirv.func @main() "None" {{
-        spirv.Return
-      }}
-      spirv.EntryPoint "Vertex" @main
-      {}
-    }}"""
-DUPLICATE_ENTRY_POINT = code(
+DUPLICATE_ENTRY_POINT = Code(
     "duplicate-entry-point",
+    Severity.ERROR,
     "A function is an entry point at most once for each execution model. List its whole interface in one of them.",
-    bad=_ENTRIES.format('spirv.EntryPoint "Vertex" @main'),
-    good=_ENTRIES.format("// one is enough"),
+    spec=["SPIR-V dialect"],
 )
-MISSING_BODY = code(
+MISSING_BODY = Code(
     "missing-body",
+    Severity.ERROR,
     "A function in a `spirv.module` has a body, unless its linkage says that it is imported from another module.",
-    bad="""
-    spirv.module Logical GLSL450 {
-      spirv.func @noise(f32) -> f32 "None"
-    }""",
-    good="""
-    spirv.module Logical GLSL450 {
-      spirv.func @noise(f32) -> f32 "None" attributes {
-        linkage_attributes = #spirv.linkage_attributes<linkage_name = "noise", linkage_type = <Import>>
-      }
-    }""",
+    spec=["SPIR-V dialect"],
 )
 
 
@@ -59,8 +45,8 @@ def _identity(entry: ParsedOp) -> tuple[str | None, list[str]]:
     return entry.keyword("execution_model"), [symbol.name for symbol in symbols_in(entry, "fn")]
 
 
-@context_rule("EntryPoint")
-def entry_point_names_its_parts(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("EntryPoint", emits=[DUPLICATE_ENTRY_POINT, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND])
+def duplicate_entry_point(op: Statement, context: Context) -> Iterator[Problem]:
     if not _is_in_spirv_module(op, context):
         return
     for name, key in (("fn", "func"), ("interface", "GlobalVariable")):
@@ -74,7 +60,7 @@ def entry_point_names_its_parts(op: Statement, context: Context) -> Iterator[Pro
     if first is not op and model and functions:
         message = f"@{shortened(functions[0])} is already a {model} entry point"
         related = (Related(first, None, "it is declared here"),)
-        yield Problem(DUPLICATE_ENTRY_POINT, message, op.parsed.span_of("fn"), related=related)
+        yield DUPLICATE_ENTRY_POINT.at(op.parsed.span_of("fn"), message, related=related)
 
 
 def _is_imported(function: ParsedOp) -> bool:
@@ -83,17 +69,12 @@ def _is_imported(function: ParsedOp) -> bool:
     return isinstance(kind, EnumAttr) and kind.names == ("Import",)
 
 
-@context_rule("func", when=lambda op: not _is_imported(op))
-def function_has_a_body(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("func", emits=[MISSING_BODY], when=lambda op: not _is_imported(op))
+def missing_body(op: Statement, context: Context) -> Iterator[Problem]:
     has_body = op.regions and (op.parsed.bindings or context.blocks(op.regions[0]))
     if not has_body and _is_in_spirv_module(op, context):
         remedy = ", or the linkage type Import" if release_changes.IMPORTED_FUNCTIONS.has(op.parsed.dialect) else ""
-        yield Problem(MISSING_BODY, f"a function in a module needs a body{remedy}", op.parsed.span_of("sym_name"))
-
-
-def symbol_type(definition: ParsedOp) -> Type:
-    """The type of a global variable or a specialization constant."""
-    return definition.type_attribute("default_value" if definition.key == "SpecConstant" else "type")
+        yield MISSING_BODY.at(op.parsed.span_of("sym_name"), f"a function in a module needs a body{remedy}")
 
 
 _REFERENCES = {
@@ -102,8 +83,8 @@ _REFERENCES = {
 }
 
 
-@context_rule(*_REFERENCES)
-def reference_has_its_symbols_type(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(*_REFERENCES, emits=[INCONSISTENT_TYPES, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND])
+def inconsistent_types_of_reference(op: Statement, context: Context) -> Iterator[Problem]:
     name, keys = _REFERENCES[op.parsed.key]
     for symbol in symbols_in(op.parsed, name):
         found = resolve(op, symbol, keys, context)
@@ -114,10 +95,6 @@ def reference_has_its_symbols_type(op: Statement, context: Context) -> Iterator[
                 f"@{shortened(symbol.name)} has type {shown(wanted)}, but is used here as {shown(op.parsed.result)}"
             )
             duplicate_key = (found, op.parsed.result)
-            yield Problem(
-                INCONSISTENT_TYPES,
-                message,
-                result_span(op.parsed),
-                related=defined_here(found),
-                duplicate_key=duplicate_key,
+            yield INCONSISTENT_TYPES.at(
+                result_span(op.parsed), message, related=defined_here(found), duplicate_key=duplicate_key
             )

@@ -5,33 +5,17 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import takewhile
 
-from spv_lsp.checks.api.code import code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import Stage, context_rule
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.mlir import MISPLACED_OP
+from spv_lsp.checks.codes.syntax import UNKNOWN_OP
 from spv_lsp.checks.queries.origins import is_understood
 from spv_lsp.checks.queries.wording import name_of
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
-
-MISPLACED_OP = code(
-    "misplaced-op",
-    """Some ops belong directly in a module (functions, global variables, entry points), some in a function (calls,
-    branches, `mlir.addressof`), and some in one particular op. A `spirv.module` and its functions hold SPIR-V ops
-    only.""",
-    bad="""
-    spirv.func @main() "None" {
-      spirv.GlobalVariable @count : !spirv.ptr<i32, Private>
-      spirv.Return
-    }""",
-    good="""
-    spirv.GlobalVariable @count : !spirv.ptr<i32, Private>
-    spirv.func @main() "None" {
-      spirv.Return
-    }""",
-)
 
 
 def _parents(op: ParsedOp) -> tuple[str, ...]:
@@ -40,13 +24,13 @@ def _parents(op: ParsedOp) -> tuple[str, ...]:
     return op.spec.parents if op.spec else ()
 
 
-@context_rule(stage=Stage.PLACEMENT, when=_parents)
-def parent_is_as_declared(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(emits=[MISPLACED_OP], invalid_too=True, when=_parents)
+def misplaced_op_by_declaration(op: Statement, context: Context) -> Iterator[Problem]:
     parents = _parents(op.parsed)
     key, traits = next(context.surroundings(op), ("", frozenset()))
     if key not in parents and "opaque" not in traits:
         names = listing(name_of(parent, op.parsed) for parent in parents)
-        yield Problem(MISPLACED_OP, f"{op.parsed.name} must stand directly in a {names}")
+        yield MISPLACED_OP.at(None, f"{op.parsed.name} must stand directly in a {names}")
 
 
 def _is_no_module(op: Statement) -> bool:
@@ -60,8 +44,8 @@ def _may_be_a_function(op: ParsedOp) -> bool:
     return not (op.is_generic and is_understood(op)) or bool({"function_type", "sym_name"} & op.attributes.keys())
 
 
-@context_rule(stage=Stage.PLACEMENT, when=lambda op: op.has("in-function") or op.has("in-graph"))
-def op_is_in_a_function(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(emits=[MISPLACED_OP], invalid_too=True, when=lambda op: op.has("in-function") or op.has("in-graph"))
+def misplaced_op_outside_function(op: Statement, context: Context) -> Iterator[Problem]:
     in_graph = op.parsed.has("in-graph")
     if not in_graph and "function" in op.block.region.scope.traits:  # nearly always, and no walk is needed
         return
@@ -73,21 +57,23 @@ def op_is_in_a_function(op: Statement, context: Context) -> Iterator[Problem]:
     if any(_may_be_a_function(owner.parsed) for owner in takewhile(_is_no_module, context.ancestors(op))):
         return
     place = name_of("ARM.Graph", op.parsed) if in_graph else "function"
-    yield Problem(MISPLACED_OP, f"{op.parsed.name} must stand inside a {place}")
+    yield MISPLACED_OP.at(None, f"{op.parsed.name} must stand inside a {place}")
 
 
-@context_rule(stage=Stage.PLACEMENT, when=lambda op: op.has("in-module") or (op.has("symbol") and op.symbol))
-def op_is_in_a_module(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(
+    emits=[MISPLACED_OP], invalid_too=True, when=lambda op: op.has("in-module") or (op.has("symbol") and op.symbol)
+)
+def misplaced_op_outside_module(op: Statement, context: Context) -> Iterator[Problem]:
     if not op.block.region.has_symbols and (parent := context.parent(op)):
-        yield Problem(MISPLACED_OP, f"{op.parsed.name} must stand directly in a module, not in a {parent.parsed.name}")
+        yield MISPLACED_OP.at(None, f"{op.parsed.name} must stand directly in a module, not in a {parent.parsed.name}")
 
 
-@context_rule("func.return", stage=Stage.PLACEMENT)
-def return_is_spirvs_own(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("func.return", emits=[MISPLACED_OP], invalid_too=True)
+def misplaced_op_as_return(op: Statement, context: Context) -> Iterator[Problem]:
     if (parent := context.parent(op)) and parent.parsed.is_spirv:
         meant = name_of("ReturnValue" if op.parsed.uses else "Return", op.parsed)
         message = f"{op.parsed.name} is for func.func; in a {parent.parsed.name}, write {meant}"
-        yield Problem(MISPLACED_OP, message, suggestion=meant)
+        yield MISPLACED_OP.at(None, message, suggestion=meant)
 
 
 def _lacks_its_dialect(op: ParsedOp) -> bool:
@@ -97,14 +83,14 @@ def _lacks_its_dialect(op: ParsedOp) -> bool:
     return name_of(op.name, op) in op.dialect.ops or ("." not in op.name and bool(op.bindings))
 
 
-@context_rule(stage=Stage.PLACEMENT, when=_lacks_its_dialect, unverifiable_too=True)
-def op_names_its_dialect(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(emits=[UNKNOWN_OP], invalid_too=True, when=_lacks_its_dialect, unverifiable_too=True)
+def unknown_op_without_dialect(op: Statement, context: Context) -> Iterator[Problem]:
     """Inside a SPIR-V op no dialect is implied."""
     if (parent := context.parent(op)) and parent.parsed.is_spirv:
         prefixed, known = name_of(op.parsed.name, op.parsed), op.parsed.dialect.ops
         meant = prefixed if prefixed in known else closest(prefixed, known)
         message = f"unknown op '{shortened(op.parsed.name)}'{did_you_mean(meant)}"
-        yield Problem("unknown-op", message, suggestion=meant, from_parser=True)
+        yield UNKNOWN_OP.at(None, message, suggestion=meant, from_parser=True)
 
 
 # The ops that need no dialect's name directly inside these.
@@ -127,21 +113,21 @@ def _misspelt_implied_op(op: ParsedOp) -> str | None:
     return _SLIPS.get(op.name)
 
 
-@context_rule(stage=Stage.PLACEMENT, when=_misspelt_implied_op, unverifiable_too=True)
-def implied_op_exists(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(emits=[UNKNOWN_OP], invalid_too=True, when=_misspelt_implied_op, unverifiable_too=True)
+def unknown_op_of_implied_dialect(op: Statement, context: Context) -> Iterator[Problem]:
     key, _ = next(context.surroundings(op), ("builtin.module", None))
     meant = _misspelt_implied_op(op.parsed)
     if meant in _IMPLIED.get(key, ()):
         message = f"unknown op '{op.parsed.name}'{did_you_mean(meant)}"
-        yield Problem("unknown-op", message, suggestion=meant, from_parser=True)
+        yield UNKNOWN_OP.at(None, message, suggestion=meant, from_parser=True)
 
 
 def _is_foreign(op: ParsedOp) -> bool:
     return op.role is Role.OP and not op.is_spirv and not op.errors and bool(op.spec or op.is_generic or "." in op.name)
 
 
-@context_rule(stage=Stage.PLACEMENT, when=_is_foreign, unverifiable_too=True)
-def module_holds_only_spirv(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(emits=[MISPLACED_OP], invalid_too=True, when=_is_foreign, unverifiable_too=True)
+def misplaced_op_of_other_dialect(op: Statement, context: Context) -> Iterator[Problem]:
     """MLIR looks at a module's own ops and at those of its functions, and no deeper."""
     around = context.surroundings(op)
     key = next(around, ("",))[0]
@@ -155,4 +141,4 @@ def module_holds_only_spirv(op: Statement, context: Context) -> Iterator[Problem
             is_slip = name_of(rest, op.parsed) in op.parsed.dialect.ops and closest(prefix, [op.parsed.dialect.prefix])
             meant = name_of(rest, op.parsed) if is_slip else None
             related = (Related(module, None, "the module starts here"),)
-            yield Problem(MISPLACED_OP, message + did_you_mean(meant), related=related, suggestion=meant)
+            yield MISPLACED_OP.at(None, message + did_you_mean(meant), related=related, suggestion=meant)

@@ -7,8 +7,9 @@ from collections.abc import Iterator, Sequence
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.mlir import INVALID_REGION
+from spv_lsp.checks.queries.branches import branches_to
 from spv_lsp.checks.queries.wording import name_of
-from spv_lsp.checks.rules.mlir.blocks import INVALID_REGION, branches_to
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.text.spelling import counted, shortened
@@ -35,11 +36,11 @@ def _is_legible(blocks: Sequence[Block]) -> bool:
 
 
 def _fault(message: str, culprit: Statement | None, note: str) -> Problem:
-    return Problem(INVALID_REGION, message, related=(Related(culprit, None, note),) if culprit else ())
+    return INVALID_REGION.at(None, message, related=(Related(culprit, None, note),) if culprit else ())
 
 
-@context_rule("mlir.selection", "mlir.loop")
-def blocks_are_structured(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("mlir.selection", "mlir.loop", emits=[INVALID_REGION])
+def invalid_region_of_construct(op: Statement, context: Context) -> Iterator[Problem]:
     blocks = context.blocks(op.regions[0]) if op.regions else []
     if not blocks or not _is_legible(blocks):
         return
@@ -51,19 +52,19 @@ def blocks_are_structured(op: Statement, context: Context) -> Iterator[Problem]:
     elif early:
         message = f"{merge} can end only the last block of {name}"
         if release_changes.MERGE_PLACES_ITSELF.has(op.parsed.dialect):
-            yield Problem(INVALID_REGION, message, at=early)
+            yield INVALID_REGION.at(None, message, at=early)
         else:
             yield _fault(message, early, "it ends an earlier block here")
     elif op.parsed.key == "mlir.loop":
         yield from _loop_faults(op, blocks)
     elif len(blocks) == 1:
-        yield Problem(INVALID_REGION, f"{name} needs a header block before its merge block")
+        yield INVALID_REGION.at(None, f"{name} needs a header block before its merge block")
 
 
 def _loop_faults(op: Statement, blocks: Sequence[Block]) -> Iterator[Problem]:
     if len(blocks) < _LOOP_BLOCKS:
         wanted = "an entry, a header, a continue and a merge block"
-        yield Problem(INVALID_REGION, f"{op.parsed.name} needs {wanted}, but has {counted(len(blocks), 'block')}")
+        yield INVALID_REGION.at(None, f"{op.parsed.name} needs {wanted}, but has {counted(len(blocks), 'block')}")
         return
     entry, header, *body, latch, _ = blocks
     label = header.label

@@ -7,24 +7,21 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cache
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import Stage, op_rule
-from spv_lsp.checks.codes.examples import shader
+from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.dialect.model import EnumSpec
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import closest, did_you_mean, shortened
 
-_BUFFER = "spirv.GlobalVariable @in bind(0, 0) {%s} : !spirv.ptr<!spirv.struct<(f32 [0])>, StorageBuffer>"
-UNKNOWN_DECORATION = code(
+UNKNOWN_DECORATION = Code(
     "unknown-decoration",
+    Severity.WARNING,
     """The serializer takes an op's extra attributes for decorations, named in snake case, and fails on a name that is
     none. On a function it drops the attribute instead. Names with a dialect's prefix are left alone, and so are,
     except on a global variable, names that resemble no decoration.""",
-    bad=shader(_BUFFER % "non_writeable"),
-    good=shader(_BUFFER % "non_writable"),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#Decoration"],
 )
 
 _ALIKE = 0.82  # any attribute may stand here, so only a close likeness shows that a decoration was meant
@@ -46,8 +43,8 @@ def _can_be_decorated(op: ParsedOp) -> bool:
     return op.is_spirv and bool(op.attribute_keys) and (bool(op.results) or op.key in ("GlobalVariable", "func"))
 
 
-@op_rule(stage=Stage.ADVICE, when=_can_be_decorated)
-def attributes_are_decorations(op: ParsedOp) -> Iterator[Problem]:
+@op_rule(emits=[UNKNOWN_DECORATION], when=_can_be_decorated)
+def unknown_decoration(op: ParsedOp) -> Iterator[Problem]:
     decorations = op.dialect.enums["Decoration"]
     for key, span in op.attribute_keys.items():
         if not op.spec or key in op.spec.attributes or "." in key or _is_decoration(key, decorations):
@@ -58,4 +55,4 @@ def attributes_are_decorations(op: ParsedOp) -> Iterator[Problem]:
         if meant or (op.key == "GlobalVariable" and key != "sym_visibility"):
             outcome = "drop" if op.key == "func" else "reject"
             message = f"'{shortened(key)}' is not a decoration, so the serializer will {outcome} it"
-            yield Problem(UNKNOWN_DECORATION, message + did_you_mean(meant), span, Severity.WARNING, suggestion=meant)
+            yield UNKNOWN_DECORATION.at(span, message + did_you_mean(meant), suggestion=meant)

@@ -6,11 +6,11 @@ import re
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import Stage, context_rule
-from spv_lsp.checks.queries.module import mode_values, warning
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.queries.module import mode_values
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseArrayAttr, DenseAttr, IntegerAttr, RecordAttr
 from spv_lsp.model.parsed_op import ParsedOp
@@ -18,24 +18,13 @@ from spv_lsp.targets.target import Target
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 
-_KERNEL = """
-module attributes {spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>,
-    #spirv.resource_limits<max_compute_workgroup_invocations = 256>>} {
-  spirv.module Logical GLSL450 {
-    spirv.func @tile() "None" attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [%s]>} {
-      spirv.Return
-    }
-  }
-}
-"""
-RESOURCE_LIMIT = code(
+RESOURCE_LIMIT = Code(
     "resource-limit",
+    Severity.WARNING,
     """A workgroup's size along an axis, its number of invocations, or a subgroup size is beyond what the target
     offers, so a driver will refuse the pipeline. Only the limits that the target or its preset states count: MLIR's
     defaults for the others say nothing about a device.""",
-    bad=_KERNEL % "32, 32, 1",
-    good=_KERNEL % "16, 16, 1",
-    severity=Severity.WARNING,
+    spec=["Vulkan#limits"],
 )
 
 
@@ -53,8 +42,8 @@ def _numbers(attribute: Attribute | None) -> Sequence[int]:
     return known if len(known) == len(elements) else ()
 
 
-@context_rule(stage=Stage.ADVICE, when=_abi)
-def abi_is_within_limits(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(emits=[RESOURCE_LIMIT], when=_abi)
+def resource_limit_of_abi(op: Statement, context: Context) -> Iterator[Problem]:
     abi, target = _abi(op.parsed), context.target_for_limits(op)
     if not abi or not target:
         return
@@ -72,10 +61,10 @@ def abi_is_within_limits(op: Statement, context: Context) -> Iterator[Problem]:
 
 @context_rule(
     "ExecutionMode",
-    stage=Stage.ADVICE,
-    when=lambda parsed: parsed.keyword("execution_mode") in ("LocalSize", "SubgroupSize"),
+    emits=[RESOURCE_LIMIT],
+    when=lambda op: op.keyword("execution_mode") in ("LocalSize", "SubgroupSize"),
 )
-def mode_is_within_limits(op: Statement, context: Context) -> Iterator[Problem]:
+def resource_limit_of_mode(op: Statement, context: Context) -> Iterator[Problem]:
     target = context.target_for_limits(op)
     if target and mode_values(op.parsed):
         check = _workgroup if op.parsed.keyword("execution_mode") == "LocalSize" else _subgroup
@@ -90,7 +79,7 @@ def _limit(target: Target, key: str) -> Sequence[int]:
 def _beyond(message: str, key: str, span: Span, target: Target) -> Problem:
     owner = target.owner
     related = [Related(owner, None, "the target is declared here")] if owner else []
-    return warning(RESOURCE_LIMIT, f"{message} ({key})", span, *related)
+    return RESOURCE_LIMIT.at(span, f"{message} ({key})", related=tuple(related))
 
 
 def _workgroup(sizes: Sequence[int], span: Span, target: Target) -> Iterator[Problem]:

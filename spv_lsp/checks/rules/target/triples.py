@@ -5,9 +5,17 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import Stage, op_rule
+from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.codes.target import (
+    MISSING_CAPABILITY,
+    MISSING_EXTENSION,
+    UNUSED_CAPABILITY,
+    UNUSED_EXTENSION,
+    VERSION_TOO_HIGH,
+    VERSION_TOO_LOW,
+)
 from spv_lsp.checks.queries.shortfalls import shortfall
 from spv_lsp.model.attributes import Keyword, TripleAttr
 from spv_lsp.model.parsed_op import ParsedOp
@@ -17,27 +25,6 @@ from spv_lsp.targets.specification import enumerant_needs
 from spv_lsp.targets.target import Target
 from spv_lsp.targets.unused import unused_items
 from spv_lsp.text.diagnostic import Severity
-
-_MODULE = """
-    spirv.module Logical GLSL450 requires #spirv.vce<v1.0, {}> {{
-      spirv.GlobalVariable @scale : !spirv.ptr<f32, Private>
-    }}"""
-_UNUSED = {
-    "Capability": code(
-        "unused-capability",
-        "Nothing in the module needs a capability in its `requires`, yet a driver without it refuses the module.",
-        bad=_MODULE.format("[Shader, Linkage, Float64], []"),
-        good=_MODULE.format("[Shader, Linkage], []"),
-        severity=Severity.HINT,
-    ),
-    "Extension": code(
-        "unused-extension",
-        "Neither the module's code nor its capabilities need an extension that its `requires` lists.",
-        bad=_MODULE.format("[Shader, Linkage], [SPV_KHR_8bit_storage]"),
-        good=_MODULE.format("[Shader, Linkage], []"),
-        severity=Severity.HINT,
-    ),
-}
 
 
 @dataclass(frozen=True, slots=True, kw_only=True)
@@ -55,8 +42,12 @@ def _written_triples(parsed: ParsedOp) -> list[TripleAttr]:
     return list(dict.fromkeys(triple for triple in found if not triple.alias))
 
 
-@op_rule(stage=Stage.ADVICE, when=_written_triples, unverifiable_too=True)
-def items_are_defined(parsed: ParsedOp) -> Iterator[Problem]:
+@op_rule(
+    emits=[MISSING_EXTENSION, MISSING_CAPABILITY, VERSION_TOO_HIGH, VERSION_TOO_LOW],
+    when=_written_triples,
+    unverifiable_too=True,
+)
+def missing_extension_of_triple(parsed: ParsedOp) -> Iterator[Problem]:
     for triple in _written_triples(parsed):
         limit = Target(parsed.dialect, triple)
         reported: set[Requirement] = set()
@@ -67,28 +58,24 @@ def items_are_defined(parsed: ParsedOp) -> Iterator[Problem]:
                     yield shortfall(need, limit, f"the {keyword.enum.noun} {keyword.name}", keyword.span)
 
 
-_VULKAN_MODULE = "spirv.module Logical {} requires #spirv.vce<v1.5, [Shader, Linkage, VulkanMemoryModel], []> {{\n}}"
-MEMORY_MODEL_MISMATCH = code(
+MEMORY_MODEL_MISMATCH = Code(
     "memory-model-mismatch",
+    Severity.WARNING,
     """A module that requires the capability VulkanMemoryModel must use the memory model Vulkan, or spirv-val rejects
     it. Cooperative matrices in a shader, the scope QueueFamily and availability operands need both.""",
-    bad=_VULKAN_MODULE.format("GLSL450"),
-    good=_VULKAN_MODULE.format("Vulkan"),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#Memory_Model"],
 )
 
 
-@op_rule("module", stage=Stage.ADVICE)
-def memory_model_suits_the_capabilities(module: ParsedOp) -> Iterator[Problem]:
+@op_rule("module", emits=[MEMORY_MODEL_MISMATCH])
+def memory_model_mismatch(module: ParsedOp) -> Iterator[Problem]:
     triple, model = module.attributes.get("vce_triple"), module.keyword("memory_model")
     listed = {keyword.name for keyword in triple.capabilities} if isinstance(triple, TripleAttr) else set()
     if model and model != "Vulkan" and "VulkanMemoryModel" in listed:
         message = f"'requires' lists VulkanMemoryModel, so the memory model must be Vulkan, not {model}"
         span = culprit_span(module, model, module.span_of("memory_model"))
         is_written_here = module.template[span.start : span.end] == model
-        yield Problem(
-            MEMORY_MODEL_MISMATCH, message, span, Severity.WARNING, suggestion="Vulkan" if is_written_here else None
-        )
+        yield MEMORY_MODEL_MISMATCH.at(span, message, suggestion="Vulkan" if is_written_here else None)
 
 
 def excesses(requires: Target, target: Target, reported: Collection[Requirement]) -> Iterator[Problem]:
@@ -112,5 +99,5 @@ def surpluses(requires: Target, needs: Collection[Requirement]) -> Iterator[Prob
     for keyword in (*triple.capabilities, *triple.extensions):
         if keyword.name in unused:
             message = f"nothing in this module needs the {keyword.enum.noun} {keyword.name}"
-            name = _UNUSED[keyword.enum.name]
+            name = (UNUSED_CAPABILITY if keyword.enum.name == "Capability" else UNUSED_EXTENSION).name
             yield Surplus(name, message, keyword.span, Severity.HINT, unnecessary=True, keyword=keyword, limit=requires)

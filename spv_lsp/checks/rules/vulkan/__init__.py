@@ -1,1 +1,12 @@
-"""x"""
+"""What Vulkan asks of a module, beyond the rules of SPIR-V."""
+
+from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.rules.vulkan import built_ins, capabilities, resources
+
+RULES: list[Rule] = [
+    built_ins.built_in_type,
+    resources.unbound_resource,
+    resources.resource_type,
+    capabilities.capability_not_in_vulkan,
+    capabilities.capability_not_in_vulkan_for_op,
+]

@@ -1,38 +1,26 @@
-"""Built-in variables: their names, and the types that Vulkan gives them."""
+"""The types that Vulkan gives to built-in variables."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spv_lsp.checks.api.code import code
-from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import Stage, context_rule, op_rule
-from spv_lsp.checks.codes.examples import shader
-from spv_lsp.checks.queries.module import for_vulkan, pointer_of, warning
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.attributes import StringAttr
+from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.queries.conditions import VULKAN
+from spv_lsp.checks.queries.module import built_in_of, pointer_of
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, IntegerType, Type, VectorType
 from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import closest, did_you_mean, shortened
+from spv_lsp.text.spelling import shortened
 
-_ID = 'spirv.GlobalVariable @id built_in("%s") : !spirv.ptr<vector<3x%s>, Input>'
-UNKNOWN_BUILT_IN = code(
-    "unknown-built-in",
-    "MLIR's parser takes any string as the name of a built-in. The serializer fails on one that it does not know.",
-    bad=shader(_ID % ("GlobalInvocationID", "i32")),
-    good=shader(_ID % ("GlobalInvocationId", "i32")),
-    severity=Severity.WARNING,
-)
-BUILT_IN_TYPE = code(
+BUILT_IN_TYPE = Code(
     "built-in-type",
+    Severity.WARNING,
     """Vulkan fixes the type of each built-in variable, and whether it is an input. Its integers have 32 bits, so code
     that was lowered with a 64-bit index type does not fit.""",
-    bad=shader(_ID % ("GlobalInvocationId", "i64"), capabilities="Shader, Int64", vulkan=True),
-    good=shader(_ID % ("GlobalInvocationId", "i32"), capabilities="Shader, Int64", vulkan=True),
-    severity=Severity.WARNING,
+    spec=["Vulkan#interfaces-builtin-variables"],
 )
 
 
@@ -90,32 +78,9 @@ _OTHERS = _by_name({
 })  # fmt: skip
 
 
-def _built_in(op: ParsedOp) -> StringAttr | None:
-    name = op.attributes.get("built_in")
-    return name if isinstance(name, StringAttr) else None
-
-
-@op_rule("GlobalVariable", "Variable", stage=Stage.ADVICE, when=_built_in)
-def built_in_exists(op: ParsedOp) -> Iterator[Problem]:
-    name, known = _built_in(op), op.dialect.enums["BuiltIn"].cases
-    if name is None or name.value in known:
-        return
-    from spv_lsp.dialect import khronos
-
-    message = f"unknown built-in '{shortened(name.value)}', which the serializer will reject"
-    if khronos.knows_keyword("BuiltIn", name.value):
-        message = f"the serializer of MLIR {op.dialect.release} does not know the built-in '{name.value}'"
-        meant = khronos.spelling_in(op.dialect, "BuiltIn", name.value)
-    else:
-        meant = closest(name.value, known)
-    span = name.span if name.alias else name.span._replace(start=name.span.start + 1, end=name.span.end - 1)
-    suggestion = None if name.alias else meant
-    yield Problem(UNKNOWN_BUILT_IN, message + did_you_mean(meant), span, Severity.WARNING, suggestion=suggestion)
-
-
 def _misfit(op: ParsedOp) -> str | None:
     """What Vulkan has against a built-in variable."""
-    name, pointer = _built_in(op), pointer_of(op)
+    name, pointer = built_in_of(op), pointer_of(op)
     if name is None or pointer is None:
         return None
     if name.value == "WorkgroupSize":
@@ -130,8 +95,7 @@ def _misfit(op: ParsedOp) -> str | None:
     return None
 
 
-@context_rule("GlobalVariable", stage=Stage.ADVICE, when=_misfit)
-def built_in_has_its_type(op: Statement, context: Context) -> Iterator[Problem]:
-    message = _misfit(op.parsed)
-    if message and for_vulkan(op, context):
-        yield warning(BUILT_IN_TYPE, message, op.parsed.span_of("type"))
+@op_rule("GlobalVariable", emits=[BUILT_IN_TYPE], only_in=VULKAN)
+def built_in_type(op: ParsedOp) -> Iterator[Problem]:
+    if message := _misfit(op):
+        yield BUILT_IN_TYPE.at(op.span_of("type"), message)

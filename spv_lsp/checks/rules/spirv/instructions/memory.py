@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import Stage, context_rule
-from spv_lsp.checks.codes.examples import shader
-from spv_lsp.checks.queries.module import entry_points, for_vulkan, has_decoration, in_shader, pointer_of, warning
+from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.queries.conditions import FINISHED, SHADER, VULKAN
+from spv_lsp.checks.queries.module import has_decoration, pointer_of
+from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import (
@@ -26,41 +27,28 @@ from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
 
-_BUFFER = "spirv.GlobalVariable @data bind(0, 0) : !spirv.ptr<!spirv.struct<(%s)>, StorageBuffer>"
-_STORE = """
-    %one = spirv.Constant 1.0 : f32
-    %pointer = spirv.mlir.addressof @level : !spirv.ptr<f32, CLASS>
-    spirv.Store "CLASS" %pointer, %one : f32
-"""
-_LEVEL = "spirv.GlobalVariable @level {location = 0 : i32} : !spirv.ptr<f32, CLASS>"
-_VERTEX_SHADER = shader(_LEVEL, _STORE, 'spirv.EntryPoint "Vertex" @main, @level')
-
-READ_ONLY_STORAGE = code(
+READ_ONLY_STORAGE = Code(
     "read-only-storage",
+    Severity.WARNING,
     """Memory in Input, UniformConstant and PushConstant cannot be written. Nor, in Vulkan, can a buffer in Uniform:
     one that a shader writes belongs in StorageBuffer.""",
-    bad=_VERTEX_SHADER.replace("CLASS", "Input"),
-    good=_VERTEX_SHADER.replace("CLASS", "Output"),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#Storage_Class", "VUID-StandaloneSpirv-Uniform-06925"],
 )
-MISSING_LAYOUT = code(
+MISSING_LAYOUT = Code(
     "missing-layout",
+    Severity.WARNING,
     """The host reads and writes a shader's buffers, so their layout must be spelt out: an offset for each member of a
     struct, a stride for each array, and a stride and an order for each matrix.""",
-    bad=shader(_BUFFER % "i32, !spirv.rtarray<f32>"),
-    good=shader(_BUFFER % "i32 [0], !spirv.rtarray<f32, stride=4> [4]"),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#ShaderValidation"],
 )
-BOOL_IN_INTERFACE = code(
+BOOL_IN_INTERFACE = Code(
     "bool-in-interface",
+    Severity.WARNING,
     """A bool has no defined size or bit pattern, so it cannot be in a buffer, nor in an input or output other than a
     built-in. Keep an integer there, and compare it with 0.""",
-    bad=shader(_BUFFER % "i1 [0]"),
-    good=shader(_BUFFER % "i32 [0]"),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#OpTypeBool"],
 )
 
-BUFFER_CLASSES = ("StorageBuffer", "Uniform", "PushConstant")
 _READ_ONLY = ("Input", "UniformConstant", "PushConstant")
 _ATOMICS = """And CompareExchange CompareExchangeWeak Exchange IAdd IDecrement IIncrement ISub Or SMax SMin UMax UMin
     Xor"""
@@ -68,25 +56,29 @@ _WRITERS = ("Store", "EXT.AtomicFAdd", *(f"Atomic{name}" for name in _ATOMICS.sp
 _LONGEST_CHAIN = 16
 
 
-def _written(op: ParsedOp) -> tuple[Use, str] | None:
-    """The pointer that an op writes through, and its storage class, if that can be read-only."""
-    for use in op.operands.get("ptr" if op.key == "Store" else "pointer", ()):
-        found = use.type.storage_class if isinstance(use.type, PointerType) else ""
-        if found in _READ_ONLY or (found == "Uniform" and op.key == "Store"):
-            return use, found
-    return None
+def _storage_class(pointer: Use) -> str:
+    return pointer.type.storage_class if isinstance(pointer.type, PointerType) else ""
 
 
-@context_rule(*_WRITERS, stage=Stage.ADVICE, when=_written)
-def storage_is_writable(op: Statement, context: Context) -> Iterator[Problem]:
-    for pointer, storage_class in filter(None, [_written(op.parsed)]):
-        if storage_class != "Uniform":
-            if entry_points(op, context):
-                message = f"{op.parsed.name} cannot write here: the storage class {storage_class} is read-only"
-                yield warning(READ_ONLY_STORAGE, message, pointer.span)
-        elif for_vulkan(op, context) and _is_in_uniform_block(op, pointer, context):
-            message = "in Vulkan a buffer in Uniform is read-only; put it in StorageBuffer to store to it"
-            yield warning(READ_ONLY_STORAGE, message, pointer.span)
+@op_rule(*_WRITERS, emits=[READ_ONLY_STORAGE], only_in=FINISHED)
+def read_only_storage(op: ParsedOp) -> Iterator[Problem]:
+    pointer = op.operands["ptr" if op.key == "Store" else "pointer"][0]
+    if _storage_class(pointer) in _READ_ONLY:
+        message = f"{op.name} cannot write here: the storage class {_storage_class(pointer)} is read-only"
+        yield READ_ONLY_STORAGE.at(pointer.span, message)
+
+
+@context_rule(
+    "Store",
+    emits=[READ_ONLY_STORAGE],
+    when=lambda op: _storage_class(op.operands["ptr"][0]) == "Uniform",
+    only_in=VULKAN,
+)
+def read_only_storage_in_uniform(op: Statement, context: Context) -> Iterator[Problem]:
+    pointer = op.parsed.operands["ptr"][0]
+    if _is_in_uniform_block(op, pointer, context):
+        message = "in Vulkan a buffer in Uniform is read-only; put it in StorageBuffer to store to it"
+        yield READ_ONLY_STORAGE.at(pointer.span, message, spec="VUID-StandaloneSpirv-Uniform-06925")
 
 
 def _is_in_uniform_block(op: Statement, pointer: Use, context: Context) -> bool:
@@ -102,11 +94,6 @@ def _is_in_uniform_block(op: Statement, pointer: Use, context: Context) -> bool:
             return False
         op, pointer = source, source.parsed.uses[0]
     return False
-
-
-def without_array(of: Type) -> Type:
-    """One binding can be an array of resources."""
-    return of.element if isinstance(of, ArrayType | RuntimeArrayType) else of
 
 
 def _contents(root: Type) -> Iterator[Type]:
@@ -135,12 +122,12 @@ def _exposes_bool(op: ParsedOp) -> bool:
     return BOOL in contents and not is_built_in
 
 
-@context_rule("GlobalVariable", stage=Stage.ADVICE, when=_exposes_bool)
-def bools_stay_inside(op: Statement, context: Context) -> Iterator[Problem]:
-    pointer = pointer_of(op.parsed)
-    if pointer and entry_points(op, context):
+@op_rule("GlobalVariable", emits=[BOOL_IN_INTERFACE], only_in=FINISHED)
+def bool_in_interface(op: ParsedOp) -> Iterator[Problem]:
+    pointer = pointer_of(op)
+    if pointer and _exposes_bool(op):
         message = f"a bool (i1) has no defined size, so it cannot be in {pointer.storage_class}; use an integer"
-        yield warning(BOOL_IN_INTERFACE, message, _span_of_type(op.parsed, BOOL))
+        yield BOOL_IN_INTERFACE.at(_span_of_type(op, BOOL), message)
 
 
 def _decorations(member: Member) -> set[str]:
@@ -171,9 +158,9 @@ def _layout_gap(op: ParsedOp) -> tuple[Type, str] | None:
     return None
 
 
-@context_rule("GlobalVariable", stage=Stage.ADVICE, when=_layout_gap)
-def buffer_is_laid_out(op: Statement, context: Context) -> Iterator[Problem]:
-    gap, pointer = _layout_gap(op.parsed), pointer_of(op.parsed)
-    if gap and pointer and in_shader(op, context):
+@op_rule("GlobalVariable", emits=[MISSING_LAYOUT], only_in=SHADER)
+def missing_layout(op: ParsedOp) -> Iterator[Problem]:
+    gap, pointer = _layout_gap(op), pointer_of(op)
+    if gap and pointer:
         message = f"in {pointer.storage_class}, {shortened(str(gap[0]))} {gap[1]}"
-        yield warning(MISSING_LAYOUT, message, _span_of_type(op.parsed, gap[0]))
+        yield MISSING_LAYOUT.at(_span_of_type(op, gap[0]), message)

@@ -5,42 +5,21 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import Stage, context_rule
-from spv_lsp.checks.codes.examples import shader
-from spv_lsp.checks.queries.module import in_shader
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.queries.conditions import SHADER
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.text.diagnostic import Severity
 
-UNSTRUCTURED_BRANCH = code(
+UNSTRUCTURED_BRANCH = Code(
     "unstructured-branch",
+    Severity.WARNING,
     """In a shader, each fork in the control flow must say where its paths meet again. MLIR writes that down for the
     branch that ends the first block of a `spirv.mlir.selection`. Any other conditional branch may only leave its
     selection or loop, or continue the loop. Kernels are exempt.""",
-    bad=shader(
-        body="""
-        %skip = spirv.Constant true
-        spirv.BranchConditional %skip, ^done, ^work
-        ^work:
-        spirv.Branch ^done
-        ^done:
-        """
-    ),
-    good=shader(
-        body="""
-        %skip = spirv.Constant true
-        spirv.mlir.selection {
-          spirv.BranchConditional %skip, ^done, ^work
-        ^work:
-          spirv.Branch ^done
-        ^done:
-          spirv.mlir.merge
-        }
-        """
-    ),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#StructuredControlFlow"],
 )
 
 # How many of a region's last blocks a branch may go to without a construct of its own: the merge and continue blocks.
@@ -53,16 +32,15 @@ _ADVICE = {
 }
 
 
-@context_rule(*_EXITS, stage=Stage.ADVICE, when=lambda parsed: parsed.is_spirv and parsed.regions)
-def branches_are_structured(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule(*_EXITS, emits=[UNSTRUCTURED_BRANCH], when=lambda op: op.is_spirv and op.regions, only_in=SHADER)
+def unstructured_branch(op: Statement, context: Context) -> Iterator[Problem]:
     blocks = context.blocks(op.regions[0]) if op.regions else []
     strays = _stray_forks(op.parsed.key, blocks) if len(blocks) > 1 else []
-    if strays and in_shader(op, context):
-        for branch in strays:
-            where = "does not start a selection" if branch.parsed.key == "Switch" else _ADVICE[op.parsed.key]
-            wrapper = f"{op.parsed.dialect.prefix}.mlir.selection"
-            message = f"a shader's control flow must be structured, but this branch {where}; give it its own {wrapper}"
-            yield Problem(UNSTRUCTURED_BRANCH, message, severity=Severity.WARNING, at=branch)
+    for branch in strays:
+        where = "does not start a selection" if branch.parsed.key == "Switch" else _ADVICE[op.parsed.key]
+        wrapper = f"{op.parsed.dialect.prefix}.mlir.selection"
+        message = f"a shader's control flow must be structured, but this branch {where}; give it its own {wrapper}"
+        yield UNSTRUCTURED_BRANCH.at(None, message, at=branch)
 
 
 def _stray_forks(key: str, blocks: list[Block]) -> list[Statement]:

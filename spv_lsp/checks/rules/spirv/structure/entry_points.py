@@ -5,61 +5,43 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import Stage, context_rule, op_rule
-from spv_lsp.checks.codes.examples import shader
-from spv_lsp.checks.queries.module import entry_points, function_named, mode_values, module_body, vulkan_target, warning
-from spv_lsp.checks.rules.mlir.names import undefined_symbol
-from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.model.attributes import SymbolAttr
+from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.queries.environments import environments
+from spv_lsp.checks.queries.module import entry_points, function_named, mode_values, module_body
+from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import counted, listing, shortened
 
-_COMPUTE = 'spirv.EntryPoint "GLCompute" @main\n'
-_VERTEX = 'spirv.EntryPoint "Vertex" @main\n'
-_SIZE = 'spirv.ExecutionMode @main "LocalSize", 64, 1, 1'
-
-EXECUTION_MODE_OPERANDS = code(
+EXECUTION_MODE_OPERANDS = Code(
     "execution-mode-operands",
+    Severity.WARNING,
     """Each execution mode takes a fixed number of values, and `LocalSize` takes three, none of them 0. MLIR accepts
     any, and writes a binary that cannot be read or run.""",
-    bad=shader(ending=_COMPUTE + _SIZE.removesuffix(", 1, 1")),
-    good=shader(),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#Execution_Mode"],
 )
-DANGLING_SYMBOL = code(
-    "dangling-symbol",
-    """An execution mode or an entry point names a symbol that does not exist, or a function that is defined only
-    further down. MLIR's verifier lets that pass here, but its serializer fails.""",
-    bad=shader(ending=_COMPUTE + _SIZE.replace("main", "mian")),
-    good=shader(),
-    severity=Severity.WARNING,
-)
-MISPLACED_EXECUTION_MODE = code(
+MISPLACED_EXECUTION_MODE = Code(
     "misplaced-execution-mode",
+    Severity.WARNING,
     "An execution mode applies to an entry point, and most apply only to some execution models.",
-    bad=shader(ending=_VERTEX + _SIZE),
-    good=shader(),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#Execution_Mode"],
 )
-MISSING_EXECUTION_MODE = code(
+MISSING_EXECUTION_MODE = Code(
     "missing-execution-mode",
+    Severity.WARNING,
     """Vulkan needs the workgroup size of each compute entry point, which the mode `LocalSize` gives. Every fragment
     entry point needs a mode that says where its origin is.""",
-    bad=shader(ending=_COMPUTE, vulkan=True),
-    good=shader(vulkan=True),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#Execution_Mode", "VUID-StandaloneSpirv-None-10685"],
 )
-ENTRY_POINT_SIGNATURE = code(
+ENTRY_POINT_SIGNATURE = Code(
     "entry-point-signature",
+    Severity.WARNING,
     """An entry point returns nothing, and only a kernel takes arguments. A shader gets its data through global
     variables, which `--spirv-lower-abi-attrs` makes from arguments.""",
-    bad=shader().replace("@main()", "@main(%count: i32)"),
-    good=shader(),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#OpEntryPoint"],
 )
 
 _WORKGROUP_MODELS = ("GLCompute", "Kernel", "TaskEXT", "MeshEXT", "TaskNV", "MeshNV")
@@ -72,8 +54,8 @@ _MODELS = {
 }
 
 
-@op_rule("ExecutionMode", stage=Stage.ADVICE)
-def mode_has_its_operands(op: ParsedOp) -> Iterator[Problem]:
+@op_rule("ExecutionMode", emits=[EXECUTION_MODE_OPERANDS])
+def execution_mode_operands(op: ParsedOp) -> Iterator[Problem]:
     from spv_lsp.dialect import khronos
 
     mode, values = op.keyword("execution_mode") or "", mode_values(op)
@@ -86,28 +68,9 @@ def mode_has_its_operands(op: ParsedOp) -> Iterator[Problem]:
         takes = counted(wanted, "value") if wanted else "no values"
         axes = " (x, y and z)" if wanted == 3 else ""
         message = f"the execution mode {mode} takes {takes}{axes}, not {len(values)}"
-        yield warning(EXECUTION_MODE_OPERANDS, message, span)
+        yield EXECUTION_MODE_OPERANDS.at(span, message)
     elif mode == "LocalSize" and any(value.value == 0 for value in values):
-        yield warning(EXECUTION_MODE_OPERANDS, "a workgroup cannot be empty: give LocalSize 1 for an unused axis", span)
-
-
-def dangling(op: Statement, symbol: SymbolAttr, context: Context) -> Iterator[Problem]:
-    """For a symbol that has no definition."""
-    if context.symbols_are_known(op):
-        yield replace(undefined_symbol(op, symbol), code=DANGLING_SYMBOL, severity=Severity.WARNING)
-
-
-@context_rule("EntryPoint", "ExecutionMode", stage=Stage.ADVICE)
-def function_comes_first(op: Statement, context: Context) -> Iterator[Problem]:
-    symbol = function_named(op.parsed)
-    if symbol is None or not module_body(op):
-        return
-    function = context.symbol(op, symbol.name)
-    if function is None:
-        yield from dangling(op, symbol, context)
-    elif order(function) > order(op):
-        message = f"the serializer needs @{shortened(symbol.name)} to be defined before this; move this op below it"
-        yield warning(DANGLING_SYMBOL, message, symbol.span, Related(function, None, "it is defined here"))
+        yield EXECUTION_MODE_OPERANDS.at(span, "a workgroup cannot be empty: give LocalSize 1 for an unused axis")
 
 
 def _awaits_lowering(function: Statement) -> bool:
@@ -118,8 +81,8 @@ def _awaits_lowering(function: Statement) -> bool:
     )
 
 
-@context_rule("EntryPoint", stage=Stage.ADVICE)
-def entry_point_has_its_signature(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("EntryPoint", emits=[ENTRY_POINT_SIGNATURE])
+def entry_point_signature(op: Statement, context: Context) -> Iterator[Problem]:
     symbol, model = function_named(op.parsed), op.parsed.keyword("execution_model")
     function = context.symbol(op, symbol.name) if symbol else None
     if not symbol or not function or not module_body(op) or _awaits_lowering(function):
@@ -129,7 +92,7 @@ def entry_point_has_its_signature(op: Statement, context: Context) -> Iterator[P
         fault = "return a value" if signature.results else "take arguments; pass them in global variables"
         message = f"the {model} entry point @{shortened(symbol.name)} cannot {fault}"
         related = Related(function, function.parsed.span_of("function_type"), "its signature is here")
-        yield warning(ENTRY_POINT_SIGNATURE, message, symbol.span, related)
+        yield ENTRY_POINT_SIGNATURE.at(symbol.span, message, related=(related,))
 
 
 def _by_function(ops: list[Statement], context: Context) -> dict[Statement | None, list[Statement]]:
@@ -141,15 +104,15 @@ def _by_function(ops: list[Statement], context: Context) -> dict[Statement | Non
     return found
 
 
-@context_rule("module", stage=Stage.ADVICE, when=lambda parsed: parsed.is_spirv)
-def modes_match_entry_points(module: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("module", emits=[MISPLACED_EXECUTION_MODE, MISSING_EXECUTION_MODE], when=lambda op: op.is_spirv)
+def misplaced_execution_mode(module: Statement, context: Context) -> Iterator[Problem]:
     """One rule for the module, since a rule for each entry point would have to look through all the modes."""
     entries = _by_function(entry_points(module, context) if module.regions else [], context)
     if not entries:
         return
     body = module.regions[0]
     modes = _by_function(context.members(body, "ExecutionMode") + context.members(body, "ExecutionModeId"), context)
-    is_vulkan = vulkan_target(module, context) is not None
+    is_vulkan = any(environment.api == "Vulkan" for environment in environments(module, context))
     for function in {**entries, **modes}:
         if function is None or _awaits_lowering(function):
             continue
@@ -165,14 +128,14 @@ def _misplaced(op: ParsedOp, entries: list[Statement]) -> Iterator[Problem]:
     symbol, mode = function_named(op), op.keyword("execution_mode") or ""
     if symbol and not entries:
         message = f"@{shortened(symbol.name)} is not an entry point, so it cannot have an execution mode"
-        yield warning(MISPLACED_EXECUTION_MODE, message, symbol.span)
+        yield MISPLACED_EXECUTION_MODE.at(symbol.span, message)
     for entry in entries:
         model = entry.parsed.keyword("execution_model")
         if mode in _MODELS and model not in _MODELS[mode]:
             models = [name for name in _MODELS[mode] if name in op.dialect.enums["ExecutionModel"].cases]
             message = f"the execution mode {mode} is only for {listing(models)} entry points, not for {model}"
             related = Related(entry, entry.parsed.span_of("execution_model"), "the entry point is here")
-            yield warning(MISPLACED_EXECUTION_MODE, message, op.span_of("execution_mode"), related)
+            yield MISPLACED_EXECUTION_MODE.at(op.span_of("execution_mode"), message, related=(related,))
 
 
 def _missing(entry: ParsedOp, given: set[str | None], is_vulkan: bool) -> Iterator[Problem]:
@@ -186,4 +149,4 @@ def _missing(entry: ParsedOp, given: set[str | None], is_vulkan: bool) -> Iterat
     if symbol and given.isdisjoint(wanted):
         name = f"@{shortened(symbol.name)}"
         remedy = f"add {entry.dialect.prefix}.ExecutionMode {name} {example}"
-        yield warning(MISSING_EXECUTION_MODE, f"the {model} entry point {name} needs {what}; {remedy}", symbol.span)
+        yield MISSING_EXECUTION_MODE.at(symbol.span, f"the {model} entry point {name} needs {what}; {remedy}")

@@ -5,13 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from spv_lsp.checks.api.code import code
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import Stage, context_rule
-from spv_lsp.checks.codes.examples import shader
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
 from spv_lsp.checks.queries.module import function_named, module_body, pointer_of
-from spv_lsp.checks.rules.spirv.structure.entry_points import dangling
+from spv_lsp.checks.queries.origins import dangling
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
 from spv_lsp.model.parsed_op import ParsedOp
@@ -20,26 +20,19 @@ from spv_lsp.text.source import Range, TextEdit
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import listing, shortened
 
-_ENDING = 'spirv.EntryPoint "GLCompute" @main%s\nspirv.ExecutionMode @main "LocalSize", 64, 1, 1'
-_LANE = 'spirv.GlobalVariable @lane built_in("LocalInvocationIndex") : !spirv.ptr<i32, Input>'
-_READ = '%pointer = spirv.mlir.addressof @lane : !spirv.ptr<i32, Input>\n%lane = spirv.Load "Input" %pointer : i32'
-_SHARED = "spirv.GlobalVariable @shared : !spirv.ptr<f32, Workgroup>"
-
-MISSING_INTERFACE_VARIABLE = code(
+MISSING_INTERFACE_VARIABLE = Code(
     "missing-interface-variable",
+    Severity.WARNING,
     """An entry point lists the global variables that its function uses, directly or through calls: up to SPIR-V 1.3
     those in Input and Output, and from 1.4 on all of them. The version is that of the module's `requires`.""",
-    bad=shader(_LANE, _READ),
-    good=shader(_LANE, _READ, _ENDING % ", @lane"),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#OpEntryPoint"],
 )
-SURPLUS_INTERFACE_VARIABLE = code(
+SURPLUS_INTERFACE_VARIABLE = Code(
     "surplus-interface-variable",
+    Severity.WARNING,
     """Up to SPIR-V 1.3, an entry point may list only variables in Input and Output. From 1.4 on it may list any, but
     each only once.""",
-    bad=shader(_SHARED, ending=_ENDING % ", @shared"),
-    good=shader(_SHARED),
-    severity=Severity.WARNING,
+    spec=["SPIR-V#OpEntryPoint"],
 )
 
 _LISTS_EVERYTHING = (1, 4)
@@ -78,8 +71,8 @@ def _variables_used(entry: Statement, function: Statement, context: Context) -> 
     return used
 
 
-@context_rule("EntryPoint", stage=Stage.ADVICE)
-def interface_is_right(op: Statement, context: Context) -> Iterator[Problem]:
+@context_rule("EntryPoint", emits=[MISSING_INTERFACE_VARIABLE, DANGLING_SYMBOL, SURPLUS_INTERFACE_VARIABLE])
+def missing_interface_variable(op: Statement, context: Context) -> Iterator[Problem]:
     symbol, attribute = function_named(op.parsed), op.parsed.attributes.get("interface")
     function = context.symbol(op, symbol.name) if symbol else None
     if not symbol or not function or not module_body(op) or (attribute and attribute.alias):
@@ -123,7 +116,7 @@ def _missing(function: SymbolAttr, users: dict[Statement, Statement], everything
     rule = "from SPIR-V 1.4 on it must list every global" if everything else "it must list every Input and Output"
     message = f"this entry point's interface omits {subject}; {rule} variable that its function uses"
     fixes = partial(_adding, names, subject)
-    return Problem(MISSING_INTERFACE_VARIABLE, message, function.span, Severity.WARNING, related, fixes=fixes)
+    return MISSING_INTERFACE_VARIABLE.at(function.span, message, related=related, fixes=fixes)
 
 
 def _adding(names: list[str], subject: str, entry: Statement) -> tuple[Fix, ...]:
@@ -137,7 +130,7 @@ def _adding(names: list[str], subject: str, entry: Statement) -> tuple[Fix, ...]
 
 
 def _surplus(message: str, item: SymbolAttr) -> Problem:
-    return Problem(SURPLUS_INTERFACE_VARIABLE, message, item.span, Severity.WARNING, fixes=partial(_removing, item))
+    return SURPLUS_INTERFACE_VARIABLE.at(item.span, message, fixes=partial(_removing, item))
 
 
 def _removing(item: SymbolAttr, entry: Statement) -> tuple[Fix, ...]:

@@ -1,0 +1,143 @@
+"""Who has read what, so that an edit runs only those checks and queries again that it can affect.
+
+Say that 500 derivative ops have asked the query "which stages reach this function?", which has read the module's call
+graph. A new call anywhere changes that graph, and the query is asked again. If its answer is the same, the 500 ops
+are left alone.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from dataclasses import fields, is_dataclass
+from enum import Enum, auto
+from typing import Any
+
+from spv_lsp.ir.nodes import Statement
+
+
+class _State(Enum):
+    FRESH = auto()
+    DOUBTFUL = auto()  # an answer that it has read may have changed
+    STALE = auto()  # something that it has read has changed
+
+
+class _Answer:
+    """What one query said about one statement."""
+
+    __slots__ = ("compute", "key", "state", "subject", "value")
+
+    def __init__(self, key: Hashable, subject: Statement, compute: Callable[[], Any]) -> None:
+        self.key, self.subject, self.compute = key, subject, compute
+        self.state = _State.STALE
+        self.value: Any = _NOTHING
+
+
+_NOTHING = object()
+_Reader = Statement | _Answer
+
+
+class Dependencies:
+    def __init__(self) -> None:
+        self.reads: list[Hashable] = []  # of the running check: keys of `Changes.touched`, and answers
+        self.read_by: dict[_Reader, list[Hashable]] = {}
+        self._readers: dict[Hashable, dict[_Reader, None]] = {}
+        self._answers: dict[Hashable, _Answer] = {}
+        self._unread: list[_Answer] = []
+        self._touched: Set[Hashable] = frozenset()
+        self._stale: dict[Statement, None] = {}
+
+    def record(self, reader: _Reader, start: int = 0) -> None:
+        """File the reads from a position on under whoever made them."""
+        self.read_by[reader] = keys = self.reads[start:]
+        del self.reads[start:]
+        for key in keys:
+            self._readers.setdefault(key, {})[reader] = None
+
+    def forget(self, reader: _Reader) -> None:
+        for key in self.read_by.pop(reader, ()):
+            readers = self._readers.get(key, {})
+            readers.pop(reader, None)
+            if not readers:
+                self._readers.pop(key, None)
+                if type(key) is _Answer:
+                    self._unread.append(key)
+
+    def ask(self, key: Hashable, subject: Statement, compute: Callable[[], Any]) -> Any:
+        answer = self._answers.get(key)
+        if answer is None:
+            answer = self._answers[key] = _Answer(key, subject, compute)
+        self.reads.append(answer)
+        if answer.state is not _State.FRESH or answer.value is _NOTHING:
+            self._refresh(answer)
+        return answer.value
+
+    def affected_by(self, touched: Set[Hashable]) -> dict[Statement, None]:
+        """Bring the answers up to date, and return the statements that must be checked again."""
+        self._touched, self._stale = touched, {}
+        suspects = [answer for key in touched for answer in self._mark_readers(key)]
+        for answer in suspects:  # which grows meanwhile
+            for reader in self._readers.get(answer, ()):
+                if type(reader) is _Answer and reader.state is _State.FRESH:
+                    reader.state = _State.DOUBTFUL
+                    suspects.append(reader)
+        for answer in suspects:
+            self._refresh_quietly(answer)
+        stale, self._touched, self._stale = self._stale, frozenset(), {}
+        return stale
+
+    def drop_unread(self) -> None:
+        """Forget the answers that nobody asks for any more."""
+        while self._unread:
+            answer = self._unread.pop()
+            if answer not in self._readers and self._answers.pop(answer.key, None) is not None:
+                self.forget(answer)
+
+    def _mark_readers(self, key: Hashable) -> list[_Answer]:
+        answers = []
+        for reader in self._readers.get(key, ()):
+            if isinstance(reader, Statement):
+                self._stale[reader] = None
+            elif reader.state is not _State.STALE:
+                reader.state = _State.STALE
+                answers.append(reader)
+        return answers
+
+    def _refresh_quietly(self, answer: _Answer) -> None:
+        """A query that crashes has no value, so its readers ask it again, and the crash is reported as theirs."""
+        if answer.state is not _State.FRESH:
+            try:
+                self._refresh(answer)
+            except Exception:
+                self._mark_readers(answer)
+
+    def _refresh(self, answer: _Answer) -> None:
+        for key in self.read_by.get(answer, ()):
+            if type(key) is _Answer and answer.state is _State.DOUBTFUL:
+                self._refresh_quietly(key)
+        if answer.state is _State.DOUBTFUL and answer.value is not _NOTHING:
+            answer.state = _State.FRESH
+            return
+        self.forget(answer)
+        old, answer.value, start = answer.value, _NOTHING, len(self.reads)
+        self.reads.append(answer.subject)
+        try:
+            answer.value = answer.compute() if answer.subject.live else _NOTHING
+        finally:
+            answer.state = _State.FRESH
+            self.record(answer, start)
+        if self._touched and (old is _NOTHING or old != answer.value or _holds_any(old, self._touched)):
+            self._mark_readers(answer)
+
+
+def _holds_any(value: object, touched: Set[Hashable]) -> bool:
+    """Whether a value holds a statement that now reads differently, though it is the same object."""
+    if isinstance(value, Statement):
+        return value in touched
+    parts: Iterable[object] = ()
+    if isinstance(value, Mapping):
+        parts = (*value, *value.values())
+    elif isinstance(value, tuple | list | Set):
+        parts = value
+    elif is_dataclass(value) and type(value).__eq__ is not object.__eq__:  # not so types and attributes
+        parts = [getattr(value, field.name) for field in fields(value)]
+    return any(_holds_any(part, touched) for part in parts if not isinstance(part, str | int))

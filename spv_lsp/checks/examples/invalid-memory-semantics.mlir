@@ -1,0 +1,7 @@
+// Bad:
+spirv.MemoryBarrier <Device>, <Acquire|Release>
+
+// -----
+
+// Good:
+spirv.MemoryBarrier <Device>, <AcquireRelease>

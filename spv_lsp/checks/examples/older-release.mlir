@@ -1,0 +1,9 @@
+// Bad:
+spv.module Logical GLSL450 {
+}
+
+// -----
+
+// Good:
+spirv.module Logical GLSL450 {
+}

@@ -1,0 +1,64 @@
+"""What a rule can give as its `only_in`. Conditions combine with `&` and `|`."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from dataclasses import replace
+
+from spv_lsp.checks.api.context import Context, query
+from spv_lsp.checks.api.problem import Condition, Problem, Related, where
+from spv_lsp.checks.queries.call_graph import Stage, function_around, route_to, stages_of
+from spv_lsp.checks.queries.environments import environments
+from spv_lsp.checks.queries.module import entry_points, function_named, module_body
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.targets.environment import Environment
+from spv_lsp.text.spelling import shortened
+
+_MOST_CALLS_SHOWN = 8
+
+
+@query
+def _execution_models(module: Statement, context: Context) -> frozenset[str | None]:
+    return frozenset(entry.parsed.keyword("execution_model") for entry in entry_points(module, context))
+
+
+def execution_models(op: Statement, context: Context) -> frozenset[str | None]:
+    """Those of all entry points of the module around an op. None stands for one with an error."""
+    body = module_body(op)
+    return _execution_models(body.owner, context) if body and body.owner else frozenset()
+
+
+# A module with an entry point is finished: no pass is still to add what spirv-val wants.
+FINISHED = where(execution_models)
+# A finished module that is held to the rules for shaders, from which kernels are exempt.
+SHADER = where(lambda op, context: execution_models(op, context) - {None, "Kernel"})
+
+
+def under(is_affected: Callable[[Environment], bool]) -> Condition:
+    """A finished module that is meant for a client API, in a version and with features, of which something holds."""
+    return where(lambda op, context: any(map(is_affected, environments(op, context)))) & FINISHED
+
+
+VULKAN = under(lambda environment: environment.api == "Vulkan")
+OPENCL = under(lambda environment: environment.api == "OpenCL")
+
+
+def reached_from(is_forbidden: Callable[[Stage], bool]) -> Condition:
+    """The op is in a function that an entry point of such a stage reaches.
+
+    The message gains ", but the Vertex entry point @main reaches it", and notes show the calls on the way.
+    """
+
+    def apply(problem: Problem, op: Statement, context: Context) -> Problem | None:
+        function = function_around(op)
+        stage = next(filter(is_forbidden, stages_of(function, context)), None) if function else None
+        if function is None or stage is None:
+            return None
+        entry, *calls = route_to(function, stage, context)
+        symbol = function_named(entry.parsed)
+        name = f"the {stage.model} entry point @{shortened(symbol.name if symbol else '')}"
+        notes = [Related(entry, entry.parsed.span_of("execution_model"), f"{name} is declared here")]
+        notes += [Related(call, None, "it gets there through this call") for call in calls[:_MOST_CALLS_SHOWN]]
+        return replace(problem, message=f"{problem.message}, but {name} reaches it", related=(*problem.related, *notes))
+
+    return Condition(apply)

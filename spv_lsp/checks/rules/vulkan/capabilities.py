@@ -1,0 +1,70 @@
+"""The capabilities that Vulkan does not have."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from dataclasses import replace
+
+from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.queries.conditions import VULKAN
+from spv_lsp.checks.queries.module import module_body
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.attributes import TripleAttr
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.targets.requirement_uses import requirement_uses_of
+from spv_lsp.targets.requirements import RequirementUse
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.spelling import listing
+
+CAPABILITY_NOT_IN_VULKAN = Code(
+    "capability-not-in-vulkan",
+    Severity.WARNING,
+    """The module declares or needs a capability that no version, feature or extension of Vulkan enables. Most such
+    capabilities are OpenCL's.""",
+    spec=["VUID-VkShaderModuleCreateInfo-pCode-08739"],
+)
+
+
+def _is_foreign(capability: str) -> bool:
+    from spv_lsp.dialect import khronos, vulkan
+
+    # A fork's own capability is in neither table.
+    return khronos.knows_keyword("Capability", capability) and not vulkan.capability_enablers(capability)
+
+
+@op_rule("module", emits=[CAPABILITY_NOT_IN_VULKAN], when=lambda op: op.is_spirv, only_in=VULKAN)
+def capability_not_in_vulkan(op: ParsedOp) -> Iterator[Problem]:
+    triple = op.attributes.get("vce_triple")
+    if isinstance(triple, TripleAttr):
+        for keyword in triple.capabilities:
+            if _is_foreign(keyword.name):
+                span = triple.span if triple.alias else keyword.span
+                yield CAPABILITY_NOT_IN_VULKAN.at(span, f"Vulkan does not allow the capability {keyword.name}")
+
+
+def _foreign_demands(op: ParsedOp) -> list[RequirementUse]:
+    needed = (demand for demand in requirement_uses_of(op) if demand.need.kind == "capability")
+    return [demand for demand in needed if all(map(_is_foreign, demand.need.names))]
+
+
+def _may_need_foreign(op: ParsedOp) -> bool:
+    """Declarations and group ops show an OpenCL capability, and are few: each of these ops has to watch the target."""
+    is_declaration = op.key in ("module", "func", "GlobalVariable", "EntryPoint", "ExecutionMode")
+    return op.is_spirv and (is_declaration or "Group" in op.key) and bool(_foreign_demands(op))
+
+
+@context_rule(emits=[CAPABILITY_NOT_IN_VULKAN], when=_may_need_foreign, only_in=VULKAN)
+def capability_not_in_vulkan_for_op(op: Statement, context: Context) -> Iterator[Problem]:
+    """For a module without `requires`, whose triple --spirv-update-vce will take from what the target lists."""
+    target = context.target(op)
+    if not target or context.requires(op):
+        return
+    for demand in {demand.need: demand for demand in _foreign_demands(op.parsed)}.values():
+        if target.meets(demand.need):  # or else the capability is reported as missing
+            message = f"{demand.subject} needs the capability {listing(demand.need.names)}, which Vulkan does not allow"
+            yield replace(
+                CAPABILITY_NOT_IN_VULKAN.at(demand.span, message), duplicate_key=(module_body(op), demand.need)
+            )
