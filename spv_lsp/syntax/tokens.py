@@ -78,16 +78,9 @@ def grammar() -> str:
 
 @cache
 def parser() -> Lark:
-    from lark import Lark, lexer  # only when there is something to parse: it is slow to import
+    from lark import Lark  # only when there is something to parse: it is slow to import
 
-    # If interegular happens to be installed, lark spends most of a second comparing terminals. Priorities settle ours.
-    installed, lexer.has_interegular = lexer.has_interegular, False
-    try:
-        return Lark(
-            grammar(), start="statement", parser="lalr", lexer="basic", postlex=_Balancer(), transformer=_Builder()
-        )
-    finally:
-        lexer.has_interegular = installed
+    return Lark(grammar(), start="statement", parser="lalr", lexer="basic", postlex=_Balancer(), transformer=_Builder())
 
 
 class _Balancer:
