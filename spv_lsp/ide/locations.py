@@ -2,21 +2,24 @@
 
 from __future__ import annotations
 
+import os
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import Role
 from spv_lsp.syntax.tokens import TokenTree, parse
+from spv_lsp.syntax.values.literals import string_value
+from spv_lsp.text.paths import is_network_path
 from spv_lsp.text.source import Position
 from spv_lsp.text.span import Span
 
 _parts = re.compile(
     r'"(?P<file>(?:[^"\\\n]|\\.)*)"(?:\s*:\s*(?P<line>\d{1,9})(?:\s*:\s*(?P<column>\d{1,9}))?)?|(?P<alias>#[\w$-]+)'
 ).finditer
-_escapes = re.compile(rb'\\([0-9A-Fa-f]{2}|["\\])').sub
 
 
 class Origin(NamedTuple):
@@ -36,6 +39,15 @@ def find_origins(analysis: Analysis, position: Position) -> list[Origin]:
     return list(dict.fromkeys(_origins(statement, texts)))
 
 
+def find_file(name: str, document: Path | None) -> Path | None:
+    """A relative name is from wherever the compiler ran: try the document's folder and those above it."""
+    if is_network_path(name):
+        return None
+    folders = [Path()] if os.path.isabs(name) else document.parents if document else []
+    paths = (os.path.normpath(folder / name) for folder in folders)
+    return next((Path(os.path.abspath(path)) for path in paths if os.path.isfile(path)), None)
+
+
 def _locations(items: list[TokenTree], nested: bool) -> Iterator[Span]:
     for word, group in zip([None, *items], items, strict=False):
         if word and word.text == "loc" and group.kind == "(":
@@ -53,14 +65,7 @@ def _origins(statement: Statement, texts: list[str]) -> Iterator[Origin]:
             pending.pop()
         elif part["line"]:
             position = Position(max(int(part["line"]) - 1, 0), max(int(part["column"] or 1) - 1, 0))
-            yield Origin(_unescaped(part["file"]), position)
+            yield Origin(string_value(part["file"], "surrogateescape"), position)
         elif part["alias"] in aliases and part["alias"] not in seen:
             seen.add(part["alias"])
             pending.append(_parts(aliases[part["alias"]].text))
-
-
-def _unescaped(text: str) -> str:
-    """MLIR prints each byte outside ASCII as two hex digits."""
-    data = text.encode(errors="replace")
-    data = _escapes(lambda match: bytes.fromhex(match[1].decode()) if len(match[1]) == 2 else match[1], data)
-    return data.decode(errors="replace")

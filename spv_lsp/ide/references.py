@@ -88,6 +88,8 @@ def _holding(analysis: Analysis, entity: Entity, near: range) -> Iterator[Statem
     spellings = [entity.sort.value + entity.name, *([f'"{entity.name}"'] if entity.sort is Sort.SYMBOL else [])]
     # ^bb1 is not ^bb12.
     searches = [(word, re.compile(re.escape(word) + "(?![0-9])" * (word[-1] != '"')).finditer) for word in spellings]
+    if entity.sort is Sort.SYMBOL:  # @"\61b" is @ab too, and a byte that is not UTF-8 is named by an escape
+        searches.append(('"' if "\\" in entity.name else "\\", re.compile(r"[\\\udc80-\udcff]").finditer))
     for start in range(first, stop, _LINES_AT_ONCE):
         rows = lines[start : min(start + _LINES_AT_ONCE, stop)]
         text = "".join(rows)

@@ -9,6 +9,7 @@ from spv_lsp.ide.references import Occurrence, definition_of, mention_at, occurr
 from spv_lsp.ide.support.mentions import Entity, Sort, resolve, table_of, used_value
 from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.ir.values import find_symbol, visible_regions
+from spv_lsp.syntax.values.literals import unescaped
 from spv_lsp.text.source import Position, Range, TextEdit
 from spv_lsp.text.spelling import shortened
 
@@ -47,13 +48,13 @@ def rename(analysis: Analysis, position: Position, new_name: str) -> list[TextEd
         raise CannotRename("there is no value, block, symbol or alias here to rename")
     entity = resolve(*at)
     sigil, spelling = entity.sort.value, _checked(entity.sort, new_name)
-    name = spelling[1:-1] if spelling.startswith('"') else spelling
+    name, bare = unescaped(spelling), spelling[1:-1] if spelling.startswith('"') else spelling
     found = occurrences(analysis, entity)
     if name != entity.name and (rival := _rival(entity, name, found)):
         where = definition_of(rival)
         line = f", on line {where.start.line + 1}" if where else ""
         raise CannotRename(f"{sigil}{shortened(spelling)} is already defined in this scope{line}")
-    return [TextEdit(each.range, f'"{name}"' if _is_string(each) else sigil + spelling) for each in found]
+    return [TextEdit(each.range, f'"{bare}"' if _is_string(each) else sigil + spelling) for each in found]
 
 
 def _is_string(occurrence: Occurrence) -> bool:

@@ -10,6 +10,7 @@ from spv_lsp.ir.nodes import Region, Statement, Table, order
 from spv_lsp.ir.values import find_symbol, find_value, symbol_tables
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Role, Use
 from spv_lsp.syntax.templates import MASK
+from spv_lsp.syntax.values.literals import unescaped
 from spv_lsp.text.span import Span
 
 
@@ -86,8 +87,7 @@ def name_of(statement: Statement, mention: Mention) -> str:
     word = statement.parsed.template[mention.span.start : mention.span.end]
     if MASK in word:
         word = statement.word(mention.span)
-    word = word.removeprefix(mention.sort.value)
-    return word[1:-1] if word.startswith('"') else word
+    return unescaped(word.removeprefix(mention.sort.value))
 
 
 def table_of(sort: Sort, region: Region) -> tuple[Table, str]:

@@ -2,12 +2,9 @@
 
 from __future__ import annotations
 
-import os
-from pathlib import Path
-
 from lsprotocol import types as lsp
 
-from spv_lsp.ide.locations import Origin, find_origins
+from spv_lsp.ide.locations import Origin, find_file, find_origins
 from spv_lsp.ide.references import entity_at, find_definition, find_references, occurrences
 from spv_lsp.ide.selection import selection_ranges
 from spv_lsp.server.connection import Json
@@ -30,15 +27,9 @@ def definition(document: Document, params: lsp.DefinitionParams) -> list[Json]:
 
 
 def _source_location(document: Document, origin: Origin) -> Json | None:
-    """A relative name is from wherever the compiler ran: try the document's folder and those above it."""
-    if origin.file.startswith(("//", "\\\\")):  # on Windows, even looking at such a path contacts another host
-        return None
-    folders = [Path()] if os.path.isabs(origin.file) else document.path.parents if document.path else []
-    for folder in folders:
-        if os.path.isfile(path := os.path.abspath(folder / origin.file)):
-            start = {"line": origin.position.line, "character": origin.position.column}
-            return {"uri": Path(path).as_uri(), "range": {"start": start, "end": start}}
-    return None
+    path = find_file(origin.file, document.path)
+    start = {"line": origin.position.line, "character": origin.position.column}
+    return {"uri": path.as_uri(), "range": {"start": start, "end": start}} if path else None
 
 
 @document_request(lsp.TEXT_DOCUMENT_REFERENCES, referencesProvider=True)

@@ -14,7 +14,8 @@ from spv_lsp.text.spelling import counted, shortened
 
 _is_number = re.compile(r"-?(?:0x[0-9a-fA-F]+|[0-9]+(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?)").fullmatch
 _is_hex = re.compile(r'"0x(?>(?:[0-9a-fA-F]{2})*)"').fullmatch
-_ESCAPE = re.compile(r'\\(?:([nt"\\]|[0-9a-fA-F]{2})|.)')
+# `\C3\A9`, `\n`, or bytes of a file that is not UTF-8, such as a Latin-1 `é`.
+_ESCAPE = re.compile(r"(?P<bytes>(?:\\[0-9a-fA-F]{2})+)|\\(?P<letter>.)|(?P<undecoded>[\udc80-\udcff]+)")
 _ELEMENT = re.compile(r"[^\s,\[\]]+")
 _COMMENT = re.compile(r"//[^\n]*")
 
@@ -93,21 +94,30 @@ def _hex_fault(text: str, element: Type, count: int) -> Misfit | None:
 
 
 def string_fault(text: str) -> str | None:
-    unknown = next((escape[0] for escape in _ESCAPE.finditer(text) if not escape[1]), None)
+    escapes = _ESCAPE.finditer(text) if "\\" in text else ()
+    unknown = next((escape[0] for escape in escapes if (escape["letter"] or "n") not in 'nt"\\'), None)
     return unknown and f'unknown escape {unknown}; a string knows \\n, \\t, \\", \\\\ and two hexadecimal digits'
 
 
 def unescaped(name: str) -> str:
     """A symbol's name without its quotes, so that every spelling of one name is equal."""
-    if not name.startswith('"'):
-        return name
-    raw = _ESCAPE.sub(_character, name[1:-1].encode(errors="replace").decode("latin-1"))
-    return raw.encode("latin-1").decode(errors="backslashreplace")
+    return string_value(name[1:-1]) if name.startswith('"') else name
 
 
-def _character(escape: re.Match[str]) -> str:
-    code = escape[1] or escape[0][1:]
-    return chr(int(code, 16)) if len(code) == 2 else {"n": "\n", "t": "\t"}.get(code, code)
+def string_value(body: str, errors: str = "backslashreplace") -> str:
+    """What the text between a string's quotes stands for. `errors` says how to show bytes that are not UTF-8.
+
+    MLIR prints each byte outside ASCII as two hexadecimal digits, so `caf\\C3\\A9` is `café`.
+    """
+
+    def value(escape: re.Match[str]) -> str:
+        if escape["bytes"]:
+            return bytes.fromhex(escape["bytes"].replace("\\", "")).decode(errors=errors)
+        if escape["undecoded"]:
+            return escape["undecoded"].encode(errors="surrogateescape").decode(errors=errors)
+        return {"n": "\n", "t": "\t"}.get(escape["letter"], escape["letter"])
+
+    return _ESCAPE.sub(value, body)
 
 
 def is_splat(body: str) -> bool:
