@@ -3,11 +3,11 @@
 from __future__ import annotations
 
 import argparse
-import os
 import sys
 from pathlib import Path
 
 from spv_lsp.cli.terminal import Exit, complain
+from spv_lsp.cli.writing import write_atomically
 
 
 def register(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) -> None:
@@ -42,26 +42,15 @@ def run(args: argparse.Namespace) -> int:
     try:
         if output.exists() and output.samefile(args.path):
             return _fail(f"{output} is the input; choose another file to write")
-        _write(output, content)
+        if output.exists() and not output.is_file():  # a pipe or a device
+            output.write_bytes(content.encode())
+        else:
+            write_atomically(args.output, content.encode())  # a running server never reads half of it
     except OSError as error:
         return _fail(f"cannot write {output}: {error.strerror}")
     dialect = decode(content)
     print(f"wrote {output}: {len(dialect.ops)} ops, closest to MLIR {dialect.release}", file=sys.stderr)
     return 0
-
-
-def _write(output: Path, content: str) -> None:
-    """Replace a file in one step, so that a running server never reads half of it."""
-    if output.exists() and not output.is_file():
-        output.write_text(content, encoding="utf-8")
-        return
-    target = output.resolve()
-    draft = target.with_name(f".{target.name}.{os.getpid()}")
-    try:
-        draft.write_text(content, encoding="utf-8", newline="\n")
-        draft.replace(target)
-    finally:
-        draft.unlink(missing_ok=True)
 
 
 def _fail(message: str) -> int:

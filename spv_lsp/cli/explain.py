@@ -56,7 +56,8 @@ def run(arguments: argparse.Namespace) -> int:
         hint = did_you_mean(closest(name, codes)) or "; 'spv-lsp explain' lists them all"
         complain(f"there is no diagnostic code '{shortened(name)}'{hint}")
         return Exit.COULD_NOT_RUN
-    print(_section(codes[name]) if arguments.markdown else _plain(codes[name]), end="")
+    width = max(40, min(_WIDEST, shutil.get_terminal_size().columns))
+    print(as_markdown(codes[name]) if arguments.markdown else as_plain_text(codes[name], width), end="")
     return Exit.OK
 
 
@@ -74,13 +75,13 @@ def _list(codes: Iterable[Code]) -> str:
     return "".join(f"{name:{width}}  {severity}\n" for name, severity in rows)
 
 
-def _plain(code: Code) -> str:
-    reason = _wrapped(code.explanation, max(40, min(_WIDEST, shutil.get_terminal_size().columns)))
+def as_plain_text(code: Code, width: int = _WIDEST) -> str:
+    reason = _wrapped(code.explanation, width)
     examples = "".join(f"\n{label}:\n\n{textwrap.indent(text, '    ')}" for label, text in _examples(code))
     return f"{code.name} ({code.severity})\n\n{reason}\n{examples}"
 
 
-def _section(code: Code) -> str:
+def as_markdown(code: Code) -> str:
     reason = _wrapped(f"*{code.severity.capitalize()}.* {code.explanation}", _PAGE_WIDTH)
     examples = "".join(f"\n{label}:\n\n```mlir\n{text}```\n" for label, text in _examples(code))
     return f"## {code.name}\n\n{reason}\n{examples}"
@@ -97,4 +98,4 @@ def page(codes: Iterable[Code]) -> str:
         for severity in ("error", "warning", "information", "hint")
         if severity in links
     )
-    return "\n".join([_INTRODUCTION, *index, *map(_section, listed)])
+    return "\n".join([_INTRODUCTION, *index, *map(as_markdown, listed)])

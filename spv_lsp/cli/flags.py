@@ -7,7 +7,10 @@ from collections.abc import Callable, Collection
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
-from spv_lsp.cli.files import STDIN
+from spv_lsp.cli.files import STDIN, FileError
+from spv_lsp.cli.finding import Selection, absolute_path, find_files
+from spv_lsp.cli.terminal import complain
+from spv_lsp.config.exclusion import Exclusion, parse_exclusion, split_globs
 from spv_lsp.config.resolver import Configuration, load_dialect, resolve
 from spv_lsp.config.settings import Settings, parse_mlir_version, parse_path, parse_severity, parse_target
 from spv_lsp.text.diagnostic import Severity
@@ -19,9 +22,27 @@ else:
 
 
 def add_paths(parser: argparse.ArgumentParser) -> None:
-    """Adds `paths`, for `files.find_files`."""
+    """Adds what `files_of` reads."""
     meaning = "a file, a folder to search for .mlir files, or - for standard input"
     parser.add_argument("paths", nargs="+", metavar="PATH", help=meaning)
+    group = parser.add_argument_group("leaving files out")
+    globs: dict[str, Any] = {"metavar": "GLOBS", "type": _explained(_globs), "action": "extend"}
+    group.add_argument("--exclude", help="skip these, in place of what spv-lsp.toml excludes; a,b are two", **globs)
+    group.add_argument("--extend-exclude", help="skip these too", **globs)
+    group.add_argument("--force-exclude", action="store_true", help="skip an excluded file even if it is named here")
+
+
+def files_of(arguments: argparse.Namespace) -> tuple[list[str], list[FileError]]:
+    """The files to work on, and the paths that could not be searched."""
+
+    def exclusion(globs: list[str] | None) -> Exclusion | None:
+        return None if globs is None else parse_exclusion(globs, absolute_path(""))
+
+    selection = Selection(exclusion(arguments.exclude), exclusion(arguments.extend_exclude), arguments.force_exclude)
+    names, errors = find_files(arguments.paths, selection)
+    if not names and not errors:
+        complain("nothing to do: every file is excluded", "note")
+    return names, errors
 
 
 def add_settings_flags(parser: argparse.ArgumentParser, without: Collection[str] = ()) -> None:
@@ -50,11 +71,17 @@ def flag_settings(arguments: argparse.Namespace) -> Settings:
 
 def configuration_of(name: str, flags: Settings) -> Configuration:
     """What is in force for a file. For standard input, spv-lsp.toml is sought from the current folder."""
-    return resolve(Path.cwd() if name == STDIN else Path(name).absolute().parent.resolve(), flags)
+    return resolve(absolute_path("") if name == STDIN else absolute_path(name).parent, flags)
+
+
+def _globs(text: str) -> list[str]:
+    globs = split_globs(text)
+    parse_exclusion(globs, Path())  # to refuse a bad one now
+    return globs
 
 
 def _dialect_file(text: str) -> Path:
-    path = parse_path(text, Path.cwd())
+    path = parse_path(text, Path.cwd(), trusted=True)
     _, problem = load_dialect(path)
     if problem:
         raise ValueError(problem)

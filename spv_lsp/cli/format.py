@@ -9,10 +9,11 @@ from dataclasses import dataclass
 from functools import partial
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.cli.files import STDIN, FileError, find_files, read_file, shown_name, write_file
-from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, flag_settings
+from spv_lsp.cli.files import STDIN, FileError, read_file, shown_name, write_file
+from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, files_of, flag_settings
 from spv_lsp.cli.parallel import map_files
 from spv_lsp.cli.terminal import Exit, complain, printable
+from spv_lsp.config.problems import SettingProblem
 from spv_lsp.config.settings import Settings
 from spv_lsp.text.source import apply_edits
 from spv_lsp.text.spelling import counted
@@ -32,11 +33,11 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names, errors = find_files(arguments.paths)
+    names, errors = files_of(arguments)
     for error in errors:
         complain(str(error))
     done, changed, failed = 0, 0, len(errors)
-    warned: set[str] = set()
+    warned: set[SettingProblem] = set()
     with closing(map_files(partial(_format, flag_settings(arguments), arguments.check), names)) as results:
         for name, result in zip(names, results, strict=True):
             if isinstance(result, FileError):
@@ -46,7 +47,7 @@ def run(arguments: argparse.Namespace) -> int:
             for problem in result.problems:
                 if problem not in warned:
                     warned.add(problem)
-                    complain(problem, "warning")
+                    complain(str(problem), "warning")
             done += 1
             changed += result.line is not None
             if arguments.check and result.line is not None:
@@ -62,7 +63,7 @@ def run(arguments: argparse.Namespace) -> int:
 @dataclass(frozen=True)
 class _Formatted:
     line: int | None  # the first that changes
-    problems: tuple[str, ...]  # with the settings
+    problems: tuple[SettingProblem, ...]
 
 
 def _format(flags: Settings, only_check: bool, name: str) -> _Formatted:

@@ -6,7 +6,9 @@ import json
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from spv_lsp.cli.repository import name_in_repository
 from spv_lsp.cli.terminal import printable, width
+from spv_lsp.config.problems import SettingProblem
 from spv_lsp.text.diagnostic import Diagnostic, Note, Severity
 from spv_lsp.text.source import Position, Range, Source
 
@@ -57,18 +59,26 @@ def concise(page: Page, diagnostic: Diagnostic) -> str:
 
 
 def github(page: Page, diagnostic: Diagnostic) -> str:
-    start, end = diagnostic.range
-    properties: dict[str, object] = {"file": page.name, "line": start.line + 1, "endLine": end.line + 1}
-    if start.line == end.line:  # GitHub takes columns only within one line
-        properties |= {"col": start.column + 1, "endColumn": end.column + 1}
-    properties["title"] = f"spv-lsp ({diagnostic.code})"
+    start = diagnostic.range.start
+    properties = {"file": page.name, **_github_range(diagnostic.range), "title": f"spv-lsp ({diagnostic.code})"}
     lines = [f"{page.place(start)}: {printable(diagnostic.message)}"]  # the log shows the message but not the place
     lines += [f"note: {_note(page, note)}" for note in diagnostic.notes]
     return _workflow_command(_GITHUB_LEVELS.get(diagnostic.severity, "notice"), properties, "\n".join(lines))
 
 
 def github_failure(name: str, reason: str) -> str:
+    name = name_in_repository(name)
     return _workflow_command("error", {"file": name, "title": "spv-lsp"}, printable(f"{name}: {reason}"))
+
+
+def github_bad_setting(problem: SettingProblem, strict: bool) -> str:
+    properties: dict[str, object] = {}
+    message = problem.message
+    if problem.file:
+        name = name_in_repository(str(problem.file))
+        properties, message = {"file": name, **_github_range(problem.range)}, f"{name}: {message}"
+    properties["title"] = "spv-lsp (bad setting)"
+    return _workflow_command("error" if strict else "warning", properties, printable(message))
 
 
 def json_record(page: Page, diagnostic: Diagnostic) -> str:
@@ -84,14 +94,13 @@ def json_record(page: Page, diagnostic: Diagnostic) -> str:
     )
 
 
-def json_document(records: list[str], failures: list[tuple[str, str]]) -> str:
+def json_document(arrays: Mapping[str, list[str]]) -> str:
     """One record a line, so that the output also suits grep and diff."""
 
     def array(items: list[str]) -> str:
         return "[" + ",".join(f"\n    {item}" for item in items) + ("\n  ]" if items else "]")
 
-    failed = [json.dumps({"path": name, "message": reason}) for name, reason in failures]
-    return f'{{\n  "diagnostics": {array(records)},\n  "failures": {array(failed)}\n}}'
+    return "{\n" + ",\n".join(f'  "{key}": {array(items)}' for key, items in arrays.items()) + "\n}"
 
 
 FORMATS: Mapping[str, Callable[[Page, Diagnostic], str]] = {
@@ -129,6 +138,15 @@ def _excerpt(source: Source, where: Range) -> tuple[str, int, int]:
 
 def _json_range(where: Range) -> dict[str, dict[str, int]]:
     return {name: {"line": line + 1, "column": column + 1} for name, (line, column) in where._asdict().items()}
+
+
+def _github_range(where: Range | None) -> dict[str, int]:
+    if where is None:
+        return {}
+    start, end = where
+    lines = {"line": start.line + 1, "endLine": end.line + 1}
+    # GitHub takes columns only within one line.
+    return lines | {"col": start.column + 1, "endColumn": end.column + 1} if start.line == end.line else lines
 
 
 def _workflow_command(level: str, properties: Mapping[str, object], message: str) -> str:

@@ -11,6 +11,7 @@ from collections.abc import Sequence
 from importlib import import_module
 
 from spv_lsp import __version__
+from spv_lsp.cli.files import reason_of
 from spv_lsp.cli.flags import add_settings_flags, flag_settings
 from spv_lsp.cli.terminal import Exit, complain
 
@@ -39,7 +40,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         return Exit.PIPE_CLOSED
     except OSError as error:
         _discard_output()
-        complain(str(error))
+        complain(str(error) if error.filename else f"cannot go on: {reason_of(error)}; the output is incomplete")
         return Exit.COULD_NOT_RUN
 
 
@@ -49,7 +50,12 @@ def _prepare_streams() -> None:
         if stream is None:  # started with it closed; in this order, the null device gets the same descriptor
             setattr(sys, name, open(os.devnull, "r" if name == "stdin" else "w"))  # noqa: SIM115 (open for good)
         elif name != "stdin" and isinstance(stream, io.TextIOWrapper):
-            stream.reconfigure(errors="backslashreplace")
+            if isinstance(stream.buffer, io.RawIOBase):
+                # Under PYTHONUNBUFFERED, what a full disk does not take is dropped in silence. A buffer raises.
+                stream = open(stream.fileno(), "w", buffering=1, encoding=stream.encoding, closefd=False)  # noqa: SIM115
+                setattr(sys, name, stream)
+            # Only a terminal shows text as the locale says. Files and programs expect UTF-8.
+            stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
 def _parser() -> argparse.ArgumentParser:
@@ -60,6 +66,8 @@ def _parser() -> argparse.ArgumentParser:
     )
     parser.add_argument("--version", action="version", version=f"spv-lsp {__version__}")
     parser.add_argument("--stdio", action="store_true", help="speak LSP on standard input and output (the default)")
+    # The protocol lets an editor add this. The server learns the same number from `initialize`.
+    parser.add_argument("--clientProcessId", metavar="PID", type=int, help=argparse.SUPPRESS)
     add_settings_flags(parser)
     parser.set_defaults(run=_serve)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")

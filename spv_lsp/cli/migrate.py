@@ -8,8 +8,8 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from spv_lsp.cli.files import STDIN, FileError, find_files, read_file, shown_name, write_file
-from spv_lsp.cli.flags import Subparsers, add_paths
+from spv_lsp.cli.files import STDIN, FileError, read_file, shown_name, write_file
+from spv_lsp.cli.flags import Subparsers, add_paths, files_of
 from spv_lsp.cli.parallel import map_files
 from spv_lsp.cli.terminal import Exit, complain, printable
 from spv_lsp.dialect.releases import SUPPORTED
@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
     if arguments.source and arguments.source > arguments.to:
         complain(f"cannot migrate from MLIR {arguments.source} back to {arguments.to}")
         return Exit.COULD_NOT_RUN
-    names, errors = find_files(arguments.paths)
+    names, errors = files_of(arguments)
     for error in errors:
         complain(str(error))
     changed = left = done = 0

@@ -49,6 +49,8 @@ def _guarded(work: Callable[[str], _Result], name: str) -> _Result | FileError:
     except MemoryError:
         return FileError(name, "not enough memory for this file")
     except Exception as error:
+        if name == STDIN and isinstance(error, OSError):  # its new text did not fit on standard output
+            raise
         return FileError(name, f"spv-lsp failed on this file, which is its own fault: {error!r}")
     finally:
         if gc.get_count()[0] > _OBJECTS_WORTH_A_COLLECTION:

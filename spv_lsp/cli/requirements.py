@@ -9,10 +9,10 @@ from functools import partial
 from typing import Any
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.cli.files import FileError, find_files, read_file, shown_name
-from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, flag_settings
+from spv_lsp.cli.files import FileError, read_file, shown_name
+from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, files_of, flag_settings
 from spv_lsp.cli.parallel import map_files
-from spv_lsp.cli.terminal import Exit, complain
+from spv_lsp.cli.terminal import Exit, complain, printable
 from spv_lsp.config.settings import Settings
 
 
@@ -32,7 +32,7 @@ def register(subparsers: Subparsers) -> None:
 def run(arguments: argparse.Namespace) -> int:
     from spv_lsp.ide.requirements import as_text
 
-    names, failures = find_files(arguments.paths)
+    names, failures = files_of(arguments)
     modules: list[dict[str, Any]] = []
     problems: dict[str, None] = {}
     with closing(map_files(partial(_deduce, flag_settings(arguments)), names)) as results:
@@ -50,8 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
         failed = [{"path": shown_name(failure.name), "message": failure.reason} for failure in failures]
         print(json.dumps({"modules": modules, "failures": failed}, indent=2))
     elif modules:
-        print("\n\n".join(as_text(module, module["path"]) for module in modules))
-    elif not failures:
+        print("\n\n".join(as_text(module, module["path"], printable) for module in modules))
+    elif names and not failures:
         complain("there is no spirv.module", "note")
     if failures:
         return Exit.COULD_NOT_RUN
@@ -65,4 +65,4 @@ def _deduce(flags: Settings, name: str) -> tuple[list[dict[str, Any]], tuple[str
     text, configuration = read_file(name).text, configuration_of(name, flags)
     with closing(Analysis(text, configuration.options)) as analysis:
         found = (as_json(requirements_of(analysis, module)) for module in modules_of(analysis))
-        return [{"path": shown_name(name), **module} for module in found], configuration.problems
+        return [{"path": shown_name(name), **module} for module in found], tuple(map(str, configuration.problems))

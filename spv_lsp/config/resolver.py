@@ -5,18 +5,23 @@ from __future__ import annotations
 import os
 import stat
 import tomllib
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
 
+from spv_lsp.config.exclusion import Exclusion
+from spv_lsp.config.problems import SettingProblem, range_of_error, range_of_key
 from spv_lsp.config.settings import Settings, parse_settings
 from spv_lsp.dialect.files import DialectError, read_dialect
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.options import Options
 from spv_lsp.text.decoding import NotText, decode
+from spv_lsp.text.source import Source
 
 FILE_NAME = "spv-lsp.toml"
 NO_SETTINGS = Settings()
+
+_MOST_PROBLEMS_PLACED = 100  # each costs a search of the file
 
 _Stamp = tuple[int, ...]
 
@@ -28,7 +33,20 @@ class Configuration:
     options: Options
     file: Path | None  # the spv-lsp.toml that was used
     dialect_file: Path | None
-    problems: tuple[str, ...]
+    problems: tuple[SettingProblem, ...]
+
+
+@dataclass(frozen=True)
+class _Project:
+    """An spv-lsp.toml, or the lack of one."""
+
+    file: Path | None = None
+    settings: Settings = NO_SETTINGS
+    source: Source | None = None
+
+    def placed(self, problem: SettingProblem) -> SettingProblem:
+        where = range_of_key(self.source, problem.key) if self.source else None
+        return replace(problem, file=self.file, range=where)
 
 
 def resolve(folder: Path | None, flags: Settings = NO_SETTINGS, editor: Settings = NO_SETTINGS) -> Configuration:
@@ -36,11 +54,21 @@ def resolve(folder: Path | None, flags: Settings = NO_SETTINGS, editor: Settings
 
     Files are read again only when they have changed, so a call costs a few `stat`s and can be made on every keystroke.
     """
-    file, project = _nearest(folder) if folder else (None, NO_SETTINGS)
-    settings = flags.over(project).over(editor)
-    dialect, problem = load_dialect(settings.dialect) if settings.dialect else (None, None)
-    problems = (*settings.problems, f"dialect: {problem}") if problem else settings.problems
-    return Configuration(settings.options(dialect), file, settings.dialect if dialect else None, problems)
+    project = _nearest(folder) if folder else _Project()
+    settings = flags.over(project.settings).over(editor)
+    problems = list(settings.problems)
+    dialect, failure = load_dialect(settings.dialect) if settings.dialect else (None, None)
+    if failure:
+        problem = SettingProblem(f"dialect: {failure}", ("dialect",))
+        problems.append(project.placed(problem) if settings.dialect == project.settings.dialect else problem)
+    return Configuration(
+        settings.options(dialect), project.file, settings.dialect if dialect else None, tuple(problems)
+    )
+
+
+def exclusion_in(folder: Path) -> Exclusion | None:
+    """What the nearest spv-lsp.toml excludes among the files and folders directly in a folder."""
+    return _nearest(folder).settings.exclude
 
 
 def load_dialect(file: Path) -> tuple[Dialect | None, str | None]:
@@ -48,16 +76,21 @@ def load_dialect(file: Path) -> tuple[Dialect | None, str | None]:
     return _dialect(file, _stamp(file))
 
 
-def _nearest(folder: Path) -> tuple[Path | None, Settings]:
+def _nearest(folder: Path) -> _Project:
     for file in _candidates(folder):
         if stamp := _stamp(file):
-            return file, _project_settings(file, stamp)
-    return None, NO_SETTINGS
+            return _project(file, stamp)
+    return _Project()
 
 
 @lru_cache(maxsize=256)
 def _candidates(folder: Path) -> tuple[Path, ...]:
-    return tuple(parent / FILE_NAME for parent in (folder, *folder.parents))
+    """Upward from the folder as it is named, and then, if a symbolic link leads to it, from where it really is."""
+    try:
+        real = Path(os.path.realpath(folder))
+    except ValueError:  # a NUL in a client's URI
+        real = folder
+    return tuple(parent / FILE_NAME for parent in dict.fromkeys((folder, *folder.parents, real, *real.parents)))
 
 
 def _stamp(file: Path) -> _Stamp | None:
@@ -71,14 +104,24 @@ def _stamp(file: Path) -> _Stamp | None:
 
 
 @lru_cache(maxsize=64)
-def _project_settings(file: Path, _: _Stamp) -> Settings:
+def _project(file: Path, _: _Stamp) -> _Project:
+    text = ""
     try:
-        table = tomllib.loads(decode(file.read_bytes()).text)
+        text = decode(file.read_bytes()).text
+        table = tomllib.loads(text)
     except OSError as error:
-        return Settings(problems=(f"{file}: cannot be read: {error.strerror}",))
+        problem = SettingProblem(f"cannot be read: {error.strerror}", (), str(file), file)
+        return _Project(file, Settings(problems=(problem,)))
     except (NotText, ValueError, RecursionError) as error:
-        return Settings(problems=(f"{file}: not valid TOML, so none of it applies: {error}",))
-    return parse_settings(table, str(file), file.parent)
+        message = f"not valid TOML, so none of it applies: {error}"
+        problem = SettingProblem(message, (), str(file), file, range_of_error(Source(text), error))
+        return _Project(file, Settings(problems=(problem,)))
+    project = _Project(file, parse_settings(table, str(file), file.parent, is_project_file=True), Source(text))
+    problems = tuple(
+        project.placed(problem) if number < _MOST_PROBLEMS_PLACED else replace(problem, file=file)
+        for number, problem in enumerate(project.settings.problems)
+    )
+    return replace(project, settings=replace(project.settings, problems=problems))
 
 
 @lru_cache(maxsize=4)

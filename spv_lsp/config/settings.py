@@ -10,13 +10,17 @@ from pathlib import Path
 from typing import Literal
 
 from spv_lsp.checks.rules import all_codes
+from spv_lsp.config.exclusion import Exclusion, parse_exclusion
+from spv_lsp.config.problems import SettingProblem
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import SUPPORTED
 from spv_lsp.options import Options, target_error
 from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.paths import is_network_path
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
 KEYS = ("mlirVersion", "target", "dialect", "severity")
+PROJECT_KEYS = ("exclude",)  # only in spv-lsp.toml: an editor checks whatever file is opened
 LEVELS: Mapping[str, Severity | None] = {**{severity.value: severity for severity in Severity}, "off": None}
 
 MlirVersion = int | Literal["auto"]
@@ -30,7 +34,8 @@ class Settings:
     target: str | None = None
     dialect: Path | None = None
     severities: Mapping[str, Severity | None] = field(default_factory=dict)
-    problems: tuple[str, ...] = ()  # one message for each setting that was left out
+    exclude: Exclusion | None = None
+    problems: tuple[SettingProblem, ...] = ()  # one for each setting that was left out
 
     def over(self, weaker: Settings) -> Settings:
         """These settings, with the gaps filled from `weaker`."""
@@ -40,6 +45,7 @@ class Settings:
             self.target or weaker.target,
             self.dialect or (None if pinned else weaker.dialect),
             {**weaker.severities, **self.severities},
+            self.exclude or weaker.exclude,
             self.problems + weaker.problems,
         )
 
@@ -49,12 +55,12 @@ class Settings:
         return Options(release=release, dialect=dialect, target=self.target, severities=self.severities)
 
 
-def parse_settings(table: object, origin: str, folder: Path | None) -> Settings:
+def parse_settings(table: object, origin: str, folder: Path | None, is_project_file: bool = False) -> Settings:
     """Keep what is valid in `table`, and describe the rest. Relative paths start at `folder`."""
     if not isinstance(table, Mapping):
-        return Settings(problems=(f"{origin}: expected a table of settings, not {_shown(table)}",))
-    problems: list[str] = []
-    mlir_version, target, dialect = None, None, None
+        return Settings(problems=(SettingProblem(f"expected a table of settings, not {_shown(table)}", (), origin),))
+    problems: list[SettingProblem] = []
+    mlir_version, target, dialect, exclude = None, None, None, None
     severities: dict[str, Severity | None] = {}
     for key, value in table.items():
         if value is None or value == "":  # how an editor spells 'unset'
@@ -68,13 +74,18 @@ def parse_settings(table: object, origin: str, folder: Path | None) -> Settings:
                 dialect = parse_path(value, folder)
             elif key == "severity":
                 severities, errors = _parse_severities(value)
-                problems += [f"{origin}: {fault}" for fault in errors]
+                problems += [SettingProblem(message, (key, code), origin) for code, message in errors.items()]
+            elif key == "exclude":
+                if not (is_project_file and folder):
+                    raise ValueError("this setting belongs in spv-lsp.toml")
+                exclude = parse_exclusion(value, folder)
             else:
-                hint = did_you_mean(closest(key, KEYS)) or f"; the settings are {listing(KEYS, 'and')}"
-                problems.append(f"{origin}: unknown setting '{shortened(key)}'{hint}")
+                keys = (*KEYS, *PROJECT_KEYS) if is_project_file else KEYS
+                hint = did_you_mean(closest(key, keys)) or f"; the settings are {listing(keys, 'and')}"
+                problems.append(SettingProblem(f"unknown setting '{shortened(key)}'{hint}", (key,), origin))
         except ValueError as error:
-            problems.append(f"{origin}: {key}: {error}")
-    return Settings(mlir_version, target, dialect, severities, tuple(problems))
+            problems.append(SettingProblem(f"{key}: {error}", (key,), origin))
+    return Settings(mlir_version, target, dialect, severities, exclude, tuple(problems))
 
 
 def parse_mlir_version(value: object) -> MlirVersion:
@@ -94,9 +105,12 @@ def parse_target(value: object) -> str:
     return value.strip()
 
 
-def parse_path(value: object, folder: Path | None) -> Path:
+def parse_path(value: object, folder: Path | None, trusted: bool = False) -> Path:
+    """Only a `trusted` value, one that the user typed as a flag, may name another host."""
     if not isinstance(value, str) or "\0" in value:
         raise ValueError(f"expected a path, not {_shown(value)}")
+    if is_network_path(value) and not trusted:
+        raise ValueError(f"{_shown(value)} is a network path, which settings may not name; use a local copy")
     path = Path(os.path.expanduser(value))
     if folder is None and not path.is_absolute():
         raise ValueError(f"{_shown(value)} is relative, and no workspace folder is open; give an absolute path")
@@ -112,18 +126,19 @@ def parse_severity(code: str, level: object) -> Severity | None:
     return LEVELS[level]
 
 
-def _parse_severities(table: object) -> tuple[dict[str, Severity | None], list[str]]:
+def _parse_severities(table: object) -> tuple[dict[str, Severity | None], dict[str, str]]:
+    """The valid entries, and a message for each of the other codes."""
     if not isinstance(table, Mapping):
         if table == []:  # Lua has one spelling for an empty table and an empty list
-            return {}, []
+            return {}, {}
         raise ValueError(f"expected a table from diagnostic codes to severities, not {_shown(table)}")
-    severities, errors = {}, []
+    severities, errors = {}, {}
     for code, level in table.items():
         try:
             if level is not None and level != "":
                 severities[code] = parse_severity(code, level)
         except ValueError as error:
-            errors.append(f"severity.{shortened(code)}: {error}")
+            errors[code] = f"severity.{shortened(code)}: {error}"
     return severities, errors
 
 

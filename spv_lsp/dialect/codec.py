@@ -29,7 +29,7 @@ _ALWAYS = Availability()
 
 
 def checksum(body: str) -> str:
-    return f"{zlib.crc32(body.encode()):08x}"
+    return f"{zlib.crc32(body.encode(errors='replace')):08x}"
 
 
 def encode(dialect: Dialect) -> str:

@@ -8,6 +8,8 @@ from spv_lsp.dialect import codec
 from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import RELEASES
+from spv_lsp.text.decoding import NotText, decode
+from spv_lsp.text.source import split_lines
 
 __all__ = ["DialectError", "import_dialect", "read_dialect"]
 
@@ -50,9 +52,13 @@ def _text(path: Path) -> str:
     try:
         if path.exists() and not path.is_file():  # reading a pipe or a device might never end
             raise DialectError(f"cannot read the dialect file {path}: it is not a regular file")
-        return path.read_text(encoding="utf-8-sig", errors="replace")
+        text = decode(path.read_bytes()).text
+    except NotText:
+        raise DialectError(f"{path} is not a dialect file, since it is not text; {_AGAIN}") from None
     except (OSError, ValueError) as error:
         raise DialectError(f"cannot read the dialect file {path}: {getattr(error, 'strerror', error)}") from error
+    # The checksum is of the rows as they were written, and editors and git change the white space around them.
+    return "".join(f"{row}\n" for line in split_lines(text) if (row := line.strip()))
 
 
 def import_dialect(path: str | os.PathLike[str], tblgen: str | None = None) -> str:

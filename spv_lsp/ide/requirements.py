@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from typing import Any, Literal, NamedTuple
 
@@ -190,8 +190,8 @@ def as_json(found: Requirements) -> Json:
     }
 
 
-def as_text(module: Json, path: str) -> str:
-    """The report on one module of `as_json`."""
+def as_text(module: Json, path: str, escape: Callable[[str], str] = str) -> str:
+    """The report on one module of `as_json`. Each line goes through `escape`, as a name can hold any character."""
     title = f"module @{module['name']}" if module["name"] else "module"
     lines = [f"{path}:{module['line']}: {title} requires {module['triple']}"]
     if not module["complete"]:
@@ -204,4 +204,4 @@ def as_text(module: Json, path: str) -> str:
             lines.append(f"    {where}{subject}")
         if item["more"]:
             lines.append(f"    and {counted(item['more'], 'more use')}")
-    return "\n".join(lines)
+    return "\n".join(map(escape, lines))

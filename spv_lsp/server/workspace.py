@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from spv_lsp.config.problems import SettingProblem
 from spv_lsp.config.resolver import Configuration, resolve
 from spv_lsp.config.settings import Settings
 from spv_lsp.options import Options
@@ -19,7 +20,7 @@ class Workspace:
         self.folders: dict[Path, str] = {}  # the URI of each path
         self.editor_settings = EditorSettings(client, initialization_options)
         self._flags = flags
-        self._problems: dict[str | None, tuple[str, ...]] = {}  # those on show, by the document that they affect
+        self._problems: dict[str | None, tuple[SettingProblem, ...]] = {}  # those on show, by document
         self._places: dict[str | None, tuple[Path | None, Path | None, Path | None]] = {}
 
     def change_folders(self, added: object, removed: object = None) -> None:

@@ -85,7 +85,7 @@ class Source:
         start, end = sorted(map(self.clamp, where))
         lines, first, stop = self.lines, start.line, end.line + 1
         joined = lines[first][: start.column] + text + lines[end.line][end.column :]
-        if first and joined.startswith("\n") and lines[first - 1].endswith("\r"):  # the two now parsed op one CRLF
+        if first and joined.startswith("\n") and lines[first - 1].endswith("\r"):  # the two now form one CRLF
             first -= 1
             joined = lines[first] + joined
         new = split_lines(joined)

@@ -2,7 +2,9 @@ import os
 
 import pytest
 
-from spv_lsp.cli.files import FileError, find_files, read_file, write_file
+from spv_lsp.cli.files import FileError, read_file, write_file
+from spv_lsp.cli.finding import find_files
+from spv_lsp.cli.writing import write_atomically
 from spv_lsp.text.decoding import MAX_BYTES
 
 
@@ -54,8 +56,8 @@ def test_a_file_that_changed_meanwhile_is_left_alone(tmp_path):
     assert (path.read_text(), os.listdir()) == ("// saved by the editor", ["k.mlir"])
 
 
-def test_text_that_the_encoding_cannot_hold(tmp_path):
-    (tmp_path / "k.mlir").write_bytes(b"// \xe9")
-    with pytest.raises(FileError, match="latin-1 cannot hold '漢'"):
-        write_file(read_file("k.mlir"), "// 漢")
-    assert (tmp_path / "k.mlir").read_bytes() == b"// \xe9"
+def test_a_new_file_gets_the_usual_permissions(tmp_path):
+    (tmp_path / "usual").touch()
+    write_atomically("new", b"text")
+    assert (tmp_path / "new").read_bytes() == b"text"
+    assert os.stat("new").st_mode == os.stat("usual").st_mode

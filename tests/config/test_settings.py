@@ -5,6 +5,7 @@ import pytest
 from spv_lsp.config.resolver import resolve
 from spv_lsp.config.settings import Settings, parse_settings
 from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.source import Source
 
 TRIPLE = "#spirv.vce<v1.3, [Shader], []>"
 
@@ -32,13 +33,16 @@ def test_an_editors_empty_values_are_unset():
         ({"target": "#spirv.vce<v1.3, [Shadr], []>"}, "target: "),
         ({"dialect": 3}, "dialect: expected a path, not 3"),
         ({"dialect": "d.json"}, "dialect: 'd.json' is relative"),
+        ({"dialect": r"\\host\share\d.json"}, r"dialect: '\\host\share\d.json' is a network path"),
+        ({"dialect": r"/\host/share"}, r"dialect: '/\host/share' is a network path"),
+        ({"exclude": ["build"]}, "exclude: this setting belongs in spv-lsp.toml"),
         ({"severity": "off"}, "severity: expected a table"),
     ],
 )
 def test_a_bad_setting_is_named_and_the_rest_applies(table, message):
     settings = parse_settings({"target": TRIPLE, "mlirVersion": 20, **table}, "here", None)
     [problem] = settings.problems
-    assert problem.startswith(f"here: {message}")
+    assert str(problem).startswith(f"here: {message}")
     assert settings.target == TRIPLE or settings.mlir_version == 20
 
 
@@ -46,7 +50,7 @@ def test_each_severity_stands_alone():
     table = {"missing-capabilty": "off", "missing-extension": "warnin", "version-too-low": "hint"}
     settings = parse_settings({"severity": table}, "here", None)
     assert settings.severities == {"version-too-low": Severity.HINT}
-    assert settings.problems == (
+    assert tuple(map(str, settings.problems)) == (
         "here: severity.missing-capabilty: unknown diagnostic code 'missing-capabilty'; "
         "did you mean 'missing-capability'?",
         "here: severity.missing-extension: 'warnin' is not a severity; did you mean 'warning'?",
@@ -94,5 +98,23 @@ def test_unusable_files(tmp_path, text, message):
     (tmp_path / "spv-lsp.toml").write_text(text)
     found = resolve(tmp_path, Settings(target=TRIPLE))
     [problem] = found.problems
-    assert message in problem
+    assert message in str(problem)
     assert (found.options.target, found.options.dialect) == (TRIPLE, None)
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "line", "word"),
+    [
+        ('# taget = 1\n  "taget" = 1', ("taget",), 1, "taget"),
+        ('mlirVersion = 22\n[severity]\nunknown-op = "of"', ("severity", "unknown-op"), 2, "unknown-op"),
+        ('severity = {unknown-op = "off", nothing = "off"}', ("severity", "nothing"), 0, "nothing"),
+        ('\ndialect = "none.json"', ("dialect",), 1, "dialect"),
+        ('exclude = "build"', ("exclude",), 0, "exclude"),
+        ("\ntarget = vulkan1.1", (), 1, "vulkan1.1"),
+    ],
+)
+def test_a_problem_knows_its_place(tmp_path, text, key, line, word):
+    (tmp_path / "spv-lsp.toml").write_text(text)
+    [problem] = resolve(tmp_path).problems
+    assert (problem.file, problem.key) == (tmp_path / "spv-lsp.toml", key)
+    assert (problem.range.start.line, Source(text).slice(*problem.range)) == (line, word)

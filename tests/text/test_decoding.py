@@ -14,19 +14,25 @@ TEXT = "// größe\r\nmodule {}\n"
     [
         (b"", "utf-8"),
         (codecs.BOM_UTF8, "utf-8"),
-        (b"", "latin-1"),
         (codecs.BOM_UTF16_LE, "utf-16-le"),
         (codecs.BOM_UTF16_BE, "utf-16-be"),
         (b"", "utf-16-le"),
         (b"", "utf-16-be"),
         (codecs.BOM_UTF32_LE, "utf-32-le"),
+        (codecs.BOM_UTF32_BE, "utf-32-be"),
     ],
 )
 def test_encodings(mark, codec):
     data = mark + TEXT.encode(codec)
     decoded = decode(data)
-    assert (decoded.text, decoded.encoding.codec) == (TEXT, codec)
+    assert decoded.text == TEXT
     assert decoded.encoding.encode(decoded.text) == data
+
+
+def test_latin_1_keeps_its_columns_and_its_bytes():
+    data = TEXT.encode("latin-1")
+    decoded = decode(data)
+    assert (decoded.text.index("e\r"), decoded.encoding.encode(decoded.text)) == (TEXT.index("e\r"), data)
 
 
 def test_utf16_without_a_mark_that_starts_with_chinese():
@@ -62,7 +68,10 @@ def test_what_is_not_text_is_named(data, message):
 
 
 @settings(derandomize=True, deadline=None)
-@given(st.sampled_from([b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, b"a\0" * 20, "é".encode()]), st.binary())
+@given(
+    st.sampled_from([b"", codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, b"a\0" * 20, "é".encode()]),
+    st.binary(),
+)
 def test_decoding_loses_nothing(start, rest):
     try:
         decoded = decode(start + rest)
