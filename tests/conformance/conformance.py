@@ -14,6 +14,12 @@ edits       random edits: after each, the diagnostics equal those of the same te
 fixes       an empty target, then preferred quick fixes until none is left: --spirv-update-vce accepts the result
 formatting  mlir-opt's output with its spacing damaged: formatting restores it
 rename      a value, block or symbol is renamed: mlir-opt sees the same program; other functions are untouched
+
+These three take the functions of any dialect from the corpus, and put each in a gpu.module:
+
+conversion    retyped, under random targets: an error that names what is missing iff --convert-*-to-spirv leaves an op
+legalization  under a rich target: not-convertible or needs-earlier-pass iff some op is left over
+kernel_slips  one slip in an op that has a conversion: an error iff mlir-opt gives one
 """
 
 from __future__ import annotations
@@ -21,11 +27,13 @@ from __future__ import annotations
 import argparse
 import json
 import random
+import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
 from client import Client, Json, ServerFailed
-from corpus import Chunk, read_chunks
+from conversion import conversion, kernel_slips, legalization
+from corpus import SPIRV, Chunk, read_chunks
 from editing import edits, fixes, formatting, rename
 from judges import Case, Suite
 from queries import completion, hover
@@ -46,7 +54,12 @@ _SUITES = (
     fixes,
     formatting,
     rename,
+    conversion,
+    legalization,
+    kernel_slips,
 )
+_FUNCTION = re.compile(r"func\.func")
+_WANTED = dict.fromkeys(("conversion", "legalization", "kernel_slips"), _FUNCTION)  # what a chunk must hold
 SUITES: dict[str, Suite] = {suite.__name__: suite for suite in _SUITES}
 
 
@@ -83,13 +96,13 @@ def main() -> None:
     parser.add_argument("--dump", type=Path, help="write every failing document to this folder")
     parser.add_argument("--json", action="store_true")
     args = parser.parse_args()
-    chunks = read_chunks(args.corpus)
-    if not chunks:
-        raise SystemExit("no SPIR-V found in the corpus")
-    if args.sample:
-        chunks = random.Random(args.seed).sample(chunks, min(args.sample, len(chunks)))
     scores = {}
     for name in args.suites or SUITES:
+        chunks = read_chunks(args.corpus, _WANTED.get(name, SPIRV))
+        if not chunks:
+            raise SystemExit(f"nothing for {name} in the corpus")
+        if args.sample:
+            chunks = random.Random(args.seed).sample(chunks, min(args.sample, len(chunks)))
 
         def derive(chunk: Chunk, suite: Suite = SUITES[name]) -> list[Case]:
             return list(suite(chunk, random.Random(f"{args.seed}{chunk.text}"), args.release))

@@ -34,7 +34,7 @@ class Chunk:
     text: str
 
 
-def read_chunks(folders: list[Path]) -> list[Chunk]:
+def read_chunks(folders: list[Path], wanted: re.Pattern[str] = SPIRV) -> list[Chunk]:
     """Split files at `// -----` and drop every comment, so `expected-error` gives no answer away."""
     chunks: dict[str, Chunk] = {}
     for folder in folders:
@@ -43,16 +43,16 @@ def read_chunks(folders: list[Path]) -> list[Chunk]:
             for part in re.split(r"(?m)^// -----.*$", path.read_text(errors="replace")):
                 text = _COMMENT.sub(lambda match: match[1] or "", part)
                 text = "".join(f"{row.rstrip()}\n" for row in text.split("\n") if row.strip())
-                if SPIRV.search(text):
+                if wanted.search(text):
                     chunks.setdefault(text, Chunk(f"{path.relative_to(folder)}:{line}", text))
                 line += part.count("\n")
     return list(chunks.values())
 
 
-def mutate(chunk: Chunk, rng: random.Random) -> Chunk | None:
-    """Make one slip in one SPIR-V op: a type, keyword, number, name or separator, or lose or move the line."""
+def mutate(chunk: Chunk, rng: random.Random, op: re.Pattern[str] = SPIRV_OP) -> Chunk | None:
+    """Make one slip in one op: a type, keyword, number, name or separator, or lose or move the line."""
     lines = chunk.text.split("\n")
-    candidates = [n for n, line in enumerate(lines) if SPIRV_OP.match(line)]
+    candidates = [n for n, line in enumerate(lines) if op.match(line)]
     if not candidates:
         return None
     n = rng.choice(candidates)
