@@ -5,6 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from spv_lsp.checks.api.context import Context, query
+from spv_lsp.checks.queries.graphs import strong_components
 from spv_lsp.checks.queries.module import entry_points, function_named, module_body
 from spv_lsp.ir.nodes import Statement
 
@@ -35,6 +36,13 @@ def calls_in(function: Statement, context: Context) -> dict[Statement, Statement
         if call and callee and callee.parsed.has("function"):
             calls[callee] = call
     return calls
+
+
+@query
+def call_groups(module: Statement, context: Context) -> list[tuple[Statement, ...]]:
+    """A module's functions, callees before their callers. Those that call each other in a circle form one group."""
+    functions = context.members(module.regions[0], "func")
+    return strong_components({function: list(calls_in(function, context)) for function in functions})
 
 
 def _function_of(op: Statement, context: Context) -> Statement | None:

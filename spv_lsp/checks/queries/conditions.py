@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import replace
+from typing import Literal
 
 from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Condition, Problem, Related, where
@@ -28,10 +29,26 @@ def execution_models(op: Statement, context: Context) -> frozenset[str | None]:
     return _execution_models(body.owner, context) if body and body.owner else frozenset()
 
 
-# A module with an entry point is finished: no pass is still to add what spirv-val wants.
-FINISHED = where(execution_models)
+@query
+def _kind(module: Statement, context: Context) -> Literal["shader", "kernel"] | None:
+    """None while it is unfinished. What makes a shader is the capability, which a shader's entry point needs anyway."""
+    requires, models = context.requires(module), _execution_models(module, context)
+    capabilities = (requires.capabilities if requires else None) or frozenset()
+    if not models and "Linkage" not in capabilities:
+        return None
+    return "shader" if "Shader" in capabilities or models - {None, "Kernel"} else "kernel"
+
+
+def _kind_around(op: Statement, context: Context) -> str | None:
+    body = module_body(op)
+    return _kind(body.owner, context) if body and body.owner else None
+
+
+# A module is finished if it has an entry point, or is a library and says so by requiring Linkage. No pass is then still
+# to add what spirv-val wants.
+FINISHED = where(_kind_around)
 # A finished module that is held to the rules for shaders, from which kernels are exempt.
-SHADER = where(lambda op, context: execution_models(op, context) - {None, "Kernel"})
+SHADER = where(lambda op, context: _kind_around(op, context) == "shader")
 
 
 def under(is_affected: Callable[[Environment], bool]) -> Condition:

@@ -34,6 +34,11 @@ def function_named(op: ParsedOp) -> SymbolAttr | None:
     return symbol if isinstance(symbol, SymbolAttr) else None
 
 
+def interface_of(entry: ParsedOp) -> list[SymbolAttr]:
+    found = entry.attributes.get("interface")
+    return [one for one in found.elements if isinstance(one, SymbolAttr)] if isinstance(found, ArrayAttr) else []
+
+
 def mode_values(mode: ParsedOp) -> list[IntegerAttr]:
     values = mode.attributes.get("values")
     return [one for one in values.elements if isinstance(one, IntegerAttr)] if isinstance(values, ArrayAttr) else []

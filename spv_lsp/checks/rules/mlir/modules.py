@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
@@ -41,8 +41,19 @@ def _is_in_spirv_module(op: Statement, context: Context) -> bool:
     return parent is not None and parent.parsed.is_spirv
 
 
-def _identity(entry: ParsedOp) -> tuple[str | None, list[str]]:
-    return entry.keyword("execution_model"), [symbol.name for symbol in symbols_in(entry, "fn")]
+_Identity = tuple[str | None, tuple[str, ...]]
+
+
+def _identity(entry: ParsedOp) -> _Identity:
+    return entry.keyword("execution_model"), tuple(symbol.name for symbol in symbols_in(entry, "fn"))
+
+
+@query
+def _repeated_entry_points(module: Statement, context: Context) -> dict[Statement, Statement]:
+    """Each with the first one that has its model and its function."""
+    firsts: dict[_Identity, Statement] = {}
+    entries = context.members(module.regions[0], "EntryPoint")
+    return {op: first for op in entries if (first := firsts.setdefault(_identity(op.parsed), op)) is not op}
 
 
 @context_rule("EntryPoint", emits=[DUPLICATE_ENTRY_POINT, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND])
@@ -53,11 +64,9 @@ def duplicate_entry_point(op: Statement, context: Context) -> Iterator[Problem]:
         for symbol in symbols_in(op.parsed, name):
             if isinstance(found := resolve(op, symbol, (key,), context), Problem):
                 yield found
-    model, functions = own = _identity(op.parsed)
-    others = context.members(op.block.region, "EntryPoint")
-    alike = (entry for entry in others if functions and functions[0] in entry.parsed.references)
-    first = next((entry for entry in alike if _identity(entry.parsed) == own), op)
-    if first is not op and model and functions:
+    (model, functions), module = _identity(op.parsed), op.region.owner
+    first = _repeated_entry_points(module, context).get(op) if module else None
+    if first and model and functions:
         message = f"@{shortened(functions[0])} is already a {model} entry point"
         related = (Related(first, None, "it is declared here"),)
         yield DUPLICATE_ENTRY_POINT.at(op.parsed.span_of("fn"), message, related=related)

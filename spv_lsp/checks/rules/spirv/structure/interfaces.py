@@ -4,17 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from functools import partial
+from itertools import islice
 
 from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
-from spv_lsp.checks.queries.module import function_named, module_body, pointer_of
+from spv_lsp.checks.queries.global_uses import use_of, used_variables
+from spv_lsp.checks.queries.module import function_named, interface_of, module_body, pointer_of
 from spv_lsp.checks.queries.origins import dangling
-from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.attributes import SymbolAttr
 from spv_lsp.text.diagnostic import Fix, Severity
 from spv_lsp.text.source import Range, TextEdit
 from spv_lsp.text.span import Span
@@ -38,11 +39,7 @@ SURPLUS_INTERFACE_VARIABLE = Code(
 _LISTS_EVERYTHING = (1, 4)
 _ALWAYS_LISTED = ("Input", "Output")
 _MOST_NAMED = 8
-
-
-def _listed(entry: ParsedOp) -> list[SymbolAttr]:
-    found = entry.attributes.get("interface")
-    return [one for one in found.elements if isinstance(one, SymbolAttr)] if isinstance(found, ArrayAttr) else []
+_MOST_ADDED = 200  # by one fix; without a bound, many entry points times many variables is quadratic
 
 
 def _lists_everything(op: Statement, context: Context) -> bool | None:
@@ -54,23 +51,6 @@ def _lists_everything(op: Statement, context: Context) -> bool | None:
     return False if target and target.version and target.version < _LISTS_EVERYTHING else None
 
 
-def _variables_used(entry: Statement, function: Statement, context: Context) -> dict[Statement, Statement]:
-    """The global variables that a function and its callees use, each with an op that does."""
-    used: dict[Statement, Statement] = {}
-    pending, seen = [function], {function}
-    while pending:
-        for name, users in context.symbol_uses(pending.pop()).items():
-            found = context.symbol(entry, name)
-            user = next((op for op in users if op.parsed.key in ("mlir.addressof", "FunctionCall")), None)
-            if found and user and found not in seen:
-                seen.add(found)
-                if found.parsed.has("function"):
-                    pending.append(found)
-                else:
-                    used[found] = user
-    return used
-
-
 @context_rule("EntryPoint", emits=[MISSING_INTERFACE_VARIABLE, DANGLING_SYMBOL, SURPLUS_INTERFACE_VARIABLE])
 def missing_interface_variable(op: Statement, context: Context) -> Iterator[Problem]:
     symbol, attribute = function_named(op.parsed), op.parsed.attributes.get("interface")
@@ -80,7 +60,7 @@ def missing_interface_variable(op: Statement, context: Context) -> Iterator[Prob
     everything = _lists_everything(op, context)
     listed: set[Statement] = set()
     misspelt = False
-    for item in _listed(op.parsed):
+    for item in interface_of(op.parsed):
         variable = context.symbol(op, item.name)
         if variable is None:
             misspelt = True
@@ -95,24 +75,20 @@ def missing_interface_variable(op: Statement, context: Context) -> Iterator[Prob
         listed.add(variable)
     if misspelt:
         return
-    used = _variables_used(op, function, context)
-    missing = [
-        variable
-        for variable in sorted(used.keys() - listed, key=order)
-        if (pointer := pointer_of(variable.parsed)) and (everything or pointer.storage_class in _ALWAYS_LISTED)
-    ]
+    used = used_variables(function, context, *(() if everything else _ALWAYS_LISTED))
+    missing = list(islice((variable for variable in used if variable not in listed), _MOST_ADDED))
     if missing:
-        yield _missing(symbol, {variable: used[variable] for variable in missing}, bool(everything))
+        users = [use_of(variable, function, context) for variable in missing[:_MOST_NAMED]]
+        yield _missing(symbol, missing, users, bool(everything))
 
 
-def _missing(function: SymbolAttr, users: dict[Statement, Statement], everything: bool) -> Problem:
-    names = [variable.word(variable.parsed.symbol.span) for variable in users if variable.parsed.symbol]
+def _missing(function: SymbolAttr, variables: list[Statement], users: list[Statement], everything: bool) -> Problem:
+    names = [variable.word(variable.parsed.symbol.span) for variable in variables if variable.parsed.symbol]
     names = [name if name.startswith("@") else f"@{name}" for name in names]  # the generic form has a string
     shown = [shortened(name) for name in names[:_MOST_NAMED]]
-    related = tuple(
-        Related(user, None, f"{name} is used here") for name, user in zip(shown, users.values(), strict=False)
-    )
-    subject = listing(shown + [f"{len(names) - len(shown)} more"] * (len(names) > len(shown)), "and")
+    related = tuple(Related(user, None, f"{name} is used here") for name, user in zip(shown, users, strict=False))
+    more = "more" if len(names) == _MOST_ADDED else f"{len(names) - len(shown)} more"
+    subject = listing(shown + [more] * (len(names) > len(shown)), "and")
     rule = "from SPIR-V 1.4 on it must list every global" if everything else "it must list every Input and Output"
     message = f"this entry point's interface omits {subject}; {rule} variable that its function uses"
     fixes = partial(_adding, names, subject)
@@ -120,7 +96,7 @@ def _missing(function: SymbolAttr, users: dict[Statement, Statement], everything
 
 
 def _adding(names: list[str], subject: str, entry: Statement) -> tuple[Fix, ...]:
-    listed, text = _listed(entry.parsed), "".join(f", {name}" for name in names)
+    listed, text = interface_of(entry.parsed), "".join(f", {name}" for name in names)
     if listed or not entry.parsed.is_generic:
         end = entry.range(listed[-1].span if listed else entry.parsed.span_of("fn")).end
     else:
@@ -134,7 +110,7 @@ def _surplus(message: str, item: SymbolAttr) -> Problem:
 
 
 def _removing(item: SymbolAttr, entry: Statement) -> tuple[Fix, ...]:
-    spans = [one.span for one in _listed(entry.parsed)]
+    spans = [one.span for one in interface_of(entry.parsed)]
     index = spans.index(item.span)
     if index or not entry.parsed.is_generic:
         span = Span((spans[index - 1] if index else entry.parsed.span_of("fn")).end, item.span.end)
