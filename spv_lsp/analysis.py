@@ -59,7 +59,8 @@ class Analysis:
         self._diagnostics: list[Diagnostic] | None = None
 
     def _clear(self) -> None:
-        self._document, self._checker = Document(self.dialect), Checker(self.default_target)
+        self._document = Document(self.dialect, has_default_target=self.default_target is not None)
+        self._checker = Checker(self.default_target)
         is_auto = not (self.options.release or self.options.dialect)
         self._chooser = Chooser(self._document, self._dialects) if is_auto else None
 

@@ -74,6 +74,15 @@ MATRIX_ALIGNMENT = ReleaseRange(first=21)  # a cooperative matrix may be loaded 
 SHAPED_MATRICES = ReleaseRange(first=21)  # a cooperative matrix has a shape, and so may be a dense constant
 GLOBAL_FROM_GLOBAL = ReleaseRange(last=21)  # a global variable may be initialized with another
 
+# The verifiers of the source dialects.
+SCALABLE_SPLATS = ReleaseRange(first=19)  # a constant of a scalable vector has one value
+INTEGER_COMPLEX_CONSTANTS = ReleaseRange(first=18)  # complex.constant may hold integers
+POISON_INDICES = ReleaseRange(first=20)  # a position or a shuffle may hold -1
+DYNAMIC_VIEW_TYPES = ReleaseRange(first=20)  # what memref.reinterpret_cast gets as a value is ? in its result
+VECTOR_ACCESS_RANKS = ReleaseRange(first=21)  # a loaded or stored vector has no more dimensions than its memref
+SCALAR_VECTOR_PARTS = ReleaseRange(first=21)  # vector.extract and vector.insert take a scalar, not a 0-D vector
+SIGNLESS_CONSTANT_ELEMENTS = ReleaseRange(first=22)  # the elements of an arith.constant are signless, like a scalar
+
 # --spirv-update-vce.
 CHECKED_SIGNATURES = ReleaseRange(first=22)  # it checks signatures
 CHECKED_CAPABILITY_VERSIONS = ReleaseRange(first=22)  # it checks the versions of capabilities

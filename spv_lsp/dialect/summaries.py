@@ -4,10 +4,18 @@ from functools import cache
 
 from spv_lsp.dialect import jsonlines, khronos
 from spv_lsp.dialect.model import OpSpec
+from spv_lsp.dialect.source_dialects import is_source_name
 
 _KHRONOS = "https://registry.khronos.org/SPIR-V/specs/unified1"
 _CORE = f"{_KHRONOS}/SPIRV.html"
-_MLIR = "https://mlir.llvm.org/docs/Dialects/SPIR-V/"
+_DIALECTS = "https://mlir.llvm.org/docs/Dialects"
+_MLIR = f"{_DIALECTS}/SPIR-V/"
+
+# The pages of MLIR's manual for the source dialects.
+_SOURCE_PAGES = {
+    "arith": "ArithOps", "cf": "ControlFlowDialect", "complex": "ComplexOps", "func": "Func", "gpu": "GPU",
+    "index": "IndexOps", "math": "MathOps", "memref": "MemRef", "scf": "SCFDialect", "ub": "UBOps", "vector": "Vector",
+}  # fmt: skip
 
 # Extensions that never entered Khronos's registry.
 _UNREGISTERED = {
@@ -59,14 +67,20 @@ _ENUM_EXTENSIONS = {
 
 
 @cache
-def _summaries() -> dict[str, str]:
-    pairs = (line.partition(": ") for line in jsonlines.shipped("summaries.txt").splitlines())
+def _summaries(file: str) -> dict[str, str]:
+    pairs = (line.partition(": ") for line in jsonlines.shipped(file).splitlines())
     return {key: text for key, _, text in pairs}
 
 
 def summary(op: OpSpec) -> str:
     """An op that only an imported dialect has gets the first line of its own documentation, if it has any."""
-    return _summaries().get(op.key) or (op.documentation or "").partition("\n")[0]
+    file = "source_summaries.txt" if is_source_name(op.name) else "summaries.txt"
+    return _summaries(file).get(op.key) or (op.documentation or "").partition("\n")[0]
+
+
+def source_dialect_url(name: str) -> str:
+    """The page of the source dialect that an op or an enum belongs to."""
+    return f"{_DIALECTS}/{_SOURCE_PAGES[name.partition('.')[0]]}/"
 
 
 def specification_url(op: OpSpec) -> str:

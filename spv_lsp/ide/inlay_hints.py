@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.ide.support.placing import statements_on
+from spv_lsp.ide.support.source_types import with_source_types
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, Type, walk
 from spv_lsp.text.source import Position
@@ -28,7 +29,7 @@ def inlay_hints(analysis: Analysis, first: int, last: int) -> Iterator[Hint]:
         parsed = statement.parsed
         hints = parsed.memo.get(inlay_hints)
         if hints is None:
-            hints = parsed.memo[inlay_hints] = tuple(_hints(parsed))
+            hints = parsed.memo[inlay_hints] = tuple(_hints(with_source_types(statement)))
         for span, text in hints:
             position = statement.range(span).end
             if first <= position.line <= last:

@@ -7,6 +7,7 @@ from typing import NamedTuple
 from spv_lsp.analysis import Analysis
 from spv_lsp.dialect.formats.elements import Directive
 from spv_lsp.dialect.model import Dialect, OpSpec
+from spv_lsp.dialect.source_dialects import enum_named
 from spv_lsp.dialect.summaries import summary
 from spv_lsp.ide.support.cursor import Site, site_at
 from spv_lsp.ide.support.synopsis import Part, synopsis, value_named
@@ -35,7 +36,7 @@ def signature_help(analysis: Analysis, position: Position) -> Signature | None:
     """None outside an op, on its name, and for an op in generic form or with no known format."""
     site = site_at(analysis, position)
     parsed = site.parsed if site else None
-    if not site or not parsed or not parsed.spec or parsed.is_generic or not parsed.is_spirv:
+    if not site or not parsed or not parsed.spec or parsed.is_generic or not (parsed.is_spirv or parsed.is_source):
         return None
     text, parts = synopsis(parsed.spec, parsed.dialect)
     if not parts:
@@ -67,7 +68,7 @@ def _description(part: Part, spec: OpSpec, dialect: Dialect) -> str:
         return "the type that is pointed to" if is_pointee else describe(value.constraint)
     attribute = spec.attributes.get(part.name)
     name = "StorageClass" if part.name == "storage_class" else attribute.detail if attribute else None
-    enum = dialect.enums.get(name or "")
+    enum = enum_named(dialect, name) if name and "." in name else dialect.enums.get(name or "")
     if enum is None:
         return ""
     return with_article(enum.noun) + (f": {listing(enum.cases)}" if len(enum.cases) <= _MOST_KEYWORDS else "")

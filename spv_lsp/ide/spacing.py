@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import NamedTuple
 
+from spv_lsp.dialect.formats.host_ops import OTHER_OPS
 from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.syntax.tokens import TokenTree, parse, walk
 from spv_lsp.syntax.values.types import SPIRV_PREFIXES
@@ -100,7 +101,9 @@ class _Walk:
     def __init__(self, parsed: ParsedOp) -> None:
         self.parsed, self.template = parsed, parsed.template
         self.declared = {binding.span.start for binding in parsed.bindings}
-        self.is_known = bool(parsed.spec) or parsed.role in (Role.LABEL, Role.ALIAS)
+        # The other ops of source dialects are read only in kernels, and should look the same in host code.
+        self.is_known = bool(parsed.spec) and (parsed.is_spirv or parsed.name in OTHER_OPS)
+        self.is_known |= parsed.role in (Role.LABEL, Role.ALIAS)
         self.is_known |= parsed.is_generic and parsed.results is not None
 
     def statement(self, items: Sequence[TokenTree]) -> Iterator[Space | Break]:

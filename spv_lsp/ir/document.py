@@ -11,7 +11,6 @@ from spv_lsp.ir.dirty import Stretch
 from spv_lsp.ir.index import Changes, Index
 from spv_lsp.ir.nesting import pair_braces, unseal
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
-from spv_lsp.ir.parse_cache import ParseCache
 from spv_lsp.ir.sequence import Page, Sequence
 from spv_lsp.ir.structure import Builder, character_of
 from spv_lsp.syntax.split import DEDENTED, HEADLESS, OPEN, PLAIN, SPLIT, Kind, Segment, split, with_dedents
@@ -21,12 +20,12 @@ SLICE = 2000  # statements between two chances to do other work
 
 
 class Document:
-    def __init__(self, dialect: Dialect) -> None:
+    def __init__(self, dialect: Dialect, has_default_target: bool = False) -> None:
         self.dialect = dialect
         self.sequence = Sequence(Boundary(SPLIT, -1, 0, ""))
         self.skeleton: list[Boundary] = [self.sequence.origin]  # type: ignore[list-item]
         self.chunks: list[Region] = []  # the top levels between `// -----` markers
-        self._index = Index(ParseCache(dialect))
+        self._index = Index(dialect, has_default_target)
         self._balanced = False
         self._must_rebuild = True
         self._seams: list[Statement] = []  # where spliced statements meet the others
@@ -62,7 +61,8 @@ class Document:
 
     def update(self, lines: list[str], stretches: list[Stretch]) -> Generator[float, None, Changes]:
         """Follow the edits. It yields the fraction done between slices of a large update."""
-        self._index.parse_cache.trim()
+        for parse_cache in self._index.parse_caches:
+            parse_cache.trim()
         large = sum(stretch.stop - stretch.first for stretch in stretches) > SLICE
         if large:
             lines = list(lines)  # the text may be edited between slices

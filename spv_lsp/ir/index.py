@@ -5,9 +5,12 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.ir.destination import Destination, destination_inside
 from spv_lsp.ir.nodes import Region, Statement, Table, Users, order
 from spv_lsp.ir.parse_cache import ParseCache
 from spv_lsp.model.parsed_op import Role
+from spv_lsp.syntax.split import PLAIN
 
 _LONG_LIST = 32
 _OP = Role.OP
@@ -35,18 +38,23 @@ class Changes:
 
 
 class Index:
-    def __init__(self, parse_cache: ParseCache) -> None:
-        self.parse_cache = parse_cache
+    def __init__(self, dialect: Dialect, has_default_target: bool) -> None:
+        # For host code and for code that is bound for SPIR-V, since one template means more in the second.
+        self.parse_caches = ParseCache(dialect), ParseCache(dialect, bound_for_spirv=True)
+        self._top_level = Destination(has_target=has_default_target)
         self.changes = Changes()
         self.is_fresh = True  # until the first update ends, everything is stale anyway
-        self.to_rebind: dict[Statement, None] = {}  # users of an alias that changed
+        self.to_rebind: dict[Statement, None] = {}  # users of an alias that changed, and code whose destination did
         self._values: dict[Region, set[str]] = {}
         self._retired_arguments: dict[tuple[Region, str], object] = {}
 
     def add(self, statement: Statement) -> None:
-        parsed = self.parse_cache.bind(statement)
-        region, names = statement.block.region, statement.names
+        region = statement.block.region
+        parsed = self.parse_caches[region.bound_for_spirv].bind(statement)
+        names = statement.names
         statement.live = True
+        if statement.kind is not PLAIN and statement.regions:
+            self._set_destination(statement)
         self.changes.stale[statement] = None
         value_users = region.value_users
         for use in parsed.uses:
@@ -73,6 +81,17 @@ class Index:
         named = parsed.references or parsed.aliases or parsed.symbol or parsed.role is not _OP
         if named or region.has_symbols or not self.is_fresh:
             self._file_rest(statement, adding=True)
+
+    def _set_destination(self, owner: Statement) -> None:
+        destination = destination_inside(owner.parsed, owner.block.region.destination or self._top_level)
+        for region in owner.regions:
+            before, region.destination = region.destination, destination
+            region.bound_for_spirv = destination.bound_for_spirv
+            if before and before.bound_for_spirv != destination.bound_for_spirv:
+                self.to_rebind.update(dict.fromkeys(block.label for block in region.all_blocks if block.label))
+                self.to_rebind.update(dict.fromkeys(op for block in region.all_blocks for op in block.ops()))
+            elif before and before != destination:
+                self.to_rebind.update(dict.fromkeys(inner.owner for inner in region.children if inner.owner))
 
     def remove(self, statement: Statement) -> None:
         if not statement.live:

@@ -11,6 +11,7 @@ from collections.abc import Iterator, Sequence
 from enum import Enum
 from typing import TYPE_CHECKING, Any
 
+from spv_lsp.ir.destination import Destination
 from spv_lsp.model.attributes import Attribute, IntegerAttr
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Role, Use
 from spv_lsp.syntax.split import LABEL, PLAIN, Kind
@@ -291,6 +292,9 @@ class Region:
         self.target_scope: Boundary | None = (
             owner if "target-scope" in traits else parent.target_scope if parent else None
         )
+        # Set when the owner is read, which is before any statement inside. The top level has none.
+        self.destination: Destination | None = None
+        self.bound_for_spirv = False
         self.all_blocks = [Block(self, start)]  # the first has no label, and may be empty
         self.children: list[Region] = []
         self.values, self.labels, self.symbols, self.aliases = Table(), Table(), Table(), Table()

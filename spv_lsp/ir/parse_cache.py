@@ -20,8 +20,8 @@ _SPARE_CHARACTERS = 1_000_000
 
 
 class ParseCache:
-    def __init__(self, dialect: Dialect) -> None:
-        self.dialect = dialect
+    def __init__(self, dialect: Dialect, bound_for_spirv: bool = False) -> None:
+        self.dialect, self.bound_for_spirv = dialect, bound_for_spirv
         self._plain: dict[str, ParsedOp] = {}
         self._with_aliases: dict[tuple[object, ...], ParsedOp] = {}
         self._originals: dict[tuple[object, ...], ParsedOp] = {}
@@ -77,7 +77,7 @@ class ParseCache:
             key = (common, *aliases.items())
             if key in self._originals:
                 return template_copies.template_copy(self._originals[key], template)
-            parsed = parse_template(template, self.dialect, aliases)
+            parsed = parse_template(template, self.dialect, aliases, self.bound_for_spirv)
             if common and template_copies.can_be_copied(parsed):
                 self._originals[key] = parsed
             return parsed

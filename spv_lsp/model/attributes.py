@@ -7,8 +7,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from spv_lsp.dialect.model import EnumCase, EnumSpec
-from spv_lsp.model.types import Type
+from spv_lsp.model.types import Strided, Type
 from spv_lsp.text.span import Span
+
+DYNAMIC = -(1 << 63)  # in a list of indices or sizes, where an operand gives the number; MLIR writes the same
 
 
 class Keyword(NamedTuple):
@@ -95,6 +97,20 @@ class DenseArrayAttr(Attribute):
     """`array<i32: 1, 2>`, or a list of integers inside a record."""
 
     values: tuple[int, ...]
+
+
+@dataclass(frozen=True, eq=False)
+class LayoutAttr(Attribute):
+    """`strided<[4, 1], offset: ?>`, or an affine map."""
+
+    layout: Strided
+
+
+@dataclass(frozen=True, eq=False)
+class AddressSpaceAttr(Attribute):
+    """`#gpu.address_space<name>`."""
+
+    name: str
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import cache
 
 from spv_lsp.dialect.model import Dialect, TypePattern
-from spv_lsp.model.types import UNKNOWN, FloatType, IntegerType, Type, VectorType
+from spv_lsp.model.types import UNKNOWN, FloatType, IntegerType, OpaqueType, Type, VectorType, element_of, shape_of
 from spv_lsp.text.spelling import listing
 
 Constraint = tuple[TypePattern, ...]
@@ -27,6 +27,10 @@ _NOUNS = {
     "NV.coopmatrix": "a cooperative matrix",
     "jointmatrix": "a joint matrix",
     "arm.tensor": "an ARM tensor",
+    "index": "index",
+    "complex": "a complex number",
+    "!gpu.mma_matrix": "an MMA matrix",
+    "!gpu.async.token": "an async token",
 }
 _SIGNS = {"i": "signless", "si": "signed", "ui": "unsigned"}
 
@@ -38,16 +42,20 @@ def allows(constraint: Constraint, found: Type) -> bool:
 
 def _matches(pattern: TypePattern, found: Type) -> bool:
     if pattern.kind != found.kind:
-        return pattern.kind == "any"
+        return pattern.kind == "any" or (pattern.kind == "float" and not pattern.widths and type(found) is FloatType)
+    if pattern.ranks:
+        shape = shape_of(found)
+        if not pattern.ranks[0] <= (-1 if shape is None else len(shape)) <= pattern.ranks[1]:
+            return False
     if isinstance(found, IntegerType | FloatType) and pattern.widths and found.width not in pattern.widths:
         return False
     if isinstance(found, IntegerType):
         return not pattern.signs or found.sign in pattern.signs
     if isinstance(found, VectorType):
         wrong_length = pattern.lengths and found.length not in pattern.lengths
-        if wrong_length or not found.shape or (pattern.fixed_length and found.scalable):
+        if wrong_length or not (found.shape or pattern.ranks) or (pattern.fixed_length and found.scalable):
             return False
-    element = found.parts[0] if found.parts else UNKNOWN
+    element = found.parts[0] if found.parts else element_of(found) if isinstance(found, OpaqueType) else UNKNOWN
     if found.kind == "matrix" and isinstance(element, VectorType):
         element = element.element
     return allows(pattern.elements, element)
@@ -58,14 +66,14 @@ def describe(constraint: Constraint) -> str:
     """What a constraint asks for, as a noun phrase: 'f16 or f32, or a vector of 2, 3 or 4 of them'."""
     if {"ptr", "struct", "int"} <= {pattern.kind for pattern in constraint}:
         return "a SPIR-V type"
-    scalars = [pattern for pattern in constraint if pattern.kind in ("int", "float", "bf16")]
+    scalars = [pattern for pattern in constraint if pattern.kind in ("int", "float", "bf16", "index")]
     containers: dict[TypePattern, list[TypePattern]] = {}
     for pattern in constraint:
         if pattern not in scalars:
             containers.setdefault(replace(pattern, elements=()), []).extend(pattern.elements)
     phrases = [_scalars(scalars)] if scalars else []
     for container, elements in containers.items():
-        noun = _NOUNS.get(container.kind, f"a {container.kind}")
+        noun = _container_noun(container)
         if container.lengths:
             noun += f" of {listing(container.lengths)}"
         if elements and set(elements) == set(scalars):
@@ -77,6 +85,17 @@ def describe(constraint: Constraint) -> str:
     return (", or " if any(" or " in phrase for phrase in phrases) else " or ").join(phrases) or _NOUNS["any"]
 
 
+def _container_noun(container: TypePattern) -> str:
+    kind, (lowest, highest) = container.kind, container.ranks or (0, None)
+    if highest == -1:
+        return f"an unranked {kind}"
+    if lowest > 0 and highest is not None:
+        return f"a {lowest}-D {kind}" if lowest == highest else f"a {kind} of rank {lowest} or more"
+    if kind == "memref" and lowest == 0:
+        return "a ranked memref"
+    return _NOUNS.get(kind, f"a {kind}")
+
+
 def _scalars(patterns: Iterable[TypePattern]) -> str:
     return listing(dict.fromkeys(name for pattern in patterns for name in _scalar_names(pattern)))
 
@@ -85,7 +104,7 @@ def _scalar_names(pattern: TypePattern) -> list[str]:
     if pattern.kind == "float":
         return [f"f{width}" for width in pattern.widths] or ["a float"]
     if pattern.kind != "int":
-        return [_NOUNS.get(pattern.kind, pattern.kind)]
+        return [_container_noun(pattern) if pattern.ranks else _NOUNS.get(pattern.kind, pattern.kind)]
     if pattern.signs and len(pattern.widths) == 1:
         return [f"{sign}{pattern.widths[0]}" for sign in pattern.signs]
     noun = f"a {listing(_SIGNS[sign] for sign in pattern.signs)} integer" if pattern.signs else "an integer"

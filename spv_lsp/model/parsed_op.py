@@ -17,7 +17,7 @@ from enum import Enum
 from typing import Any, Literal, NamedTuple
 
 from spv_lsp.dialect.model import Dialect, OpSpec
-from spv_lsp.model.attributes import Attribute, EnumAttr, IntegerAttr, SymbolAttr
+from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseArrayAttr, EnumAttr, IntegerAttr, SymbolAttr
 from spv_lsp.model.types import UNKNOWN, FunctionType, Type
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span
@@ -94,6 +94,8 @@ class ParsedOp:
     span: Span = Span(0, 0)  # of that name  # noqa: RUF009
     spec: OpSpec | None = None  # None for an op that is unknown or of another dialect
     is_spirv: bool = False
+    bound_for_spirv: bool = False  # read as code that is yet to be converted; see ir/destination.py
+    is_source: bool = False  # an op of gpu, arith or another source dialect in such code, and one that we check
     is_generic: bool = False
     name_offsets: Sequence[int] = ()  # the offset of each %
     aliases: tuple[str, ...] = ()  # those that the meaning depends on
@@ -164,6 +166,14 @@ class ParsedOp:
     def integer(self, name: str) -> int | None:
         attribute = self.attributes.get(name)
         return attribute.value if isinstance(attribute, IntegerAttr) else None
+
+    def integers(self, name: str) -> tuple[int, ...] | None:
+        """An attribute that is a list of integers, whether written `array<i64: 1, 2>` or `[1, 2]`."""
+        attribute = self.attributes.get(name)
+        if not isinstance(attribute, ArrayAttr):
+            return attribute.values if isinstance(attribute, DenseArrayAttr) else None
+        values = [one.value for one in attribute.elements if isinstance(one, IntegerAttr) and one.value is not None]
+        return tuple(values) if len(values) == len(attribute.elements) else None
 
     def type_attribute(self, name: str) -> Type:
         found: Type = getattr(self.attributes.get(name), "type", UNKNOWN)

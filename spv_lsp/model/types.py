@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -42,7 +42,7 @@ class UnknownType(Type):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class OpaqueType(Type):
-    """`index`, `none`, `complex<f32>`, or a type of another dialect."""
+    """`index`, `none`, `tuple<f32>`, or a type of another dialect."""
 
     name: str
     body: str = ""
@@ -53,6 +53,22 @@ class OpaqueType(Type):
 
     def __str__(self) -> str:
         return self.name + self.body
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class ComplexType(OpaqueType):
+    """`complex<f32>`. To SPIR-V's own ops it is as opaque as any foreign type."""
+
+    component: Type
+
+
+@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+class MmaMatrixType(OpaqueType):
+    """`!gpu.mma_matrix<16x8xf16, "AOp">`."""
+
+    shape: tuple[int, int]
+    component: Type
+    operand: str  # "AOp", "BOp" or "COp"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -94,6 +110,17 @@ class VectorType(Type):
         return f"vector<{''.join(sizes)}{self.element}>"
 
 
+class Strided(NamedTuple):
+    """The layout of a memref. None stands for `?`."""
+
+    strides: Shape | None
+    offset: int | None
+
+
+UNKNOWN_LAYOUT = Strided(None, None)  # an affine map, or any other layout that we do not read
+UNKNOWN_SPACE = "?"
+
+
 @dataclass(frozen=True, eq=False, repr=False)
 class ShapedType(Type):
     """A builtin tensor or memref."""
@@ -103,6 +130,9 @@ class ShapedType(Type):
     element: Type
     rest: str = ""  # layout, encoding and memory space, as written
     storage_class: str | None = None
+    layout: Strided | None = None  # of a memref; None is the identity
+    # Of a memref: None for the default, "3", "#gpu.address_space<workgroup>" or "#spirv.storage_class<Workgroup>".
+    memory_space: str | None = None
 
     @property
     def kind(self) -> str:  # type: ignore[override]
@@ -291,14 +321,32 @@ def same(first: Type, second: Type) -> bool:
     return all(map(same, first.parts, second.parts))
 
 
+def identical(first: Type, second: Type) -> bool:
+    """Like `same`, but it also minds a memref's layout and memory space, and what a complex or an MMA matrix holds."""
+    if first is second or first is UNKNOWN or second is UNKNOWN:
+        return True
+    if not same(first, second):
+        return False
+    if isinstance(first, ComplexType | MmaMatrixType) and type(first) is type(second):
+        return False  # they are interned, and have one spelling
+    if isinstance(first, ShapedType) and isinstance(second, ShapedType):
+        same_layout = first.layout == second.layout or UNKNOWN_LAYOUT in (first.layout, second.layout)
+        return same_layout and same_memory_space(first, second) and identical(first.element, second.element)
+    return True
+
+
+def same_memory_space(first: ShapedType, second: ShapedType) -> bool:
+    return first.memory_space == second.memory_space or UNKNOWN_SPACE in (first.memory_space, second.memory_space)
+
+
 def _own_fields(of: Type) -> list[object]:
     if isinstance(of, StructType):
         return [of.name, of.decorations, *(member[1:] for member in of.members)]
     if isinstance(of, FunctionType):
         return [len(of.inputs)]
-    return [value for name, value in vars(of).items() if name not in ("element", "rest", "storage_class")] + (
-        [of.storage_class] if isinstance(of, PointerType) else []
-    )
+    if isinstance(of, ShapedType):
+        return [of.name, of.shape]
+    return [value for name, value in vars(of).items() if name != "element"]
 
 
 def walk(root: Type) -> Iterator[Type]:
@@ -317,6 +365,26 @@ def scalar_of(of: Type) -> Type:
     if isinstance(of, MatrixType):
         return of.element.element
     return of.element if isinstance(of, VectorType | ShapedType | CooperativeMatrixType | TensorArmType) else of
+
+
+def element_of(of: Type) -> Type:
+    """Like `scalar_of`, but it also looks into a complex number and an MMA matrix."""
+    if isinstance(of, ComplexType | MmaMatrixType):
+        return of.component
+    return UNKNOWN if of.kind.startswith("!") else scalar_of(of)
+
+
+def with_element(of: Type, element: Type) -> Type:
+    """A vector or tensor of the same shape that holds `element`; for a scalar, `element` itself."""
+    if isinstance(of, VectorType | ShapedType):
+        return replace(of, element=element)
+    return UNKNOWN if of.kind.startswith("!") else element
+
+
+def part_at_depth(vector: VectorType, depth: int) -> Type:
+    """What a position of `depth` indices selects: vector<4xf32> or f32 of a vector<2x4xf32>."""
+    scalable = tuple(index - depth for index in vector.scalable if index >= depth)
+    return VectorType(vector.shape[depth:], vector.element, scalable) if vector.shape[depth:] else vector.element
 
 
 def shape_of(of: Type) -> Shape | None:

@@ -43,7 +43,7 @@ def read_alone(parsed: ParsedOp, dialect: Dialect, aliases: Aliases | None = Non
         name: UNKNOWN if name[0] == "!" else _UNKNOWN_ATTRIBUTE for name in parsed.aliases
     }
     try:
-        return parse_template(parsed.template, dialect, {**unknown, **(aliases or {})})
+        return parse_template(parsed.template, dialect, {**unknown, **(aliases or {})}, parsed.bound_for_spirv)
     except Exception:
         _log.exception("could not read %.200r as MLIR %d", parsed.template, dialect.release)
         return ParsedOp(dialect, parsed.template)
@@ -75,9 +75,9 @@ class ReleaseCompatibility:
             self._verdicts[dialect.release] = is_clean(parsed)
 
     def accepted_by(self, release: int) -> bool:
-        if not self._prefixes:  # other dialects' text says nothing about ours
+        if not self._prefixes and not self._form.is_source:  # the text of host code says nothing about the release
             return True
-        if self._prefixes != {prefix_of(release)}:
+        if self._prefixes - {prefix_of(release)}:
             return False
         if release not in self._verdicts:
             self._verdicts[release] = self._judge(release)
@@ -88,7 +88,7 @@ class ReleaseCompatibility:
 
     def misspelt_in(self, release: int) -> bool:
         """For a template that a release refuses: whether that is for its spelling, and not for a rule about types."""
-        if self._prefixes != {prefix_of(release)}:
+        if self._prefixes - {prefix_of(release)}:
             return True
         own = self._form.dialect.release == release and not self._form.aliases
         parsed = self._form if own else read_alone(self._form, self._dialects[release])
@@ -98,6 +98,8 @@ class ReleaseCompatibility:
         return sorted(RELEASES, key=lambda release: abs(release - self._form.dialect.release))
 
     def _judge(self, release: int) -> bool:
+        if self._form.is_source:  # the table of differences knows only SPIR-V
+            return is_clean(read_alone(self._form, self._dialects[release]))
         if self._lacks_a_word(release):
             return False
         for other, accepted in self._verdicts.items():

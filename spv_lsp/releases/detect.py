@@ -52,6 +52,11 @@ class _Shape:
     count: int = 0
 
 
+def _key(parsed: ParsedOp) -> tuple[str, bool]:
+    """One template can fit every release in host code, and only some in a kernel."""
+    return parsed.template, parsed.is_source
+
+
 def compatibility_of(parsed: ParsedOp, dialects: DialectCache) -> ReleaseCompatibility:
     parsed = parsed.original or parsed  # copies differ only in names
     found: ReleaseCompatibility = parsed.memo.get(ReleaseCompatibility) or parsed.memo.setdefault(
@@ -67,7 +72,7 @@ class Chooser:
         self._document, self._dialects = document, dialects
         self._counting = False
         self._shape_of: dict[Statement, _Shape] = {}
-        self._templates: dict[str, _Shape] = {}
+        self._templates: dict[tuple[str, bool], _Shape] = {}
         self._unexamined: dict[int, dict[_Shape, None]] = {release: {} for release in RELEASES}
         self._misread: dict[int, dict[_Shape, None]] = {release: {} for release in RELEASES}
         self._decider: Statement | None = None
@@ -138,9 +143,9 @@ class Chooser:
         shape_of, templates, decider = self._shape_of, self._templates, self._decider
         for statement in statements:
             if statement.live and statement not in shape_of:
-                template = templates.get(statement.parsed.template)
+                template = templates.get(_key(statement.parsed))
                 if template is None:
-                    template = templates[statement.parsed.template] = _Shape(statement.parsed)
+                    template = templates[_key(statement.parsed)] = _Shape(statement.parsed)
                     for unexamined in self._unexamined.values():
                         unexamined[template] = None
                 template.count += 1
@@ -155,6 +160,6 @@ class Chooser:
             if template := self._shape_of.pop(statement, None):
                 template.count -= 1
                 if not template.count:
-                    del self._templates[template.parsed.template]
+                    del self._templates[_key(template.parsed)]
                     for templates in (*self._unexamined.values(), *self._misread.values()):
                         templates.pop(template, None)

@@ -11,7 +11,7 @@ from spv_lsp.checks.api.problem import Finding, Problem
 from spv_lsp.checks.codes.releases import AHEAD_OF_RELEASES, OUTDATED_SYNTAX
 from spv_lsp.checks.engine.plan import plan_of
 from spv_lsp.checks.engine.running import run_guarded
-from spv_lsp.dialect import differences, khronos
+from spv_lsp.dialect import differences, khronos, source_dialects
 from spv_lsp.dialect.differences import after, first_seen
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import RELEASES, prefix_of
@@ -43,6 +43,8 @@ class _Word(NamedTuple):
     @property
     def releases(self) -> list[int]:
         """Those that have it, with whatever prefix."""
+        if self.kind == "op" and not self.prefix:
+            return [release for release in RELEASES if source_dialects.shipped_op(release, self.name)]
         if self.kind != "type":
             return list(differences.releases_with(self.kind, self.name))
         ranges = [syntax.releases for syntax in TYPE_SYNTAXES if syntax.mnemonic == self.name]
@@ -90,7 +92,7 @@ def _guarded(
 def _explain(
     parsed: ParsedOp, problem: Problem, dialect: Dialect, dialects: DialectCache, is_auto: bool
 ) -> Problem | None:
-    if not prefixes_in(parsed) or problem.span is None:
+    if not (prefixes_in(parsed) or parsed.is_source) or problem.span is None:
         return None
     fit, current = compatibility_of(parsed, dialects), dialect.release
     word = _unknown_word(parsed, problem.code, problem.span)

@@ -226,6 +226,19 @@ class Reader:
             self.report(mismatch.error)
             return fallback
 
+    def attempt(self, read: Callable[[], T]) -> T | None:
+        """Read syntax that only code bound for SPIR-V is held to. In host code an error leaves no trace, but None."""
+        parsed = self.parsed
+        index, marks, errors = self.index, len(parsed.marks), len(parsed.errors)
+        try:
+            return read()
+        except Mismatch:
+            if parsed.bound_for_spirv:
+                raise
+            self.index = index
+            del parsed.marks[marks:], parsed.errors[errors:]
+            return None
+
     def use(self) -> Use:
         self.offer(Expectation("value"))
         item = self.take("VALUE", "a value (%name)")

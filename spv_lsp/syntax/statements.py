@@ -28,11 +28,13 @@ from spv_lsp.text.spelling import closest, counted, shortened
 _MOST_RESULTS = 10_000
 
 
-def parse_template(template: str, dialect: Dialect, aliases: Aliases) -> ParsedOp:
-    return read_with_expectations(template, dialect, aliases)[0]
+def parse_template(template: str, dialect: Dialect, aliases: Aliases, bound_for_spirv: bool = False) -> ParsedOp:
+    return read_with_expectations(template, dialect, aliases, bound_for_spirv)[0]
 
 
-def read_with_expectations(template: str, dialect: Dialect, aliases: Aliases) -> tuple[ParsedOp, list[Expectation]]:
+def read_with_expectations(
+    template: str, dialect: Dialect, aliases: Aliases, bound_for_spirv: bool = False
+) -> tuple[ParsedOp, list[Expectation]]:
     """The parsed op, and what could stand where the template has the cursor character."""
     if template.startswith("{-#"):
         parsed = ParsedOp(dialect, template, Role.OTHER, complete=True)
@@ -44,19 +46,29 @@ def read_with_expectations(template: str, dialect: Dialect, aliases: Aliases) ->
     except TooDeep as deep:
         message = f"brackets are nested more than {MAX_NESTING:,} deep, so this statement is not checked"
         return ParsedOp(dialect, template, errors=[ParseError("limit-exceeded", message, deep.span)]), []
-    reading = _read(template, items, dialect, aliases, lenient=False)
-    if reading.parsed.has("lenient") and not reading.parsed.complete:
-        reading = _read(template, items, dialect, aliases, lenient=True)
+    reading = _read(template, items, dialect, aliases, bound_for_spirv, lenient=False)
+    if (reading.parsed.has("lenient") and not reading.parsed.complete) or _hides_another_op(reading.parsed, items):
+        reading = _read(template, items, dialect, aliases, bound_for_spirv, lenient=True)
     for neighbour in dialect.readings if reading.parsed.errors else ():  # a release with no data of its own
-        other = _read(template, items, neighbour, aliases, lenient=False)
+        other = _read(template, items, neighbour, aliases, bound_for_spirv, lenient=False)
         if other.parsed.complete and len(other.parsed.errors) < len(reading.parsed.errors):
             return other.parsed, other.expectations
     return reading.parsed, reading.expectations
 
 
-def _read(template: str, items: list[TokenTree], dialect: Dialect, aliases: Aliases, lenient: bool) -> Reading:
+def _hides_another_op(parsed: ParsedOp, items: list[TokenTree]) -> bool:
+    """`memref.store ... memref.store ...` on one line is valid, but only SPIR-V's ops are split there."""
+    if not (parsed.is_source and parsed.spec and parsed.errors):
+        return False
+    return any(item.kind == "WORD" and "." in item.text and item.start > parsed.span.end for item in items)
+
+
+def _read(
+    template: str, items: list[TokenTree], dialect: Dialect, aliases: Aliases, bound_for_spirv: bool, lenient: bool
+) -> Reading:
     everything = list(walk(items))
     parsed = ParsedOp(dialect, template, name_offsets=[item.start for item in everything if item.kind == "VALUE"])
+    parsed.bound_for_spirv = bound_for_spirv
     parsed.regions = sum(item.kind == "REGION" for item in everything)
     reading = Reading(parsed, aliases, {offset: index for index, offset in enumerate(parsed.name_offsets)})
     reader = Reader(reading, items)
@@ -133,7 +145,7 @@ def _read_op(reader: Reader, lenient: bool) -> None:
     item = reader.string() if reader.peek().kind == "STRING" else reader.take("WORD", "an op")
     identify(parsed, item)
     if lenient:
-        parsed.spec = None
+        parsed.spec, parsed.is_source = None, False
     earlier, rest = len(parsed.errors), reader.items[reader.index :]
     elements = _elements(parsed)
     if parsed.is_generic and (parsed.spec or not parsed.is_spirv):

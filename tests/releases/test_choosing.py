@@ -106,7 +106,9 @@ def test_a_typo_loads_no_other_release(typo, monkeypatch):
 def test_a_large_older_file_is_read_once(release, monkeypatch):
     read_as, document = [], analysis_module.Document
     monkeypatch.setattr(
-        analysis_module, "Document", lambda dialect: read_as.append(dialect.release) or document(dialect)
+        analysis_module,
+        "Document",
+        lambda dialect, **rest: read_as.append(dialect.release) or document(dialect, **rest),
     )
     analyse(in_function("\n  ".join([OLD] * 2500), release))
     assert read_as == [release]

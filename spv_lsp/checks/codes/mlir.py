@@ -179,3 +179,43 @@ WRONG_SYMBOL_KIND = Code(
     variable, `mlir.referenceof` a specialization constant, and a call or an entry point a `spirv.func`.""",
     spec=["SPIR-V dialect"],
 )
+
+RETURN_MISMATCH = Code(
+    "return-mismatch",
+    Severity.ERROR,
+    """What a function returns, and what a call of it yields, must be the results that its signature declares.
+    `spirv.Return` is for a function without a result, and `spirv.ReturnValue` for one with.""",
+    spec=["SPIR-V dialect"],
+)
+
+INVALID_CLUSTER_SIZE = Code(
+    "invalid-cluster-size",
+    Severity.ERROR,
+    "A `ClusteredReduce` needs a cluster size, and a cluster size is a constant power of two.",
+    spec=["SPIR-V dialect"],
+)
+
+INVALID_CAST = Code(
+    "invalid-cast",
+    Severity.ERROR,
+    """`Bitcast` changes the type and keeps the number of bits. `FConvert`, `SConvert` and `UConvert` change the
+    width. A pointer converts to or from an integer only if the module's addressing model makes it physical.""",
+    spec=["SPIR-V dialect"],
+)
+
+INVALID_CONSTANT = Code(
+    "invalid-constant",
+    Severity.ERROR,
+    """A constant's value must fit its type. A number has the result's own type. A `dense` value has it too, or fills
+    an array with as many scalars. A list in brackets makes an array. A specialization constant is one bool, integer
+    or float.""",
+    spec=["SPIR-V dialect"],
+)
+
+MISSING_TERMINATOR = Code(
+    "missing-terminator",
+    Severity.ERROR,
+    """Control never falls out of a block. Its last op says where to go next: a branch, a return, `mlir.merge`,
+    `Kill` or `Unreachable`.""",
+    spec=["MLIR"],
+)

@@ -19,7 +19,7 @@ from spv_lsp.ir.dominance import flow_of
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, defined_in, find_value, visible_regions
 from spv_lsp.model.parsed_op import Binding, Role, Use
-from spv_lsp.model.types import same
+from spv_lsp.model.types import identical, same
 from spv_lsp.text.spelling import closest, counted, shortened
 
 
@@ -36,7 +36,7 @@ def use_problem(op: Statement, use: Use, value: Value | None, context: Context) 
         span = use.span._replace(end=use.span.end + len(f"#{use.number}"))
         return RESULT_COUNT.at(span, message, related=(defined,), from_parser=True)
     actual = value.types[min(use.number, len(value.types) - 1)]
-    if not same(actual, use.type):
+    if not (identical if op.parsed.bound_for_spirv else same)(actual, use.type):
         return TYPE_MISMATCH.at(
             use.span,
             f"{shown} has type {shortened(str(actual), 200)}, but is used here as {shortened(str(use.type), 200)}",

@@ -7,10 +7,12 @@ from collections.abc import Iterator
 from typing import Literal, NamedTuple
 
 from spv_lsp.analysis import Analysis
+from spv_lsp.dialect.source_dialects import is_source_name
 from spv_lsp.ide.completion.extents import fitted, has_tail
 from spv_lsp.ide.completion.item import Item
 from spv_lsp.ide.completion.keywords import keyword_items
 from spv_lsp.ide.completion.names import block_items, symbol_items, value_items
+from spv_lsp.ide.completion.source_ops import source_keyword_items
 from spv_lsp.ide.completion.vocabulary import attribute_items, decided_type_items, key_items, op_items, type_items
 from spv_lsp.ide.support.cursor import Site, site_at
 from spv_lsp.syntax.reader import Expectation
@@ -74,7 +76,11 @@ def _wanted(site: Site) -> list[Expectation]:
     if _in_string(site.before) and not site.expected("op"):
         return [expectation for expectation in found if expectation.kind == "keyword" and not expectation.wrap]
     kind = _BY_SIGIL.get(site.prefix[:1])
-    enums = [expectation.subject for expectation in found if expectation.wrap == "<>"]
+    enums = [
+        expectation.subject
+        for expectation in found
+        if expectation.wrap == "<>" and not is_source_name(expectation.subject.name)
+    ]
     long_form = [Expectation("attribute", f"#{site.analysis.dialect.prefix}.{enum.mnemonic}") for enum in enums[:1]]
     if kind is None:
         is_before_hash = site.analysis.source.slice(*site.word).startswith("#")
@@ -93,7 +99,9 @@ def _is_foreign(site: Site) -> bool:
 
 
 def _vocabulary(site: Site, expectation: Expectation) -> Iterator[Item]:
-    if expectation.kind == "keyword":
+    if expectation.kind == "keyword" and is_source_name(expectation.subject.name):
+        yield from source_keyword_items(expectation)
+    elif expectation.kind == "keyword":
         yield from keyword_items(site, expectation)
     elif expectation.kind == "op":
         yield from op_items(site)

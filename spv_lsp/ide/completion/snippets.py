@@ -11,11 +11,14 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 
+from spv_lsp.dialect import source_dialects
 from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable
-from spv_lsp.dialect.model import Dialect, EnumSpec, OpSpec, ParameterSpec
+from spv_lsp.dialect.model import AttributeSpec, Dialect, EnumSpec, OpSpec, ParameterSpec
+from spv_lsp.dialect.source_dialects import enum_named
 from spv_lsp.ide.support.glossary import enum_with_mnemonic
-from spv_lsp.ide.support.synopsis import elements_of, is_glued, value_named, values_in
+from spv_lsp.ide.support.synopsis import elements_of, is_glued, required_in_dictionary, value_named, values_in
 from spv_lsp.syntax.ops.matching import DIRECTIVES
+from spv_lsp.syntax.ops.source_enums import is_bracketed
 from spv_lsp.syntax.tokens import CLOSING
 from spv_lsp.syntax.values.spirv_types import type_syntaxes
 
@@ -39,6 +42,20 @@ _DIRECTIVES = {
     "TypedValue": "«value» : «type»",
     "Wrapped": '"«op»"(«%operands») : («types») -> «type»',
     "SwitchOpCases": "\n\tdefault: «^default»,\n\t«0»: «^case»\n",
+    **dict.fromkeys(
+        ("DynamicIndexList", "OperandsOrIntegersOffsetsOrStridesList", "OperandsOrIntegersSizesList"), "[«0»]"
+    ),
+    "SelectTypes": "«type»",
+    "InductionVariable": "%«i»",
+    "Cases": "",
+    "Traits": "«#traits»",
+}
+# What to type for an attribute of a source dialect's op, by its kind.
+_SOURCE_VALUES = {
+    **dict.fromkeys(("array", "i64-array", "dense-i64-array"), "[«0»]"),
+    **dict.fromkeys(("i32", "i64", "index"), "«1»"),
+    "bool": "«true|false»",
+    "string": '"«text»"',
 }
 _TYPE_ENUMS = {
     "storage-class": "StorageClass", "dim": "Dim", "depth": "ImageDepthInfo", "arrayed": "ImageArrayedInfo",
@@ -111,7 +128,7 @@ def _element(spec: OpSpec, dialect: Dialect, element: Element) -> str:
 
 
 def _enum_of(spec: OpSpec, dialect: Dialect, attribute: str) -> EnumSpec:
-    return dialect.enums[spec.attributes[attribute].detail or ""]
+    return enum_named(dialect, spec.attributes[attribute].detail or "")
 
 
 def _variable(spec: OpSpec, dialect: Dialect, name: str) -> str:
@@ -122,7 +139,9 @@ def _variable(spec: OpSpec, dialect: Dialect, name: str) -> str:
     kind = spec.attributes[name].kind if name in spec.attributes else "any"
     if kind == "enum":
         enum = _enum_of(spec, dialect, name)
-        return f"<{_choice(enum, spec.key)}>" if enum.mnemonic else _choice(enum, spec.key)
+        return f"<{_choice(enum, spec.key)}>" if is_bracketed(enum) else _choice(enum, spec.key)
+    if kind in _SOURCE_VALUES and source_dialects.is_source_name(spec.name):
+        return _SOURCE_VALUES[kind]
     return f"«@{name}»" if "symbol" in kind else "[«0» : i32]" if kind == "i32-array" else f"«{name}»"
 
 
@@ -136,12 +155,21 @@ def _directive(spec: OpSpec, dialect: Dialect, element: Directive) -> str:
     if name in ("quoted", "bare"):
         choice = _choice(_enum_of(spec, dialect, arguments[0]))
         return f'"{choice}"' if name == "quoted" else choice
+    if name == "attr-dict" and (required := required_in_dictionary(spec)):
+        return f"{{{', '.join(map(_entry, required))}}}"
+    if name == "AllReduceOperation":
+        return _choice(_enum_of(spec, dialect, arguments[0]))
     if name == "pointer":
         return f'"{_choice(dialect.enums["StorageClass"])}" «%{arguments[0]}»'
     if name in _DIRECTIVES:
         return _DIRECTIVES[name].format(*arguments)
     usage = DIRECTIVES[name].usage.format(*arguments) if name in DIRECTIVES else name
     return "" if not usage or usage.startswith("[") else f"«{re.sub('[|}]', ' ', usage)}»"
+
+
+def _entry(attribute: AttributeSpec) -> str:
+    typed = f" : {attribute.kind}" if attribute.kind in ("i32", "index") else ""
+    return f"{attribute.name} = {_SOURCE_VALUES.get(attribute.kind, '«»')}{typed}"
 
 
 def type_snippet(mnemonic: str, dialect: Dialect) -> str:

@@ -9,10 +9,12 @@ from itertools import count, islice
 
 from spv_lsp.dialect.formats.host_ops import OTHER_OPS
 from spv_lsp.dialect.model import Dialect, OpSpec
+from spv_lsp.dialect.source_dialects import enum_named
 from spv_lsp.dialect.summaries import summary
 from spv_lsp.ide.completion import snippets
 from spv_lsp.ide.completion.decided_types import decided_type
 from spv_lsp.ide.completion.item import LIKELY, UNLIKELY, USUAL, Item, Needs, judged, limits_of, needs_by
+from spv_lsp.ide.completion.source_ops import source_op_items
 from spv_lsp.ide.support import glossary
 from spv_lsp.ide.support.cursor import Site
 from spv_lsp.ide.support.synopsis import synopsis
@@ -60,6 +62,7 @@ def op_items(site: Site) -> Iterator[Item]:
         rank = USUAL if _fits(spec, region, place) else UNLIKELY
         yield judged(Item(spec.name, "op", rank, "", "", snippet, item.usage, item.summary), needs, limits)
     if "wraps" not in site.before:
+        yield from source_op_items(site, is_alone, has_results)
         others = (name for name, spec in OTHER_OPS.items() if spec.results or not has_results)
         yield from (Item(name, "op", UNLIKELY) for name in others)
     if is_alone and not has_results and place != "in-function":
@@ -207,7 +210,7 @@ def _mnemonic_for_key(site: Site) -> str | None:
         return None
     attribute = site.parsed.spec.attributes.get(key[1]) if site.parsed and site.parsed.spec else None
     if attribute and attribute.kind == "enum":
-        return site.analysis.dialect.enums[attribute.detail or ""].mnemonic
+        return enum_named(site.analysis.dialect, attribute.detail or "").mnemonic
     return attribute.detail if attribute else key[1].rpartition(".")[2]
 
 

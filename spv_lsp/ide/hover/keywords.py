@@ -8,7 +8,7 @@ from functools import lru_cache
 
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect
-from spv_lsp.dialect.summaries import enum_url, extension_url
+from spv_lsp.dialect.summaries import enum_url, extension_url, source_dialect_url
 from spv_lsp.ide.hover.checklist import Entry, Limits, as_diagnosed, checklist, limits_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ir.nodes import Statement
@@ -28,6 +28,8 @@ def keyword_hover(markup: Markup, statement: Statement, keyword: Keyword, defaul
     if keyword.case is None:
         return ""
     dialect, enum, name = statement.parsed.dialect, keyword.enum, keyword.name
+    if enum.name not in dialect.enums:
+        return _of_source_dialect(markup, keyword)
     entry = khronos.enumerant(enum.name, name)
     operands = (
         [parameter.name or _words(" ", parameter.kind).lower() for parameter in entry.parameters] if entry else []
@@ -46,6 +48,16 @@ def keyword_hover(markup: Markup, statement: Statement, keyword: Keyword, defaul
         "It needs no capability or extension." if is_free else needs,
         *facts,
         markup.link("MLIR's manual" if "mlir.llvm.org" in url else "Specification", url),
+    )
+
+
+def _of_source_dialect(markup: Markup, keyword: Keyword) -> str:
+    enum = keyword.enum
+    others = [name for name in enum.cases if name != keyword.name]
+    return paragraphs(
+        f"{enum.noun[0].upper()}{enum.noun[1:]} {markup.code(keyword.name)}",
+        f"{markup.strong('Others')} {markup.names(others, 'and')}" if others else None,
+        markup.link("MLIR's manual", source_dialect_url(enum.name)),
     )
 
 

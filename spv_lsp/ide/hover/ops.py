@@ -6,12 +6,13 @@ from collections.abc import Iterator
 
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import OpSpec
-from spv_lsp.dialect.summaries import specification_url, summary
+from spv_lsp.dialect.summaries import source_dialect_url, specification_url, summary
 from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, checklist, judged, limits_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ide.support.synopsis import synopsis
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.syntax.ops.other_dialects import source_spec, spec_of
 from spv_lsp.targets.lowering.outcomes import lowering_of
 from spv_lsp.targets.requirements import HIGHEST_VERSION, LOWEST_VERSION, Requirement, RequirementUse, needs_of, spell
 from spv_lsp.targets.target import Target
@@ -23,7 +24,7 @@ _ORDER = ("min-version", "max-version", "capability", "extension")
 def op_hover(markup: Markup, statement: Statement, parsed: ParsedOp, default: Target | None) -> str:
     """`parsed` is the statement's own, or that of the op that it wraps."""
     if not parsed.is_spirv:
-        return _lowered(markup, statement, default)
+        return _source_op(markup, statement, default)
     spec, limits = parsed.spec, limits_of(statement, default)
     if spec is None:
         return ""
@@ -82,6 +83,22 @@ def _link(markup: Markup, spec: OpSpec) -> str:
     entry = khronos.instruction_of(spec)
     name = f"{spec.extended[0]} {entry.khronos_name}" if entry and spec.extended else entry and entry.khronos_name
     return markup.link(f"{name} in the specification" if name else "MLIR's manual", specification_url(spec))
+
+
+def _source_op(markup: Markup, statement: Statement, default: Target | None) -> str:
+    """What an op of gpu, arith or another source dialect is, and what becomes of it."""
+    parsed, lowered = statement.parsed, _lowered(markup, statement, default)
+    declared = source_spec(parsed.name, parsed.dialect)
+    if declared is None:
+        return lowered
+    followed = spec_of(parsed.name, parsed.dialect, bound_for_spirv=True)
+    return paragraphs(
+        markup.block(synopsis(followed, parsed.dialect).text if followed else declared.name),
+        markup.prose(summary(declared)),
+        lowered,
+        markup.link("MLIR's manual", source_dialect_url(declared.name)),
+        markup.documentation((declared.documentation or "").removeprefix(summary(declared))),
+    )
 
 
 def _lowered(markup: Markup, statement: Statement, default: Target | None) -> str:

@@ -11,10 +11,11 @@ from spv_lsp.ide.hover.keywords import keyword_hover
 from spv_lsp.ide.hover.ops import op_hover
 from spv_lsp.ide.support import glossary
 from spv_lsp.ide.support.markup import Markup, paragraphs
+from spv_lsp.ide.support.source_types import types_of_binding
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.ir.values import find_symbol, find_value
 from spv_lsp.model.attributes import Keyword, RecordAttr
-from spv_lsp.model.parsed_op import Mark, ParsedOp, Role
+from spv_lsp.model.parsed_op import Binding, Mark, ParsedOp, Role
 from spv_lsp.model.types import UNKNOWN, SpirvType, Type, walk
 from spv_lsp.syntax.values.spirv_attributes import attribute_names
 from spv_lsp.syntax.values.spirv_types import type_syntaxes
@@ -123,13 +124,14 @@ def _definition(markup: Markup, definition: Statement | None) -> str:
 def _value(markup: Markup, statement: Statement, offset: int) -> str:
     parsed = statement.parsed
     if binding := next((one for one in parsed.bindings if one.span.start == offset), None):
-        return markup.block(_typed(statement.name(binding), binding.types))
+        return markup.block(_typed(statement.name(binding), types_of_binding(statement, binding)))
     use = next((one for one in parsed.uses if one.span.start == offset), None)
     value = find_value(statement.region, statement.name(use)) if use else None
     if use is None or value is None:
         return ""
     name = statement.name(use) + (f"#{use.number}" if len(value.types) > 1 else "")
-    found = value.types[use.number] if use.number < len(value.types) else UNKNOWN
+    types = types_of_binding(value.statement, value.site) if isinstance(value.site, Binding) else value.types
+    found = types[use.number] if use.number < len(types) else UNKNOWN
     source = value.statement
     owner = f"@{source.parsed.symbol.name}" if source.parsed.symbol else source.parsed.name
     if value.is_result and source.parsed.has("constant") and (constant := source.parsed.attributes.get("value")):

@@ -56,7 +56,8 @@ class Site:
         """The site as it would be in another text of the same statement."""
         template, names = without_names(text)
         aliases = visible_aliases(self.statement, tuple(_alias_names(template))) if self.statement else {}
-        parsed, expectations = read_with_expectations(template, self.analysis.dialect, aliases)
+        is_bound = self.block.region.bound_for_spirv
+        parsed, expectations = read_with_expectations(template, self.analysis.dialect, aliases, is_bound)
         return replace(self, text=text, parsed=parsed, names=names, expectations=expectations)
 
 

@@ -9,13 +9,32 @@ from typing import NamedTuple
 
 from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable
 from spv_lsp.dialect.formats.parsed import parse_format
-from spv_lsp.dialect.model import Dialect, OpSpec, ValueSpec
+from spv_lsp.dialect.model import AttributeSpec, Dialect, OpSpec, ValueSpec
+from spv_lsp.dialect.source_dialects import enum_named, is_source_name
 from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.ops.matching import DIRECTIVES
+from spv_lsp.syntax.ops.source_enums import is_bracketed
 from spv_lsp.syntax.tokens import CLOSING
 
-_CALLED = ("bind", "built_in", "cluster_size", "control", "init", "initializer", "spec_id")  # no space before their (
-_IN_BRACKETS = ("signature", "arguments", "Binding", "indices")  # directives and attributes that bring their own
+_CALLED = (
+    "bind",
+    "built_in",
+    "cluster_size",
+    "control",
+    "init",
+    "initializer",
+    "iter_args",
+    "spec_id",
+)  # no space before their (
+_IN_BRACKETS = (
+    "signature",
+    "arguments",
+    "Binding",
+    "indices",
+    "DynamicIndexList",
+    "Assignments",
+)  # directives and attributes that bring their own
+_LISTS = ("array", "i32-array", "i64-array", "dense-i32-array", "dense-i64-array")
 _optional_tail = re.compile(r"\[((?:,|->|:) [^\]]*)\]").sub
 
 
@@ -55,6 +74,15 @@ def values_in(spec: OpSpec, name: str) -> tuple[ValueSpec, ...]:
     return (value,) if value else spec.operands if name == "operands" else spec.results
 
 
+def required_in_dictionary(spec: OpSpec) -> list[AttributeSpec]:
+    """The attributes that a source op cannot do without, and that have no other place in its syntax."""
+    if not spec.format or not is_source_name(spec.name):
+        return []
+    placed = re.findall(r"\$(\w+)", spec.format)
+    required = (one for one in spec.attributes.values() if not one.optional and not one.name.endswith("_segments"))
+    return [one for one in required if one.name not in placed]
+
+
 def is_glued(before: Element | None, element: Element) -> bool:
     """Whether MLIR prints an element directly after the one before it."""
     if isinstance(element, Optional):
@@ -92,7 +120,8 @@ def _own_tokens(spec: OpSpec, dialect: Dialect, element: Element) -> Iterable[To
     if isinstance(element, Literal):
         return [Token(element.text)]
     if isinstance(element, Variable):
-        return [Token(_variable(spec, dialect, element.name), element, element.name)]
+        text = _variable(spec, dialect, element.name)
+        return [Token(text, element, element.name)] if text else []
     if isinstance(element, Directive):
         return _directive(spec, element)
     opener, closer = ("(", ")?") if isinstance(element, Optional) else (element.bracket, CLOSING[element.bracket])
@@ -115,10 +144,12 @@ def _variable(spec: OpSpec, dialect: Dialect, name: str) -> str:
     if attribute is None:
         return name
     if attribute.kind == "enum":
-        return f"<{name}>" if dialect.enums[attribute.detail or ""].mnemonic else name
+        return f"<{name}>" if is_bracketed(enum_named(dialect, attribute.detail or "")) else name
+    if attribute.kind == "unit":  # the word before it is all that is written
+        return ""
     if attribute.kind == "dialect":
         return f"#{dialect.prefix}.{attribute.detail}<...>"
-    return f"@{name}" if "symbol" in attribute.kind else f"[{name}]" if attribute.kind == "i32-array" else name
+    return f"@{name}" if "symbol" in attribute.kind else f"[{name}]" if attribute.kind in _LISTS else name
 
 
 def _directive(spec: OpSpec, element: Directive) -> Iterator[Token]:
@@ -130,6 +161,9 @@ def _directive(spec: OpSpec, element: Directive) -> Iterator[Token]:
             text = f"%{value.name}" if element.name == "operands" else f"{value.name}-type"
             is_optional = value.arity == "optional" and len(values) > 1  # alone, it is in an optional group
             yield Token(_value(value, text) + "?" * is_optional, element, value.name)
+        return
+    if element.name == "attr-dict" and (required := required_in_dictionary(spec)):
+        yield Token(f"{{{', '.join(f'{one.name} = ...' for one in required)}}}")
         return
     syntax = DIRECTIVES.get(element.name)
     usage = syntax.usage.format(*element.arguments) if syntax else f"custom<{element.name}>"

@@ -29,6 +29,7 @@ from spv_lsp.model.types import (
     member_type,
 )
 from spv_lsp.syntax.ops import older_directives as older_directives  # registers them
+from spv_lsp.syntax.ops import source_directives as source_directives
 from spv_lsp.syntax.ops.generic import merge_dictionary, read_wrapped
 from spv_lsp.syntax.ops.matching import Draft, directive, note_type, read_successor
 from spv_lsp.syntax.reader import Expectation, Mismatch, Reader
@@ -306,13 +307,14 @@ def _wrapped(reader: Reader, draft: Draft) -> None:
 
 @directive("SwitchOpCases", "default: ^block, value: ^block, ...")
 def _switch_cases(reader: Reader, draft: Draft, selector: str, _default: str, *_rest: str) -> None:
+    _, of_default, of_cases = (value.name for value in draft.spec.operands)
     reader.expect("default")
-    draft.operands["defaultOperands"] = _case(reader)
+    draft.operands[of_default] = _case(reader)
     first, literals, others = reader.peek(), [], []
     while reader.accept(","):
         literals.append(reader.integer("a case value"))
         others += _case(reader)
-    draft.operands["targetOperands"] = others
+    draft.operands[of_cases] = others
     draft.types.update(
         {name: [use.type for use in draft.operands[name]] for name in draft.operands if name != selector}
     )

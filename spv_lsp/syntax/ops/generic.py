@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import OpSpec
-from spv_lsp.model.attributes import StringAttr, SymbolAttr
+from spv_lsp.dialect.source_dialects import enum_named
+from spv_lsp.model.attributes import DenseAttr, StringAttr, SymbolAttr
 from spv_lsp.model.parsed_op import Mark, ParsedOp, ParseError
 from spv_lsp.syntax.ops.infer_types import assign, attach_successor_operands, check_result_count, distribute
 from spv_lsp.syntax.ops.matching import read_successor
-from spv_lsp.syntax.ops.other_dialects import spec_of
+from spv_lsp.syntax.ops.other_dialects import is_source_op, is_unknown_source_op, meant_source_op, spec_of
+from spv_lsp.syntax.ops.source_enums import as_enum
 from spv_lsp.syntax.reader import Mismatch, Reader, Reading
 from spv_lsp.syntax.tokens import TokenTree
 from spv_lsp.syntax.values.attributes import read_dictionary, scan, skip_location
@@ -24,7 +26,7 @@ def identify(parsed: ParsedOp, item: TokenTree) -> None:
     parsed.is_generic = item.kind == "STRING"
     parsed.name = item.text.strip('"')
     parsed.span = Span(item.start + 1, item.start + 1 + len(parsed.name)) if parsed.is_generic else item.span
-    parsed.spec = spec_of(parsed.name, parsed.dialect)
+    parsed.spec = spec_of(parsed.name, parsed.dialect, parsed.bound_for_spirv)
     parsed.is_spirv = parsed.name.partition(".")[0] in SPIRV_PREFIXES
     if parsed.is_spirv and not parsed.spec:
         prefix = f"{parsed.dialect.prefix}."
@@ -33,6 +35,12 @@ def identify(parsed: ParsedOp, item: TokenTree) -> None:
         suggestion = meant if meant in parsed.dialect.ops else near and prefix + near
         message = f"unknown op '{shortened(parsed.name)}'{did_you_mean(suggestion)}"
         parsed.errors.append(ParseError("unknown-op", message, parsed.span, suggestion))
+    elif parsed.bound_for_spirv and parsed.spec:
+        parsed.is_source = is_source_op(parsed.name) and not parsed.has("lenient")
+    elif parsed.bound_for_spirv and is_unknown_source_op(parsed.name, parsed.dialect):
+        parsed.is_source, suggestion = True, meant_source_op(parsed.name, parsed.dialect)
+        message = f"unknown op '{shortened(parsed.name)}'"
+        parsed.errors.append(Mismatch(message, parsed.span, "unknown-op", suggestion).error)
 
 
 def merge_dictionary(reader: Reader) -> None:
@@ -40,6 +48,7 @@ def merge_dictionary(reader: Reader) -> None:
     parsed = reader.parsed
     specs = parsed.spec.attributes if parsed.spec else {}
     spellings = {spec.spelling or name: name for name, spec in specs.items()}
+    items = {item.start: item for item in reader.peek().children or ()} if specs and not parsed.is_spirv else {}
     found = read_dictionary(reader, [spelling for spelling, name in spellings.items() if name not in parsed.attributes])
     for written, value in found.entries.items():
         name = spellings.get(written, written)
@@ -49,7 +58,13 @@ def merge_dictionary(reader: Reader) -> None:
             raise Mismatch(
                 f"attribute '{shortened(written)}' is given twice", found.keys[written], "duplicate-attribute"
             )
-        parsed.attributes[name] = stored_enum(reader.dialect, specs.get(name), value)
+        if parsed.is_spirv:
+            value = stored_enum(reader.dialect, specs.get(name), value)
+        elif name in specs and specs[name].kind == "enum" and value.span.start in items:
+            value = as_enum(
+                reader, enum_named(reader.dialect, specs[name].detail or ""), items[value.span.start], value
+            )
+        parsed.attributes[name] = value
         parsed.attribute_keys[name] = found.keys[written]
 
 
@@ -93,7 +108,10 @@ def read_generic(reader: Reader) -> None:
         parsed.operands = distribute(parsed, spec, uses)
         check_result_count(parsed, spec)
         _note_type_spans(parsed, spec, parsed.marks[marked:])
-        _check_count(parsed, "region", parsed.regions, spec.regions, at_least=False)
+        if parsed.is_source and isinstance(parsed.attributes.get("operand_segment_sizes"), DenseAttr):
+            reader.reading.saw_unknown = True  # release 15 writes them so, and we cannot tell which operand is which
+        variadic = parsed.has("variadic-regions")
+        _check_count(parsed, "region", parsed.regions, spec.regions - variadic, variadic)
         variadic = spec.variadic_successors
         _check_count(parsed, "successor", len(parsed.successors), len(spec.successors) - variadic, variadic)
         attach_successor_operands(parsed, spec)

@@ -7,16 +7,33 @@ from collections.abc import Callable, Sequence
 from spv_lsp.dialect.model import OpSpec, ValueSpec
 from spv_lsp.model.attributes import DenseArrayAttr, DenseAttr, UnknownAttr
 from spv_lsp.model.parsed_op import ParsedOp, Use
-from spv_lsp.model.types import BOOL, UNKNOWN, PointerType, SampledImageType, Type, VectorType, scalar_of
+from spv_lsp.model.types import BOOL, UNKNOWN, PointerType, SampledImageType, Type, VectorType, element_of, with_element
 from spv_lsp.syntax.ops.matching import Draft
+from spv_lsp.syntax.ops.source_types import infer_source_types
 from spv_lsp.syntax.reader import Mismatch
 from spv_lsp.syntax.values.types import scalar_named
 from spv_lsp.text.spelling import counted
 
+
+def _doubled(of: Type) -> Type:
+    if not isinstance(of, VectorType):
+        return UNKNOWN
+    return VectorType((*of.shape[:-1], 2 * of.shape[-1]) if of.shape else (2,), of.element, of.scalable)
+
+
+def _halved(of: Type) -> Type:
+    if not isinstance(of, VectorType) or not of.shape or of.shape[-1] % 2:
+        return UNKNOWN
+    return VectorType((*of.shape[:-1], of.shape[-1] // 2), of.element, of.scalable)
+
+
 # How the second type of a relation follows from the first. UNKNOWN leaves the complaint to the first's constraint.
 DERIVATIONS: dict[str, Callable[[Type], Type]] = {
     "pointee-of": lambda of: of.element if isinstance(of, PointerType) else UNKNOWN,
-    "element-of": scalar_of,
+    "element-of": element_of,
+    "bool-shaped": lambda of: with_element(of, BOOL),
+    "doubled": _doubled,
+    "halved": _halved,
     "bool-like": lambda of: VectorType((of.length,), BOOL) if isinstance(of, VectorType) else BOOL,
     "image-of": lambda of: of.element if isinstance(of, SampledImageType) else UNKNOWN,
     "sampled-type-of": lambda of: of.element.element if isinstance(of, SampledImageType) else UNKNOWN,
@@ -37,13 +54,16 @@ def assemble(parsed: ParsedOp, draft: Draft) -> None:
         draft.types.update({value.name: parsed.types_of(value.name) for value in spec.results})
         if "results" in parsed.type_spans:
             parsed.type_spans.update({value.name: parsed.type_spans["results"] for value in spec.results})
-    _infer(spec, draft.types)
+    _infer(spec, parsed.operands, draft.types)
+    is_source = parsed.bound_for_spirv and not parsed.is_spirv
+    if is_source:
+        infer_source_types(parsed, draft.types)
     for name, uses in parsed.operands.items():
         if name in draft.types and (uses or name in parsed.type_spans):
             assign(parsed, name, uses, draft.types[name])
-        elif uses and draft.arity(name) != "one" and name not in draft.storage_classes and not parsed.errors:
+        elif uses and draft.arity(name) != "one" and not (name in draft.storage_classes or parsed.errors or is_source):
             raise Mismatch(f"the type of '{name}' is missing", uses[0].span, "operand-count")
-    if draft.all_result_types is None:
+    if draft.all_result_types is None and not (is_source and _hides_results(spec, draft.types)):
         missing = {"one": [UNKNOWN]}
         parsed.results = [
             t for value in spec.results for t in draft.types.get(value.name, missing.get(value.arity, []))
@@ -52,10 +72,16 @@ def assemble(parsed: ParsedOp, draft: Draft) -> None:
         attach_successor_operands(parsed, spec)
 
 
-def _infer(spec: OpSpec, types: dict[str, list[Type]]) -> None:
+def _hides_results(spec: OpSpec, types: dict[str, list[Type]]) -> bool:
+    """Whether not even the number of results is known. An op with a region states all that it has."""
+    flexible = (value.name for value in spec.results if value.arity != "one" and value.name not in types)
+    return not spec.regions and any(f"type(${name})" not in (spec.format or "") for name in flexible)
+
+
+def _infer(spec: OpSpec, operands: dict[str, list[Use]], types: dict[str, list[Type]]) -> None:
     for value in spec.operands + spec.results:
         if value.fixed_type and value.name not in types and (fixed := scalar_named(value.fixed_type)):
-            types[value.name] = [fixed]
+            types[value.name] = [fixed] * (1 if value.arity == "one" else len(operands.get(value.name, ())))
     for _ in range(2):  # a derived type can be the source of another
         for relation in spec.relations:
             known = [types[name] for name in relation.names if len(types.get(name, ())) == 1]
@@ -116,7 +142,8 @@ def attach_successor_operands(parsed: ParsedOp, spec: OpSpec) -> None:
     fixed = spec.successors[: -1 if spec.variadic_successors else None]
     if "operand-segments" in spec.traits and isinstance(parsed.attributes.get("operand_segment_sizes"), DenseAttr):
         return  # `distribute` could not tell whose they are
-    cases, rest = parsed.attributes.get("case_operand_segments"), parsed.operands.get("targetOperands", [])
+    cases = parsed.attributes.get("case_operand_segments")
+    rest = parsed.operands.get("targetOperands") or parsed.operands.get("caseOperands", [])
     if spec.variadic_successors and isinstance(cases, DenseArrayAttr):
         for index, size in zip(range(len(fixed), len(parsed.successors)), cases.values, strict=False):
             parsed.successors[index], rest = parsed.successors[index]._replace(operands=rest[:size]), rest[size:]

@@ -8,14 +8,20 @@ from typing import NamedTuple
 
 from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable
 from spv_lsp.dialect.model import AttributeSpec, EnumSpec, OpSpec
-from spv_lsp.model.attributes import Attribute, TypeAttr
+from spv_lsp.dialect.source_dialects import enum_named
+from spv_lsp.model.attributes import Attribute, DenseArrayAttr, TypeAttr, UnitAttr
 from spv_lsp.model.parsed_op import Successor, Use
-from spv_lsp.model.types import I32, Type
+from spv_lsp.model.types import BOOL, I32, I64, INDEX, NONE, Type
+from spv_lsp.syntax.ops.source_enums import is_bracketed, read_source_enum
 from spv_lsp.syntax.reader import Expectation, Reader, with_article
 from spv_lsp.syntax.values.attributes import read_attribute, read_symbol
 from spv_lsp.syntax.values.spirv_attributes import read_enum_attribute, read_nested
 from spv_lsp.syntax.values.types import read_type
 from spv_lsp.text.span import Span
+
+# An attribute of these kinds has no `: type` after it in an op's syntax.
+_IMPLIED_TYPES = {"i32": I32, "alignment": I32, "i64": I64, "i64-alignment": I64, "index": INDEX}
+_IMPLIED_IN_SOURCES = _IMPLIED_TYPES | {"bool": BOOL, "string": NONE}
 
 
 @dataclass
@@ -35,7 +41,7 @@ class Draft:
         return next((value.arity for value in self.spec.operands + self.spec.results if value.name == name), None)
 
     def enum(self, reader: Reader, attribute: str) -> EnumSpec:
-        return reader.dialect.enums[self.spec.attributes[attribute].detail or ""]
+        return enum_named(reader.dialect, self.spec.attributes[attribute].detail or "")
 
 
 class Syntax(NamedTuple):
@@ -105,6 +111,9 @@ def _starts(reader: Reader, draft: Draft, element: Element) -> bool:
     elif isinstance(element, Variable) and draft.arity(element.name):
         reader.offer(Expectation("value"))
         found, what = item.kind == "VALUE", "a value (%name)"
+    elif isinstance(element, Variable) and (enum := _bare_enum(reader, draft, element.name)):
+        reader.offer(Expectation("keyword", enum))
+        found, what = item.text.strip('"') in enum.cases or item.kind == "ATTRIBUTE", with_article(enum.noun)
     elif isinstance(element, Variable | Optional):
         return item.kind not in ("END", "PUNCTUATION", "{")
     else:
@@ -116,6 +125,13 @@ def _starts(reader: Reader, draft: Draft, element: Element) -> bool:
     if not found:
         reader.missed(what)
     return found
+
+
+def _bare_enum(reader: Reader, draft: Draft, name: str) -> EnumSpec | None:
+    """The enum of a source op's attribute, if only its keywords tell it from the words that may follow."""
+    attribute = draft.spec.attributes.get(name)
+    enum = draft.enum(reader, name) if attribute and attribute.kind == "enum" and not reader.parsed.is_spirv else None
+    return enum if enum and not is_bracketed(enum) else None
 
 
 def _first_of(element: Directive) -> str:
@@ -142,7 +158,13 @@ def read_successor(reader: Reader) -> Successor:
 def _attribute(reader: Reader, spec: AttributeSpec | None) -> Attribute:
     kind, detail = (spec.kind, spec.detail or "") if spec else ("any", "")
     if kind == "enum":
-        return read_enum_attribute(reader, reader.dialect.enums[detail])
+        read = read_enum_attribute if reader.parsed.is_spirv else read_source_enum
+        return read(reader, enum_named(reader.dialect, detail))
+    if kind == "unit":  # the word before it was all that there is to read
+        return UnitAttr(reader.items[reader.index - 1].span if reader.index else reader.parsed.span)
+    if kind in ("dense-i32-array", "dense-i64-array") and reader.peek().kind != "ATTRIBUTE":
+        span, inner = reader.peek().span, reader.enter("[")
+        return DenseArrayAttr(span, tuple(inner.integer() for _ in inner.separated()))
     if kind == "dialect" and reader.peek().kind != "<":
         return read_nested(reader, detail)
     if kind in ("symbol", "nested-symbol"):
@@ -150,7 +172,7 @@ def _attribute(reader: Reader, spec: AttributeSpec | None) -> Attribute:
     if kind in ("type", "function-type"):
         first, found = reader.peek(), read_type(reader)
         return TypeAttr(reader.since(first), found)
-    return read_attribute(reader, I32 if kind in ("i32", "alignment") else None)
+    return read_attribute(reader, (_IMPLIED_TYPES if reader.parsed.is_spirv else _IMPLIED_IN_SOURCES).get(kind))
 
 
 def note_type(reader: Reader, draft: Draft, name: str, found: Type, span: Span) -> None:

@@ -7,6 +7,7 @@ from dataclasses import replace
 
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import (
+    AddressSpaceAttr,
     ArrayAttr,
     Attribute,
     DenseArrayAttr,
@@ -14,6 +15,7 @@ from spv_lsp.model.attributes import (
     DictionaryAttr,
     FloatAttr,
     IntegerAttr,
+    LayoutAttr,
     StringAttr,
     SymbolAttr,
     TypeAttr,
@@ -22,7 +24,7 @@ from spv_lsp.model.attributes import (
     UnknownAttr,
 )
 from spv_lsp.model.parsed_op import MarkKind, ParseError
-from spv_lsp.model.types import BOOL, F64, I64, FloatType, Type
+from spv_lsp.model.types import BOOL, F64, I64, UNKNOWN_LAYOUT, FloatType, Strided, Type
 from spv_lsp.syntax.reader import Expectation, Mismatch, Reader, integer_value
 from spv_lsp.syntax.templates import MASK
 from spv_lsp.syntax.tokens import TokenTree
@@ -145,6 +147,9 @@ def _read_word(reader: Reader, of: Type | None) -> Attribute:
     body = reader.enter("<")
     if word == "array":
         return DenseArrayAttr(reader.since(item), _read_dense_array(body))
+    if word in ("strided", "affine_map"):
+        layout = body.attempt(lambda: _read_strides(body)) if word == "strided" else None
+        return LayoutAttr(reader.since(item), layout or UNKNOWN_LAYOUT)
     if word in _UNTYPED_WORDS:
         return Attribute(reader.since(item))
     body.index = len(body.items)
@@ -155,6 +160,23 @@ def _read_word(reader: Reader, of: Type | None) -> Attribute:
     return TypedAttr(reader.since(item), of)
 
 
+def _read_strides(reader: Reader) -> Strided:
+    """`[4, 1], offset: ?`"""
+
+    def size(reader: Reader) -> int | None:
+        return None if reader.accept("?") else reader.integer()
+
+    inner = reader.enter("[")
+    strides = tuple(size(inner) for _ in inner.separated())
+    offset: int | None = 0
+    if reader.accept(","):
+        reader.expect("offset")
+        reader.expect(":")
+        offset = size(reader)
+    reader.finish()
+    return Strided(strides, offset)
+
+
 def _read_dialect_attribute(reader: Reader, of: Type | None) -> Attribute:
     item = reader.next()
     if _is_spirv(item):
@@ -163,6 +185,8 @@ def _read_dialect_attribute(reader: Reader, of: Type | None) -> Attribute:
     if "." in item.text or item.children is not None:
         scan(reader.inside(item))
         _typed(reader, of, I64)
+        if item.text == "#gpu.address_space" and item.children and len(item.children) == 1:
+            return AddressSpaceAttr(reader.since(item), item.children[0].text)
         return Attribute(reader.since(item))
     if MASK in item.text:
         reader.mark("location", item.span, item.text)

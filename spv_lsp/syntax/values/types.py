@@ -5,19 +5,24 @@ from __future__ import annotations
 import re
 
 from spv_lsp.dialect import release_changes
-from spv_lsp.model.attributes import EnumAttr
+from spv_lsp.model.attributes import AddressSpaceAttr, Attribute, EnumAttr, IntegerAttr, LayoutAttr
 from spv_lsp.model.parsed_op import ParseError
 from spv_lsp.model.types import (
     INDEX,
     NONE,
     UNKNOWN,
+    UNKNOWN_LAYOUT,
+    UNKNOWN_SPACE,
+    ComplexType,
     FloatType,
     FunctionType,
     IntegerType,
+    MmaMatrixType,
     OpaqueType,
     Shape,
     ShapedType,
     SpirvType,
+    Strided,
     Type,
     VectorType,
 )
@@ -26,11 +31,13 @@ from spv_lsp.syntax.tokens import TokenTree
 from spv_lsp.syntax.values import attributes as read_attributes
 from spv_lsp.syntax.values import spirv_types as read_spirv_types
 from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import closest, shortened
+from spv_lsp.text.spelling import closest, counted, listing, shortened
 
 COMMON_SCALARS = ("f32", "i32", "i1", "f16", "bf16", "f64", "i8", "i16", "i64", "si32", "ui32", "index")
 CONTAINERS = ("vector", "tensor", "memref", "complex", "tuple")
 SPIRV_PREFIXES = ("spirv", "spv")
+_MMA_OPERANDS = ("AOp", "BOp", "COp")
+_MMA_ELEMENTS = ("si8", "ui8", "i32", "f16", "f32", "f64")
 _integer = re.compile(r"([su]?i)([0-9]{1,8})").fullmatch
 _joined_cross = re.compile(r"x\w").match
 _number_or_word = re.compile(r"([0-9]+)|.+").finditer
@@ -104,8 +111,11 @@ def _read_builtin(reader: Reader) -> Type:
     group = reader.take("<", "'<'")
     inner = reader.inside(group)
     if word.text in ("complex", "tuple"):
-        parts = [str(read_type(inner)) for _ in inner.separated()]
-        return OpaqueType(word.text, f"<{', '.join(parts)}>")
+        parts = [read_type(inner) for _ in inner.separated()]
+        body = f"<{', '.join(map(str, parts))}>"
+        if word.text == "complex" and len(parts) == 1 and isinstance(parts[0], IntegerType | FloatType):
+            return ComplexType(word.text, body, component=parts[0])
+        return OpaqueType(word.text, body)
     read = _read_vector if word.text == "vector" else _read_shaped
     return reader.run_guarded(lambda: read(inner, word), UNKNOWN)
 
@@ -180,15 +190,71 @@ def _read_shaped(reader: Reader, word: TokenTree) -> Type:
         reader.finish()
         return ShapedType(word.text, shape, element)
     rest = Span(reader.peek().start, reader.items[-1].end)
-    spaces = [found for found in read_attributes.scan(reader) if isinstance(found, EnumAttr)]
+    is_plain = word.text == "memref" and reader.peek().text != "offset"  # not release 15's `offset: 0, strides: [1]`
+    attributes = reader.attempt(lambda: _read_memref_attributes(reader)) if is_plain else None
+    spaces = [found for found in attributes or read_attributes.scan(reader) if isinstance(found, EnumAttr)]
     reader.finish()
-    return ShapedType(word.text, shape, element, f", {reader.text(rest)}", spaces[0].names[0] if spaces else None)
+    layout, space = _layout_and_space(attributes) if word.text == "memref" else (None, None)
+    rank = None if shape is None else len(shape)
+    if reader.parsed.bound_for_spirv and layout and layout.strides is not None and len(layout.strides) != rank:
+        message = f"the layout has {counted(len(layout.strides), 'stride')}, but a memref needs one for each dimension"
+        raise Mismatch(message, rest, "invalid-type")
+    storage_class = spaces[0].names[0] if spaces else None
+    return ShapedType(word.text, shape, element, f", {reader.text(rest)}", storage_class, layout, space)
+
+
+def _read_memref_attributes(reader: Reader) -> list[Attribute]:
+    found = [read_attributes.read_attribute(reader)]
+    while reader.accept(","):
+        found.append(read_attributes.read_attribute(reader))
+    reader.finish()
+    return found
+
+
+def _layout_and_space(attributes: list[Attribute] | None) -> tuple[Strided | None, str | None]:
+    """What follows a memref's element type. One attribute of another dialect could be either."""
+    if not attributes:
+        return UNKNOWN_LAYOUT, UNKNOWN_SPACE
+    first, last = attributes[0], attributes[-1]
+    layout = first.layout if isinstance(first, LayoutAttr) else UNKNOWN_LAYOUT if first is not last else None
+    if isinstance(last, LayoutAttr):
+        return layout, None
+    if isinstance(last, IntegerAttr) and last.value is not None:
+        return layout, str(last.value) if last.value else None
+    if isinstance(last, AddressSpaceAttr):
+        return layout, f"#gpu.address_space<{last.name}>"
+    if isinstance(last, EnumAttr):
+        return layout, f"#spirv.{last.enum.mnemonic}<{last.names[0]}>"
+    return layout or UNKNOWN_LAYOUT, UNKNOWN_SPACE
+
+
+def _read_mma_matrix(reader: Reader) -> Type:
+    """`16x16xf16, "AOp"`"""
+    first, shape = reader.peek(), read_dimensions(reader)
+    if shape is None or len(shape) != 2 or not shape[0] or not shape[1]:
+        raise Mismatch("an MMA matrix has two dimensions, such as 16x16", first.span, "invalid-type")
+    at, element = reader.peek(), read_type(reader)
+    if str(element) not in _MMA_ELEMENTS and element is not UNKNOWN:
+        message = f"an MMA matrix holds {listing(_MMA_ELEMENTS)}, not {shortened(str(element))}"
+        raise Mismatch(message, reader.since(at), "invalid-type")
+    reader.expect(",")
+    operands = listing(f'"{name}"' for name in _MMA_OPERANDS)
+    operand = reader.string(operands)
+    if operand.text[1:-1] not in _MMA_OPERANDS:
+        raise Mismatch(f"an MMA matrix is {operands}, not {shortened(operand.text)}", operand.span, "invalid-type")
+    reader.finish()
+    body = f"<{shape[0]}x{shape[1]}x{element}, {operand.text}>"
+    rows_and_columns, name = (shape[0], shape[1]), operand.text[1:-1]
+    matrix = MmaMatrixType("!gpu.mma_matrix", body, shape=rows_and_columns, component=element, operand=name)
+    return UNKNOWN if element is UNKNOWN else matrix
 
 
 def _read_dialect_type(reader: Reader) -> Type:
     item = reader.next()
     if item.text[1:].partition(".")[0] in SPIRV_PREFIXES and ("." in item.text or item.children is not None):
         return reader.run_guarded(lambda: read_spirv_types.read(reader, item), UNKNOWN)
+    if item.text == "!gpu.mma_matrix" and (matrix := reader.attempt(lambda: _read_mma_matrix(reader.inside(item)))):
+        return matrix
     if "." in item.text or item.children is not None:
         read_attributes.scan(reader.inside(item))
         if "." not in item.text and item.children and (word := item.children[0]).kind == "WORD":

@@ -20,6 +20,7 @@ from spv_lsp.checks.rules.mlir import (
     names,
     placement,
     relations,
+    sources,
     structured,
 )
 
@@ -119,4 +120,5 @@ RULES: list[Rule] = [
     constants.invalid_region_of_spec_constant,
     groups.not_constant_broadcast_id,
     structured.invalid_region_of_construct,
+    *sources.RULES,
 ]

@@ -9,7 +9,13 @@ from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.codes.mlir import ARGUMENT_MISMATCH, INCONSISTENT_TYPES, INVALID_ATTRIBUTE, INVALID_REGION
+from spv_lsp.checks.codes.mlir import (
+    ARGUMENT_MISMATCH,
+    INCONSISTENT_TYPES,
+    INVALID_ATTRIBUTE,
+    INVALID_REGION,
+    MISSING_TERMINATOR,
+)
 from spv_lsp.checks.codes.syntax import SYNTAX_ERROR
 from spv_lsp.checks.queries.branches import branches_to
 from spv_lsp.checks.queries.expectations import passed
@@ -21,13 +27,6 @@ from spv_lsp.model.types import member_count, same, scalar_of
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import counted, shortened
 
-MISSING_TERMINATOR = Code(
-    "missing-terminator",
-    Severity.ERROR,
-    """Control never falls out of a block. Its last op says where to go next: a branch, a return, `mlir.merge`,
-    `Kill` or `Unreachable`.""",
-    spec=["MLIR"],
-)
 MISPLACED_TERMINATOR = Code(
     "misplaced-terminator",
     Severity.ERROR,
@@ -47,10 +46,17 @@ def misplaced_terminator(op: Statement, context: Context) -> Iterator[Problem]:
         yield MISPLACED_TERMINATOR.at(None, message, duplicate_key=op.block)
 
 
+def _has_own_rule(op: ParsedOp) -> bool:
+    """How a block of these ops ends depends on their results; see `sources/control_flow.py`."""
+    return op.has("implicit-terminator") or op.key == "scf.while"
+
+
 def _unterminated(block: Block, context: Context) -> Iterator[Problem]:
     region, ops = block.region, context.ops(block)
     owner, last = region.owner, block.last
     if owner is None or region.opaque or "no-terminator" in region.traits or not owner.parsed.spec:
+        return
+    if _has_own_rule(owner.parsed):
         return
     if last is None:
         if block.label and block.label.parsed.complete:
@@ -60,7 +66,8 @@ def _unterminated(block: Block, context: Context) -> Iterator[Problem]:
     elif last.parsed.spec and last.parsed.complete and not last.parsed.errors and not last.parsed.has("terminator"):
         if any(op.parsed.has("terminator") for op in islice(ops, _MOST_SEARCHED)):
             return  # it is merely out of place, and has its own error
-        example = name_of("Branch", last.parsed) if "function" not in region.traits else "a return"
+        branch = name_of("Branch", last.parsed) if owner.parsed.is_spirv else "scf.yield"
+        example = "a return" if "function" in region.traits else branch
         message = f"the block ends with {last.parsed.name}, but needs a terminator such as {example}"
         yield MISSING_TERMINATOR.at(None, message, at=last)
 
@@ -99,7 +106,7 @@ def invalid_region(op: Statement, context: Context) -> Iterator[Problem]:
         yield INVALID_REGION.at(None, message, related=(Related(branch, None, "this op does"),))
     elif blocks and not label:
         yield from _unterminated(blocks[0], context)
-    elif not blocks and any(binding.region == 0 for binding in op.parsed.bindings):
+    elif not blocks and any(binding.region == 0 for binding in op.parsed.bindings) and not _has_own_rule(op.parsed):
         yield MISSING_TERMINATOR.at(None, f"the body of {op.parsed.name} is empty, but needs at least a terminator")
 
 

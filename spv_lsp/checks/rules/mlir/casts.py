@@ -4,11 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, SHAPE_MISMATCH, TYPE_NOT_ALLOWED, WRONG_STORAGE_CLASS
+from spv_lsp.checks.codes.mlir import (
+    INCONSISTENT_TYPES,
+    INVALID_CAST,
+    SHAPE_MISMATCH,
+    TYPE_NOT_ALLOWED,
+    WRONG_STORAGE_CLASS,
+)
 from spv_lsp.checks.queries.expectations import different_shapes, points_into, same_pointee
 from spv_lsp.checks.queries.types import bits_of, is_physical
 from spv_lsp.checks.queries.wording import must_be, result_span, shown, type_span
@@ -16,15 +21,6 @@ from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import IntegerType, PointerType, VectorType, member_count, scalar_of
-from spv_lsp.text.diagnostic import Severity
-
-INVALID_CAST = Code(
-    "invalid-cast",
-    Severity.ERROR,
-    """`Bitcast` changes the type and keeps the number of bits. `FConvert`, `SConvert` and `UConvert` change the
-    width. A pointer converts to or from an integer only if the module's addressing model makes it physical.""",
-    spec=["SPIR-V dialect"],
-)
 
 _SPECIFIC = ("Workgroup", "CrossWorkgroup", "Function")
 # The integer and the pointer of each conversion between the two.

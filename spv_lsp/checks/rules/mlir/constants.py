@@ -6,13 +6,13 @@ from collections.abc import Iterator
 from itertools import islice
 from math import prod
 
-from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.codes.mlir import (
     CONSTITUENT_MISMATCH,
     INVALID_ATTRIBUTE,
+    INVALID_CONSTANT,
     INVALID_REGION,
     MISPLACED_OP,
     NOT_CONSTANT,
@@ -30,18 +30,8 @@ from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, FloatAttr,
 from spv_lsp.model.constraints import allows, constraint_of
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, ArrayType, CooperativeMatrixType, Type, member_type, same
-from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import counted, listing, shortened
-
-INVALID_CONSTANT = Code(
-    "invalid-constant",
-    Severity.ERROR,
-    """A constant's value must fit its type. A number has the result's own type. A `dense` value has it too, or fills
-    an array with as many scalars. A list in brackets makes an array. A specialization constant is one bool, integer
-    or float.""",
-    spec=["SPIR-V dialect"],
-)
 
 
 def _misfit(op: ParsedOp, value: Attribute, wanted: Type, alias: Span | None = None) -> Problem | None:

@@ -10,12 +10,13 @@ from spv_lsp.checks.codes.mlir import INVALID_ATTRIBUTE, MISSING_ATTRIBUTE, TYPE
 from spv_lsp.checks.queries.attributes import is_dialect_attribute, is_power_of_two
 from spv_lsp.checks.queries.wording import role, shown, type_span
 from spv_lsp.dialect import release_changes
-from spv_lsp.dialect.model import AttributeSpec
+from spv_lsp.dialect.model import AttributeSpec, EnumSpec
+from spv_lsp.dialect.source_dialects import enum_named
 from spv_lsp.model import attributes as attr
 from spv_lsp.model.attributes import Attribute
 from spv_lsp.model.constraints import allows, describe
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import BOOL, I32, FunctionType, IntegerType, Type, scalar_of
+from spv_lsp.model.types import BOOL, I32, I64, INDEX, FunctionType, IntegerType, Type, scalar_of
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import closest, did_you_mean
 
@@ -38,6 +39,10 @@ def _is_alignment(value: Attribute) -> bool:
     if not isinstance(value, attr.IntegerAttr) or value.type is not I32:
         return False
     return is_power_of_two(value.value) and value.value != 1 << 31  # which is negative as an i32
+
+
+def _is_wide_alignment(value: Attribute) -> bool:
+    return isinstance(value, attr.IntegerAttr) and value.type is I64 and is_power_of_two(value.value)
 
 
 def _has_integer_elements(value: Attribute) -> bool:
@@ -63,13 +68,33 @@ _KINDS: dict[str, tuple[str, Test]] = {
     "i32-array": ("a list of i32, such as [0 : i32]", _array(_integer(I32))),
     "dense-i32-array": ("a dense array, such as array<i32: 0>", _instance(attr.DenseArrayAttr)),
     "int-elements": ("a dense vector of integers", _has_integer_elements),
+    "i64": ("an integer", _integer(I64)),
+    "i64-alignment": ("an i64 that is a power of two", _is_wide_alignment),
+    "index": ("an index, such as 16 : index", _integer(INDEX)),
+    "array": ("a list in square brackets", _instance(attr.ArrayAttr)),
+    "i64-array": ("a list of integers, such as [0, 1]", _array(_integer(I64))),
+    "dense-i64-array": ("a dense array, such as array<i64: 0>", _instance(attr.DenseArrayAttr)),
     "dict-array": ("a list of dictionaries", _array(_instance(attr.DictionaryAttr))),
 }
+
+
+def _spelling_of(enum: EnumSpec) -> str:
+    """How a dictionary holds an enum of a source dialect."""
+    prefix = enum.name.partition(".")[0]
+    if not enum.mnemonic:
+        return f"the number of the {enum.noun}"
+    return (
+        f"written as #{prefix}<{enum.mnemonic} ...>" if enum.is_bare else f"written as #{prefix}.{enum.mnemonic}<...>"
+    )
 
 
 def _wanted(op: ParsedOp, spec: AttributeSpec, value: Attribute) -> str | None:
     """What the attribute should be, if it is not that."""
     prefix = op.dialect.prefix
+    if op.is_source and type(value) is Attribute:  # another dialect's, or an alias of it, which we cannot look into
+        return None
+    if op.is_source and spec.kind == "enum":
+        return None if isinstance(value, attr.EnumAttr) else _spelling_of(enum_named(op.dialect, spec.detail or ""))
     if spec.kind == "enum":
         enum = op.dialect.enums[spec.detail or ""]
         if isinstance(value, attr.EnumAttr) and value.enum.name == enum.name:
@@ -94,7 +119,7 @@ def _is_dropped(op: ParsedOp, spec: AttributeSpec, value: Attribute) -> bool:
     follows_properties = -1 < op.template.rfind("<{", 0, key.start) < op.template.rfind("}>", 0, key.start)
     if not (follows_properties if op.is_generic else not op.spec.format):
         return False
-    if spec.kind in ("i32", "alignment"):
+    if spec.kind in ("i32", "alignment", "i64", "i64-alignment", "index"):
         return not isinstance(value, attr.IntegerAttr)
     return not (spec.kind.endswith("array") and isinstance(value, attr.ArrayAttr))
 
@@ -105,7 +130,7 @@ def _is_implied(op: ParsedOp, spec: AttributeSpec) -> bool:
     return not op.is_generic and (text is None or f"${spec.name}" in text or spec.name.endswith("_segments"))
 
 
-@op_rule(emits=[INVALID_ATTRIBUTE, MISSING_ATTRIBUTE], when=lambda op: op.is_spirv and op.spec)
+@op_rule(emits=[INVALID_ATTRIBUTE, MISSING_ATTRIBUTE], when=lambda op: (op.is_spirv or op.is_source) and op.spec)
 def invalid_attribute_by_declaration(op: ParsedOp) -> Iterator[Problem]:
     specs = op.spec.attributes if op.spec else {}
     for name, spec in specs.items():
@@ -134,11 +159,17 @@ def invalid_attribute_of_visibility(op: ParsedOp) -> Iterator[Problem]:
         yield INVALID_ATTRIBUTE.at(value.span, 'the visibility of a symbol is "public", "private" or "nested"')
 
 
-@op_rule(emits=[TYPE_NOT_ALLOWED], when=lambda op: op.is_spirv and op.spec)
+def _is_foreign(found: Type) -> bool:
+    """Another dialect's type can declare itself a float or a container, so we cannot tell what it is allowed as."""
+    kind = scalar_of(scalar_of(found)).kind
+    return kind.startswith("!") and not kind.startswith("!gpu.")
+
+
+@op_rule(emits=[TYPE_NOT_ALLOWED], when=lambda op: (op.is_spirv or op.is_source) and op.spec)
 def type_not_allowed(op: ParsedOp) -> Iterator[Problem]:
     for value in op.spec.operands + op.spec.results if op.spec else ():
         for index, found in enumerate(op.types_of(value.name)):
-            if not allows(value.constraint, found):
+            if not allows(value.constraint, found) and not (op.is_source and _is_foreign(found)):
                 many = value.arity in ("variadic", "nested") and value.name in op.operands
                 span = op.operands[value.name][index].span if many else type_span(op, value.name)
                 subject = f"each of '{value.name}'" if many else role(op, value.name)

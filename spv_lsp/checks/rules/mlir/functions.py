@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
@@ -12,6 +11,7 @@ from spv_lsp.checks.codes.mlir import (
     ALIASING_DECORATION,
     ARGUMENT_MISMATCH,
     INVALID_ATTRIBUTE,
+    RETURN_MISMATCH,
     TYPE_NOT_ALLOWED,
     UNDEFINED_SYMBOL,
     WRONG_SYMBOL_KIND,
@@ -25,22 +25,19 @@ from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import ArrayType, PointerType, TensorArmType, Type, same
-from spv_lsp.text.diagnostic import Severity
+from spv_lsp.model.types import ArrayType, PointerType, TensorArmType, Type, identical, same
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import counted, shortened
 
-RETURN_MISMATCH = Code(
-    "return-mismatch",
-    Severity.ERROR,
-    """What a function returns, and what a call of it yields, must be the results that its signature declares.
-    `spirv.Return` is for a function without a result, and `spirv.ReturnValue` for one with.""",
-    spec=["SPIR-V dialect"],
-)
-
 _FUNCTIONS = ("func", "ARM.Graph", "func.func")
 # Each op that returns, and the function whose signature MLIR holds it to.
-_RETURNS = {"Return": "func", "ReturnValue": "func", "ARM.GraphOutputs": "ARM.Graph", "func.return": "func.func"}
+_RETURNS = {
+    "Return": "func",
+    "ReturnValue": "func",
+    "ARM.GraphOutputs": "ARM.Graph",
+    "func.return": "func.func",
+    "gpu.return": "gpu.func",
+}
 
 
 def _span(op: ParsedOp, name: str, position: int) -> Span:
@@ -120,7 +117,7 @@ def argument_mismatch_of_first_block(op: Statement, context: Context) -> Iterato
         yield ARGUMENT_MISMATCH.at(op.parsed.span_of("function_type"), message, related=related)
 
 
-@context_rule(*_RETURNS, emits=[RETURN_MISMATCH])
+@context_rule(*_RETURNS, emits=[RETURN_MISMATCH], when=lambda op: op.key != "gpu.return" or op.is_source)
 def return_mismatch(op: Statement, context: Context) -> Iterator[Problem]:
     function = context.function(op)
     if not function or function.parsed.key != _RETURNS[op.parsed.key] or not context.is_valid(function.parsed):
@@ -139,7 +136,7 @@ def return_mismatch(op: Statement, context: Context) -> Iterator[Problem]:
         )
         return
     for use, result in zip(uses, wanted, strict=True):
-        if not same(use.type, result):
+        if not (identical if op.parsed.is_source else same)(use.type, result):
             message = f"{name} returns {shown(result)}, but this value has type {shown(use.type)}"
             yield RETURN_MISMATCH.at(use.span, message, related=related, duplicate_key=(function, use.type))
             return

@@ -21,15 +21,17 @@ from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 def _parents(op: ParsedOp) -> tuple[str, ...]:
     if op.key == "mlir.merge" and release_changes.MERGE_PLACES_ITSELF.has(op.dialect):
         return "mlir.selection", "mlir.loop"
-    return op.spec.parents if op.spec else ()
+    return op.spec.parents if op.spec and not op.has("lenient") else ()
 
 
 @context_rule(emits=[MISPLACED_OP], invalid_too=True, when=_parents)
 def misplaced_op_by_declaration(op: Statement, context: Context) -> Iterator[Problem]:
     parents = _parents(op.parsed)
     key, traits = next(context.surroundings(op), ("", frozenset()))
+    if op.parsed.key == "func.return" and (parent := context.parent(op)) and parent.parsed.is_spirv:
+        return  # `misplaced_op_as_return` says what to write
     if key not in parents and "opaque" not in traits:
-        names = listing(name_of(parent, op.parsed) for parent in parents)
+        names = listing(parent if op.parsed.is_source else name_of(parent, op.parsed) for parent in parents)
         yield MISPLACED_OP.at(None, f"{op.parsed.name} must stand directly in a {names}")
 
 

@@ -16,13 +16,14 @@ from spv_lsp.checks.codes.mlir import (
 from spv_lsp.checks.queries.expectations import different_shapes, same_components, scope_is
 from spv_lsp.checks.queries.types import image_in
 from spv_lsp.checks.queries.undeclared_relations import undeclared_relations
-from spv_lsp.checks.queries.wording import must_be, role, type_span
+from spv_lsp.checks.queries.wording import must_be, role, shown, type_span
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Relation
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import (
     NONE,
     CooperativeMatrixType,
+    ShapedType,
     Type,
     VectorType,
     same,
@@ -30,12 +31,15 @@ from spv_lsp.model.types import (
     shape_of,
 )
 from spv_lsp.syntax.ops.infer_types import DERIVATIONS
-from spv_lsp.text.spelling import listing
+from spv_lsp.text.spelling import counted, listing
 
 _REASONS = {
     "pointee-of": "what {} points to",
     "element-of": "the component type of {}",
     "bool-like": "one bool for each component of {}",
+    "bool-shaped": "one i1 for each element of {}",
+    "doubled": "twice as long as {}",
+    "halved": "half as long as {}",
     "image-of": "the image in {}",
     "sampled-type-of": "the sampled type of {}",
 }
@@ -51,10 +55,16 @@ def _typed(op: ParsedOp, relation: Relation) -> list[tuple[str, Type]]:
     return [(name, found) for name in relation.names for found in op.types_of(name)]
 
 
+def _have_open_shapes(first: Type, second: Type) -> bool:
+    """MLIR takes a `?` or an unranked shape to fit any other. Nor do we know the shape of another dialect's type."""
+    shapes = [one.shape for one in (first, second) if isinstance(one, ShapedType)]
+    return any(shape is None or None in shape for shape in shapes) or "!" in (first.kind[:1], second.kind[:1])
+
+
 def _same_type(op: ParsedOp, relation: Relation) -> Iterator[Problem]:
     values = _typed(op, relation)
     for name, found in values[1:]:
-        if not same(found, values[0][1]):
+        if not same(found, values[0][1]) and not (op.is_source and found.kind == values[0][1].kind == "tensor"):
             yield must_be(INCONSISTENT_TYPES, op, name, values[0][1], f"the type of {role(op, values[0][0])}")
 
 
@@ -73,8 +83,28 @@ def _shape(op: ParsedOp, found: Type) -> object:
 def _same_shape(op: ParsedOp, relation: Relation) -> Iterator[Problem]:
     values = _typed(op, relation)
     for name, found in values[1:]:
-        if _shape(op, found) != _shape(op, values[0][1]):
+        if _shape(op, found) != _shape(op, values[0][1]) and not (
+            op.is_source and _have_open_shapes(found, values[0][1])
+        ):
             yield different_shapes(op, values[0][0], name)
+
+
+def _same_rank(op: ParsedOp, relation: Relation) -> Iterator[Problem]:
+    (first, wanted), *others = ((name, shape_of(found)) for name, found in _typed(op, relation))
+    for name, shape in others:
+        if shape is not None and wanted is not None and len(shape) != len(wanted):
+            yield must_be(SHAPE_MISMATCH, op, name, f"of rank {len(wanted)}", f"the rank of {role(op, first)}")
+
+
+def _elements_of(op: ParsedOp, relation: Relation) -> Iterator[Problem]:
+    whole, parts = relation.names
+    vector, given = op.type_of(whole), op.types_of(parts)
+    if isinstance(vector, VectorType) and len(given) != vector.length:
+        message = f"{shown(vector)} has {counted(vector.length, 'element')}, but {op.name} lists {len(given)}"
+        yield SHAPE_MISMATCH.at(type_span(op, whole), message)
+    elif isinstance(vector, VectorType) and not all(same(found, vector.element) for found in given):
+        message = f"each element of {shown(vector)} is {shown(vector.element)}"
+        yield INCONSISTENT_TYPES.at(type_span(op, parts), message)
 
 
 def _derived(op: ParsedOp, relation: Relation) -> Iterator[Problem]:
@@ -111,6 +141,8 @@ _CHECKS: dict[str, Callable[[ParsedOp, Relation], Iterator[Problem]]] = {
     "same-type": _same_type,
     "same-element-type": _same_element_type,
     "same-shape": _same_shape,
+    "same-rank": _same_rank,
+    "elements-of": _elements_of,
     **dict.fromkeys(_REASONS, _derived),
     "image-is": _image_is,
     "image-is-not": _image_is,
@@ -122,7 +154,7 @@ _CHECKS: dict[str, Callable[[ParsedOp, Relation], Iterator[Problem]]] = {
 
 @op_rule(
     emits=[INCONSISTENT_TYPES, INVALID_IMAGE_OPERANDS, INVALID_SCOPE, SHAPE_MISMATCH, UNSUITABLE_IMAGE],
-    when=lambda op: op.is_spirv and op.spec,
+    when=lambda op: (op.is_spirv or op.is_source) and op.spec,
 )
 def inconsistent_types_by_declaration(op: ParsedOp) -> Iterator[Problem]:
     for relation in (*op.spec.relations, *undeclared_relations(op)) if op.spec else ():
