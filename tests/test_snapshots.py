@@ -5,24 +5,21 @@ and read their diff.
 """
 
 import os
-import runpy
 from pathlib import Path
 
 import pytest
 from conformance.snapshot import written
 from marks import analyse
+from rules.case_files import CASES, FILES
 
 from spv_lsp.checks.rules import all_codes
 
 TESTS = Path(__file__).parent
-CASES = runpy.run_path(str(TESTS / "checks/verify/test_rules.py"))["CASES"]
-WARNINGS = runpy.run_path(str(TESTS / "checks/advice/test_against_spirv_val.py"))["REJECTED"]
 # By snapshot: the title, the text and the release of each entry.
 SNAPSHOTS = {
     "examples": [(name, code.bad, None) for name, code in all_codes().items()],
     "files": [(path.name, path.read_text("utf-8"), None) for path in sorted(TESTS.glob("conformance/cases/*.mlir"))],
-    "mlir": [(case.name, case.bad, case.release) for case in CASES],
-    "warnings": [(f"{code}: {part}", text, None) for code, cases in WARNINGS.items() for part, text in cases],
+    **{file: [(case.name, case.bad, case.release) for case in CASES if case.file == file] for file in FILES},
 }
 
 
@@ -33,5 +30,6 @@ def test_diagnostics_are_as_pinned(name):
         written(title, analyse(text, release=release).diagnostics()) for title, text, release in SNAPSHOTS[name]
     )
     if os.environ.get("UPDATE_SNAPSHOTS"):
+        path.parent.mkdir(exist_ok=True)
         path.write_text(now, encoding="utf-8")
     assert now.splitlines() == path.read_text(encoding="utf-8").splitlines()

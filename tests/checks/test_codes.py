@@ -6,11 +6,12 @@ from pathlib import Path
 import pytest
 from marks import analyse
 from tools import mlir_opt
+from validator import complaints
 
 import spv_lsp
 from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS
 from spv_lsp.checks.engine.suppressions import PASS_CODES
-from spv_lsp.checks.rules import all_codes
+from spv_lsp.checks.rules import all_codes, instructions, opencl, serializer, structure, vulkan
 from spv_lsp.cli.explain import page
 from spv_lsp.cli.main import main
 
@@ -74,6 +75,14 @@ def test_mlir_opt_agrees(code):
         assert mlir_opt(code.bad, release=15).returncode == 0
     if code.name in PASS_CODES:
         assert mlir_opt(code.bad).returncode == 0
+
+
+def test_the_serializer_and_spirv_val_agree():
+    rules = (rule for family in (serializer, structure, instructions, vulkan, opencl) for rule in family.RULES)
+    codes = list({code for rule in rules for code in rule.emits})
+    bad, good = complaints([code.bad for code in codes]), complaints([code.good for code in codes])
+    assert [code.name for code, said in zip(codes, bad, strict=True) if not said] == []
+    assert {code.name: said for code, said in zip(codes, good, strict=True) if said} == {}
 
 
 @pytest.mark.parametrize(
