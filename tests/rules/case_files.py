@@ -118,15 +118,18 @@ def _case(file, release, code, message, tools, text):
     return Case(file, release, code, message, tools, bad, good if code == "ok" or good != bad else None, where)
 
 
-def _read(path):
-    for entry in re.split(r"(?m)^=== ", path.read_text(encoding="utf-8"))[1:]:
+def cases_in(file, text):
+    for entry in re.split(r"(?m)^=== ", text)[1:]:
         head = _HEAD.match(entry)
         first, last, code, message, tools = head.groups()
         for release in RELEASES:
             if int(first or NEWEST) <= release <= int(last or NEWEST):
-                file = f"{path.parent.name}/{path.stem}"
                 yield _case(file, release, code, message, tools, entry[head.end() :].rstrip())
 
 
-CASES = [case for path in sorted(Path(__file__).parent.glob("*/*.txt")) for case in _read(path)]
+CASES = [
+    case
+    for path in sorted(Path(__file__).parent.glob("*/*.txt"))
+    for case in cases_in(f"{path.parent.name}/{path.stem}", path.read_text(encoding="utf-8"))
+]
 FILES = sorted({case.file for case in CASES})

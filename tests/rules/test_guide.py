@@ -1,0 +1,35 @@
+"""The rule in CONTRIBUTING.md works as it is printed there."""
+
+import re
+from pathlib import Path
+
+from marks import analyse
+from rules.case_files import cases_in
+from rules.probing import only_rules
+from validator import complaints
+
+GUIDE = (Path(__file__).parents[2] / "CONTRIBUTING.md").read_text(encoding="utf-8")
+
+
+def block(language):
+    return re.search(rf"(?s)```{language}\n(.*?)```", GUIDE)[1]
+
+
+def test_the_rule_passes_its_cases():
+    module = {}
+    exec(block("python"), module)
+    slip, near_miss = cases_in("vulkan/guide", block("text"))
+    with only_rules(module["unbound_resource"]):
+        (found,) = analyse(slip.bad).diagnostics()
+        assert analyse(slip.good).diagnostics() == analyse(near_miss.good).diagnostics() == []
+    assert (found.code, found.range) == (slip.code, slip.range)
+    assert slip.message in found.message
+    assert found.citation.url.endswith("#VUID-StandaloneSpirv-UniformConstant-06677")
+    bad, *good = complaints([slip.bad, slip.good, near_miss.good])
+    assert (slip.tools in bad, good) == (True, ["", ""])
+
+
+def test_the_files_that_it_names_exist():
+    named = set(re.findall(r"(?:spv_lsp|tests|docs)/[\w/.-]*\w", GUIDE))
+    assert len(named) > 10
+    assert [name for name in named if not (Path(__file__).parents[2] / name).exists()] == []
