@@ -109,7 +109,8 @@ class Index:
             elif binding.region < len(statement.regions):
                 inner = statement.regions[binding.region]
                 inner.values.remove(name, statement)
-                self._retired_arguments[inner, name] = (statement, binding.types)
+                # Of two arguments with one name, the first counts.
+                self._retired_arguments.setdefault((inner, name), (statement, binding.types))
         self._file_rest(statement, adding=False)
 
     def _file_rest(self, statement: Statement, adding: bool) -> None:

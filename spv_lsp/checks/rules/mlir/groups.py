@@ -77,12 +77,12 @@ def _wants_a_constant_id(op: Statement, context: Context) -> bool:
         target = parsed.attributes.get(f"{parsed.dialect.prefix}.target_env")
         if in_module and parsed.has("symbol-table") and isinstance(target, TargetEnvAttr):
             return target.triple.version.name in _CONSTANT_ID_VERSIONS
-    return not (in_module and context.default_target)
+    return True  # whatever the default target says: mlir-opt does not know of it
 
 
 @context_rule("GroupNonUniformBroadcast", emits=[NOT_CONSTANT])
 def not_constant_broadcast_id(op: Statement, context: Context) -> Iterator[Problem]:
-    what, keys = "without a target of v1.5 or later, the id", ("Constant", "mlir.referenceof")
+    what, keys = "without a spirv.target_env of v1.5 or later, the id", ("Constant", "mlir.referenceof")
     for use in op.parsed.operands.get("id", ()):
         if (problem := must_come_from(op, use, keys, what, context)) and _wants_a_constant_id(op, context):
             yield problem
