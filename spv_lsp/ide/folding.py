@@ -1,4 +1,4 @@
-"""What can be folded: regions and blocks and, where a pass over every line is cheap, comments and long statements."""
+"""What can be folded: dumps, regions and blocks and, in a text that is quick to scan, comments and long statements."""
 
 from __future__ import annotations
 
@@ -8,8 +8,10 @@ from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
+from spv_lsp.ide.outline import dump_range
 from spv_lsp.ir.nodes import Block
 from spv_lsp.model.parsed_op import Role
+from spv_lsp.syntax.logs import dump_of
 from spv_lsp.syntax.split import REGIONLESS
 
 MOST_FOLDS = 5000
@@ -37,6 +39,10 @@ def _structure(analysis: Analysis) -> Iterator[Fold]:
         """The closing brace and the next label stay visible."""
         return block.end.line - 1 if block.end else len(analysis.source.lines) - 1
 
+    for chunk in analysis.document.chunks:
+        if dump_of(chunk.all_blocks[0].start.text):
+            start, end = dump_range(chunk)
+            yield Fold(start.line, end.line)
     pending = deque(analysis.document.chunks)
     while pending:
         region = pending.popleft()

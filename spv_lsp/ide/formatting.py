@@ -9,6 +9,7 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.ide.spacing import INDENT, Break, Space, layout
 from spv_lsp.ide.support.placing import Placer
 from spv_lsp.ir.nodes import Region, Statement
+from spv_lsp.syntax.logs import is_messages
 from spv_lsp.syntax.split import Kind
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 
@@ -54,7 +55,7 @@ class _Writer:
 
     def write(self, segment: Statement) -> None:
         op = segment.whole
-        steps = layout(op.parsed)
+        steps = None if is_messages(op.parsed) else layout(op.parsed)
         inner = indent = INDENT * self._depth(segment.block.region)
         if segment is not op:
             inner += INDENT

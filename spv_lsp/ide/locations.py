@@ -1,4 +1,4 @@
-"""Follow an op's `loc(...)` to the source code that the op was compiled from."""
+"""Follow an op's `loc(...)`, or the `file:line:column` of a compiler's message, to the source code that it names."""
 
 from __future__ import annotations
 
@@ -10,11 +10,13 @@ from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.ir.sequence import Page
 from spv_lsp.model.parsed_op import Role
+from spv_lsp.syntax.logs import is_messages, place_of
 from spv_lsp.syntax.tokens import TokenTree, parse
 from spv_lsp.syntax.values.literals import string_value
 from spv_lsp.text.paths import is_network_path
-from spv_lsp.text.source import Position
+from spv_lsp.text.source import Position, Range
 from spv_lsp.text.span import Span
 
 _parts = re.compile(
@@ -28,8 +30,10 @@ class Origin(NamedTuple):
 
 
 def find_origins(analysis: Analysis, position: Position) -> list[Origin]:
-    """For the cursor on an op's name or in a `loc(...)`. A fused or call-site location has several."""
+    """For the cursor on an op's name, in a `loc(...)` or on a message's place. A fused location has several."""
     located = analysis.document.locate(position)
+    if located and is_messages(located[0].parsed):
+        return [origin for where, origin in _links_in(located[0]) if where.start <= position <= where.end]
     if located is None or located[0].parsed.role is Role.OTHER or "loc" not in located[0].parsed.template:
         return []
     statement, offset = located
@@ -37,6 +41,24 @@ def find_origins(analysis: Analysis, position: Position) -> list[Origin]:
     spans = _locations(parse(statement.parsed.template) if statement.parsed.complete else [], nested=not on_name)
     texts = [statement.word(span) for span in spans if on_name or span.start <= offset < span.end]
     return list(dict.fromkeys(_origins(statement, texts)))
+
+
+def find_links(analysis: Analysis) -> Iterator[tuple[Range, Origin]]:
+    """Each `file:line:column` that starts a compiler's message, in the order of the text."""
+    for chunk in analysis.document.chunks:
+        statement: Statement | None = chunk.all_blocks[0].start
+        while statement and statement is not chunk.all_blocks[-1].end:
+            if is_messages(statement.parsed):
+                yield from _links_in(statement)
+            statement = Page.following(statement.segments[-1])  # messages stand between top-level ops
+
+
+def _links_in(messages: Statement) -> Iterator[tuple[Range, Origin]]:
+    for number, row in enumerate(messages.text.split("\n")):
+        if place := place_of(row):
+            line, indent = messages.line + number, 0 if number else messages.column
+            where = Range(Position(line, indent + place.start), Position(line, indent + place.end))
+            yield where, Origin(place.file, Position(max(place.line - 1, 0), max(place.column - 1, 0)))
 
 
 def find_file(name: str, document: Path | None) -> Path | None:

@@ -13,6 +13,7 @@ from spv_lsp.ir.sequence import Page
 from spv_lsp.model.attributes import SymbolAttr
 from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.model.types import UNKNOWN
+from spv_lsp.syntax.logs import dump_of, is_messages
 from spv_lsp.text.source import Position, Range
 from spv_lsp.text.spelling import shortened
 
@@ -24,6 +25,7 @@ _is_location = re.compile(r"[^=]*=\s*loc\b").match
 
 
 class Category(Enum):
+    DUMP = "the IR that a pass printed"
     MODULE = "module"
     FUNCTION = "function"
     VARIABLE = "variable"
@@ -57,7 +59,7 @@ def symbol_category(op_name: str) -> Category:
 def outline(analysis: Analysis, control_flow: bool = True) -> list[Entry]:
     document = analysis.document
     builder = _Builder(control_flow and len(document.skeleton) <= MOST_BOUNDARIES)
-    return [entry for chunk in document.chunks for entry in builder.region(chunk, 0)]
+    return [entry for chunk in document.chunks for entry in builder.chunk(chunk)]
 
 
 def flattened(entries: list[Entry], container: str = "") -> Iterator[tuple[Entry, str]]:
@@ -73,6 +75,15 @@ def block_end(block: Block) -> Position:
     return last.position(len(last.text))
 
 
+def dump_range(chunk: Region) -> Range:
+    """From a banner to the end of the IR under it. The messages after that are those of the next pass."""
+    banner, end = chunk.all_blocks[0].start, chunk.all_blocks[-1].end
+    last = (end and Page.preceding(end)) or banner.page.book[-1].statements[-1]
+    while last is not banner and is_messages(last.parsed):
+        last = Page.preceding(last) or banner
+    return Range(banner.start, last.position(len(last.text)))
+
+
 def op_end(op: Statement) -> Position:
     """Also right for an op whose last brace is missing."""
     return max(op.end, block_end(op.regions[-1].all_blocks[-1])) if op.regions else op.end
@@ -82,6 +93,18 @@ class _Builder:
     def __init__(self, control_flow: bool) -> None:
         self._control_flow = control_flow
         self._left = MOST_ENTRIES
+
+    def chunk(self, chunk: Region) -> list[Entry]:
+        """In a compiler's log, one entry for the dump. It stays when there is no room left for what is in it."""
+        banner = chunk.all_blocks[0].start
+        entries = self.region(chunk, 0) if self._left > 0 else []
+        dump = dump_of(banner.text)
+        if dump is None or self._left <= -MOST_ENTRIES:
+            return entries
+        self._left -= 1
+        name = shortened(dump.title, 100) + " (failed)" * dump.failed
+        selection = Range(banner.start, banner.position(len(banner.text)))
+        return [Entry(name, Category.DUMP, shortened(dump.detail, 100), dump_range(chunk), selection, entries)]
 
     def region(self, region: Region, depth: int) -> list[Entry]:
         if depth > _DEEPEST or not (self._control_flow or region.has_symbols):

@@ -124,6 +124,8 @@ class Document:
         first, stop, growth = remaining.pop()
         nearest = self.sequence.at((first, -1))
         restart = Page.preceding(nearest) or nearest  # its end can depend on the second line of the next
+        while restart.line == nearest.line and (earlier := Page.preceding(restart)):
+            restart = earlier
         anchor = Page.preceding(restart) or restart
         olds = self.sequence.after(anchor)
         old, passed, segments = next(olds, None), [], []

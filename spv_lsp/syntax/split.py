@@ -3,18 +3,31 @@
 A segment's extent depends only on its own text and on the first two lines of code after it, which is what lets an edit
 split again locally. A line that clearly starts an op ends the segment before it even inside open brackets, so a
 broken statement never swallows its neighbour.
+
+    %sum = scf.if %c -> i32 {     OPEN
+      scf.yield %a                PLAIN, with the next line
+          : i32
+    } else {                      REOPEN
+      scf.yield %b : i32          PLAIN
+    } loc(#loc3)                  CLOSE
+
+MLIR has no statement separator, and the syntax of most dialects is unknown here, so the expressions below look for
+what the start of an op looks like. They repeat possessively (`*+`, `(?>...)`), so that no line takes long to match.
 """
 
 from __future__ import annotations
 
 import re
+import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 
+from spv_lsp.syntax.logs import last_message_line, starts_message
+
 
 class Kind(Enum):
-    PLAIN = "an op without regions, an alias or a resource section"
-    DEDENTED = "a plain piece that is indented as if a region had ended before it"
+    PLAIN = "an op without regions, an alias, a resource section or a compiler's messages"
+    DEDENTED = "a plain segment that is indented as if a region had ended before it"
     OPEN = "an op up to the brace that opens its first region"
     HEADLESS = "an op that usually has a region and is followed by indented lines, but has no brace"
     REOPEN = "from a closing brace to the next opening one: `} else {`"
@@ -29,50 +42,93 @@ REGIONLESS = (PLAIN, DEDENTED)
 
 Segment = tuple[Kind, int, int, str]  # kind, line, column, text with LF line ends
 
+# Parts of the expressions below.
+# The name of a result, or of several: `%sum`, `%pair:2`.
 _NAME = r"%[\w$.-]++(?>(?:\s*:\s*\d++)?)"
+# What stands before an op's `=`: `%low, %high`.
 _RESULTS = rf"{_NAME}(?>(?:\s*,\s*{_NAME}){{0,64}})"
+# A name with its dialect: `spirv.IAdd`, `hal.executable.export`.
 _DOTTED = r"[A-Za-z_][\w$]*+\.[A-Za-z_][\w$.]*+"
+# The start of an op in generic form: `"spirv.IAdd"(`.
 _GENERIC = rf'"{_DOTTED}"\s*\('
+# The ops that are written without a dialect, `return %a`, but not a dictionary's key, `module = 1`.
 _UNDOTTED = r"(?:module|return|call|call_indirect|yield|unrealized_conversion_cast)(?![\w$.]|\s*[=,])"
+# An op of ours, `spirv.GL.Exp`, as opposed to an attribute's name, `spirv.target_env`.
 _SPIRV_OP = r"spi?r?v\.(?:[A-Z]|mlir\.|func\b|module\b)[\w.]*+"
+# The ops whose `{` always opens a region: `gpu.module`, `spirv.func`, `spirv.mlir.loop`.
 _REGION_OP = r"(?:\w++\.)?module|(?:spi?r?v|func|gpu)\.func|spi?r?v\.(?:ARM\.Graph|mlir\.loop|mlir\.selection)"
+# A block's label: `^bb1:`, `^bb2(%i: i32):`. Without the colon it is the target of a branch.
 _LABEL = r"\^[\w$.-]++\s*(?::|\(.*\)\s*:\s*(?://|$))"
-_MARKER = r"// -----(?!---)"  # a longer row of dashes is a ruler
+# `// -----`, also with more after it, as in the banner of a dump, or after the end of a message's colour.
+_MARKER = r"(?:\x1b\[0m)?// -----(?!---)"  # a longer row of dashes is a ruler
+# Indentation, or the byte order mark that `cat a.mlir b.mlir` leaves in the middle of a text.
 _SPACE = r"[\s\ufeff]*+"
 
-# Five kinds of whole line make up nearly all of a compiler's dump, and need no scan. The first is one op with no
-# comment and at most flat dictionaries; each character at which a second op could show is looked at.
+# Five kinds of whole line make up nearly all of a compiler's dump, and need no scan.
+# Text in which no second op, comment or region can start: ` %a, %b : vector<2xf32>`.
 _PLAIN_TEXT = r'[^{}/=.^"!#@]*+'
+# The first kind is one op without a region or a comment: `%0 = spirv.Load "Input" %p {a = 1} : f32`. Between
+# stretches of plain text it may hold a type, attribute or symbol, a string, an `=` with no space before it, a decimal
+# point, the target of a branch, or a dictionary without inner braces. `k.mlir:2:3` starts a message, not an op.
 _simple = re.compile(
     rf" *+[ \t]*+((?>(?:%[\w$.-]++ = )?)(?!(?:{_REGION_OP}|spi?r?v\.SpecConstantOperation)\b)"
-    rf"(?:{_DOTTED}(?! *[=,<])|{_GENERIC}){_PLAIN_TEXT}"
+    rf"(?:{_DOTTED}(?! *[=,<]|:\d)|{_GENERIC}){_PLAIN_TEXT}"
     r'(?>(?:(?:[!#@][\w$.]*+|"[^"\\\n]*+"(?!\()|=(?<! =)|\.(?<=\d\.)|\^[\w$.-]++(?!:|\([^()]*+\):)'
     rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*))$",
     re.ASCII,
 ).match
+# The other four, one group each: `^bb1(%i: i32):`, a lone `}`, `spirv.mlir.loop {`, and `#loc3 = loc("k.py":1:2)`.
 _other_line = re.compile(
     r'[ \t]*+(?:(\^[\w$.-]++(?:\([^(){}"/]*+\))?:)\s*+(?://|$)|(\})\s*+$'
     r"|((?>(?:%[\w$.-]++ = )?)spirv\.mlir\.(?:loop|selection)(?: control\(\w++\))?(?: -> [if]\d++)? \{)\s*+$"
     r'|(#loc\d*+ = loc\((?>(?:"[^"\\\r\n]*+"|[\w :,#()\[\]]++)*)(?<=\)))\s*+$)'
 ).match
 _OTHER_KINDS = {1: LABEL, 2: CLOSE, 3: OPEN, 4: PLAIN}  # by the group that matched
+# A line that certainly starts a statement, whatever is still open before it: `%0 = arith.addi` (even without the `=`),
+# a label, an alias's `#map =`, the `{-#` of a resource section, or a marker.
 _starts_op = re.compile(
     rf"{_RESULTS}\s*(?:=\s*)?(?:{_DOTTED}|{_GENERIC}|{_UNDOTTED})|{_LABEL}|[#!][\w$.-]++\s*=|\{{-#|{_MARKER}"
 ).match
+# An op without results, `gpu.return` or `spirv.MemoryBarrier <Device>`, but not a key: `gpu.kernel,`, `a.b = 1`.
 _starts_bare_op = re.compile(rf"{_DOTTED}(?!\s*[=,<}}])|{_SPIRV_OP} <|{_GENERIC}|{_UNDOTTED}").match
+# `func.func @f`: after an unfinished `%0 =` it starts a statement, where any other op would finish that one.
 _starts_definition = re.compile(r"(?:module|(?:builtin|spi?r?v|func|gpu)\.(?:module|func))(?![\w$.])").match
+# A line that starts a statement if the one before looks complete: `%0 = addi`, `^bb`, `gpu.retur`. A loop's
+# `%i = %lb` and `%i = 0` do not.
 _may_start_op = re.compile(rf"{_RESULTS}\s*=(?!\s*[%\d])|\^|{_DOTTED}(?!\s*=)").match
+# All that a region on one line holds, which would pass for a dictionary's key: the `scf.yield }` of `{ scf.yield }`.
 _lone_op = re.compile(rf"(?:{_SPIRV_OP}|\w+\.(?:return|yield|terminator))\s*\}}|\^").match
+# A dictionary's entry: `binding = 0`, `"any key",`, `kernel}`.
 _starts_entry = re.compile(r'(?:[\w$.]++|"[^"]*+")\s*(?:[=,}]|//|$)').match
+# A line that ends before its `=`: `%low, %high`, `%low,` (the group is that comma), or `#map`.
 _only_results = re.compile(rf"(?:{_RESULTS}|[#!][\w$.-]++)\s*+(,?)\s*+(?://|$)").match
+# What shows a `}` to be a slip inside an op's head: in `spirv.func @f(%a: i32}) "None" {`, the `) "None" {`.
 _rest_of_head = re.compile(r"(?:\s*+|(?:\)(?!\s*:)|, *+%|\s*+attributes).{0,2000}\S\s*)\{\s*+$").match
+# A region's brace that was typed twice: `{{`.
 _doubled_brace = re.compile(r"\{\{\s*+$").match
-_dangles = re.compile(r"(?:[,=:|]|->|\b(?:to|unwind|br|Branch))$").search
+# A generic op of any name, even one without a dialect: `"start"()`, `"use"(%a)`.
+_starts_any_generic = re.compile(r'"[^"\s]++"\s*\(\s*[%)]').match
+# A line of bare words, `hello world` or `TODO: finish`, unless the first can join two parts of an op: `to index`.
+_is_prose = re.compile(
+    r"(?!(?:to|into|from|as|at|by|in|with|step|else|do)\b)[A-Za-z]++(?P<more>(?>(?:[,:]? ++[A-Za-z']++)*))[.!?]?\s*+$"
+).match
+# How most ops end: `memref.store %a, %m[] : memref<f32>`.
+_ends_in_type = re.compile(r" : .*[\w>)]$").search
+# An op's results and then, as group 2, its name: `spirv.IAdd` in `%0 = spirv.IAdd`. Group 1 is a generic op's quote.
 _head = re.compile(rf'(?:{_RESULTS}\s*=?\s*)?("?)([\w$.]*)\1').match
-_is_region_op = re.compile(_REGION_OP).fullmatch
-_is_marker = re.compile(_MARKER).match
-_indentation = re.compile(_SPACE).match
+_is_region_op = re.compile(_REGION_OP).fullmatch  # given a name: `spirv.func`
+_is_marker = re.compile(_MARKER).match  # `// -----`
+_indentation = re.compile(_SPACE).match  # the spaces before `  spirv.Return`
+# A label up to its colon, `^bb1:`, or the colon alone after a label's arguments.
 _label_end = re.compile(r"(?:\^[\w$.-]*+)?\s*:").match
+# All that matters within a line, by the name of its group:
+#   skip        text whose brackets do not count: `"a { b"`, `->`, `dense<[1, 2]>`
+#   comment     `//`
+#   bracket     any of `(){}[]<>`
+#   op          a second statement on the line: `%1 = a.b`, `^bb1:`, `} a.b`, `"a.b"(`, `spirv.Return`, `return`
+#   op_if_flat  the same after an op that cannot have a region, where any `a.b` counts, and a last `%1 =`
+#   alias       `#b =`, which counts only after another alias
+#   string      any other string: the `"name"` of `loc("name"(...))`, or one without its closing quote
 _tokens = re.compile(
     r'(?P<skip>"(?>(?:[^"\\\r\n]++|\\.)*)"(?!\()|->|dense<[^<>%{}:/]*+>)|(?P<comment>//)|(?P<bracket>[(){}\[\]<>])'
     rf"|(?<=[\s}}])(?P<op>{_RESULTS}\s*=\s*(?:{_DOTTED}|{_GENERIC})"
@@ -82,6 +138,7 @@ _tokens = re.compile(
     rf"|(?<=\s)(?:(?P<op_if_flat>{_DOTTED}|{_RESULTS}\s*=\s*$)|(?P<alias>[#!][\w$.-]++\s*=))"
     r'|(?P<string>"(?>(?:[^"\\\r\n]++|\\.)*)"?)'
 ).finditer
+_NAME_CHARACTERS = "%@^#!$._-" + string.ascii_letters + string.digits
 _OPENER = {")": "(", "]": "[", "}": "{"}
 _CONTEXT = 200  # characters before a token that decide what it means
 
@@ -113,6 +170,10 @@ def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str],
         column = _skip_space(text, column)
         if _is_marker(text, column) and _skip_space(text, 0) == column:
             yield SPLIT, line, column, text[column:].rstrip()
+        elif starts_message(text, column):
+            last = last_message_line(lines, line, _starts_ir)
+            yield PLAIN, line, column, "\n".join(row.rstrip("\r\n") for row in lines[line : last + 1])[column:].rstrip()
+            line = last
         elif column < len(text) and not text.startswith("//", column):
             kind, last, end = _Scan(lines, line, column, is_flat).run()
             rows = [row.rstrip("\r\n") for row in lines[line:last]] + [lines[last][:end]]
@@ -158,6 +219,22 @@ def _next_code(lines: Sequence[str], line: int, column: int) -> tuple[int, int] 
             return number, found
         column = 0
     return None
+
+
+def _starts_ir(code: str) -> bool:
+    return bool(code.startswith("}") or _starts_op(code) or _starts_bare_op(code))
+
+
+def _last_word(code: str) -> str:
+    """With its sigil, so that `module @attributes` does not end in the keyword."""
+    return code[len(code.rstrip(_NAME_CHARACTERS)) :]
+
+
+def _dangles(code: str) -> bool:
+    """Whether an op cannot end here: `%a,`, `: i32 to`, `cf.br`."""
+    word = _last_word(code)
+    is_keyword = word[:1].isalpha() and word.rpartition(".")[2] in ("to", "unwind", "br", "Branch")
+    return is_keyword or code.endswith((",", "=", ":", "|", "->"))
 
 
 def _op_follows(lines: Sequence[str], line: int) -> bool:
@@ -273,7 +350,8 @@ class _Scan:
         return self.lines[line][max(0, column - _CONTEXT) : column].rstrip() or self.earlier
 
     def _continues(self, line: int, column: int) -> bool:
-        return self._before(line, column).endswith(("=", ",", "wraps", "operation"))
+        before = self._before(line, column)
+        return before.endswith(("=", ",")) or _last_word(before) in ("wraps", "operation")
 
     def _closes_dictionary(self, line: int, column: int) -> bool:
         if "{" not in self.brackets[-_CONTEXT:]:
@@ -291,7 +369,7 @@ class _Scan:
 
     def _opens_region(self, line: int, column: int) -> bool:
         before = self._before(line, column)
-        if self.flat or self.kind is LABEL or before.endswith(("attributes", "<")):
+        if self.flat or self.kind is LABEL or before.endswith("<") or _last_word(before) == "attributes":
             return False
         if self.wants_region and not self.brackets:
             return True
@@ -310,12 +388,32 @@ class _Scan:
     def _starts_segment(self, line: int, column: int) -> bool:
         text = self.lines[line]
         if _starts_op(text, column):
+            return not self._is_alias_as_key(line, column)
+        if starts_message(text, column) and not (self.brackets and column):  # `error: i32` can be a field
             return True
-        if self.earlier.endswith("wraps") or (self.earlier.endswith("=") and self.only_results):
+        if _last_word(self.earlier) == "wraps" or (self.earlier.endswith("=") and self.only_results):
             return bool(_starts_definition(text, column))
         if _starts_bare_op(text, column):
             is_key = self.brackets[-1:] == ["{"] and self.earlier.endswith(("{", ",")) and _starts_entry(text, column)
             return not is_key or (self.flat and text.startswith(("spirv.", "spv."), column))
         if self.brackets or _dangles(self.earlier):
             return False
-        return bool(_may_start_op(text, column)) or _wraps_results(self.lines, line, column)
+        if _may_start_op(text, column) or _starts_any_generic(text, column):
+            return True
+        return _wraps_results(self.lines, line, column) or self._is_stray_prose(line, column)
+
+    def _is_alias_as_key(self, line: int, column: int) -> bool:
+        """`#target = [...]` defines nothing inside another dialect's `#hal.executable.objects<{`."""
+        if self.lines[line][column] not in "#!" or not self.earlier.endswith(("{", "[", "<", "(", ",")):
+            return False
+        is_indented = column > _skip_space(self.lines[self.start[0]], 0)
+        return self.brackets[-2:] == ["<", "{"] or (bool(self.brackets) and is_indented)
+
+    def _is_stray_prose(self, line: int, column: int) -> bool:
+        """Whether a line of bare words is no part of another dialect's op. An op that we know rejects it itself."""
+        prose = _is_prose(self.lines[line], column)
+        if not prose or self.flat or self.wants_region or column != _skip_space(self.lines[self.start[0]], 0):
+            return False
+        following = _next_code(self.lines, line + 1, 0)
+        is_last = not following or _starts_ir(self.lines[following[0]][following[1] :])
+        return is_last and bool(prose["more"] or _ends_in_type(self.earlier))

@@ -10,6 +10,7 @@ from spv_lsp.dialect.model import Dialect
 from spv_lsp.model.attributes import UnknownAttr
 from spv_lsp.model.parsed_op import Aliases, ParsedOp, ParseError, Role
 from spv_lsp.model.types import UNKNOWN
+from spv_lsp.syntax.logs import starts_message
 from spv_lsp.syntax.ops import directives as directives  # registers them
 from spv_lsp.syntax.ops.functions import read_arguments, read_binding_name
 from spv_lsp.syntax.ops.generic import identify, read_generic
@@ -23,7 +24,7 @@ from spv_lsp.syntax.tokens import MAX_NESTING, TokenTree, TooDeep, parse, walk
 from spv_lsp.syntax.values.attributes import read_attribute, skip_location
 from spv_lsp.syntax.values.types import read_type
 from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import closest, counted, shortened
+from spv_lsp.text.spelling import closest, counted, is_one_slip, shortened
 
 _MOST_RESULTS = 10_000
 
@@ -41,6 +42,8 @@ def read_with_expectations(
         if not template.endswith("#-}"):
             parsed.errors.append(ParseError(SYNTAX_ERROR, "this resource section has no closing '#-}'", Span(0, 3)))
         return parsed, []
+    if starts_message(template):
+        return ParsedOp(dialect, template, Role.OTHER, complete=True), []
     try:
         items = parse(template)
     except TooDeep as deep:
@@ -193,7 +196,10 @@ def _check_dialect_name(parsed: ParsedOp, item: TokenTree) -> None:
     """Catch `sprv.IAdd`, which would otherwise pass for another dialect's op."""
     prefix, _, rest = parsed.name.partition(".")
     meant = f"{parsed.dialect.prefix}.{rest}"
-    if not parsed.is_spirv and meant in parsed.dialect.ops and rest[0].isupper() and closest(prefix, ["spirv"]):
+    if parsed.is_spirv or meant not in parsed.dialect.ops:
+        return
+    # Many dialects have a `module` and a `func`, so there the name must be nearer to ours.
+    if closest(prefix, ["spirv"]) if rest[0].isupper() else is_one_slip(prefix, "spirv"):
         parsed.errors.append(Mismatch(f"unknown op '{shortened(parsed.name)}'", item.span, "unknown-op", meant).error)
 
 

@@ -44,6 +44,11 @@ def closest(word: str, names: Collection[str]) -> str | None:
     return min(extended, key=len, default=None) or max(endings, key=len, default=None)
 
 
+def is_one_slip(word: str, name: str) -> bool:
+    """Whether two names differ by one letter that is swapped with the next, lost, added or replaced."""
+    return word != name and abs(len(word) - len(name)) < 2 and name in _one_slip_away(word)
+
+
 def _one_slip_away(word: str) -> Iterator[str]:
     cuts = [(word[:index], word[index:]) for index in range(len(word), -1, -1)]
     yield from (left + right[1] + right[0] + right[2:] for left, right in cuts if len(right) > 1)

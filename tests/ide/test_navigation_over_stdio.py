@@ -122,3 +122,11 @@ def test_other_files(tmp_path):
         assert (source["uri"], span(source)[0]) == ((tmp_path / "blur.comp").as_uri(), (0, 5))
         flat = client.request("textDocument/documentSymbol", client.document(uri))
         assert [(each["name"], each["containerName"]) for each in flat] == [("@m", ""), ("@blur_x", "@m")]
+
+
+def test_the_places_in_a_log_are_links(server, tmp_path):
+    (tmp_path / "k.mlir").touch()
+    uri = (tmp_path / "build" / "log.mlir").as_uri()
+    server.open("module {\n}\nk.mlir:2:3: error: no\ngone.mlir:1:1: note: called from\n", uri)
+    [link] = server.request("textDocument/documentLink", server.document(uri))
+    assert (span(link), link["target"]) == (((2, 0), (2, 10)), (tmp_path / "k.mlir").as_uri() + "#L2,3")

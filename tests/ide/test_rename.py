@@ -102,3 +102,15 @@ def test_a_value_is_refused_a_name_exactly_when_mlir_would_reject_it():
         except CannotRename:
             result = None
         assert result == (text if output.strip() == expected else None), (old, new)
+
+
+@pytest.mark.parametrize("cursor", [0, 1])
+def test_a_symbol_that_is_spelt_with_an_escape(cursor):
+    marks = ["‸" * (cursor == place) for place in (0, 1)]
+    text = 'func.func private @{}"\\61b"()\ntest.use @{}ab, "\\61b"'.format(*marks)
+    assert renamed(text, "g") == 'func.func private @g()\ntest.use @g, "\\61b"'
+
+
+def test_an_escape_does_not_hide_a_clash():
+    with pytest.raises(CannotRename, match="already defined"):
+        renamed("func.func private @ab()\nfunc.func private @‸g()", '@"\\61b"')

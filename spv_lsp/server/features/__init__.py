@@ -18,6 +18,7 @@ FEATURES: list[str] = [
     "lenses",
     "requirements",
     "navigation",
+    "links",
     "rename",
     "outline",
     "annotations",

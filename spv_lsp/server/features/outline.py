@@ -22,6 +22,7 @@ from spv_lsp.server.workspace import Workspace
 
 _MOST_MATCHES = 500
 _KINDS = {  # only those of LSP's first version, which every client knows
+    Category.DUMP: lsp.SymbolKind.File.value,
     Category.MODULE: lsp.SymbolKind.Module.value,
     Category.FUNCTION: lsp.SymbolKind.Function.value,
     Category.VARIABLE: lsp.SymbolKind.Variable.value,

@@ -21,6 +21,7 @@ from spv_lsp.checks.rules.mlir import (
     placement,
     relations,
     sources,
+    stray_text,
     structured,
 )
 
@@ -97,6 +98,8 @@ RULES: list[Rule] = [
     placement.misplaced_op_outside_module,
     placement.unknown_op_without_dialect,
     placement.unknown_op_of_implied_dialect,
+    stray_text.unknown_op_as_bare_word,
+    stray_text.syntax_error_as_message,
     placement.misplaced_op_of_other_dialect,
     locations.undefined_alias_inside_location,
     placement.misplaced_op_as_return,

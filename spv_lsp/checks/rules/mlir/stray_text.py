@@ -1,0 +1,47 @@
+"""Text that is read as a statement, and cannot be one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.syntax import SYNTAX_ERROR, UNKNOWN_OP
+from spv_lsp.checks.queries.wording import name_of
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.syntax.logs import is_messages
+from spv_lsp.text.span import Span
+from spv_lsp.text.spelling import did_you_mean, shortened
+
+# The ops of builtin and func, which may leave out their dialect.
+_IMPLIED = ("module", "unrealized_conversion_cast", "return", "call", "call_indirect", "constant")
+
+
+def _is_a_bare_word(op: ParsedOp) -> bool:
+    if op.role is not Role.OP or op.spec or op.is_generic or op.errors or not op.name:
+        return False
+    is_rest_of_a_loop = bool(op.bindings and op.regions)  # `affine.for`, and on the next line `%i = max ... {`
+    return "." not in op.name and op.name not in _IMPLIED and not is_rest_of_a_loop
+
+
+@context_rule(emits=[UNKNOWN_OP], invalid_too=True, when=_is_a_bare_word, unverifiable_too=True)
+def unknown_op_as_bare_word(op: Statement, context: Context) -> Iterator[Problem]:
+    """An op that we do not know may imply its dialect in its regions, and a log may hold anything between its dumps."""
+    around = next(context.surroundings(op), None)
+    if "opaque" in around[1] if around else not context.symbols_are_known(op):
+        return
+    name, prefixed = op.parsed.name, name_of(op.parsed.name, op.parsed)
+    meant = "func.func" if name == "func" else prefixed if prefixed in op.parsed.dialect.ops else None
+    hint = did_you_mean(meant) or "; an op's name starts with its dialect, and a comment with //"
+    yield UNKNOWN_OP.at(None, f"unknown op '{shortened(name)}'{hint}", suggestion=meant, from_parser=True)
+
+
+@context_rule(emits=[SYNTAX_ERROR], invalid_too=True, when=is_messages, unverifiable_too=True)
+def syntax_error_as_message(op: Statement, context: Context) -> Iterator[Problem]:
+    """In a log, messages stand between the dumps. Inside an op, one was pasted by mistake."""
+    around = next(context.surroundings(op), None)
+    if around and "opaque" not in around[1]:
+        first_word = Span(0, len(op.parsed.template.split(maxsplit=1)[0]))
+        yield SYNTAX_ERROR.at(first_word, "expected an op, found a compiler's message", from_parser=True)

@@ -1,0 +1,101 @@
+"""Recognise what a compiler prints around IR: the banners of dumps, and its own messages.
+
+    // -----// IR Dump After Canonicalizer (canonicalize) //----- //      a banner
+    module {
+    }
+    k.mlir:2:3: error: failed to legalize operation 'demo.op'             a message,
+      demo.op %x : f32                                                    its source line,
+      ^                                                                   its caret
+    k.mlir:2:3: note: see current operation: "demo.op"(%0) : (f32) -> ()  and its note
+
+A run of messages becomes one statement, which holds no IR.
+"""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from spv_lsp.model.parsed_op import ParsedOp, Role
+
+_COLOUR = r"(?>(?:\x1b\[[0-9;]*+m)*)"  # in a log that was saved with --color
+_LEVEL = rf"{_COLOUR}(?:fatal )?(?:error|warning|note|remark):(?:\s|$)"
+# `src/k.mlir`, `C:\k.mlir` or `<stdin>`, but nothing that shows the line to be an op, or an op and a comment.
+_FILE = r'(?>(?:[^"%{}\r\n:/\x1b]|/(?!/)|:(?![0-9\s])){0,1000})'
+# Under --split-input-file, older releases put `within split at k.mlir:9 offset ` before the line and the column.
+_PLACE = rf"{_FILE}(?::[0-9]++ offset )?:[0-9]++(?::[0-9]++)?"
+_TOOL = r"[\w./\\-]{1,300}-(?:opt|translate|compile)(?:-[0-9]++|\.exe)?"
+_MESSAGES = (
+    rf"{_COLOUR}(?:{_PLACE}: |loc\(.{{1,2000}}?\): )?{_LEVEL}",  # k.mlir:2:3: error: ...
+    r"===-{20,}+===",  # the heading of a report, as from --mlir-timing
+    r"LLVM ERROR: |UNREACHABLE executed|Stack dump\b|(?i:please) (?:submit a bug report|report issues) ",  # a crash
+    rf"{_TOOL}: |\$ {_TOOL}\s",  # `mlir-opt: Pass.cpp:12: Assertion failed`, or the command, copied with its prompt
+)
+starts_message = re.compile("|".join(_MESSAGES)).match
+_is_caret = re.compile(rf"{_COLOUR}[ \t~]*+\^[ \t~]*+{_COLOUR}\s*+$").match
+_link = re.compile(rf"[ \t]*+{_COLOUR}(?!<)(({_FILE}):([0-9]{{1,9}})(?::([0-9]{{1,9}}))?): {_LEVEL}").match
+# `// -----// IR Dump After CSE Failed (cse) ('func.func' operation: @f) //----- //`
+_banner = re.compile(r"// -----// IR Dump ((?:Before|After) .*?)( Failed)?(?: (\(.*\)))? //-----").search
+_LONGEST_BANNER = 1000
+
+
+class Dump(NamedTuple):
+    """What a banner says of the IR under it."""
+
+    title: str  # "After CSE"
+    detail: str  # the pass's flag and perhaps the op: "(cse) ('func.func' operation: @f)"
+    failed: bool  # the pass gave up half-way, so the IR need not be valid
+
+
+class Place(NamedTuple):
+    """A `file:line:column` at the start of a message. The numbers start at 1."""
+
+    start: int  # columns in the line
+    end: int
+    file: str
+    line: int
+    column: int
+
+
+def dump_of(marker: str) -> Dump | None:
+    """None for a `// -----` line that is no banner."""
+    banner = _banner(marker[:_LONGEST_BANNER])
+    return Dump(banner[1], banner[3] or "", bool(banner[2])) if banner else None
+
+
+def is_messages(parsed: ParsedOp) -> bool:
+    return parsed.role is Role.OTHER and bool(starts_message(parsed.template))
+
+
+def place_of(line: str) -> Place | None:
+    """None if a line is no message, or has no file to name, as with `<stdin>:2:3` and `<unknown>:0`."""
+    link = _link(line)
+    return Place(*link.span(1), link[2], int(link[3]), int(link[4] or 1)) if link and link[2] else None
+
+
+def last_message_line(lines: Sequence[str], first: int, starts_ir: Callable[[str], bool]) -> int:
+    """Where a run of messages ends: before a banner, or before a line of IR that no message quotes."""
+    last, quoting = first, _quotes_an_op(lines[first])
+    for number in range(first + 1, len(lines)):
+        text = lines[number]
+        code = text.strip()
+        if code.removeprefix("\x1b[0m").startswith("// -----"):
+            break
+        if not code or code.startswith("//"):
+            continue
+        if starts_message(code):
+            quoting = _quotes_an_op(code)
+        elif any(map(_is_caret, lines[number : number + 2])):  # a source line, or the caret under it
+            pass
+        elif quoting:  # until the line that closes the op, which is not indented
+            quoting = code.endswith("{") or text.startswith((" ", "\t", "^"))
+        elif starts_ir(code):
+            break
+        last = number
+    return last
+
+
+def _quotes_an_op(message: str) -> bool:
+    """An op with a region starts on the line after `note: see current operation:`, or on the message's own."""
+    return message.rstrip().endswith(("operation:", "({"))
