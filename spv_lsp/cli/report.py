@@ -87,7 +87,7 @@ class Report:
             print(self._summary(), file=sys.stderr)
 
     def exit_code(self) -> Exit:
-        if self.failures:
+        if self.failures or any(code == "internal-error" for code, _ in self.counts):
             return Exit.COULD_NOT_RUN
         warned = self._count(Severity.WARNING) or self.problems
         return Exit.FINDINGS if self._count(Severity.ERROR) or (self.strict and warned) else Exit.OK

@@ -7,12 +7,14 @@ import logging
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.nodes import Region, Statement, order
 from spv_lsp.model.attributes import Attribute
-from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.model.parsed_op import ParsedOp, ParseError, Role
 from spv_lsp.model.types import Type
 from spv_lsp.syntax import template_copies
 from spv_lsp.syntax.split import DEDENTED, HEADLESS, LABEL, OPEN, PLAIN
 from spv_lsp.syntax.statements import parse_template
 from spv_lsp.syntax.templates import joined, masked, split_at_names, without_names
+from spv_lsp.text.crashes import apology
+from spv_lsp.text.span import Span
 
 _log = logging.getLogger(__name__)
 _SPARE_TEMPLATES = 500
@@ -81,9 +83,10 @@ class ParseCache:
             if common and template_copies.can_be_copied(parsed):
                 self._originals[key] = parsed
             return parsed
-        except Exception:
+        except Exception as error:
             _log.exception("could not read %.200r", template)
-            return ParsedOp(self.dialect, template)
+            failure = ParseError("internal-error", apology("the parser", error), Span(0, 1))
+            return ParsedOp(self.dialect, template, errors=[failure])
 
 
 def visible_aliases(statement: Statement, names: tuple[str, ...]) -> dict[str, Type | Attribute]:

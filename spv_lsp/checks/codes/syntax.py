@@ -149,6 +149,6 @@ NOT_TEXT = Code(
 INTERNAL_ERROR = Code(
     "internal-error",
     Severity.WARNING,
-    """spv-lsp failed on this text, which is its own fault and says nothing about the file. Its log has the details
-    for a bug report. The next edit makes it try again.""",
+    """spv-lsp failed here, which is its own fault and says nothing about the file. The file is not checked in full, so
+    `spv-lsp check` exits with 2. Please report the message; in an editor, the server's log has the traceback.""",
 )

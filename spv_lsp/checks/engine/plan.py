@@ -81,7 +81,7 @@ def _of_parser(parsed: ParsedOp, error: ParseError) -> Problem:
     return all_codes()[error.code].at(
         error.span,
         error.message,
-        severity=Severity.WARNING if is_tolerated else Severity.ERROR,
+        severity=Severity.WARNING if is_tolerated else None,
         suggestion=error.suggestion,
         from_parser=True,
         slip=error.slip,
