@@ -3,7 +3,7 @@
 from contextlib import contextmanager
 
 from spv_lsp.checks.engine import plan
-from spv_lsp.checks.rules import RULES
+from spv_lsp.checks.rules import RULES, all_codes
 
 
 @contextmanager
@@ -18,5 +18,6 @@ def only_rules(*rules):
 
 def _set(rules):
     RULES[:] = rules
+    all_codes.cache_clear()
     plan.rules_for.cache_clear()
     plan._keys_with_rules.cache_clear()
