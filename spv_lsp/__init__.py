@@ -9,6 +9,10 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from os import PathLike
+
+    from spv_lsp.devices.device import Device
     from spv_lsp.text.diagnostic import Diagnostic, Note, Severity
     from spv_lsp.text.source import Position, Range
 
@@ -34,12 +38,19 @@ def __dir__() -> list[str]:
     return __all__
 
 
-def check(text: str, *, target: str | None = None, mlir_version: int | str | None = None) -> list[Diagnostic]:
+def check(
+    text: str,
+    *,
+    target: str | None = None,
+    mlir_version: int | str | None = None,
+    devices: Iterable[str | PathLike[str]] = (),
+) -> list[Diagnostic]:
     """The diagnostics of MLIR text, in the order of their places. Reads no settings file.
 
     `target` applies to code under no `spirv.target_env`: a triple, a whole `target_env`, or a preset such as
     "vulkan1.1". `mlir_version` pins an MLIR release; None or "auto" takes the one that fits the text.
-    Raises ValueError if either is unusable.
+    `devices` are exports of vulkaninfo or clinfo, or folders of them, to hold every module against.
+    Raises ValueError if one of these is unusable.
     """
     # Imported here, so that `import spv_lsp` loads neither the parser nor the dialect.
     from spv_lsp.analysis import Analysis
@@ -51,8 +62,23 @@ def check(text: str, *, target: str | None = None, mlir_version: int | str | Non
         mlir_version=None if mlir_version is None else parse_mlir_version(mlir_version),
         target=None if target is None else parse_target(target),
     )
-    analysis = Analysis(text.removeprefix("\ufeff"), settings.options())
+    analysis = Analysis(text.removeprefix("\ufeff"), settings.options(devices=_devices(devices)))
     try:
         return analysis.diagnostics()
     finally:
         analysis.close()
+
+
+def _devices(sources: Iterable[str | PathLike[str]] | None) -> tuple[Device, ...]:
+    import os
+    from pathlib import Path
+
+    listed = [sources] if isinstance(sources, str | os.PathLike) else list(sources or ())
+    if not listed:
+        return ()
+    from spv_lsp.devices.files import load_devices
+
+    devices, problems = load_devices([Path(source).expanduser() for source in listed])
+    if problems:
+        raise ValueError(problems[0])
+    return devices

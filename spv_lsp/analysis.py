@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from itertools import islice
 
 from spv_lsp.checks.api.problem import Finding
@@ -20,6 +21,7 @@ from spv_lsp.releases.compatibility import DialectCache
 from spv_lsp.releases.detect import Chooser, first_guess
 from spv_lsp.releases.messages import explained
 from spv_lsp.syntax.tokens import MAX_NESTING
+from spv_lsp.targets.device_verdicts import DeviceSet
 from spv_lsp.targets.target import Target, parse_target
 from spv_lsp.text.decoding import MAX_BYTES, NotText, decode
 from spv_lsp.text.diagnostic import Diagnostic, Severity, Slip
@@ -51,7 +53,7 @@ class Analysis:
     def _start(self, dialect: Dialect | None = None) -> None:
         options = self.options
         self.dialect = dialect or options.dialect or load(options.release or first_guess(self.source.lines))
-        self.default_target = self._default_target()
+        self.default_target, self.devices = self._default_target(), DeviceSet(options.devices)
         self._clear()
         self._dirty = [Stretch(0, len(self.source.lines), len(self.source.lines))]
         self._refused = False
@@ -59,8 +61,8 @@ class Analysis:
         self._diagnostics: list[Diagnostic] | None = None
 
     def _clear(self) -> None:
-        self._document = Document(self.dialect, has_default_target=self.default_target is not None)
-        self._checker = Checker(self.default_target)
+        self._document = Document(self.dialect, has_default_target=bool(self.default_target or self.devices))
+        self._checker = Checker(self.default_target, self.devices)
         is_auto = not (self.options.release or self.options.dialect)
         self._chooser = Chooser(self._document, self._dialects) if is_auto else None
 
@@ -99,7 +101,7 @@ class Analysis:
     def configure(self, options: Options) -> None:
         old, self.options = self.options, options
         self._diagnostics = None
-        if (old.release, old.dialect, old.target) != (options.release, options.dialect, options.target):
+        if replace(old, severities=options.severities) != options:
             self.close()
             self._tried.clear()
             self._start()

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from spv_lsp.devices.device import Device
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.text.diagnostic import Severity
 
@@ -15,6 +16,7 @@ class Options:
     dialect: Dialect | None = None  # an imported dialect, which wins over `release`
     target: str | None = None  # for code under no target: a triple, a target_env or a preset's name
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # by code; None turns one off
+    devices: tuple[Device, ...] = ()
 
 
 def target_error(text: str) -> str | None:

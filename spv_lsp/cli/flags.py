@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from spv_lsp.cli.files import STDIN, FileError
 from spv_lsp.cli.finding import Selection, absolute_path, find_files
-from spv_lsp.cli.terminal import complain
+from spv_lsp.cli.terminal import complain, printable
 from spv_lsp.config.exclusion import Exclusion, parse_exclusion, split_globs
 from spv_lsp.config.resolver import Configuration, load_dialect, resolve
 from spv_lsp.config.settings import Settings, parse_mlir_version, parse_path, parse_severity, parse_target
@@ -57,7 +57,9 @@ def add_settings_flags(parser: argparse.ArgumentParser, without: Collection[str]
             flag, metavar=metavar, type=_explained(parse), default=argparse.SUPPRESS, help=meaning, **more
         )
 
-    add("--target", "TARGET", parse_target, "for code under no target: a triple, a target_env, or vulkan1.0 to 1.4")
+    add("--target", "TARGET", parse_target, "for code under no target: a triple, a target_env, or a preset (vulkan1.1)")
+    exports = "an export of 'vulkaninfo --json' or 'clinfo --json', a Vulkan profile, or a folder of them; repeatable"
+    add("--device", "FILE", _device_source, exports, action="append")
     add("--mlir-version", "N", parse_mlir_version, "the MLIR release that the text is written for, or auto")
     add("--dialect", "FILE", _dialect_file, "a dialect file from 'spv-lsp dialect import'")
     add("--severity", "CODE=LEVEL", _severity, "error, warning, information, hint or off; repeatable", action="append")
@@ -66,7 +68,8 @@ def add_settings_flags(parser: argparse.ArgumentParser, without: Collection[str]
 def flag_settings(arguments: argparse.Namespace) -> Settings:
     given = vars(arguments)
     severities = dict(given.get("severity", ()))
-    return Settings(given.get("mlir_version"), given.get("target"), given.get("dialect"), severities)
+    devices = tuple(given.get("device", ())) or None
+    return Settings(given.get("mlir_version"), given.get("target"), given.get("dialect"), severities, devices=devices)
 
 
 def configuration_of(name: str, flags: Settings) -> Configuration:
@@ -85,6 +88,19 @@ def _dialect_file(text: str) -> Path:
     _, problem = load_dialect(path)
     if problem:
         raise ValueError(problem)
+    return path
+
+
+def _device_source(text: str) -> Path:
+    """A folder may hold other JSON files too, which then get a warning."""
+    from spv_lsp.devices.files import load_devices
+
+    if not text:  # as from an unset variable; it would mean the current folder
+        raise ValueError("expected a file or a folder, not ''")
+    path = parse_path(text, Path.cwd(), trusted=True)
+    devices, problems = load_devices([path])
+    if not devices:
+        raise ValueError(printable(problems[0]))
     return path
 
 

@@ -19,6 +19,7 @@ from spv_lsp.cli.terminal import Exit, complain
 COMMANDS = [
     "check",
     "requirements",
+    "target",
     "format",
     "migrate",
     "explain",

@@ -1,4 +1,4 @@
-"""`spv-lsp requirements`: print the smallest triple that each module needs."""
+"""`spv-lsp requirements`: print the smallest triple that each module needs, and the devices that run it."""
 
 from __future__ import annotations
 
@@ -15,12 +15,15 @@ from spv_lsp.cli.parallel import map_files
 from spv_lsp.cli.terminal import Exit, complain, printable
 from spv_lsp.config.settings import Settings
 
+Json = dict[str, Any]
+
 
 def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
         "requirements",
-        help="print the smallest triple that each module needs",
-        description="Print the smallest triple that each spirv.module needs, with the lines that cause each item. "
+        help="print what each module needs, and which devices run it",
+        description="Print the smallest triple that each spirv.module needs, with the lines that cause each item; "
+        "what the host program must enable; and, given devices, what each of them lacks. "
         "Exits 0, or 1 if an error hides what some op needs, or 2 if it could not run.",
     )
     add_paths(parser)
@@ -30,17 +33,18 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from spv_lsp.ide.requirements import as_text
+    from spv_lsp.ide.requirements_report import as_lines
 
     names, failures = files_of(arguments)
-    modules: list[dict[str, Any]] = []
+    report: dict[str, list[Json]] = {"modules": [], "gpu_modules": []}
     problems: dict[str, None] = {}
     with closing(map_files(partial(_deduce, flag_settings(arguments)), names)) as results:
         for result in results:
             if isinstance(result, FileError):
                 failures.append(result)
             else:
-                modules += result[0]
+                for kind, modules in result[0].items():
+                    report[kind] += modules
                 problems |= dict.fromkeys(result[1])
     for problem in problems:
         complain(problem, "warning")
@@ -48,21 +52,21 @@ def run(arguments: argparse.Namespace) -> int:
         complain(str(failure))
     if arguments.format == "json":
         failed = [{"path": shown_name(failure.name), "message": failure.reason} for failure in failures]
-        print(json.dumps({"modules": modules, "failures": failed}, indent=2))
-    elif modules:
-        print("\n\n".join(as_text(module, module["path"], printable) for module in modules))
+        print(json.dumps({**report, "failures": failed}, indent=2))
+    elif modules := [*report["modules"], *report["gpu_modules"]]:
+        print("\n\n".join("\n".join(map(printable, as_lines(module, module["path"]))) for module in modules))
     elif names and not failures:
         complain("there is no spirv.module", "note")
     if failures:
         return Exit.COULD_NOT_RUN
-    return Exit.OK if all(module["complete"] for module in modules) else Exit.FINDINGS
+    return Exit.OK if all(module["complete"] for module in report["modules"]) else Exit.FINDINGS
 
 
-def _deduce(flags: Settings, name: str) -> tuple[list[dict[str, Any]], tuple[str, ...]]:
+def _deduce(flags: Settings, name: str) -> tuple[dict[str, list[Json]], tuple[str, ...]]:
     """A file's modules, and the problems with its settings."""
-    from spv_lsp.ide.requirements import as_json, modules_of, requirements_of
+    from spv_lsp.ide.requirements_report import as_json
 
     text, configuration = read_file(name).text, configuration_of(name, flags)
     with closing(Analysis(text, configuration.options)) as analysis:
-        found = (as_json(requirements_of(analysis, module)) for module in modules_of(analysis))
-        return [{"path": shown_name(name), **module} for module in found], tuple(map(str, configuration.problems))
+        report = {kind: [{"path": shown_name(name), **one} for one in some] for kind, some in as_json(analysis).items()}
+        return report, tuple(map(str, configuration.problems))

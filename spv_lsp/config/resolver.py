@@ -12,6 +12,7 @@ from pathlib import Path
 from spv_lsp.config.exclusion import Exclusion
 from spv_lsp.config.problems import SettingProblem, range_of_error, range_of_key
 from spv_lsp.config.settings import Settings, parse_settings
+from spv_lsp.devices.device import Device
 from spv_lsp.dialect.files import DialectError, read_dialect
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.options import Options
@@ -61,8 +62,15 @@ def resolve(folder: Path | None, flags: Settings = NO_SETTINGS, editor: Settings
     if failure:
         problem = SettingProblem(f"dialect: {failure}", ("dialect",))
         problems.append(project.placed(problem) if settings.dialect == project.settings.dialect else problem)
+    devices: tuple[Device, ...] = ()
+    if settings.devices:
+        from spv_lsp.devices.files import load_devices  # others need not wait for Vulkan's data
+
+        devices, failures = load_devices(settings.devices)
+        found = (SettingProblem(f"devices: {failure}", ("devices",)) for failure in failures)
+        problems += map(project.placed, found) if settings.devices == project.settings.devices else found
     return Configuration(
-        settings.options(dialect), project.file, settings.dialect if dialect else None, tuple(problems)
+        settings.options(dialect, devices), project.file, settings.dialect if dialect else None, tuple(problems)
     )
 
 

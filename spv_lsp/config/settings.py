@@ -12,6 +12,7 @@ from typing import Literal
 from spv_lsp.checks.rules import all_codes
 from spv_lsp.config.exclusion import Exclusion, parse_exclusion
 from spv_lsp.config.problems import SettingProblem
+from spv_lsp.devices.device import Device
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import SUPPORTED
 from spv_lsp.options import Options, target_error
@@ -19,7 +20,7 @@ from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.paths import is_network_path
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
-KEYS = ("mlirVersion", "target", "dialect", "severity")
+KEYS = ("mlirVersion", "target", "devices", "dialect", "severity")
 PROJECT_KEYS = ("exclude",)  # only in spv-lsp.toml: an editor checks whatever file is opened
 LEVELS: Mapping[str, Severity | None] = {**{severity.value: severity for severity in Severity}, "off": None}
 
@@ -36,6 +37,7 @@ class Settings:
     severities: Mapping[str, Severity | None] = field(default_factory=dict)
     exclude: Exclusion | None = None
     problems: tuple[SettingProblem, ...] = ()  # one for each setting that was left out
+    devices: tuple[Path, ...] | None = None  # files, FILE#NAME and folders; empty for 'none at all'
 
     def over(self, weaker: Settings) -> Settings:
         """These settings, with the gaps filled from `weaker`."""
@@ -47,12 +49,15 @@ class Settings:
             {**weaker.severities, **self.severities},
             self.exclude or weaker.exclude,
             self.problems + weaker.problems,
+            weaker.devices if self.devices is None else self.devices,
         )
 
-    def options(self, dialect: Dialect | None = None) -> Options:
-        """The options of an analysis, given the contents of the dialect file."""
+    def options(self, dialect: Dialect | None = None, devices: tuple[Device, ...] = ()) -> Options:
+        """The options of an analysis, given the contents of the dialect file and of the devices' files."""
         release = self.mlir_version if isinstance(self.mlir_version, int) else None
-        return Options(release=release, dialect=dialect, target=self.target, severities=self.severities)
+        return Options(
+            release=release, dialect=dialect, target=self.target, severities=self.severities, devices=devices
+        )
 
 
 def parse_settings(table: object, origin: str, folder: Path | None, is_project_file: bool = False) -> Settings:
@@ -60,7 +65,7 @@ def parse_settings(table: object, origin: str, folder: Path | None, is_project_f
     if not isinstance(table, Mapping):
         return Settings(problems=(SettingProblem(f"expected a table of settings, not {_shown(table)}", (), origin),))
     problems: list[SettingProblem] = []
-    mlir_version, target, dialect, exclude = None, None, None, None
+    mlir_version, target, dialect, exclude, devices = None, None, None, None, None
     severities: dict[str, Severity | None] = {}
     for key, value in table.items():
         if value is None or value == "":  # how an editor spells 'unset'
@@ -70,6 +75,8 @@ def parse_settings(table: object, origin: str, folder: Path | None, is_project_f
                 mlir_version = parse_mlir_version(value)
             elif key == "target":
                 target = parse_target(value)
+            elif key == "devices":
+                devices = parse_devices(value, folder)
             elif key == "dialect":
                 dialect = parse_path(value, folder)
             elif key == "severity":
@@ -85,7 +92,7 @@ def parse_settings(table: object, origin: str, folder: Path | None, is_project_f
                 problems.append(SettingProblem(f"unknown setting '{shortened(key)}'{hint}", (key,), origin))
         except ValueError as error:
             problems.append(SettingProblem(f"{key}: {error}", (key,), origin))
-    return Settings(mlir_version, target, dialect, severities, exclude, tuple(problems))
+    return Settings(mlir_version, target, dialect, severities, exclude, tuple(problems), devices)
 
 
 def parse_mlir_version(value: object) -> MlirVersion:
@@ -115,6 +122,14 @@ def parse_path(value: object, folder: Path | None, trusted: bool = False) -> Pat
     if folder is None and not path.is_absolute():
         raise ValueError(f"{_shown(value)} is relative, and no workspace folder is open; give an absolute path")
     return folder / path if folder else path
+
+
+def parse_devices(value: object, folder: Path | None) -> tuple[Path, ...]:
+    if value == {}:  # Lua has one spelling for an empty table and an empty list
+        return ()
+    if not isinstance(value, list | str):
+        raise ValueError(f"expected a list of files or folders, not {_shown(value)}")
+    return tuple(parse_path(one, folder) for one in ([value] if isinstance(value, str) else value) if one != "")
 
 
 def parse_severity(code: str, level: object) -> Severity | None:

@@ -115,6 +115,12 @@ def enumerant(enum: str, keyword: str) -> Entry | None:
     return _grammar().enums.get(enum, {}).get(keyword)
 
 
+def capability_name(spelling: str) -> str:
+    """The one name for all spellings of a capability. A name that the grammar lacks stays as it is."""
+    entry = enumerant("Capability", spelling)
+    return entry.name if entry else spelling
+
+
 def enumerants(enum: str) -> tuple[Entry, ...]:
     return tuple(entry for name, entry in _grammar().enums.get(enum, {}).items() if name == entry.name)
 

@@ -2,19 +2,20 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
-from typing import Any, Literal, NamedTuple
+from typing import Literal, NamedTuple
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.checks.engine.requirement_groups import RequirementGroup
-from spv_lsp.checks.engine.target_check import first_uses, has_entry_point, sample
+from spv_lsp.checks.engine.requirement_groups import RequirementGroup, first_uses, has_entry_point, sample
 from spv_lsp.ide.actions.triple_edits import requires_edit
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.ir.values import find_symbol
 from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType
+from spv_lsp.targets.feature_uses import FeatureNeed, feature_uses_of
+from spv_lsp.targets.host import HostNeeds, host_needs
 from spv_lsp.targets.requirement_uses import UNCLEAR, requirement_uses_of
 from spv_lsp.targets.requirements import (
     LOWEST_VERSION,
@@ -26,16 +27,14 @@ from spv_lsp.targets.requirements import (
     spell,
 )
 from spv_lsp.targets.solving import grown, listing_needs
-from spv_lsp.targets.target import module_of, requires_of, target_of, target_scope_of
+from spv_lsp.targets.target import api_of, module_of, requires_of, target_of, target_scope_of
 from spv_lsp.targets.triple import Triple
 from spv_lsp.targets.unused import is_unobservable
-from spv_lsp.targets.verdicts import binds_requires, circumstances
+from spv_lsp.targets.verdicts import circumstances, device_circumstances, shapes_minimal_triple, specified_under
 from spv_lsp.text.diagnostic import Fix
 from spv_lsp.text.source import Position
-from spv_lsp.text.spelling import counted
 
 _CAUSES_SHOWN = 5
-Json = dict[str, Any]
 Kind = Literal["version", "capability", "extension"]
 
 
@@ -115,7 +114,7 @@ def requirements_of(analysis: Analysis, module: Statement) -> Requirements:
     everything = analysis.checker.targets.groups_in(module)
     groups = [group for group in everything if UNCLEAR not in group.needs]
     target, written = target_of(module, analysis.default_target), requires_of(module)
-    liked = {name for limit in (target, written) if limit for name in (*limit.listed.implied, *limit.listed.extensions)}
+    liked = {name for one in (target, written) if one for name in (*one.listed.implied, *one.listed.extensions)}
     others = dict(_module_needs(module, groups))
     around = circumstances(module, target, None)
     groups.sort(key=lambda group: order(group.earliest(1)[0]))
@@ -138,7 +137,9 @@ def requirements_of(analysis: Analysis, module: Statement) -> Requirements:
 
 def _binding(parsed: ParsedOp, facts: set[str]) -> Iterator[RequirementUse]:
     return (
-        demand for demand in requirement_uses_of(parsed) if binds_requires(demand) and facts.issuperset(demand.given)
+        demand
+        for demand in requirement_uses_of(parsed)
+        if shapes_minimal_triple(demand) and facts.issuperset(demand.given)
     )
 
 
@@ -167,41 +168,18 @@ def _interface_needs(entry: Statement) -> Iterator[tuple[Requirement, Cause]]:
             yield at_least((1, 4)), Cause(subject, entry.range().start)
 
 
-def as_json(found: Requirements) -> Json:
-    """Lines and columns start at 1."""
-    triple, symbol = found.triple, found.module.parsed.symbol
-
-    def cause(one: Cause) -> Json:
-        line, column = (one.position.line + 1, one.position.column + 1) if one.position else (None, None)
-        return {"subject": one.subject, "line": line, "column": column}
-
-    return {
-        "name": symbol.name if symbol else None,
-        "line": found.module.line + 1,
-        "triple": str(triple),
-        "version": spell(triple.version),
-        "capabilities": list(triple.capabilities),
-        "extensions": list(triple.extensions),
-        "complete": found.is_complete,
-        "items": [
-            {"kind": item.kind, "name": item.name, "causes": list(map(cause, item.causes)), "more": item.more}
-            for item in found.items()
-        ],
-    }
-
-
-def as_text(module: Json, path: str, escape: Callable[[str], str] = str) -> str:
-    """The report on one module of `as_json`. Each line goes through `escape`, as a name can hold any character."""
-    title = f"module @{module['name']}" if module["name"] else "module"
-    lines = [f"{path}:{module['line']}: {title} requires {module['triple']}"]
-    if not module["complete"]:
-        lines.append("  (and perhaps more: an error hides what some ops need)")
-    for item in module["items"]:
-        lines.append(f"  {item['kind']} {item['name']}")
-        for subject in dict.fromkeys(cause["subject"] for cause in item["causes"]):
-            places = [str(cause["line"]) for cause in item["causes"] if cause["subject"] == subject and cause["line"]]
-            where = f"line{'s' * (len(places) > 1)} {', '.join(places)}: " if places else ""
-            lines.append(f"    {where}{subject}")
-        if item["more"]:
-            lines.append(f"    and {counted(item['more'], 'more use')}")
-    return "\n".join(map(escape, lines))
+def host_needs_of(analysis: Analysis, found: Requirements) -> HostNeeds | None:
+    """For what the module will declare: its `requires`, mended, or else the minimal triple."""
+    module, written = found.module, requires_of(found.module)
+    api = api_of(module, target_of(module, analysis.default_target))
+    if api not in ("Vulkan", "OpenCL"):
+        return None
+    groups = [group for group in analysis.checker.targets.groups_in(module) if UNCLEAR not in group.needs]
+    ops = [group.earliest(1)[0].parsed for group in sorted(groups, key=lambda group: order(group.earliest(1)[0]))]
+    facts = device_circumstances(module, api)
+    base = written.listed if written and written.is_whole else found.triple
+    triple = grown(base, [use.need for op in ops for use in specified_under(op, facts)])
+    if not has_entry_point(groups):  # it is yet to be linked
+        triple = triple.without("Linkage")
+    uses = (use for op in ops for use in feature_uses_of(op))
+    return host_needs(api, triple, [(use.need, use.subject) for use in uses if isinstance(use.need, FeatureNeed)])

@@ -6,6 +6,8 @@ from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.queries.shortfalls import declaration
+from spv_lsp.devices.device import Device
+from spv_lsp.ide.device_reports import device_reports, module_around
 from spv_lsp.ide.requirements import target_scope_at
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.targets.requirements import spell
@@ -22,19 +24,19 @@ class Status(NamedTuple):
 def status_at(analysis: Analysis, position: Position) -> Status | None:
     """Of the target, or where there is none, of the module's `requires`."""
     target_scope = _only_module_below(analysis, position) or target_scope_at(analysis, position)
-    limit = target_of(target_scope, analysis.default_target) or requires_of(target_scope)
-    if limit is None:
+    target = target_of(target_scope, analysis.default_target) or requires_of(target_scope)
+    if target is None:
         return None
-    where = next((writer.range(span) for writer, span, _ in declaration(limit) if writer), None)
-    version = f"SPIR-V {spell(limit.version)}" if limit.version else "SPIR-V"
-    kind = next((name for name in ("Shader", "Kernel") if name in limit.listed.implied), None)
-    api = limit.environment.api if limit.environment and limit.environment.api != "Unknown" else None
+    where = next((writer.range(span) for writer, span, _ in declaration(target) if writer), None)
+    version = f"SPIR-V {spell(target.version)}" if target.version else "SPIR-V"
+    kind = next((name for name in ("Shader", "Kernel") if name in target.listed.implied), None)
+    api = target.api
     lines = [
-        f"{_origin(limit, where)}: {version}{f' for {api}' if api else ''}",
-        f"Capabilities: {', '.join(limit.listed.capabilities) or 'none'}",
-        f"Extensions: {', '.join(limit.listed.extensions) or 'none'}",
+        f"{_origin(target, where)}: {version}{f' for {api}' if api else ''}",
+        f"Capabilities: {', '.join(target.listed.capabilities) or 'none'}",
+        f"Extensions: {', '.join(target.listed.extensions) or 'none'}",
     ]
-    return Status(limit.preset or " ".join(filter(None, [version, api or kind])), "\n".join(lines), where)
+    return Status(target.preset or " ".join(filter(None, [version, api or kind])), "\n".join(lines), where)
 
 
 def _only_module_below(analysis: Analysis, position: Position) -> Statement | None:
@@ -56,8 +58,21 @@ def _declares(target_scope: Statement | None) -> bool:
     return bool(target_of(target_scope, None) or requires_of(target_scope))
 
 
-def _origin(limit: Target, where: Range | None) -> str:
+def _origin(target: Target, where: Range | None) -> str:
     if where is None:
-        return f"The preset {limit.preset}, from the settings" if limit.preset else "The target from the settings"
-    what = "No target; the module's 'requires'" if limit.is_requires else "The target"
+        return f"The preset {target.preset}, from the settings" if target.preset else "The target from the settings"
+    what = "No target; the module's 'requires'" if target.is_requires else "The target"
     return f"{what} at line {where.start.line + 1}"
+
+
+def describe_device(device: Device) -> str:
+    """For a picker: "Vulkan 1.1, SPIR-V 1.3"."""
+    spirv = f"SPIR-V {spell(device.spirv_version)}" if device.spirv_version else "no SPIR-V"
+    return f"{device.api} {spell(device.api_version)}, {spirv}"
+
+
+def runs_on_at(analysis: Analysis, position: Position) -> str | None:
+    """ "runs on 3 of 5 devices", of the module at a position, or of the only one."""
+    reports = device_reports(analysis)
+    module = next(iter(reports)) if len(reports) == 1 else module_around(target_scope_at(analysis, position))
+    return reports[module].summary if module and module in reports else None

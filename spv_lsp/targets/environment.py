@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
+from spv_lsp.devices.device import Device
 from spv_lsp.dialect.model import Version
 from spv_lsp.targets.target import Target
 
@@ -14,6 +15,18 @@ _LOWEST: dict[str, dict[Version, Version]] = {
     | {(1, minor): (2, 2) for minor in (1, 2)}
     | {(1, minor): (3, 0) for minor in range(3, 7)},
 }
+# The features that change the rules. With the others left out, a hundred devices make only a few environments.
+LAYOUT_FEATURES = frozenset(
+    {
+        "VK_KHR_relaxed_block_layout",
+        "uniformBufferStandardLayout",
+        "scalarBlockLayout",
+        "workgroupMemoryExplicitLayout",
+        "workgroupMemoryExplicitLayoutScalarBlockLayout",
+        "maintenance4",
+        "maintenance9",
+    }
+)
 
 
 class Environment(NamedTuple):
@@ -24,7 +37,11 @@ class Environment(NamedTuple):
 
 def environment_of(target: Target | None, requires: Target | None) -> Environment | None:
     """The API is never guessed. Where its version is not stated, it is the lowest that takes the module."""
-    api = target.environment.api if target and target.environment else None
-    if target is None or api is None or api not in _LOWEST:
+    if target is None or target.api is None or target.api not in _LOWEST:
         return None
-    return Environment(api, _LOWEST[api].get((requires or target).version or (0, 0)))
+    version = target.api_version or _LOWEST[target.api].get((requires or target).version or (0, 0))
+    return Environment(target.api, version, target.features & LAYOUT_FEATURES)
+
+
+def environment_of_device(device: Device) -> Environment:
+    return Environment(device.api, device.api_version, device.features & LAYOUT_FEATURES)

@@ -5,15 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 from functools import lru_cache
 
-from spv_lsp.dialect import release_changes
+from spv_lsp.dialect import khronos, release_changes
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp, Role
-from spv_lsp.model.types import IntegerType, Type, VectorType, scalar_of
+from spv_lsp.model.types import IntegerType, PointerType, Type, VectorType, scalar_of
 from spv_lsp.model.types import walk as walk_type
+from spv_lsp.targets.feature_uses import feature_uses_of
 from spv_lsp.targets.lowering.conversions import conversion_key_of
 from spv_lsp.targets.requirements import Requirement, RequirementUse, at_least, capability, extension, needs_of
-from spv_lsp.targets.specification import any_capability, specified_type_needs
+from spv_lsp.targets.specification import any_capability, carried_needs, is_narrow, specified_type_needs
 from spv_lsp.targets.specified_ops import cooperative_matrix_rules, selects_whole_composite, specified_rules
 from spv_lsp.targets.triple import specified_closure
 from spv_lsp.targets.type_needs import Cause, type_needs
@@ -23,26 +24,48 @@ from spv_lsp.text.span import Span
 UNCLEAR = "an error hides what the op needs"
 ENTRY_POINT = "the op declares an entry point"
 
+# These pass a value on, or change its width, and compute nothing with it.
+_CARRYING = frozenset({"Load", "Store", "FConvert", "SConvert", "UConvert"})
+
 
 def requirement_uses_of(parsed: ParsedOp) -> tuple[RequirementUse, ...]:
     """MLIR's needs and then the specification's, each with its first cause. An op with an error asks for nothing.
 
     A capability of the specification's is left out where MLIR already asks for as much.
     """
-    if requirement_uses_of not in parsed.memo:
-        found: dict[object, RequirementUse] = {}
+    return _all_uses(parsed)[0]
+
+
+def specified_uses_of(parsed: ParsedOp) -> tuple[RequirementUse, ...]:
+    """The specification's needs alone, and all of them: what spirv-val and a driver go by."""
+    return _all_uses(parsed)[1]
+
+
+def _all_uses(parsed: ParsedOp) -> tuple[tuple[RequirementUse, ...], tuple[RequirementUse, ...]]:
+    if _all_uses not in parsed.memo:
         ops = [
             op for op in (parsed, parsed.wrapped) if op and op.is_verifiable and (op.is_spirv or op.role is Role.LABEL)
         ]
-        for demand in (demand for source in (_of_op, _of_types) for op in ops for demand in source(op)):
-            found.setdefault(demand.need, demand)
-        asked = [demand.need for demand in found.values()]
-        for demand in (demand for op in ops for demand in _specified(op)):
-            if not any(entails(need, demand.need, parsed.dialect) for need in asked):
-                found.setdefault((demand.need, demand.given), demand)
-        parsed.memo[requirement_uses_of] = tuple(found.values())
-    demands: tuple[RequirementUse, ...] = parsed.memo[requirement_uses_of]
-    return demands
+        own = _first_of_each(use for source in (_of_op, _of_types) for op in ops for use in source(op))
+        specified = _first_of_each([*(use for op in ops for use in _specified(op)), *_of_fork(own)])
+        further = (use for use in specified if not any(entails(one.need, use.need, parsed.dialect) for one in own))
+        parsed.memo[_all_uses] = ((*own, *further), specified)
+    found: tuple[tuple[RequirementUse, ...], tuple[RequirementUse, ...]] = parsed.memo[_all_uses]
+    return found
+
+
+def _first_of_each(uses: Iterable[RequirementUse]) -> tuple[RequirementUse, ...]:
+    first: dict[object, RequirementUse] = {}
+    for use in uses:
+        first.setdefault((use.need, use.given), use)
+    return tuple(first.values())
+
+
+def _of_fork(uses: Iterable[RequirementUse]) -> Iterator[RequirementUse]:
+    """Khronos's grammar knows nothing of a fork's own capabilities, so for those MLIR's word stands in."""
+    for use in uses:
+        if use.need.kind == "capability" and not any(khronos.knows_keyword("Capability", n) for n in use.need.names):
+            yield use._replace(source="khronos")
 
 
 def entails(first: Requirement, second: Requirement, dialect: Dialect) -> bool:
@@ -56,7 +79,9 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
     """Statements with equal keys fare alike under every target. Empty for one that does not matter to any."""
     if failed or parsed.errors or (parsed.is_spirv and not parsed.is_verifiable):
         return frozenset([UNCLEAR] if parsed.role is not Role.ALIAS else [])
-    key: list[object] = [(demand.need, demand.source, demand.given) for demand in requirement_uses_of(parsed)]
+    uses = (*requirement_uses_of(parsed), *specified_uses_of(parsed))
+    key: list[object] = [(use.need, use.source, use.given) for use in uses]
+    key += [use.need for use in feature_uses_of(parsed)]
     if parsed.key.endswith("EntryPoint") or f"{parsed.dialect.prefix}.entry_point_abi" in parsed.attributes:
         key.append(ENTRY_POINT)
     if recipe := conversion_key_of(parsed):
@@ -118,13 +143,24 @@ def _of_types(parsed: ParsedOp) -> Iterator[RequirementUse]:
 def _specified(parsed: ParsedOp) -> Iterator[RequirementUse]:
     rules = list(specified_rules(parsed))
     for found in _serialized_types(parsed):
-        for need, subject, culprit in _causes(specified_type_needs, found, parsed.dialect):
+        for need, subject, culprit in _specified_causes(parsed, found):
             yield RequirementUse(need, subject, culprit_span(parsed, culprit, parsed.span), "khronos")
             if need.names == ("CooperativeMatrixKHR",):
                 rules += cooperative_matrix_rules(parsed, found)
     for need, subject, word, fallback, given in rules:
         span = word if isinstance(word, Span) else culprit_span(parsed, word, fallback or parsed.span)
         yield RequirementUse(need, subject, span, "khronos", given)
+
+
+def _specified_causes(parsed: ParsedOp, of: Type) -> Iterable[Cause]:
+    if parsed.key in _CARRYING and of.kind in ("int", "float", "vector", "matrix"):
+        *holders, scalar = walk_type(of)
+        if is_narrow(scalar):
+            storage_class = next((u.type.storage_class for u in parsed.uses if isinstance(u.type, PointerType)), None)
+            causes = _causes(specified_type_needs, of, parsed.dialect) if holders else ()
+            of_holders = (cause for cause in causes if cause[2] is not scalar)
+            return [*of_holders, *carried_needs(scalar, storage_class, parsed.dialect)]
+    return _causes(specified_type_needs, of, parsed.dialect)
 
 
 def culprit_span(parsed: ParsedOp, culprit: Type | str, fallback: Span) -> Span:

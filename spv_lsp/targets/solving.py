@@ -53,6 +53,14 @@ def _with_capabilities(base: Triple, needs: list[Requirement], liked: Collection
     return triple
 
 
+def crosses_sides(triple: Triple, need: Requirement, api: str | None) -> bool:
+    """Whether every way to meet a need would give a shader the capability Kernel, or a kernel Shader."""
+    other = {"Vulkan": "Kernel", "OpenCL": "Shader"}.get(api or "")
+    if need.kind != "capability" or other is None or other in triple.implied:
+        return False
+    return all(other in triple.closure(name) for name in need.names)
+
+
 def ranked(
     triple: Triple, need: Requirement, others: Collection[Requirement] = (), liked: Collection[str] = ()
 ) -> list[str]:
@@ -71,6 +79,7 @@ def ranked(
         also_met = sum(not closure.isdisjoint(other.names) for other in unmet)
         is_vendor = name.endswith(("NV", "INTEL", "AMD", "ARM"))
         prerequisites = sum(not triple.meets(one) for one in listing_needs(triple, "Capability", name))
-        return is_foreign, name not in liked, -also_met, is_vendor, prerequisites, len(closure - have)
+        crosses = "Kernel" in closure and "Shader" in have and "Kernel" not in have
+        return crosses, is_foreign, name not in liked, -also_met, is_vendor, prerequisites, len(closure - have)
 
     return sorted(need.names, key=cost)

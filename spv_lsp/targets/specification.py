@@ -7,20 +7,23 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from functools import lru_cache
+from typing import TypeGuard
 
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect, OpSpec, Version
 from spv_lsp.model.types import (
     ArrayType,
     CooperativeMatrixType,
+    FloatType,
     ImageType,
+    IntegerType,
     PointerType,
     RuntimeArrayType,
     StructType,
     Type,
 )
 from spv_lsp.targets.requirements import LOWEST_VERSION, Requirement, at_least, capability
-from spv_lsp.targets.type_needs import Cause, own_needs, placed_parts
+from spv_lsp.targets.type_needs import ARITHMETIC, STORAGE, Cause, own_needs, placed_parts
 
 # The grammar has no entries for extensions.
 _EXTENSION_VERSIONS: dict[str, Version] = {
@@ -28,8 +31,20 @@ _EXTENSION_VERSIONS: dict[str, Version] = {
     "SPV_EXT_mesh_shader": (1, 4),
     "SPV_KHR_workgroup_memory_explicit_layout": (1, 4),
 }
-# Naming these built-ins asks for nothing; only using them does.
-_FREE_TO_MENTION = {("BuiltIn", "PointSize"), ("BuiltIn", "ClipDistance"), ("BuiltIn", "CullDistance")}
+# Naming these asks for nothing; only using them does. GLSL's barriers name atomic counters, though there are none.
+_FREE_TO_MENTION = {
+    ("BuiltIn", "PointSize"),
+    ("BuiltIn", "ClipDistance"),
+    ("BuiltIn", "CullDistance"),
+    ("MemorySemantics", "AtomicCounterMemory"),
+}
+# In these places, either this capability or the arithmetic one lets a narrow scalar be stored.
+_OPTIONAL_STORAGE = {
+    ("PhysicalStorageBuffer", 8): "StorageBuffer8BitAccess",
+    ("PhysicalStorageBuffer", 16): "StorageBuffer16BitAccess",
+    ("Workgroup", 8): "WorkgroupMemoryExplicitLayout8BitAccessKHR",
+    ("Workgroup", 16): "WorkgroupMemoryExplicitLayout16BitAccessKHR",
+}
 # These are passed as constants, which have no version of their own.
 _CONSTANT_ENUMS = {"Scope", "MemorySemantics", "CooperativeMatrixLayoutKHR", "CooperativeMatrixUseKHR"}
 
@@ -113,15 +128,44 @@ def _own_needs(of: Type, storage_class: str | None, dialect: Dialect) -> Iterato
             yield need, "an array with a stride", of
         if isinstance(of, RuntimeArrayType):
             yield capability("Shader"), "a runtime array", of
+    elif storage_class and is_narrow(of) and (storage_class, of.width) not in STORAGE:
+        # Float16Buffer allows a pointer to f16, but no value of it.
+        names = [*_storing(of, storage_class), *["Float16Buffer"] * (of.kind == "float")]
+        yield from ((need, str(of), of) for need in any_capability(dialect, names))
     else:  # scalars, vectors, matrices and tensors: MLIR has the right capabilities
-        for need, subject, culprit in own_needs(of, storage_class, dialect):
-            if need.kind == "capability":
-                only_pointed_to = storage_class and need.names == ("Float16",)
-                yield capability("Float16", "Float16Buffer") if only_pointed_to else need, subject, culprit
+        yield from (cause for cause in own_needs(of, storage_class, dialect) if cause[0].kind == "capability")
     for name, subject, culprit in _unlisted_needs(of):
         yield from ((need, subject, culprit) for need in any_capability(dialect, [name]))
     if isinstance(of, CooperativeMatrixType):
         yield from keyword_causes(dialect, "Scope", of.scope)
+
+
+def is_narrow(of: Type) -> TypeGuard[IntegerType | FloatType]:
+    """Whether it is i8, i16 or f16."""
+    return isinstance(of, IntegerType | FloatType) and (of.kind, of.width) in (("int", 8), ("int", 16), ("float", 16))
+
+
+def _storing(scalar: IntegerType | FloatType, storage_class: str) -> list[str]:
+    """The capabilities of which any one lets a narrow scalar be kept in a storage class."""
+    place = (storage_class, scalar.width)
+    if place in STORAGE:
+        return [STORAGE[place]]
+    return [ARITHMETIC[scalar.kind, scalar.width], *filter(None, [_OPTIONAL_STORAGE.get(place)])]
+
+
+def carried_needs(scalar: IntegerType | FloatType, storage_class: str | None, dialect: Dialect) -> Iterator[Cause]:
+    """For a narrow value that is only loaded from or stored to a storage class or, for None, widened or narrowed.
+
+    The capability that lets it be stored allows that much. Only computing with it takes Int8, Int16 or Float16.
+    """
+    if (storage_class, scalar.width) in STORAGE:
+        return  # the pointer asks for it
+    if storage_class:
+        names = _storing(scalar, storage_class)
+    else:
+        storing = (name for (_, width), name in {**STORAGE, **_OPTIONAL_STORAGE}.items() if width == scalar.width)
+        names = [ARITHMETIC[scalar.kind, scalar.width], *storing]
+    yield from ((need, str(scalar), scalar) for need in any_capability(dialect, names))
 
 
 def _unlisted_needs(of: Type) -> Iterator[tuple[str, str, Type | str]]:

@@ -111,6 +111,11 @@ def _integer_dot_product(parsed: ParsedOp) -> Iterator[Rule]:
     yield from _one_of(parsed, names, f"{parsed.name} on {factor}", parsed.span)
 
 
+def _float_dot_product(parsed: ParsedOp) -> Iterator[Rule]:
+    if parsed.result.kind == "bf16":
+        yield from _one_of(parsed, "BFloat16DotProductKHR", f"{parsed.name} on bf16", parsed.span)
+
+
 def selects_whole_composite(parsed: ParsedOp) -> bool:
     is_composite = parsed.result.kind in ("vector", "array", "struct", "matrix")
     return is_composite and not isinstance(parsed.type_of("condition"), VectorType)
@@ -209,6 +214,7 @@ def cooperative_matrix_rules(parsed: ParsedOp, of: Type) -> Iterator[Rule]:
 
 _BY_OP: dict[str, Callable[[ParsedOp], Iterable[Rule]]] = {
     **{f"{sign}Dot{suffix}": _integer_dot_product for sign in ("S", "U", "SU") for suffix in ("", "AccSat")},
+    "Dot": _float_dot_product,
     "Select": _select,
     "PtrAccessChain": _pointer_result,
     "Load": _pointer_result,

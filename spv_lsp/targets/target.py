@@ -4,58 +4,102 @@ from __future__ import annotations
 
 import re
 from dataclasses import dataclass, replace
-from functools import cached_property
+from functools import lru_cache
 
+from spv_lsp.devices.device import Device, Limits
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect, Version
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.syntax.statements import parse_template
 from spv_lsp.targets.absorbed_extensions import ABSORBED_IN
-from spv_lsp.targets.requirements import HIGHEST_VERSION, Requirement, highest_version, version_named
+from spv_lsp.targets.limits import stated_in
+from spv_lsp.targets.requirements import HIGHEST_VERSION, LOWEST_VERSION, Requirement, highest_version, version_named
 from spv_lsp.targets.triple import Triple
 from spv_lsp.text.spelling import closest, did_you_mean, shortened
 
 _NAME_LIST = re.compile(r"\[\s*([A-Z]\w*+(?>(?:\s*+,\s*+[A-Z]\w*+)*))\s*\]")
+_NO_LIMITS = Limits()
 
 
 @dataclass(frozen=True, eq=False)
 class Target:
-    """A `spirv.target_env`, or a module's `requires`. A part with a misspelling in it allows anything."""
+    """A `spirv.target_env`, a preset, or a module's `requires`. A part with a misspelling is None, and allows all."""
 
-    dialect: Dialect
-    triple: TripleAttr
-    environment: TargetEnvAttr | None = None  # None for `requires`
-    owner: Statement | None = None  # the op that declares it; None for the configured default
+    listed: Triple  # a misspelt version counts as the highest
+    version: Version | None
+    capabilities: frozenset[str] | None  # with those that they imply, but not in a preset
+    extensions: frozenset[str] | None  # with those that the version has absorbed
+    api: str | None = None  # as `api=` spells it
+    api_version: Version | None = None  # only a preset states it
+    features: frozenset[str] = frozenset()  # of a preset, in its API's words: "scalarBlockLayout"
+    limits: Limits = _NO_LIMITS
     preset: str | None = None
+    # No tool of MLIR's reads it, so what it lacks is a warning: a gpu.module's second target, for example.
+    is_advisory: bool = False
+    number: int = 1  # among the targets of its op
 
-    @cached_property
-    def version(self) -> Version | None:
-        return version_named(self.triple.version.name) if self.triple.version.case else None
+    # Where it stands in the text, for notes and fixes.
+    owner: Statement | None = None  # the op that declares it; None for the configured default
+    written: TripleAttr | None = None  # None for a preset
+    alias: str | None = None  # the one whose definition holds the triple
+
+    @staticmethod
+    def of_triple(dialect: Dialect, triple: TripleAttr, is_requires: bool = True) -> Target:
+        version = version_named(triple.version.name) if triple.version.case else None
+        names = (tuple(keyword.name for keyword in listed) for listed in (triple.capabilities, triple.extensions))
+        listed = Triple(dialect, is_requires, version or HIGHEST_VERSION, *names)
+        return Target(
+            listed,
+            version,
+            listed.implied if all(keyword.case for keyword in triple.capabilities) else None,
+            _with_absorbed(listed) if version and all(keyword.case for keyword in triple.extensions) else None,
+            is_advisory=is_requires,
+            written=triple,
+            alias=triple.alias,
+        )
+
+    @staticmethod
+    def of_attribute(dialect: Dialect, attribute: TargetEnvAttr) -> Target:
+        return replace(
+            Target.of_triple(dialect, attribute.triple, is_requires=False),
+            api=attribute.api if attribute.api != "Unknown" else None,
+            limits=stated_in(attribute.limits) if attribute.limits else _NO_LIMITS,
+            alias=attribute.triple.alias or attribute.alias,
+        )
+
+    @staticmethod
+    @lru_cache(maxsize=32)
+    def of_device(dialect: Dialect, device: Device) -> Target:
+        """With as much of the device as a release can spell."""
+        version = min(device.spirv_version or LOWEST_VERSION, highest_version(dialect))
+        names = (
+            tuple(sorted(filter(None, (khronos.spelling_in(dialect, enum, name) for name in items))))
+            for enum, items in (("Capability", device.capabilities), ("Extension", device.extensions))
+        )
+        listed = Triple(dialect, False, version, *names)
+        capabilities, extensions = frozenset(listed.capabilities), _with_absorbed(listed)
+        return Target(
+            listed, version, capabilities, extensions, device.api, device.api_version, device.features, device.limits
+        )
+
+    @property
+    def dialect(self) -> Dialect:
+        return self.listed.dialect
 
     @property
     def is_requires(self) -> bool:
-        return self.environment is None
+        return self.listed.is_requires
 
-    @cached_property
-    def listed(self) -> Triple:
-        """What is written. A misspelt version counts as the highest."""
-        capabilities = tuple(keyword.name for keyword in self.triple.capabilities)
-        extensions = tuple(keyword.name for keyword in self.triple.extensions)
-        return Triple(self.dialect, self.is_requires, self.version or HIGHEST_VERSION, capabilities, extensions)
-
-    @cached_property
-    def capabilities(self) -> frozenset[str] | None:
-        """With those that they imply."""
-        return self.listed.implied if all(keyword.case for keyword in self.triple.capabilities) else None
-
-    @cached_property
-    def extensions(self) -> frozenset[str] | None:
-        """With those that the version has absorbed."""
-        if self.version is None or not all(keyword.case for keyword in self.triple.extensions):
-            return None
-        absorbed = (name for name, version in ABSORBED_IN.items() if version <= self.version)
-        return frozenset([*self.listed.extensions, *absorbed])
+    @property
+    def name(self) -> str:
+        """For messages."""
+        if self.is_requires:
+            return "'requires'" if self.owner else "the triple"
+        if self.number > 1:
+            return f"target {self.number} of the module"
+        return "the target" if self.owner else self.preset or "the default target"
 
     @property
     def is_whole(self) -> bool:
@@ -63,17 +107,24 @@ class Target:
         return self.capabilities is not None and self.extensions is not None
 
     def meets(self, need: Requirement) -> bool:
-        if self.listed.meets(need):
-            return True
-        if not need.names:
-            return self.version is None
-        return (self.capabilities if need.kind == "capability" else self.extensions) is None
+        if need.kind == "capability":
+            return self.capabilities is None or not self.capabilities.isdisjoint(need.names)
+        return (self.extensions if need.names else self.version) is None or self.listed.meets(need)
 
     @property
     def writer(self) -> Statement | None:
         """The statement that the spans of the triple's parts refer to: the owner, or an alias's definition."""
-        alias = self.triple.alias or (self.environment.alias if self.environment else None)
-        return self.owner.region.chunk.aliases.first.get(alias) if self.owner and alias else self.owner
+        return self.owner.region.chunk.aliases.first.get(self.alias) if self.owner and self.alias else self.owner
+
+    @property
+    def triple(self) -> TripleAttr:
+        """Of a target that is written somewhere."""
+        assert self.written, "a preset has no text"
+        return self.written
+
+
+def _with_absorbed(listed: Triple) -> frozenset[str]:
+    return frozenset([*listed.extensions, *(name for name, core in ABSORBED_IN.items() if core <= listed.version)])
 
 
 def target_scope_of(statement: Statement) -> Statement | None:
@@ -81,39 +132,60 @@ def target_scope_of(statement: Statement) -> Statement | None:
     return statement.regions[0].target_scope if statement.regions else statement.block.region.target_scope
 
 
-def _declared(target_scope: Statement) -> Attribute | None:
-    parsed = target_scope.parsed
-    found = parsed.attributes.get(f"{parsed.dialect.prefix}.target_env")
-    listed = parsed.attributes.get("targets")
-    if found is None and isinstance(listed, ArrayAttr):
-        found = next((one for one in listed.elements if isinstance(one, TargetEnvAttr | UnknownAttr)), None)
-        if isinstance(found, TargetEnvAttr) and listed.alias and not found.alias:
-            return TargetEnvAttr(**{**vars(found), "alias": listed.alias})
-    hidden = not parsed.complete or (not parsed.spec and parsed.errors) or isinstance(listed, UnknownAttr)
-    return found or (UnknownAttr(parsed.span) if hidden else None)
+def _declared(parsed: ParsedOp) -> tuple[Target, ...] | None:
+    """The targets on an op, without an owner. None if an error hides the first."""
+    if _declared not in parsed.memo:
+        parsed.memo[_declared] = _read_targets(parsed)
+    found: tuple[Target, ...] | None = parsed.memo[_declared]
+    return found
+
+
+def _read_targets(parsed: ParsedOp) -> tuple[Target, ...] | None:
+    own, listed = parsed.attributes.get(f"{parsed.dialect.prefix}.target_env"), parsed.attributes.get("targets")
+    found: list[Attribute] = [own] if own else []
+    for one in listed.elements if isinstance(listed, ArrayAttr) else ():
+        if isinstance(one, TargetEnvAttr | UnknownAttr):
+            found.append(replace(one, alias=one.alias or (listed.alias if listed else None)))
+    if not found:
+        is_hidden = not parsed.complete or (not parsed.spec and parsed.errors) or isinstance(listed, UnknownAttr)
+        return None if is_hidden else ()
+    if not isinstance(found[0], TargetEnvAttr):
+        return None
+    first, *further = (Target.of_attribute(parsed.dialect, one) for one in found if isinstance(one, TargetEnvAttr))
+    return first, *(replace(target, is_advisory=True, number=number) for number, target in enumerate(further, 2))
 
 
 def stated_limits(target_scope: Statement) -> object:
-    """Equal for two texts of an op as long as they declare the same resource limits."""
-    declared = _declared(target_scope)
-    if not isinstance(declared, TargetEnvAttr) or declared.limits is None:
-        return type(declared)
-    return {
-        key: [getattr(one, "value", getattr(one, "values", None)) for one in getattr(limit, "elements", (limit,))]
-        for key, limit in declared.limits.entries.items()
-    }
+    """Equal for two texts of an op as long as they declare the same resource limits, for the same client API."""
+    declared = _declared(target_scope.parsed)
+    return api_of(target_scope, None), declared and [(one.limits, api_of(None, one)) for one in declared]
+
+
+def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[Target, ...]:
+    """The nearest `spirv.target_env`, and after it a gpu.module's further targets. Empty if an error hides them."""
+    while target_scope:
+        declared = _declared(target_scope.parsed)
+        if declared != ():
+            return tuple(replace(target, owner=target_scope) for target in declared or ())
+        target_scope = target_scope.block.region.target_scope
+    return (default,) if default else ()
 
 
 def target_of(target_scope: Statement | None, default: Target | None) -> Target | None:
-    """The nearest `spirv.target_env`. None if there is no target, or if an error hides it."""
-    while target_scope:
-        declared = _declared(target_scope)
-        if isinstance(declared, TargetEnvAttr):
-            return Target(target_scope.parsed.dialect, declared.triple, declared, target_scope)
-        if declared:
-            return None
-        target_scope = target_scope.block.region.target_scope
-    return default
+    """The first of `targets_of`, which is the one that MLIR's passes go by."""
+    return next(iter(targets_of(target_scope, default)), None)
+
+
+def api_of(target_scope: Statement | None, target: Target | None) -> str | None:
+    """The client API whose devices code could run on: Vulkan for a shader, OpenCL for a kernel. None if unknown."""
+    module = module_of(target_scope)
+    model = module.parsed.keyword("memory_model") if module else None
+    if model and not (target and target.api in ("Metal", "WebGPU")):
+        return "OpenCL" if model == "OpenCL" else "Vulkan"
+    if target is None or target.api:
+        return target.api if target else None
+    sides = [api for name, api in (("Shader", "Vulkan"), ("Kernel", "OpenCL")) if name in target.listed.implied]
+    return sides[0] if len(sides) == 1 else None
 
 
 def module_of(target_scope: Statement | None) -> Statement | None:
@@ -126,7 +198,13 @@ def module_of(target_scope: Statement | None) -> Statement | None:
 def requires_of(target_scope: Statement | None) -> Target | None:
     module = module_of(target_scope)
     triple = module.parsed.attributes.get("vce_triple") if module else None
-    return Target(module.parsed.dialect, triple, None, module) if module and isinstance(triple, TripleAttr) else None
+    if module is None or not isinstance(triple, TripleAttr):
+        return None
+    memo = module.parsed.memo
+    if requires_of not in memo:
+        memo[requires_of] = Target.of_triple(module.parsed.dialect, triple)
+    requires: Target = memo[requires_of]
+    return replace(requires, owner=module)
 
 
 def parse_target(text: str, dialect: Dialect) -> Target:
@@ -144,7 +222,7 @@ def parse_target(text: str, dialect: Dialect) -> Target:
         raise ValueError(parsed.errors[0].message)
     if not isinstance(parsed.value, TargetEnvAttr):
         raise ValueError("expected #spirv.vce<...> or #spirv.target_env<...>")
-    return Target(dialect, parsed.value.triple, parsed.value)
+    return Target.of_attribute(dialect, parsed.value)
 
 
 def _respelt(names: str, dialect: Dialect) -> str:
@@ -158,21 +236,9 @@ def _respelt(names: str, dialect: Dialect) -> str:
 
 
 def _preset(name: str, dialect: Dialect) -> Target:
-    from spv_lsp.dialect.vulkan import PRESETS
+    from spv_lsp.devices.presets import NAMES, RANGES, preset
 
-    if name not in PRESETS:
-        names = list(PRESETS)
-        kinds = f"#spirv.vce<...>, #spirv.target_env<...> or a preset from {names[0]} to {names[-1]}"
-        raise ValueError(f"expected {kinds}, not '{shortened(name)}'{did_you_mean(closest(name, names))}")
-    preset = PRESETS[name]
-    limits = (
-        f"max_compute_shared_memory_size = {preset.max_compute_shared_memory_size}, "
-        f"max_compute_workgroup_invocations = {preset.max_compute_workgroup_invocations}, "
-        f"max_compute_workgroup_size = [{', '.join(f'{size} : i32' for size in preset.max_compute_workgroup_size)}]"
-    )
-    triple = Triple(
-        dialect, False, min(preset.version, highest_version(dialect)), preset.capabilities, preset.extensions
-    )
-    target = parse_target(f"#spirv.target_env<{triple}, #spirv.resource_limits<{limits}>>", dialect)
-    assert target.environment
-    return replace(target, environment=replace(target.environment, api="Vulkan"), preset=name)
+    if name not in NAMES:
+        kinds = f"#spirv.vce<...>, #spirv.target_env<...> or a preset ({RANGES})"
+        raise ValueError(f"expected {kinds}, not '{shortened(name)}'{did_you_mean(closest(name, NAMES))}")
+    return replace(Target.of_device(dialect, preset(name)), preset=name)

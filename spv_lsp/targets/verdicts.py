@@ -11,7 +11,7 @@ from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import Type
 from spv_lsp.targets.lowering.outcomes import ConversionCertainty, certainty_of, lowering_of
-from spv_lsp.targets.requirement_uses import entails, requirement_uses_of
+from spv_lsp.targets.requirement_uses import entails, requirement_uses_of, specified_uses_of
 from spv_lsp.targets.requirements import LOWEST_VERSION, Requirement, RequirementUse, at_least, needs_of
 from spv_lsp.targets.specification import enumerant_needs, specified_type_needs
 from spv_lsp.targets.specified_ops import LOGICAL, VULKAN
@@ -21,47 +21,60 @@ from spv_lsp.targets.type_needs import Cause, type_needs
 
 
 class Verdict(NamedTuple):
-    """`needs.describe(demand.need)` puts the need in words. None: there is no such limit, or it is not held to this."""
+    """`describe(demand.need)` puts the need in words. None: there is no such target, or it is not held to this."""
 
     demand: RequirementUse
     target_meets: bool | None
     requires_meets: bool | None
 
 
-def circumstances(target_scope: Statement | None, target: Target | None, limit: Target | None) -> frozenset[str]:
-    """What a demand's `given` can name: the capabilities of `limit`, the addressing model, the client API."""
-    found = set(limit.capabilities or ()) if limit else set()
+def circumstances(target_scope: Statement | None, target: Target | None, judge: Target | None) -> frozenset[str]:
+    """What a demand's `given` can name: the capabilities of `judge`, the addressing model, the client API."""
+    found = set(judge.capabilities or ()) if judge else set()
     module = module_of(target_scope)
     if module and module.parsed.keyword("addressing_model") in ("Logical", "PhysicalStorageBuffer64"):
         found.add(LOGICAL)
-    if target and target.environment and target.environment.api == "Vulkan":
+    if target and target.api == "Vulkan":
         found.add(VULKAN)
     return frozenset(found)
 
 
-def binds_requires(demand: RequirementUse) -> bool:
-    """In `requires`, versions and extensions follow the specification, and capabilities follow MLIR as well."""
+def device_circumstances(target_scope: Statement | None, api: str) -> frozenset[str]:
+    """The same for a device, where the capabilities that count are those that the module will declare."""
+    module = module_of(target_scope)
+    implied = {VULKAN, "Shader"} if api == "Vulkan" else set()
+    if module and module.parsed.keyword("memory_model") == "Vulkan":
+        implied.add("VulkanMemoryModel")
+    return circumstances(target_scope, None, requires_of(target_scope)) | implied
+
+
+def shapes_minimal_triple(demand: RequirementUse) -> bool:
+    """Its versions and extensions follow the specification, and its capabilities follow MLIR as well."""
     return demand.source == "khronos" or (demand.source == "mlir" and demand.need.kind == "capability")
 
 
-def is_error(demand: RequirementUse, limit: Target) -> bool:
+def is_error(demand: RequirementUse, target: Target) -> bool:
     """Whether MLIR's own tools enforce it. None looks at `requires`, and only a conversion at an op's last version."""
-    if limit.is_requires or demand.source == "khronos":
+    if target.is_advisory or demand.source == "khronos":
         return False
     return demand.source == "lowering" or demand.need.kind != "max-version"
 
 
-def held_against(parsed: ParsedOp, limit: Target, facts: frozenset[str]) -> Iterator[RequirementUse]:
+def specified_under(parsed: ParsedOp, facts: frozenset[str]) -> Iterator[RequirementUse]:
+    """The demands of a SPIR-V op on whatever no tool of MLIR's reads: `requires`, a further target, a device."""
+    return (demand for demand in specified_uses_of(parsed) if facts.issuperset(demand.given))
+
+
+def held_against(parsed: ParsedOp, target: Target, facts: frozenset[str]) -> Iterator[RequirementUse]:
     """The demands of a SPIR-V op that a target or a `requires` triple must meet."""
+    if target.is_advisory:
+        yield from specified_under(parsed, facts)
+        return
     for demand in requirement_uses_of(parsed):
-        if not facts.issuperset(demand.given):
-            continue
-        if not limit.is_requires:
+        if facts.issuperset(demand.given):
             yield demand
             if demand.source == "mlir" and demand.need.kind == "capability":
-                yield from _version_of_choice(demand, limit)
-        elif binds_requires(demand):
-            yield demand
+                yield from _version_of_choice(demand, target)
 
 
 def _version_of_choice(demand: RequirementUse, target: Target) -> Iterator[RequirementUse]:
@@ -92,7 +105,8 @@ def op_verdicts(statement: Statement, default_target: Target | None) -> list[Ver
     of_requires = list(held_against(parsed, requires, facts)) if requires else []
     of_target = list(held_against(parsed, target, circumstances(target_scope, target, target))) if target else []
     first: dict[Requirement, RequirementUse] = {}
-    for demand in (*(one for one in requirement_uses_of(parsed) if facts.issuperset(one.given)), *of_target):
+    lacked = [demand for demand in of_requires if requires and not requires.meets(demand.need)]
+    for demand in (*(one for one in requirement_uses_of(parsed) if facts.issuperset(one.given)), *of_target, *lacked):
         first.setdefault(demand.need, demand)
     return [
         Verdict(demand, _meets(target, of_target, need), _meets(requires, of_requires, need))
@@ -100,8 +114,8 @@ def op_verdicts(statement: Statement, default_target: Target | None) -> list[Ver
     ]
 
 
-def _meets(limit: Target | None, held: list[RequirementUse], need: Requirement) -> bool | None:
-    return limit.meets(need) if limit and any(demand.need == need for demand in held) else None
+def _meets(target: Target | None, held: list[RequirementUse], need: Requirement) -> bool | None:
+    return target.meets(need) if target and any(demand.need == need for demand in held) else None
 
 
 def _adds_to(need: Requirement, others: Iterable[Requirement], dialect: Dialect) -> bool:

@@ -16,7 +16,7 @@ from spv_lsp.cli.explain import page
 from spv_lsp.cli.main import main
 
 CODES = all_codes()
-WITHOUT_EXAMPLES = {"limit-exceeded", "not-text", "internal-error"}
+WITHOUT_EXAMPLES = {"limit-exceeded", "not-text", "internal-error", "missing-feature"}  # the last takes a device
 OF_OTHER_RELEASES = {"older-release", "ahead-of-releases"}  # no errors, though the newest release rejects the text
 each_code = pytest.mark.parametrize(
     "code", [pytest.param(code, id=name) for name, code in CODES.items() if name not in WITHOUT_EXAMPLES]

@@ -25,7 +25,10 @@ def test_an_editors_empty_values_are_unset():
     ("table", "message"),
     [
         ({"mlir-version": 22}, "unknown setting 'mlir-version'; did you mean 'mlirVersion'?"),
-        ({"colour": 1}, "unknown setting 'colour'; the settings are mlirVersion, target, dialect and severity"),
+        (
+            {"colour": 1},
+            "unknown setting 'colour'; the settings are mlirVersion, target, devices, dialect and severity",
+        ),
         ({"mlirVersion": 14}, "mlirVersion: 14 is not a supported MLIR release; use 15, 16,"),
         ({"mlirVersion": True}, "mlirVersion: true is not"),
         ({"mlirVersion": [22]}, "mlirVersion: [22] is not"),

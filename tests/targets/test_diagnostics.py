@@ -173,9 +173,9 @@ def test_a_preset_names_the_vulkan_feature():
 @pytest.mark.parametrize("preset", ["vulkan1.0", "vulkan1.3", "vulkan1.4"])
 def test_presets_exist_in_every_release(release, preset):
     target = analyse("", release=release, target=preset).default_target
-    assert (target.preset, target.environment.api) == (preset, "Vulkan")
+    assert (target.preset, target.api) == (preset, "Vulkan")
     assert "Shader" in target.capabilities
-    assert target.environment.limits.entries["max_compute_shared_memory_size"].value == 16384
+    assert target.limits.shared_memory == 16384
 
 
 @pytest.mark.parametrize(("release", "kept"), [(17, "CooperativeMatrixNV"), (22, "BFloat16TypeKHR")])

@@ -7,7 +7,7 @@ import pytest
 from marks import analyse, no_crashes
 
 from spv_lsp.ide.actions.fixes import fix_all
-from spv_lsp.ide.requirements import as_json, modules_of, requirements_of
+from spv_lsp.ide.requirements_report import as_json
 from spv_lsp.text.source import Position, Range
 
 TEXT = """\
@@ -52,7 +52,7 @@ SWAPS = [
 
 def outcome(analysis):
     with no_crashes():
-        modules = [as_json(requirements_of(analysis, module)) for module in modules_of(analysis)]
+        modules = as_json(analysis)
         return analysis.diagnostics(), modules, fix_all(analysis)
 
 

@@ -67,8 +67,8 @@ STORAGE_ONLY = """spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader
     }"""
 
 
-def test_requires_is_held_to_what_mlir_needs_even_where_spirv_val_is_content():
-    assert messages(STORAGE_ONLY) == ["f16 needs the capability Float16, which 'requires' lacks"]
+def test_requires_is_not_held_to_what_only_mlir_needs():
+    assert messages(STORAGE_ONLY) == []
     assert complaint(STORAGE_ONLY) == ""
 
 

@@ -18,14 +18,16 @@ from spv_lsp.checks.api.dependencies import Dependencies
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, find_symbol, find_value, symbol_tables
 from spv_lsp.model.parsed_op import ParsedOp, Use
-from spv_lsp.targets.target import Target, requires_of, stated_limits, target_of, target_scope_of
+from spv_lsp.targets.device_verdicts import DeviceSet, devices_under
+from spv_lsp.targets.target import Target, requires_of, stated_limits, target_of, target_scope_of, targets_of
 
 T = TypeVar("T")
 
 
 class Context:
-    def __init__(self, default_target: Target | None, is_valid: Callable[[ParsedOp], bool]) -> None:
+    def __init__(self, default_target: Target | None, devices: DeviceSet, is_valid: Callable[[ParsedOp], bool]) -> None:
         self.default_target = default_target
+        self.devices = devices  # all that are configured; `devices_for` gives those that an op is held against
         # Whether another op is right in itself. If not, it has its own error, and nothing should repeat that.
         self.is_valid = is_valid
         self.dependencies = Dependencies()
@@ -135,15 +137,25 @@ class Context:
     def target(self, op: Statement) -> Target | None:
         return target_of(self._target_scope(op), self.default_target)
 
-    def target_for_limits(self, op: Statement) -> Target | None:
-        """The target, for a check that reads only its limits, and so need not run when the triple is edited."""
+    def targets(self, op: Statement) -> tuple[Target, ...]:
+        """With a gpu.module's further ones, whose `is_advisory` says that what they lack is only a warning."""
+        return targets_of(self._target_scope(op), self.default_target)
+
+    def devices_for(self, op: Statement) -> DeviceSet:
+        """The configured devices of the client API that an op is for."""
+        if not self.devices:
+            return self.devices
+        return devices_under(target_scope_of(op), self.targets_for_limits(op), self.devices)
+
+    def targets_for_limits(self, op: Statement) -> tuple[Target, ...]:
+        """The targets, for a check that reads only their limits, and so need not run when a triple is edited."""
         nearest = target_scope = target_scope_of(op)
         while target_scope:
             self.reads.append((target_scope, "limits"))
             if target_scope not in self._limits_read:
                 self._limits_read[target_scope] = stated_limits(target_scope)
             target_scope = target_scope.block.region.target_scope
-        return target_of(nearest, self.default_target)
+        return targets_of(nearest, self.default_target)
 
     def changed_limits(self, touched: Set[Hashable]) -> list[Hashable]:
         """The further keys that an update has touched."""

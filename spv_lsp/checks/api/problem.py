@@ -6,6 +6,7 @@ from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
+from spv_lsp.devices.device import Device
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.text.diagnostic import Fix, Severity, Slip
 from spv_lsp.text.span import Span
@@ -20,6 +21,13 @@ class Related(NamedTuple):
     statement: Statement | None  # None for the statement that has the problem
     span: Span | None
     message: str
+
+
+class Stop(NamedTuple):
+    """A configured device that a problem keeps a module from running on."""
+
+    device: Device
+    lack: str  # in a few words, for a table: "Float64 (shaderFloat64)"
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +58,7 @@ class Problem:
     at: Statement | None = None
     # Where it counts, in addition to the `only_in` of its rule.
     only_in: Condition | None = None
+    stops: tuple[Stop, ...] = ()  # empty if it has nothing to do with the configured devices
 
     @property
     def is_error(self) -> bool:

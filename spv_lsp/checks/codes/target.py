@@ -6,7 +6,7 @@ from spv_lsp.checks.api.code import Code
 from spv_lsp.text.diagnostic import Severity
 
 _SEVERITIES = """It is an error where MLIR enforces it under a target, and a warning where only spirv-val or a driver
-    does, which includes all that a `requires` triple lacks."""
+    does, which includes all that a `requires` triple or a configured device lacks."""
 MISSING_CAPABILITY = Code(
     "missing-capability",
     Severity.ERROR,
@@ -32,6 +32,22 @@ VERSION_TOO_HIGH = Code(
     Severity.WARNING,
     "An op or a decoration was removed from SPIR-V before this version. Replace it, or lower the version.",
     spec=["SPIR-V#Unified"],
+)
+MISSING_FEATURE = Code(
+    "missing-feature",
+    Severity.WARNING,
+    """A configured device lacks a feature that no capability of SPIR-V stands for, so its driver will refuse the
+    pipeline. Examples are subgroup operations on 16-bit types or in a vertex shader, and 64-bit atomics in shared
+    memory.""",
+    spec=["Vulkan#features"],
+)
+RESOURCE_LIMIT = Code(
+    "resource-limit",
+    Severity.WARNING,
+    """A workgroup, a subgroup size, the shared memory of an entry point, push constants, a descriptor set or the shape
+    of a cooperative matrix is beyond what the target or a configured device offers, so a driver will refuse the
+    pipeline. Only limits that are stated count: MLIR's defaults for the others say nothing about a device.""",
+    spec=["Vulkan#limits"],
 )
 UNUSED_CAPABILITY = Code(
     "unused-capability",

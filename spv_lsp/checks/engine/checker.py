@@ -25,6 +25,7 @@ from spv_lsp.ir.nodes import Block, Boundary, BraceError, Region, Statement, ord
 from spv_lsp.syntax.split import REGIONLESS
 from spv_lsp.syntax.templates import REGION_OPEN
 from spv_lsp.syntax.values.types import SPIRV_PREFIXES
+from spv_lsp.targets.device_verdicts import DeviceSet
 from spv_lsp.targets.target import Target, target_scope_of
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span
@@ -37,11 +38,11 @@ _BRACE_SLIPS = {
 
 
 class Checker:
-    def __init__(self, default_target: Target | None) -> None:
+    def __init__(self, default_target: Target | None, devices: DeviceSet) -> None:
         self.usage = RequirementGroups()
         self.found: dict[Statement, list[Problem]] = {}
-        self.targets = TargetCheck(self.usage, default_target)
-        self._context = Context(default_target, is_valid)
+        self.targets = TargetCheck(self.usage, default_target, devices)
+        self._context = Context(default_target, devices, is_valid)
         self._dependencies = self._context.dependencies
 
     def problems(self, among: Iterable[Statement] | None = None) -> Iterator[tuple[Statement, Problem]]:

@@ -3,11 +3,16 @@
 from __future__ import annotations
 
 from bisect import insort
+from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 
 from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.targets.requirement_uses import ENTRY_POINT
+from spv_lsp.text.spelling import counted
 
 _REMEMBERED = 32
+_USES_SHOWN = 3
 
 
 class RequirementGroup:
@@ -64,3 +69,24 @@ class RequirementGroups:
                 del self.groups[group.target_scope][group.needs]
                 if not self.groups[group.target_scope]:
                     del self.groups[group.target_scope]
+
+
+def sample(group: RequirementGroup) -> ParsedOp:
+    return next(iter(group.members)).parsed
+
+
+def has_entry_point(groups: Iterable[RequirementGroup]) -> bool:
+    return any(ENTRY_POINT in group.needs for group in groups)
+
+
+def first_uses(groups: list[RequirementGroup], count: int) -> tuple[list[Statement], int]:
+    """The earliest statements of some groups, and how many more there are."""
+    shown = sorted((op for group in groups for op in group.earliest(count)), key=order)[:count]
+    return shown, sum(len(group.members) for group in groups) - len(shown)
+
+
+def blamed(groups: list[RequirementGroup]) -> Iterator[tuple[Statement, str]]:
+    """The statements to show a problem on, each with the ending of its message."""
+    shown, more = first_uses(groups, _USES_SHOWN)
+    for op in shown:
+        yield op, f" (and {counted(more, 'more use')})" if more and op is shown[-1] else ""

@@ -1,36 +1,45 @@
-"""Hold what ops need against their target and their module's `requires`."""
+"""Hold what ops need against their targets, their module's `requires` and the devices."""
 
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
 from itertools import chain
 
 from spv_lsp.checks.api.problem import Finding
-from spv_lsp.checks.codes.target import NOT_CONVERTIBLE
-from spv_lsp.checks.engine.requirement_groups import RequirementGroup, RequirementGroups
-from spv_lsp.checks.queries.shortfalls import Shortfall, shortfall
+from spv_lsp.checks.codes.target import NOT_CONVERTIBLE, RESOURCE_LIMIT
+from spv_lsp.checks.engine.device_check import against_devices
+from spv_lsp.checks.engine.requirement_groups import (
+    RequirementGroup,
+    RequirementGroups,
+    blamed,
+    has_entry_point,
+    sample,
+)
+from spv_lsp.checks.queries.shortfalls import Shortfall, declaration, shortfall_of_op
 from spv_lsp.checks.rules.target.triples import excesses, surpluses
-from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.devices.device import MatrixShape
+from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.targets.device_verdicts import DeviceSet
+from spv_lsp.targets.feature_uses import MatrixNeed, feature_uses_of
+from spv_lsp.targets.limits import KEYS
 from spv_lsp.targets.lowering.outcomes import certainty_of, lowering_of, must_convert
-from spv_lsp.targets.requirement_uses import ENTRY_POINT, UNCLEAR, entails, requirement_uses_of
+from spv_lsp.targets.requirement_uses import UNCLEAR, entails, requirement_uses_of
 from spv_lsp.targets.requirements import Requirement, RequirementUse, capability
-from spv_lsp.targets.target import Target, module_of, requires_of, target_of
+from spv_lsp.targets.target import Target, module_of, requires_of, target_of, targets_of
 from spv_lsp.targets.verdicts import circumstances, held_against, is_error
 from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import counted
 
 _log = logging.getLogger(__name__)
-_USES_SHOWN = 3
 
 
 class TargetCheck:
     """Keeps the problems of each target scope, and of each module, until its ops or a target around it change."""
 
-    def __init__(self, usage: RequirementGroups, default: Target | None) -> None:
-        self.usage, self.default = usage, default
+    def __init__(self, usage: RequirementGroups, default: Target | None, devices: DeviceSet) -> None:
+        self.usage, self.default, self.devices = usage, default, devices
         self._of_targets: dict[Statement | None, list[Finding]] = {}
         self._of_modules: dict[Statement | None, list[Finding]] = {}
         self._module_of: dict[Statement | None, Statement] = {}
@@ -74,17 +83,9 @@ class TargetCheck:
 
     def _against_target(self, target_scope: Statement | None) -> Iterator[Finding]:
         groups = _clear(self.usage.groups.get(target_scope, {}).values())
-        target = target_of(target_scope, self.default) if groups else None
-        if target is None:
-            return
-        facts, stage = circumstances(target_scope, target, target), certainty_of(target_scope, target)
-
-        def demands(parsed: ParsedOp) -> Iterable[RequirementUse]:
-            lowering = lowering_of(parsed, target) if must_convert(parsed, stage) else None
-            return lowering.demands if lowering else held_against(parsed, target, facts)
-
-        yield from _judge(groups, target, demands)
-        yield from _obstacles([group for group in groups if must_convert(sample(group), stage)], target)
+        for target in targets_of(target_scope, self.default) if groups else ():
+            yield from _of_target(target_scope, groups, target)
+        yield from against_devices(target_scope, groups, self.default, self.devices)
 
     def _against_requires(self, module: Statement) -> Iterator[Finding]:
         everything = self.groups_in(module)
@@ -114,56 +115,62 @@ def _keep(table: dict[Statement | None, list[Finding]], key: Statement | None, f
         _log.exception("could not check %r against its target", key)
 
 
-def sample(group: RequirementGroup) -> ParsedOp:
-    return next(iter(group.members)).parsed
-
-
-def has_entry_point(groups: Iterable[RequirementGroup]) -> bool:
-    return any(ENTRY_POINT in group.needs for group in groups)
-
-
 def _clear(groups: Iterable[RequirementGroup]) -> list[RequirementGroup]:
     return [group for group in groups if UNCLEAR not in group.needs]
 
 
-def first_uses(groups: list[RequirementGroup], count: int) -> tuple[list[Statement], int]:
-    """The earliest statements of some groups, and how many more there are."""
-    shown = sorted((op for group in groups for op in group.earliest(count)), key=order)[:count]
-    return shown, sum(len(group.members) for group in groups) - len(shown)
+def _of_target(scope: Statement | None, groups: list[RequirementGroup], target: Target) -> Iterator[Finding]:
+    facts, certainty = circumstances(scope, target, target), certainty_of(scope, target)
+
+    def demands(parsed: ParsedOp) -> Iterable[RequirementUse]:
+        lowering = lowering_of(parsed, target) if must_convert(parsed, certainty) else None
+        return lowering.demands if lowering else held_against(parsed, target, facts)
+
+    yield from _judge(groups, target, demands)
+    if shapes := target.limits.matrix_shapes:
+        yield from _of_matrices(groups, target, shapes)
+    if not target.is_advisory:
+        yield from _obstacles([group for group in groups if must_convert(sample(group), certainty)], target)
 
 
-def _shown(groups: list[RequirementGroup]) -> Iterator[tuple[Statement, str]]:
-    """The statements to blame, each with the ending of its message."""
-    shown, more = first_uses(groups, _USES_SHOWN)
-    for op in shown:
-        yield op, f" (and {counted(more, 'more use')})" if more and op is shown[-1] else ""
+def _of_matrices(groups: list[RequirementGroup], target: Target, shapes: Set[MatrixShape]) -> Iterator[Finding]:
+    unlisted: dict[MatrixNeed, list[RequirementGroup]] = {}
+    for group in groups:
+        for need in group.needs:
+            if isinstance(need, MatrixNeed) and not any(map(need.fits, shapes)):
+                unlisted.setdefault(need, []).append(group)
+    for need, users in unlisted.items():
+        for op, ending in blamed(users):
+            use = next(use for use in feature_uses_of(op.parsed) if use.need == need)
+            message = f"{use.subject} is not among the {KEYS['matrix_shapes']} of {target.name}{ending}"
+            yield op, RESOURCE_LIMIT.at(use.span, message, related=declaration(target))
 
 
 def _judge(
-    groups: list[RequirementGroup], limit: Target, demands: Callable[[ParsedOp], Iterable[RequirementUse]]
+    groups: list[RequirementGroup], target: Target, demands: Callable[[ParsedOp], Iterable[RequirementUse]]
 ) -> Iterator[Finding]:
     lacking: dict[tuple[Requirement, bool], list[RequirementGroup]] = {}
     for group in groups:
-        for key in _unmet(demands(sample(group)), limit):
+        for key in _unmet(demands(sample(group)), target):
             lacking.setdefault(key, []).append(group)
     for key, users in lacking.items():
         need, is_fatal = key
         if not is_fatal and (need, True) in lacking:
             continue
-        for op, ending in _shown(users):
+        for op, ending in blamed(users):
             asked = list(demands(op.parsed))
-            demand = _unmet(asked, limit)[key]
+            demand = _unmet(asked, target)[key]
             severity = Severity.ERROR if is_fatal else Severity.WARNING
-            problem = shortfall(need, limit, demand.subject, demand.span, severity, ending)
-            yield op, replace(problem, related_needs=tuple(one.need for one in asked if not limit.meets(one.need)))
+            problem = shortfall_of_op(op, demand, target, severity, ending)
+            yield op, replace(problem, related_needs=tuple(one.need for one in asked if not target.meets(one.need)))
 
 
-def _unmet(demands: Iterable[RequirementUse], limit: Target) -> dict[tuple[Requirement, bool], RequirementUse]:
-    """What a limit lacks for one op, by need and by whether that is an error, without saying a thing twice."""
+def _unmet(demands: Iterable[RequirementUse], target: Target) -> dict[tuple[Requirement, bool], RequirementUse]:
+    """What a target lacks for one op, by need and by whether that is an error, without saying a thing twice."""
     found: dict[tuple[Requirement, bool], RequirementUse] = {}
     for demand in demands:
-        if not limit.meets(demand.need):
-            found.setdefault((demand.need, is_error(demand, limit)), demand)
+        if not target.meets(demand.need):
+            found.setdefault((demand.need, is_error(demand, target)), demand)
     if len(found) < 2:
         return found
 
@@ -174,7 +181,7 @@ def _unmet(demands: Iterable[RequirementUse], limit: Target) -> dict[tuple[Requi
             if (
                 other_is_fatal == is_fatal
                 and set(other.names) < set(need.names)
-                and entails(other, need, limit.dialect)
+                and entails(other, need, target.dialect)
             ):
                 return True
         return False
@@ -189,6 +196,6 @@ def _obstacles(groups: list[RequirementGroup], target: Target) -> Iterator[Findi
         if lowering and lowering.obstacle:
             blocked.setdefault(lowering.obstacle, []).append(group)
     for obstacle, users in blocked.items():
-        for op, ending in _shown(users):
+        for op, ending in blamed(users):
             lowering = lowering_of(op.parsed, target)
             yield op, NOT_CONVERTIBLE.at(lowering.span if lowering else None, obstacle + ending)

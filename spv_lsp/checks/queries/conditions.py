@@ -9,7 +9,8 @@ from typing import Literal
 from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Condition, Problem, Related, where
 from spv_lsp.checks.queries.call_graph import Stage, function_around, route_to, stages_of
-from spv_lsp.checks.queries.environments import environments
+from spv_lsp.checks.queries.device_shortfalls import stopping
+from spv_lsp.checks.queries.environments import target_environments
 from spv_lsp.checks.queries.module import entry_points, function_named, module_body
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.targets.environment import Environment
@@ -52,8 +53,20 @@ SHADER = where(lambda op, context: _kind_around(op, context) == "shader")
 
 
 def under(is_affected: Callable[[Environment], bool]) -> Condition:
-    """A finished module that is meant for a client API, in a version and with features, of which something holds."""
-    return where(lambda op, context: any(map(is_affected, environments(op, context)))) & FINISHED
+    """A finished module that is meant for a client API, in a version and with features, of which something holds.
+
+    Where only configured devices make a problem count, its message gains their names.
+    """
+
+    def apply(problem: Problem, op: Statement, context: Context) -> Problem | None:
+        is_own = any(map(is_affected, target_environments(op, context)))
+        among = context.devices_for(op)
+        stopped = [device for one, devices in among.environments.items() if is_affected(one) for device in devices]
+        if stopped:
+            return stopping(problem, stopped, among, names_them=not is_own)
+        return problem if is_own else None
+
+    return Condition(apply) & FINISHED
 
 
 VULKAN = under(lambda environment: environment.api == "Vulkan")

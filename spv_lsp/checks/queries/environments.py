@@ -1,4 +1,4 @@
-"""The client APIs that an op is meant for."""
+"""The client APIs that an op is meant for: those of its targets, and those of the configured devices."""
 
 from __future__ import annotations
 
@@ -9,15 +9,22 @@ from spv_lsp.targets.target import target_scope_of
 
 
 @query
-def _environments(target_scope: Statement, context: Context) -> tuple[Environment, ...]:
-    found = environment_of(context.target(target_scope), context.requires(target_scope))
+def _of_targets(target_scope: Statement, context: Context) -> tuple[Environment, ...]:
+    requires = context.requires(target_scope)
+    found = (environment_of(target, requires) for target in context.targets(target_scope))
+    return tuple(dict.fromkeys(filter(None, found)))
+
+
+def target_environments(op: Statement, context: Context) -> tuple[Environment, ...]:
+    """Most edits of a target leave these as they are, and so check no op again that has asked only this."""
+    target_scope = target_scope_of(op)
+    if target_scope:
+        return _of_targets(target_scope, context)
+    found = environment_of(context.default_target, None)
     return (found,) if found else ()
 
 
 def environments(op: Statement, context: Context) -> tuple[Environment, ...]:
-    """Most edits of a target leave these as they are, and so check no op again that has asked only this."""
-    target_scope = target_scope_of(op)
-    if target_scope:
-        return _environments(target_scope, context)
-    found = environment_of(context.default_target, None)
-    return (found,) if found else ()
+    """Each once. Prefer `conditions.under`, which also says which devices a problem stops."""
+    own = target_environments(op, context)
+    return tuple(dict.fromkeys([*own, *context.devices_for(op).environments])) if context.devices else own

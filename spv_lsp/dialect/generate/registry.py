@@ -1,6 +1,8 @@
 """The rows of vulkan.jsonl, from LunarG's view of the Vulkan registry."""
 
 import importlib
+import re
+from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
@@ -9,25 +11,32 @@ from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.jsonlines import Row, sparse
 from spv_lsp.dialect.model import Version
 
-# The registry holds neither the SPIR-V version nor the limits. These are from the Vulkan specification, in
-# "Vulkan Environment for SPIR-V" and "Required Limits". Each version keeps what it does not change.
-_SPECIFIED: dict[Version, Row] = {
-    (1, 0): {
-        "spirv": (1, 0),
-        "max_compute_shared_memory_size": 16384,
-        "max_compute_workgroup_invocations": 128,
-        "max_compute_workgroup_size": (128, 128, 64),
-    },
-    (1, 1): {"spirv": (1, 3)},
-    (1, 2): {"spirv": (1, 5)},
-    (1, 3): {"spirv": (1, 6)},
-    (1, 4): {"max_compute_workgroup_invocations": 256, "max_compute_workgroup_size": (256, 256, 64)},
+# The registry holds neither of these. They are from the Vulkan specification, in "Vulkan Environment for SPIR-V",
+# "Required Limits" and "Core Revisions".
+_SPIRV_VERSIONS = {
+    "VK_VERSION_1_0": (1, 0),
+    "VK_VERSION_1_1": (1, 3),
+    "VK_VERSION_1_2": (1, 5),
+    "VK_VERSION_1_3": (1, 6),
+    "VK_VERSION_1_4": (1, 6),
 }
 _REQUIRED_PROPERTIES = {
-    ("subgroupSupportedOperations", "VK_SUBGROUP_FEATURE_BASIC_BIT"): (1, 1),
-    ("shaderSignedZeroInfNanPreserveFloat16", "VK_TRUE"): (1, 4),
-    ("shaderSignedZeroInfNanPreserveFloat32", "VK_TRUE"): (1, 4),
+    "VK_VERSION_1_1": ["VK_SUBGROUP_FEATURE_BASIC_BIT"],
+    "VK_VERSION_1_4": [
+        "VK_SUBGROUP_FEATURE_CLUSTERED_BIT",
+        "VK_SUBGROUP_FEATURE_ROTATE_BIT",
+        "VK_SUBGROUP_FEATURE_ROTATE_CLUSTERED_BIT",
+        "shaderSignedZeroInfNanPreserveFloat16",
+        "shaderSignedZeroInfNanPreserveFloat32",
+    ],
 }
+_MASKS = {
+    "subgroupSupportedOperations": "VkSubgroupFeatureFlagBits",
+    "subgroupSupportedStages": "VkShaderStageFlagBits",
+}
+_is_summary = re.compile(r"VkPhysicalDeviceVulkan\d\d").match
+
+Names = dict[tuple[str, str], str]  # by struct and member
 
 
 def registry_rows() -> Iterator[Row]:
@@ -35,26 +44,22 @@ def registry_rows() -> Iterator[Row]:
         registry = importlib.import_module("vulkan_object").get_vulkan_object()
     except ImportError as error:
         raise DialectError("the Python package vulkan-object is not installed") from error
-    yield {"format": "spv-lsp-vulkan", "version": 1, "registry": registry.headerVersionComplete}
+    yield {"format": "spv-lsp-vulkan", "version": 2, "registry": registry.headerVersionComplete}
     enables: dict[tuple[str, str], list[Any]] = {}
     for item in registry.spirv:
-        known = khronos.enumerant("Capability", item.name)
         kind = "capability" if item.capability else "extension"
-        enables.setdefault((kind, known.name if known else item.name), []).extend(item.enable)
+        enables.setdefault((kind, khronos.capability_name(item.name)), []).extend(item.enable)
     for (kind, name), ways in sorted(enables.items()):
         yield {kind: name, "any_of": [_enabler(way) for way in ways]}
-    features = _required_features(registry)
-    specified: Row = {}
-    for version, changes in _SPECIFIED.items():
-        specified = specified | changes
-        sure = sorted(key for key, ways in enables.items() if any(_guaranteed(way, version, features) for way in ways))
-        yield {
-            "preset": f"vulkan{version[0]}.{version[1]}",
-            "vulkan": version,
-            **specified,
-            "capabilities": [name for kind, name in sure if kind == "capability"],
-            "extensions": [name for kind, name in sure if kind == "extension"],
-        }
+    for name, spirv_version in _SPIRV_VERSIONS.items():
+        yield {"release": name, "vulkan": _version(name), "spirv": spirv_version}
+    names = _member_names(registry, "Features") | _member_names(registry, "Properties")
+    yield from _providers(registry, names)
+    for struct in sorted({struct for struct, _ in names}):
+        yield {"struct": struct, "members": {member: name for (of, member), name in names.items() if of == struct}}
+    for member, mask in _MASKS.items():
+        flags = registry.bitmasks[mask].flags
+        yield {"flags": member, "bits": {name: flag.value for flag in flags for name in (flag.name, *flag.aliases)}}
 
 
 def _version(name: str) -> Version:
@@ -74,18 +79,37 @@ def _enabler(way: Any) -> Row:
     )
 
 
-def _required_features(registry: Any) -> dict[str, Version]:
-    """The features that every device must have, with the first version that says so."""
-    features: dict[str, Version] = {}
-    for name in sorted(registry.versions, key=_version):
-        for requirement in registry.versions[name].featureRequirement:
-            if requirement.depends is None:
-                features.setdefault(requirement.field, _version(name))
-    return features
+def _member_names(registry: Any, kind: str) -> Names:
+    """The features or the properties that cannot go by their bare name."""
+    structs = [one for one in registry.structs.values() if f"VkPhysicalDevice{kind}2" in (one.extends or ())]
+    renamed: Names = {}
+    holders = defaultdict(list)
+    for struct in structs:
+        for member in struct.members[2:]:  # after sType and pNext
+            alias = member.capabilityAlias
+            if not _is_summary(struct.name) and not alias:
+                holders[member.name].append(struct)
+            elif _is_summary(struct.name) and getattr(alias, "member", member.name) != member.name:
+                renamed[alias.struct, alias.member] = member.name
+    for member, rivals in holders.items():  # the most official struct keeps the bare name
+        rivals.sort(key=lambda one: (not one.version, not one.name.endswith("KHR"), not one.name.endswith("EXT")))
+        renamed |= {(struct.name, member): f"{struct.name}::{member}" for struct in rivals[1:]}
+    return {
+        (spelling, member): name
+        for (struct, member), name in renamed.items()
+        for spelling in (struct, *registry.structs[struct].aliases)
+    }
 
 
-def _guaranteed(way: Any, version: Version, features: dict[str, Version]) -> bool:
-    if way.version:
-        return _version(way.version) <= version
-    since = features.get(way.feature) or _REQUIRED_PROPERTIES.get((way.member, way.value))
-    return since is not None and since <= version
+def _providers(registry: Any, names: Names) -> Iterator[Row]:
+    """Each version and extension, with the features that it always brings. "shaderFloat16,shaderInt8" means either."""
+    for name, provider in sorted({**registry.versions, **registry.extensions}.items()):
+        sure = [one for one in provider.featureRequirement if one.depends is None and "," not in one.field]
+        features = {names.get((one.struct, one.field), one.field) for one in sure}
+        core = name if name in registry.versions else getattr(provider, "promotedTo", None)
+        row = sparse(
+            guarantees=[*sorted(features), *_REQUIRED_PROPERTIES.get(name, ())],
+            core=core in registry.versions and _version(str(core)),
+        )
+        if row:
+            yield {"provider": name, **row}

@@ -25,14 +25,14 @@ class _Lacking:
     """One written triple, with all that it lacks. Several modules can share it through an alias."""
 
     writer: Statement
-    limit: Target
+    target: Target
     needs: list[Requirement] = field(default_factory=list)  # what the shown diagnostics name
     related: list[Requirement] = field(default_factory=list)  # those, and what the same ops will ask for next
 
     def mended(self) -> Triple:
         needs = [need for need in self.needs if need.kind != "max-version"]
         related = [need for need in self.related if _overlaps(need, needs)]
-        return grown(self.limit.listed, [*needs, *related])
+        return grown(self.target.listed, [*needs, *related])
 
 
 def _overlaps(need: Requirement, others: list[Requirement]) -> bool:
@@ -56,18 +56,19 @@ class Fixer:
         for diagnostic in analysis.diagnostics():
             found = self._findings.get(diagnostic)
             if found and isinstance(found[1], Shortfall) and (lacking := self._lacking(found[0], found[1])):
-                lacking.needs.append(found[1].need)
+                if not found[1].crosses_sides:
+                    lacking.needs.append(found[1].need)
                 lacking.related += found[1].related_needs
 
     def _lacking(self, statement: Statement, problem: Shortfall) -> _Lacking | None:
         """None for a target from the settings, and for a triple with a misspelling, which is to be mended first."""
-        limit = problem.limit
-        writer = statement if limit.is_requires and not limit.owner else limit.writer
-        if writer is None or not limit.is_whole:
+        target = problem.target
+        writer = statement if target.is_requires and not target.owner else target.writer
+        if writer is None or not target.is_whole:
             return None
-        lacking = self._triples.setdefault((writer, limit.triple.version.span), _Lacking(writer, limit))
-        if limit.owner and not lacking.limit.owner:  # this one knows whether the triple is a target's
-            lacking.limit = limit
+        lacking = self._triples.setdefault((writer, target.triple.version.span), _Lacking(writer, target))
+        if target.owner and not lacking.target.owner:  # this one knows whether the triple is a target's
+            lacking.target = target
         return lacking
 
     def fixes(self, diagnostic: Diagnostic) -> list[Fix]:
@@ -76,33 +77,34 @@ class Fixer:
             return []
         statement, problem = self._findings[diagnostic]
         if isinstance(problem, Surplus):
-            edits = removing_edits(self._source, statement, problem.limit, problem.keyword)
+            edits = removing_edits(self._source, statement, problem.target, problem.keyword)
             return [Fix(f"Remove {problem.keyword.name} from 'requires'", edits, preferred=True)]
         if not isinstance(problem, Shortfall) or not (lacking := self._lacking(statement, problem)):
             return []
         found = [self._fix(lacking, wanted) for wanted in _ways(problem.need, lacking)]
-        # A lower version can break other ops, so it is only offered.
-        return [replace(fix, preferred=not n and problem.need.kind != "max-version") for n, fix in enumerate(found)]
+        # A lower version can break other ops, and Kernel breaks a shader, so these are only offered.
+        is_safe = problem.need.kind != "max-version" and not problem.crosses_sides
+        return [replace(fix, preferred=is_safe and not n) for n, fix in enumerate(found)]
 
     def whole_fix(self, diagnostic: Diagnostic) -> Fix | None:
         """Mend all that the triple of this diagnostic lacks, if that is more than the diagnostic's own fixes do."""
         statement, problem = self._findings.get(diagnostic, (None, None))
         lacking = self._lacking(statement, problem) if statement and isinstance(problem, Shortfall) else None
-        if lacking is None or (wanted := lacking.mended()) == lacking.limit.listed:
+        if lacking is None or (wanted := lacking.mended()) == lacking.target.listed:
             return None
-        edits = growing_edits(self._source, lacking.writer, lacking.limit, wanted)
+        edits = growing_edits(self._source, lacking.writer, lacking.target, wanted)
         is_new = all(edits != fix.edits for fix in self.fixes(diagnostic))
-        return Fix(f"Add everything that {_name(lacking.limit)} lacks", edits) if is_new else None
+        return Fix(f"Add everything that {lacking.target.name} lacks", edits) if is_new else None
 
     def all_edits(self) -> list[TextEdit]:
         return [
             edit
             for lacking in self._triples.values()
-            for edit in growing_edits(self._source, lacking.writer, lacking.limit, lacking.mended())
+            for edit in growing_edits(self._source, lacking.writer, lacking.target, lacking.mended())
         ]
 
     def _fix(self, lacking: _Lacking, wanted: Triple) -> Fix:
-        return Fix(_title(lacking.limit, wanted), growing_edits(self._source, lacking.writer, lacking.limit, wanted))
+        return Fix(_title(lacking.target, wanted), growing_edits(self._source, lacking.writer, lacking.target, wanted))
 
 
 def fix_all(analysis: Analysis) -> list[TextEdit]:
@@ -111,7 +113,7 @@ def fix_all(analysis: Analysis) -> list[TextEdit]:
 
 
 def _ways(need: Requirement, lacking: _Lacking) -> Iterator[Triple]:
-    triple = lacking.limit.listed
+    triple = lacking.target.listed
     if need.kind == "max-version":
         yield replace(triple, version=need.version)
     elif need.kind == "min-version":
@@ -123,14 +125,10 @@ def _ways(need: Requirement, lacking: _Lacking) -> Iterator[Triple]:
             yield grown(triple, [at_least(need.core)])
 
 
-def _name(limit: Target) -> str:
-    return "the target" if not limit.is_requires else "'requires'" if limit.owner else "the triple"
-
-
-def _title(limit: Target, wanted: Triple) -> str:
-    old, version = limit.listed, spell(wanted.version)
+def _title(target: Target, wanted: Triple) -> str:
+    old, version = target.listed, spell(wanted.version)
     added = [*wanted.capabilities[len(old.capabilities) :], *wanted.extensions[len(old.extensions) :]]
     if not added:
-        return f"{'Raise' if wanted.version > old.version else 'Lower'} the version of {_name(limit)} to {version}"
+        return f"{'Raise' if wanted.version > old.version else 'Lower'} the version of {target.name} to {version}"
     ending = f" and raise its version to {version}" if wanted.version != old.version else ""
-    return f"Add {listing(added, 'and')} to {_name(limit)}{ending}"
+    return f"Add {listing(added, 'and')} to {target.name}{ending}"

@@ -13,10 +13,10 @@ from spv_lsp.text.source import Position, Range, Source, TextEdit
 from spv_lsp.text.span import Span
 
 
-def growing_edits(source: Source, writer: Statement, limit: Target, wanted: Triple) -> tuple[TextEdit, ...]:
+def growing_edits(source: Source, writer: Statement, target: Target, wanted: Triple) -> tuple[TextEdit, ...]:
     """From what a triple lists to `wanted`, whose lists start with the same items."""
-    triple, edits = limit.triple, []
-    if wanted.version != limit.listed.version:
+    triple, edits = target.triple, []
+    if wanted.version != target.listed.version:
         edits.append(TextEdit(writer.range(triple.version.span), f"v{spell(wanted.version)}"))
     for keywords, brackets, names in (
         (triple.capabilities, triple.capability_list, wanted.capabilities),
@@ -50,9 +50,9 @@ def _appending(
     return [_inserting(last.end, ","), _inserting(Position(last.end.line, len(line)), rows)]  # a comment stays put
 
 
-def removing_edits(source: Source, writer: Statement, limit: Target, keyword: Keyword) -> tuple[TextEdit, ...]:
+def removing_edits(source: Source, writer: Statement, target: Target, keyword: Keyword) -> tuple[TextEdit, ...]:
     """Take an item out of its list, with one comma. No comment goes with it."""
-    keywords = limit.triple.capabilities if keyword.enum.name == "Capability" else limit.triple.extensions
+    keywords = target.triple.capabilities if keyword.enum.name == "Capability" else target.triple.extensions
     index, word = keywords.index(keyword), writer.range(keyword.span)
     if index + 1 < len(keywords):
         gap = Range(word.end, writer.range(keywords[index + 1].span).start)

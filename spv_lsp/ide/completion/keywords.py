@@ -82,7 +82,7 @@ def _triple_of(words: list[str], dialect: Dialect) -> Target | None:
     if not words or words[0] not in dialect.enums["Version"].cases:
         return None
     extensions = ", ".join(word for word in words if word in dialect.enums["Extension"].cases)
-    return Target(dialect, parse_target(f"#spirv.vce<{words[0]}, [], [{extensions}]>", dialect).triple)
+    return Target.of_triple(dialect, parse_target(f"#spirv.vce<{words[0]}, [], [{extensions}]>", dialect).triple)
 
 
 def _as_need(enum: EnumSpec, name: str) -> Requirement:

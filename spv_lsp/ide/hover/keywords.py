@@ -66,7 +66,7 @@ def _in_triple(markup: Markup, statement: Statement, keyword: Keyword) -> str:
     parsed = statement.parsed
     triples = (mark.subject for mark in parsed.marked("attribute") if isinstance(mark.subject, TripleAttr))
     triple = next((one for one in triples if keyword in (*one.capabilities, *one.extensions)), None)
-    own = Target(parsed.dialect, triple) if triple else None
+    own = Target.of_triple(parsed.dialect, triple) if triple else None
     needs = enumerant_needs(parsed.dialect, keyword.enum.name, keyword.name)
     entries = [Entry(need, "", None, own.meets(need) if own else None) for need in needs]
     return checklist(markup, entries, Limits(None, own, "this triple"))
@@ -106,7 +106,7 @@ def _of_extension(markup: Markup, dialect: Dialect, name: str) -> Iterator[str]:
 def _of_version(markup: Markup, _dialect: Dialect, name: str) -> Iterator[str]:
     from spv_lsp.dialect import vulkan
 
-    versions = [preset.vulkan_version for preset in vulkan.PRESETS.values() if preset.version >= version_named(name)]
+    versions = [one.version for one in vulkan.VERSIONS.values() if one.spirv_version >= version_named(name)]
     if versions:
         yield f"{markup.strong('Vulkan')} guarantees it from {spell(min(versions))}"
 

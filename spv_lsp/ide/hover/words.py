@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.ide.hover.checklist import as_diagnosed, checklist, limits_of
+from spv_lsp.ide.hover.devices import devices_having
 from spv_lsp.ide.hover.keywords import keyword_hover
 from spv_lsp.ide.hover.ops import op_hover
 from spv_lsp.ide.support import glossary
@@ -42,7 +43,8 @@ def hover(analysis: Analysis, position: Position, markdown: bool = True) -> Hove
     statement, offset = located
     for at in (offset, offset - 1):
         if found := _describe(Markup(markdown), statement, at, analysis.default_target):
-            return Hover(found[0], statement.range(found[1])) if found[0] else None
+            on_devices = devices_having(Markup(markdown), analysis, statement, found[1])
+            return Hover(paragraphs(found[0], on_devices), statement.range(found[1])) if found[0] else None
         if statement.parsed.template[offset : offset + 1].strip():
             break
     return None

@@ -122,3 +122,7 @@ def _rewrites(document: Document, position: Position) -> Iterator[Action]:
 
         if found[0].regions and (fix := requirements_of(document.analysis, found[0]).fix()):
             yield REWRITE, fix, None
+    if found and found[0].live and document.analysis.devices:
+        from spv_lsp.ide.actions.device_target import device_target_fixes
+
+        yield from ((REWRITE, fix, None) for fix in device_target_fixes(document.analysis, found[0]))

@@ -1,13 +1,15 @@
-"""The code lens above each module, and the command behind it that writes the minimal triple."""
+"""The code lenses above each module, and their commands: write the minimal triple, and show the devices."""
 
 from __future__ import annotations
 
+from textwrap import dedent
 from typing import Any
 
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
-from spv_lsp.ide.requirements import module_at, modules_of, requirements_of
+from spv_lsp.ide.device_reports import device_reports, module_around, report_as_json, table_lines
+from spv_lsp.ide.requirements import module_at, modules_of, requirements_of, target_scope_at
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
@@ -15,8 +17,10 @@ from spv_lsp.server.params import checked_position
 from spv_lsp.server.registry import Refusal, command, document_request
 from spv_lsp.server.workspace import Workspace
 from spv_lsp.targets.requirements import spell
+from spv_lsp.text.source import Position
 
 WRITE_REQUIRES = "spv-lsp.writeRequires"
+SHOW_DEVICES = "spv-lsp.showDevices"
 
 
 @document_request(lsp.TEXT_DOCUMENT_CODE_LENS, codeLensProvider={"resolveProvider": False})
@@ -27,6 +31,11 @@ def code_lenses(document: Document, _params: lsp.CodeLensParams) -> list[Json]:
         origin = {"version": document.version, "module": index, "modules": len(modules)}
         arguments = [document.uri, where["start"], origin]
         lenses.append({"range": where, "command": _needs(document, module, arguments)})
+    for module, report in device_reports(document.analysis).items():
+        where = document.lsp_range(module.range())
+        origin = {"version": document.version}
+        action = {"title": report.summary, "command": SHOW_DEVICES, "arguments": [document.uri, where["start"], origin]}
+        lenses.append({"range": where, "command": action})
     return lenses
 
 
@@ -41,21 +50,29 @@ def _needs(document: Document, module: Statement, arguments: list[object]) -> Js
     return {"title": title, "command": WRITE_REQUIRES, "arguments": arguments}
 
 
-def clicked_module(workspace: Workspace, name: str, arguments: list[Any]) -> tuple[Document, Statement]:
-    """The module that the arguments of a lens's command mean: a URI, a position, and optionally the lens's origin."""
-    uri, given, origin = [*arguments, {}, {}, {}][:3]
+def _clicked(workspace: Workspace, name: str, arguments: list[Any]) -> tuple[Document, Position | None, Json]:
+    """The arguments of a lens's command are a URI, a position, and optionally the lens's origin.
+
+    The position follows the edits since then, and is None if one of them has replaced it.
+    """
+    padded: list[Any] = [*arguments, {}, {}, {}]
+    uri, given, origin = padded[:3]
     if len(arguments) not in (2, 3) or not isinstance(uri, str) or not isinstance(origin, dict):
         raise JsonRpcInvalidParams(f"invalid params: {name} takes a document's URI and a position")
     document = workspace.documents.get(uri)
     if document is None:
         raise Refusal("the document is not open")
     position: lsp.Position | None = checked_position(given)
-    is_stale = origin.get("version", document.version) != document.version
-    if position and is_stale:
+    if position and origin.get("version", document.version) != document.version:
         position = document.recent_edits.follow(position, origin["version"])
-    if position and (module := module_at(document.analysis, document.position(position))):
+    return document, document.position(position) if position else None, origin
+
+
+def clicked_module(workspace: Workspace, name: str, arguments: list[Any]) -> tuple[Document, Statement]:
+    document, position, origin = _clicked(workspace, name, arguments)
+    if position and (module := module_at(document.analysis, position)):
         return document, module
-    if not is_stale:
+    if origin.get("version", document.version) == document.version:
         raise Refusal("there is no spirv.module here")
     # The module's first line was replaced, as by an editor that sends whole lines or the whole text.
     modules = modules_of(document.analysis)
@@ -74,3 +91,18 @@ def write_requires(workspace: Workspace, arguments: list[Any]) -> None:
         raise Refusal("an error hides what some ops of this module need; mend it first")
     if fix := found.fix():
         document.apply(fix.title, [document.lsp_edit(edit) for edit in fix.edits])
+
+
+@command(SHOW_DEVICES)
+def show_devices(workspace: Workspace, arguments: list[Any]) -> Json:
+    """LSP has no way to open a table, so it goes in a message. An editor's plugin can show the result instead."""
+    document, position, _ = _clicked(workspace, SHOW_DEVICES, arguments)
+    reports = device_reports(document.analysis)
+    module = module_around(target_scope_at(document.analysis, position)) if position else None
+    if not reports:
+        raise Refusal("there is no module to hold against devices, or no device; see the setting 'devices'")
+    shown = [reports[module]] if module and module in reports else reports.values()
+    tables = ((report.module.line + 1, dedent("\n".join(table_lines(report_as_json(report))))) for report in shown)
+    text = "\n\n".join(f"The module at line {line} {table}" for line, table in tables)
+    workspace.client.show_message(text, lsp.MessageType.Info)
+    return {"text": text}

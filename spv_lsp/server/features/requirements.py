@@ -2,12 +2,16 @@
 
 from __future__ import annotations
 
-from spv_lsp.ide.requirements import as_json, as_text, module_at, modules_of, requirements_of
-from spv_lsp.ide.status import status_at
+from spv_lsp.ide.device_reports import module_around
+from spv_lsp.ide.requirements import target_scope_at
+from spv_lsp.ide.requirements_report import as_json, as_lines
+from spv_lsp.ide.status import describe_device, runs_on_at, status_at
+from spv_lsp.options import Options
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.params import checked_position
-from spv_lsp.server.registry import document_request
+from spv_lsp.server.registry import document_request, workspace_request
+from spv_lsp.server.workspace import Workspace
 from spv_lsp.text.source import Position
 
 
@@ -19,20 +23,49 @@ def _position(document: Document, given: object) -> Position:
 def requirements(document: Document, params: Json) -> Json:
     """Of the module at the position; of all modules if there is none."""
     analysis = document.analysis
-    here = module_at(analysis, _position(document, params["position"])) if params.get("position") else None
-    modules = [as_json(requirements_of(analysis, module)) for module in ([here] if here else modules_of(analysis))]
+    scope = target_scope_at(analysis, _position(document, params["position"])) if params.get("position") else None
+    report = as_json(analysis, module_around(scope))
     name = document.path.name if document.path else document.uri
-    return {"text": "\n\n".join(as_text(module, name) for module in modules), "modules": modules}
+    texts = (as_lines(module, name) for module in (*report["modules"], *report["gpu_modules"]))
+    # A module's name can hold a line break.
+    return {"text": "\n\n".join("\n".join(" ".join(line.splitlines()) for line in text) for text in texts), **report}
 
 
 @document_request("spv-lsp/status")
 def status(document: Document, params: Json) -> Json:
     analysis = document.analysis
-    found = status_at(analysis, _position(document, params.get("position")))
+    position = _position(document, params.get("position"))
+    found = status_at(analysis, position)
     target = found and {
         "label": found.label,
         "detail": found.detail,
         "range": document.lsp_range(found.range) if found.range else None,
     }
     is_pinned = bool(analysis.options.release or analysis.options.dialect)
-    return {"release": analysis.release, "pinned": is_pinned, "target": target}
+    return {
+        "release": analysis.release,
+        "pinned": is_pinned,
+        "target": target,
+        "runsOn": runs_on_at(analysis, position),
+        **_choices(analysis.options),
+    }
+
+
+@workspace_request("spv-lsp/targets")
+def targets(workspace: Workspace, params: Json | None) -> Json:
+    """For a picker. The document need not be open; without one, the answer is for the first workspace folder."""
+    document = (params or {}).get("textDocument")
+    uri = document.get("uri") if isinstance(document, dict) else None
+    return _choices(workspace.configuration(uri if isinstance(uri, str) else None).options)
+
+
+def _choices(options: Options) -> Json:
+    from spv_lsp.devices.presets import NAMES, preset
+
+    return {
+        "presets": [{"name": name, "detail": describe_device(preset(name))} for name in NAMES],
+        "preset": options.target,
+        "devices": [
+            {"name": one.name, "detail": describe_device(one), "source": one.source} for one in options.devices
+        ],
+    }

@@ -12,7 +12,6 @@ from spv_lsp.checks.codes.target import NOT_CONVERTIBLE
 from spv_lsp.checks.queries.shortfalls import declaration
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.attributes import IntegerAttr
 from spv_lsp.targets.lowering.outcomes import ConversionCertainty, certainty_of, lowering_of
 from spv_lsp.targets.target import Target, target_scope_of
 
@@ -23,19 +22,14 @@ _rotation_width = re.compile(r"(?:%\s*,\s*\d+\s*,|\bwidth\s*=)\s*(\d{1,9})\b").s
 def _subgroup_size(op: Statement, context: Context) -> tuple[Target, int] | None:
     """The target that an op must convert for, with its subgroup size, if we know both."""
     target = context.target(op)
-    if (
-        not target
-        or not target.environment
-        or certainty_of(target_scope_of(op), target) is not ConversionCertainty.KERNEL
-    ):
+    if not target or certainty_of(target_scope_of(op), target) is not ConversionCertainty.KERNEL:
         return None
-    limits = target.environment.limits
-    if limits is None or lowering_of(op.parsed, target) is None:
+    if lowering_of(op.parsed, target) is None:
         return None
-    size = limits.entries.get("subgroup_size")
+    size = target.limits.subgroup_size
     if size is None:  # a setting that leaves it out says nothing about the device
         return (target, _DEFAULT_SUBGROUP_SIZE) if target.owner else None
-    return (target, size.value) if isinstance(size, IntegerAttr) and size.value else None
+    return (target, size) if size else None
 
 
 @context_rule("gpu.shuffle", emits=[NOT_CONVERTIBLE], when=lambda op: len(op.uses) == 3)

@@ -32,7 +32,7 @@ class Surplus(Problem):
     """An item that can be taken out of `requires`."""
 
     keyword: Keyword
-    limit: Target
+    target: Target
 
 
 def _written_triples(parsed: ParsedOp) -> list[TripleAttr]:
@@ -49,13 +49,13 @@ def _written_triples(parsed: ParsedOp) -> list[TripleAttr]:
 )
 def missing_extension_of_triple(parsed: ParsedOp) -> Iterator[Problem]:
     for triple in _written_triples(parsed):
-        limit = Target(parsed.dialect, triple)
+        target = Target.of_triple(parsed.dialect, triple)
         reported: set[Requirement] = set()
         for keyword in (*triple.capabilities, *triple.extensions):
             for need in enumerant_needs(parsed.dialect, keyword.enum.name, keyword.name) if keyword.case else ():
-                if not limit.meets(need) and need not in reported:
+                if not target.meets(need) and need not in reported:
                     reported.add(need)
-                    yield shortfall(need, limit, f"the {keyword.enum.noun} {keyword.name}", keyword.span)
+                    yield shortfall(need, target, f"the {keyword.enum.noun} {keyword.name}", keyword.span)
 
 
 MEMORY_MODEL_MISMATCH = Code(
@@ -100,4 +100,6 @@ def surpluses(requires: Target, needs: Collection[Requirement]) -> Iterator[Prob
         if keyword.name in unused:
             message = f"nothing in this module needs the {keyword.enum.noun} {keyword.name}"
             name = (UNUSED_CAPABILITY if keyword.enum.name == "Capability" else UNUSED_EXTENSION).name
-            yield Surplus(name, message, keyword.span, Severity.HINT, unnecessary=True, keyword=keyword, limit=requires)
+            yield Surplus(
+                name, message, keyword.span, Severity.HINT, unnecessary=True, keyword=keyword, target=requires
+            )

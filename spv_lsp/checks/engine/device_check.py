@@ -1,0 +1,123 @@
+"""Hold what ops need, and what a module's `requires` declares, against the configured devices."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+
+from spv_lsp.checks.api.problem import Finding
+from spv_lsp.checks.engine.requirement_groups import RequirementGroup, blamed, has_entry_point, sample
+from spv_lsp.checks.queries.device_shortfalls import device_shortfall, takes_no_spirv
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.attributes import Keyword
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.targets.device_verdicts import DeviceNeed, DeviceSet, devices_under, is_bound_for_devices, is_outside
+from spv_lsp.targets.feature_uses import FeatureUse, feature_uses_of
+from spv_lsp.targets.lowering.outcomes import certainty_of, lowering_of, must_convert
+from spv_lsp.targets.requirements import Requirement, RequirementUse, at_least, capability
+from spv_lsp.targets.target import Target, api_of, module_of, requires_of, targets_of
+from spv_lsp.targets.verdicts import device_circumstances, specified_under
+
+_Use = RequirementUse | FeatureUse
+_Uses = Callable[[ParsedOp], Iterable[_Use]]
+
+
+def against_devices(
+    scope: Statement | None, groups: list[RequirementGroup], default: Target | None, devices: DeviceSet
+) -> Iterator[Finding]:
+    """For the ops directly under one target scope."""
+    if not devices or not groups:
+        return
+    targets, requires = targets_of(scope, default), requires_of(scope)
+    for among in devices_under(scope, targets, devices).split():
+        api = among.devices[0].api
+        # The conversion goes by the target. Where there is none, it is taken to go by what all devices offer.
+        target = next((one for one in targets if api_of(None, one) in (api, None)), None)
+        target = target or among.as_target(sample(groups[0]).dialect)
+        is_finished = has_entry_point(groups) or (requires is not None and "Linkage" in requires.listed.capabilities)
+        lacking = _lacking(groups, among, uses := _uses_under(scope, target, api))
+        for need, users in lacking.items():
+            if not _has_own_rule(need, api, requires, is_finished):
+                for op, ending in blamed(users):
+                    use = next(use for use in uses(op.parsed) if use.need == need)
+                    yield op, device_shortfall(need, among, use.subject, use.span, ending)
+        if scope and requires and scope is module_of(scope):
+            yield from _of_declared(scope, requires, among, [*lacking], is_finished)
+        if (
+            scope
+            and is_bound_for_devices(scope)
+            and (stopped := [one for one in among.devices if not one.spirv_version])
+        ):
+            yield scope, takes_no_spirv(stopped, among)
+
+
+def _uses_under(scope: Statement | None, target: Target, api: str) -> _Uses:
+    facts, certainty = device_circumstances(scope, api), certainty_of(scope, target)
+
+    def uses(op: ParsedOp) -> Iterable[_Use]:
+        lowering = lowering_of(op, target) if must_convert(op, certainty) else None
+        return (*_narrowed(lowering.demands if lowering else specified_under(op, facts)), *feature_uses_of(op))
+
+    return uses
+
+
+def _narrowed(uses: Iterable[RequirementUse]) -> list[RequirementUse]:
+    """Of "Int8" and "Int8 or ...", only the first is left, so that one lack is reported once.
+
+    A subgroup reduction needs "Arithmetic or Clustered" as an op, and "Arithmetic or Ballot" for its keyword Reduce.
+    Drivers mean the one that both name.
+    """
+    kept: list[RequirementUse] = []
+    for use in uses:
+        for index, other in enumerate(kept):
+            shared = tuple(name for name in other.need.names if name in use.need.names)
+            if not shared or use.need.kind != "capability":
+                continue
+            if len(shared) == len(use.need.names) < len(other.need.names):
+                kept[index] = use
+                break
+            if shared == other.need.names or all(name.startswith("GroupNonUniform") for name in shared):
+                kept[index] = other._replace(need=capability(*shared))
+                break
+        else:
+            kept.append(use)
+    return kept
+
+
+def _lacking(groups: list[RequirementGroup], among: DeviceSet, uses: _Uses) -> dict[DeviceNeed, list[RequirementGroup]]:
+    """The needs that some device does not meet, each with its users."""
+    found: dict[DeviceNeed, list[RequirementGroup]] = {}
+    for group in groups:
+        for need in dict.fromkeys(use.need for use in uses(sample(group)) if among.lacking(use.need)):
+            found.setdefault(need, []).append(group)
+    return found
+
+
+def _has_own_rule(need: DeviceNeed, api: str, requires: Target | None, is_finished: bool) -> bool:
+    """A declared capability that Vulkan never allows is no matter of one device or another.
+
+    Nor is Linkage in an unfinished module, which may go away when the module is linked.
+    """
+    if api != "Vulkan" or not isinstance(need, Requirement) or need.kind != "capability":
+        return False
+    if not is_finished:
+        return need.names == ("Linkage",)
+    is_declared = requires is not None and not set(need.names).isdisjoint(requires.listed.capabilities)
+    return is_declared and all(is_outside(api, name) for name in need.names)
+
+
+def _of_declared(
+    module: Statement, requires: Target, among: DeviceSet, reported: list[DeviceNeed], is_finished: bool
+) -> Iterator[Finding]:
+    """A driver refuses a module for what it declares, used or not. What an op was blamed for is not said again."""
+    triple = requires.triple
+    items: list[tuple[Keyword, Requirement]] = [(keyword, capability(keyword.name)) for keyword in triple.capabilities]
+    items += [(keyword, among.declaring(keyword.name)) for keyword in triple.extensions]
+    items += [(triple.version, at_least(requires.version))] if requires.version else []
+    for keyword, need in items:
+        stopped = set(among.lacking(need)) if keyword.case else set()
+        for other in reported:
+            if isinstance(other, Requirement) and (other == need or keyword.name in other.names):
+                stopped -= set(among.lacking(other))
+        if stopped and not _has_own_rule(need, among.devices[0].api, requires, is_finished):
+            span = triple.span if triple.alias else keyword.span
+            yield module, device_shortfall(need, among, "the module's 'requires'", span)

@@ -1,0 +1,77 @@
+"""The wording of what devices lack. One problem speaks for all of them."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+from spv_lsp.checks.api.problem import Problem, Stop
+from spv_lsp.checks.codes.target import MISSING_FEATURE, RESOURCE_LIMIT, VERSION_TOO_LOW
+from spv_lsp.checks.queries.shortfalls import CODES
+from spv_lsp.devices.device import Device
+from spv_lsp.targets.device_verdicts import DeviceNeed, DeviceSet
+from spv_lsp.targets.feature_uses import FeatureNeed, MatrixNeed
+from spv_lsp.targets.requirements import Requirement, describe, spell
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.span import Span
+from spv_lsp.text.spelling import listing, shortened
+
+_MOST_NAMED = 10
+
+
+def some_devices(stopped: Sequence[Device], among: DeviceSet, verb: str = "", remarks: Sequence[object] = ()) -> str:
+    """As in "2 of 5 devices lack: A, B", or "the device A lacks". `verb` has "{s}" where the singular takes an s."""
+    said = f" {verb}".rstrip().format(s="s" if len(stopped) == 1 else "")
+    endings = [f" ({remark})" for remark in remarks] or [""] * len(stopped)
+    if len(among) == 1:
+        return f"the device {stopped[0].name}{said}{endings[0]}"
+    names = [device.name + ending for device, ending in zip(stopped[:_MOST_NAMED], endings, strict=False)]
+    more = f" and {len(stopped) - _MOST_NAMED} more" if len(stopped) > _MOST_NAMED else ""
+    return f"{len(stopped)} of {len(among)} devices{said}: {', '.join(names)}{more}"
+
+
+def device_shortfall(need: DeviceNeed, among: DeviceSet, subject: str, span: Span, ending: str = "") -> Problem:
+    """The subject can be followed by "needs". `among` holds devices of one client API, of which some lack the need."""
+    stopped = among.lacking(need)
+    remarks: list[str] = []
+    if isinstance(need, MatrixNeed):
+        code, lack = RESOURCE_LIMIT, subject.rstrip(",")
+        message = f"{subject} needs a shape and types that {some_devices(stopped, among, 'lack{s}')}"
+    else:
+        if isinstance(need, FeatureNeed):
+            code, lack, wanted = MISSING_FEATURE, need.feature, need.feature
+        else:
+            code, (lack, wanted) = CODES[need.kind], _words(need, stopped[0].api)
+            remarks = [] if need.names else [f"up to {spell(one.spirv_version or need.version)}" for one in stopped]
+        message = f"{subject} needs {wanted}, which {some_devices(stopped, among, 'lack{s}', remarks)}"
+    problem = code.at(span, message + ending, severity=Severity.WARNING)
+    return replace(problem, stops=tuple(Stop(device, lack) for device in stopped))
+
+
+def _words(need: Requirement, api: str) -> tuple[str, str]:
+    """A need for a table and for a message, with what the client API calls it: "Float64 (shaderFloat64)"."""
+    from spv_lsp.targets.host import names_in
+
+    if not need.names:
+        return f"SPIR-V {spell(need.version)}", describe(need)
+    called = {name: names[0] for name in need.names if (names := names_in(api, name))}
+    if not called:
+        return listing(need.names), f"{describe(need)} (not in {api})"
+    names = tuple(f"{name} ({words})" for name, words in called.items())  # the others are of no use here
+    return listing(names), describe(need._replace(names=names))
+
+
+def takes_no_spirv(stopped: Sequence[Device], among: DeviceSet) -> Problem:
+    message = f"{some_devices(stopped, among, 'take{s} no SPIR-V (CL_DEVICE_IL_VERSION names none)')}"
+    problem = VERSION_TOO_LOW.at(None, message, severity=Severity.WARNING)
+    return replace(problem, stops=tuple(Stop(device, "SPIR-V (CL_DEVICE_IL_VERSION)") for device in stopped))
+
+
+def stopping(problem: Problem, stopped: Sequence[Device], among: DeviceSet, names_them: bool) -> Problem:
+    """For the problem of a rule of the client API, which may hold on some devices only."""
+    if problem.stops:  # two conditions of one rule have asked
+        return problem
+    stops = tuple(Stop(device, f"{problem.code}: {shortened(problem.message, 80)}") for device in stopped)
+    is_all = len(stopped) == len(among) > 1
+    whose = f"all {len(among)} devices refuse this" if is_all else some_devices(stopped, among, "refuse{s} this")
+    return replace(problem, message=f"{problem.message} ({whose})" if names_them else problem.message, stops=stops)

@@ -1,0 +1,50 @@
+"""`spv-lsp target`: print the `#spirv.target_env` of a device, or of what several have in common."""
+
+from __future__ import annotations
+
+import argparse
+from pathlib import Path
+
+from spv_lsp.cli.flags import Subparsers, add_settings_flags, flag_settings
+from spv_lsp.cli.terminal import Exit, complain
+from spv_lsp.config.resolver import resolve
+
+
+def register(subparsers: Subparsers) -> None:
+    parser = subparsers.add_parser(
+        "target",
+        help="print the #spirv.target_env of devices",
+        description="Print the #spirv.target_env of a device, or of what several have in common, with its limits. "
+        "It is spelt for the newest MLIR release, unless a flag or spv-lsp.toml names another.",
+    )
+    meaning = "an export of vulkaninfo or clinfo, a Vulkan profile (FILE#NAME picks one), a folder, or a preset"
+    parser.add_argument("sources", nargs="+", metavar="FILE", help=meaning)
+    add_settings_flags(parser, without=("--target", "--device", "--severity"))
+    parser.set_defaults(run=run)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    from spv_lsp.devices.device import in_common
+    from spv_lsp.devices.files import load_devices
+    from spv_lsp.devices.presets import NAMES, preset
+    from spv_lsp.dialect.releases import NEWEST, load
+    from spv_lsp.targets.device_text import target_env_text
+
+    loaded = load_devices([Path(source).expanduser() for source in arguments.sources if source not in NAMES])
+    devices = [*loaded.devices, *(preset(source) for source in arguments.sources if source in NAMES)]
+    for failure in loaded.problems:
+        complain(failure)
+    if loaded.problems:
+        return Exit.COULD_NOT_RUN
+    if other := next((device for device in devices if device.api != devices[0].api), None):
+        complain(f"{devices[0].name} is for {devices[0].api} and {other.name} for {other.api}; a target is for one")
+        return Exit.COULD_NOT_RUN
+    configuration = resolve(Path.cwd(), flag_settings(arguments))
+    for problem in configuration.problems:
+        complain(str(problem), "warning")
+    for device in devices:
+        if device.spirv_version is None:
+            complain(f"{device.name} takes no SPIR-V, so the version 1.0 is only a placeholder", "warning")
+    options = configuration.options
+    print(target_env_text(in_common(devices), options.dialect or load(options.release or NEWEST)))
+    return Exit.OK

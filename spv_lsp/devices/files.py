@@ -1,0 +1,193 @@
+"""Load the devices that the setting `devices` names, and read a file again only when it has changed."""
+
+from __future__ import annotations
+
+import json
+import os
+import stat
+from collections import Counter
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import lru_cache
+from pathlib import Path
+from typing import NamedTuple
+
+from spv_lsp.devices.clinfo import clinfo_devices, is_clinfo
+from spv_lsp.devices.device import Device, DeviceError
+from spv_lsp.devices.profiles import Profile, is_profiles, profile_device, read_profiles
+from spv_lsp.text.decoding import NotText, decode
+from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
+
+MAX_BYTES = 16 * 1024 * 1024  # an export has less than 1 MB
+
+_VULKANINFO = "'vulkaninfo --json -o FILE'"
+_CLINFO = "'clinfo --json > FILE'"
+_EITHER = f"export a device with {_VULKANINFO} or {_CLINFO}"
+_NAMES_SHOWN = 8
+
+
+class Loaded(NamedTuple):
+    devices: tuple[Device, ...]
+    problems: tuple[str, ...]  # one for each file that was left out
+
+
+class _File(NamedTuple):
+    path: str
+    stamp: tuple[int, ...]  # changes when the file does
+
+
+class _Entry(NamedTuple):
+    file: _File
+    wanted: str | None  # the NAME of FILE#NAME
+    neighbours: tuple[_File, ...]  # where to look for required profiles; empty if the file needs none
+
+
+_Content = Mapping[str, Profile | Device]
+
+
+def load_devices(sources: Sequence[Path]) -> Loaded:
+    """Each source is a file, FILE#NAME or a folder. While no file changes, the result is the very same object.
+
+    A call then costs a `stat` for each file, so it can be made on every keystroke.
+    """
+    return _loaded(tuple(entry for source in sources for entry in _entries(str(source))))
+
+
+def _entries(source: str) -> Iterator[_Entry | str]:
+    """A string says what is wrong."""
+    path, mark, wanted = source.rpartition("#")
+    if os.path.isdir(source):
+        files = _json_files(source)
+        yield from (_entry(file, None) for file in files)
+        if not files:
+            yield f"{source} has no .json file; {_EITHER}"
+    elif file := _file(source):
+        yield _entry(file, None)
+    elif mark and (file := _file(path)):
+        yield _entry(file, wanted)
+    else:
+        yield f"{source} {'is not a regular file' if os.path.exists(source) else 'does not exist'}; {_EITHER}"
+
+
+def _file(path: str) -> _File | None:
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return None
+    stamp = (status.st_size, status.st_mtime_ns, status.st_ctime_ns, status.st_ino)
+    return _File(path, stamp) if stat.S_ISREG(status.st_mode) else None
+
+
+def _json_files(folder: str) -> tuple[_File, ...]:
+    try:
+        names = sorted(name for name in os.listdir(folder) if name.lower().endswith(".json") and name[0] != ".")
+    except OSError:
+        return ()
+    return tuple(filter(None, (_file(os.path.join(folder, name)) for name in names)))
+
+
+def _entry(file: _File, wanted: str | None) -> _Entry:
+    content = _content(file)
+    profiles = () if isinstance(content, str) else (one for one in content.values() if isinstance(one, Profile))
+    is_whole = all(name in content for profile in profiles for name in profile.requires)
+    return _Entry(file, wanted, () if is_whole else _json_files(os.path.dirname(file.path) or "."))
+
+
+@lru_cache(maxsize=16)
+def _loaded(entries: tuple[_Entry | str, ...]) -> Loaded:
+    devices: dict[str, Device] = {}
+    problems = [entry for entry in entries if isinstance(entry, str)]
+    for entry in entries:
+        if isinstance(entry, _Entry):
+            try:
+                devices |= {os.path.realpath(device.source): device for device in _devices(entry)}
+            except DeviceError as error:
+                problems.append(f"{entry.file.path} {error}")
+    return Loaded(_told_apart(list(devices.values())), tuple(dict.fromkeys(problems)))
+
+
+def _devices(entry: _Entry) -> list[Device]:
+    content = _content(entry.file)
+    if isinstance(content, str):
+        raise DeviceError(content)
+    if entry.wanted is not None and entry.wanted not in content:
+        names = [f"'{shortened(name, 100)}'" for name in list(content)[:_NAMES_SHOWN]]
+        hint = did_you_mean(closest(entry.wanted, content))
+        hint = hint or f"; it has {listing([*names, *['more'] * (len(content) > _NAMES_SHOWN)], 'and')}"
+        raise DeviceError(f"has no profile or device named '{shortened(entry.wanted, 100)}'{hint}")
+
+    def find(name: str) -> Profile | None:
+        contents = (_content(file) for file in (entry.file, *entry.neighbours))
+        found = next((one[name] for one in contents if not isinstance(one, str) and name in one), None)
+        return found if isinstance(found, Profile) else None
+
+    devices = []
+    for name, one in content.items():
+        if entry.wanted in (None, name):
+            device = profile_device(one, find) if isinstance(one, Profile) else one
+            source = entry.file.path if len(content) == 1 else f"{entry.file.path}#{name}"
+            devices.append(replace(device, name=shortened(device.name, 80) or Path(source).name, source=source))
+    return devices
+
+
+def _told_apart(devices: list[Device]) -> tuple[Device, ...]:
+    """Two exports of one card, from different drivers, get the names of their files too."""
+    counts = Counter(device.name for device in devices)
+    return tuple(
+        replace(one, name=f"{one.name} ({os.path.basename(one.source)})") if counts[one.name] > 1 else one
+        for one in devices
+    )
+
+
+@lru_cache(maxsize=4096)
+def _content(file: _File) -> _Content | str:
+    """A file's profiles or devices by name, or why it has none."""
+    if file.stamp[0] > MAX_BYTES:
+        return f"is larger than {MAX_BYTES >> 20} MB, so it is no device's export"
+    try:
+        return _parsed(decode(Path(file.path).read_bytes()).text)
+    except OSError as error:
+        return f"cannot be read: {error.strerror}"
+    except NotText:
+        return f"is not text; {_EITHER}"
+    except DeviceError as error:
+        return str(error)
+
+
+def _parsed(text: str) -> _Content:
+    try:
+        document = json.loads(text, strict=False)  # clinfo does not escape the tabs in a driver's strings
+    except (ValueError, RecursionError) as error:
+        raise DeviceError(_why_not_json(text, error)) from None
+    if isinstance(document, dict):
+        if is_profiles(document):
+            return read_profiles(document)
+        if is_clinfo(document):
+            return _by_name(clinfo_devices(document))
+        if "VkPhysicalDeviceProperties" in document:
+            raise DeviceError(f"is from an old vulkaninfo, which omits most features; run {_VULKANINFO} of a newer one")
+    raise DeviceError(f"is JSON, but neither a Vulkan Profiles file nor the export of clinfo; {_EITHER}")
+
+
+def _by_name(devices: list[Device]) -> dict[str, Device]:
+    """A machine can have two cards of one kind: the second is "NAME (2)"."""
+    seen: Counter[str] = Counter()
+    named = {}
+    for device in devices:
+        seen[device.name] += 1
+        named[device.name if seen[device.name] == 1 else f"{device.name} ({seen[device.name]})"] = device
+    return named
+
+
+def _why_not_json(text: str, error: Exception) -> str:
+    head = text[:4096].lstrip()
+    if not head:
+        return f"is empty; 'vulkaninfo --json' does not print its export, so run {_VULKANINFO}"
+    if head[0] not in "{[":
+        if "vulkan" in head.lower():
+            return f"is vulkaninfo's report for people, not its JSON; run {_VULKANINFO}"
+        if "Number of platforms" in head or "Platform #" in head or "CL_PLATFORM_NAME" in head:
+            return f"is clinfo's report for people, not its JSON; run {_CLINFO}"
+    if isinstance(error, json.JSONDecodeError):
+        return f"is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}; {_EITHER}"
+    return f"is not usable JSON: it is nested too deeply, or has too long a number; {_EITHER}"

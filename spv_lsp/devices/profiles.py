@@ -1,0 +1,106 @@
+"""Read a Vulkan Profiles file, which is also what `vulkaninfo --json` writes.
+
+A file has named blocks of features, and profiles. A profile lists the blocks that it has, where a nested list means
+any one of them, and the other profiles that it requires.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+from spv_lsp.devices.device import Device, DeviceError, in_common, most_generous, with_offers_of
+from spv_lsp.devices.json_values import Json, items, table, text, versions_in, wrong
+from spv_lsp.devices.profile_blocks import Block, read_block
+from spv_lsp.devices.vulkan_support import vulkan_device
+from spv_lsp.dialect.model import Version
+from spv_lsp.text.spelling import shortened
+
+
+@dataclass(frozen=True)
+class Profile:
+    name: str
+    label: str
+    api_version: Version
+    choices: tuple[tuple[Block, ...], ...]  # a device has one block of each
+    requires: tuple[str, ...]  # the names of other profiles
+
+
+def is_profiles(document: Json) -> bool:
+    return "profiles" in document and "capabilities" in document
+
+
+def read_profiles(document: Json) -> dict[str, Profile]:
+    written, profiles = table(document, "capabilities"), table(document, "profiles")
+    if not profiles:
+        raise DeviceError("lists no profile")
+    blocks: dict[str, Block] = {}
+
+    def block(name: object) -> Block:
+        if not isinstance(name, str) or name not in written:
+            raise DeviceError(f"has a profile that lists '{shortened(str(name))}', which is not under 'capabilities'")
+        if name not in blocks:
+            blocks[name] = read_block(table(written, name))
+        return blocks[name]
+
+    return {name: _profile(name, table(profiles, name), block) for name in profiles}
+
+
+def _profile(name: str, profile: Json, block: Callable[[object], Block]) -> Profile:
+    versions = versions_in(text(profile, "api-version"))
+    if not versions or versions[0] < (1, 0):
+        raise wrong("api-version", profile.get("api-version"), 'a version of Vulkan such as "1.3.280"')
+    choices = (one if isinstance(one, list) else [one] for one in items(profile, "capabilities"))
+    return Profile(
+        name,
+        text(profile, "label"),
+        versions[0],
+        tuple(tuple(map(block, choice)) for choice in choices if choice),
+        tuple(map(str, items(profile, "profiles"))),
+    )
+
+
+def profile_device(profile: Profile, find: Callable[[str], Profile | None]) -> Device:
+    """What every device that fits a profile offers. `find` gives a profile that another requires."""
+    profiles = _with_required(profile, find)
+    version = max(one.api_version for one in profiles)
+    choices = [choice for one in profiles for choice in one.choices]
+    sure = [choice[0] for choice in choices if len(choice) == 1]
+    # Alternatives can enable one capability in different ways, so each is worked out before they are compared.
+    shared = [in_common([_device([*sure, one], version) for one in choice]) for choice in choices if len(choice) > 1]
+    return replace(
+        with_offers_of(_device(sure, version), shared),
+        name=next((block.device_name for block in sure if block.device_name), None) or _name(profile),
+        vendor_id=next((block.vendor_id for block in sure if block.vendor_id), None),
+        kind=next((block.kind for block in sure if block.kind), None),
+    )
+
+
+def _with_required(profile: Profile, find: Callable[[str], Profile | None]) -> list[Profile]:
+    found, names = [profile], {profile.name}
+    for one in found:  # grows while it is walked
+        for name in one.requires:
+            if name in names:
+                continue
+            required = find(name)
+            if required is None:
+                raise DeviceError(
+                    f"has the profile {shortened(one.name)}, which requires {shortened(name)}; "
+                    "put the file that defines it in the same folder"
+                )
+            names.add(name)
+            found.append(required)
+    return found
+
+
+def _device(blocks: Sequence[Block], version: Version) -> Device:
+    features: dict[str, bool] = {}
+    for block in blocks:
+        features = {**block.features, **features} | {name: True for name, has in block.features.items() if has}
+    return vulkan_device("", version, features, most_generous([block.limits for block in blocks]))
+
+
+def _name(profile: Profile) -> str:
+    """The exports of vulkan.gpuinfo.org name the device only in their label: "Apple M1 driver 0.2.1911 on ..."."""
+    device, is_export, _ = profile.label.partition(" driver ")
+    return device if is_export else profile.name

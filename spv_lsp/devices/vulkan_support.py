@@ -1,0 +1,32 @@
+"""From Vulkan's features, properties and extensions to what a device accepts of SPIR-V."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+
+from spv_lsp.devices.device import Device, Limits
+from spv_lsp.dialect import vulkan
+from spv_lsp.dialect.model import Version
+
+
+def vulkan_device(name: str, version: Version, stated: Mapping[str, bool], limits: Limits) -> Device:
+    """`stated` says of some features whether the device has them, by the names of `vulkan.Enabler.name`.
+
+    Exports leave out much, so what the version or an extension guarantees is added. A feature that is stated to be
+    absent stays so: a driver on top of Metal need not conform.
+    """
+    reached = [one for one in vulkan.VERSIONS.values() if one.version <= version]
+    present = {one.name for one in reached} | {feature for feature, has in stated.items() if has}
+    guaranteed = {feature for provider in present for feature in vulkan.required_features(provider)}
+    features = frozenset(present | {feature for feature in guaranteed if feature not in stated})
+    spirv_version = max(one.spirv_version for one in reached)
+    return Device(
+        name=name,
+        api="Vulkan",
+        api_version=version,
+        spirv_version=max(spirv_version, (1, 4)) if "VK_KHR_spirv_1_4" in features else spirv_version,
+        capabilities=vulkan.enabled_capabilities(features),
+        extensions=vulkan.enabled_extensions(features),
+        features=features,
+        limits=limits,
+    )
