@@ -81,7 +81,6 @@ POISON_INDICES = ReleaseRange(first=20)  # a position or a shuffle may hold -1
 DYNAMIC_VIEW_TYPES = ReleaseRange(first=20)  # what memref.reinterpret_cast gets as a value is ? in its result
 VECTOR_ACCESS_RANKS = ReleaseRange(first=21)  # a loaded or stored vector has no more dimensions than its memref
 SCALAR_VECTOR_PARTS = ReleaseRange(first=21)  # vector.extract and vector.insert take a scalar, not a 0-D vector
-SIGNLESS_CONSTANT_ELEMENTS = ReleaseRange(first=22)  # the elements of an arith.constant are signless, like a scalar
 
 # --spirv-update-vce.
 CHECKED_SIGNATURES = ReleaseRange(first=22)  # it checks signatures

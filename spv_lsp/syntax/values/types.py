@@ -206,6 +206,8 @@ def _read_shaped(reader: Reader, word: TokenTree) -> Type:
 def _read_memref_attributes(reader: Reader) -> list[Attribute]:
     found = [read_attributes.read_attribute(reader)]
     while reader.accept(","):
+        if isinstance(found[-1], IntegerAttr | EnumAttr | AddressSpaceAttr):
+            raise Mismatch("a memref has one memory space, and it comes last", found[-1].span, "invalid-type")
         found.append(read_attributes.read_attribute(reader))
     reader.finish()
     return found

@@ -53,14 +53,12 @@ def invalid_constant_of_arith(op: ParsedOp) -> Iterator[Problem]:
     if not isinstance(value, TypedAttr):
         yield INVALID_CONSTANT.at(value.span, f"{op.name} takes a number, true, false or a dense<...> value")
         return
-    is_elementwise = release_changes.SIGNLESS_CONSTANT_ELEMENTS.has(op.dialect)
-    scalar = scalar_of(value.type) if is_elementwise else value.type
     is_scalable = isinstance(value.type, VectorType) and bool(value.type.scalable)
     needs_splat = is_scalable and release_changes.SCALABLE_SPLATS.has(op.dialect)
     if not same(value.type, op.result):
         yield must_be(INCONSISTENT_TYPES, op, "result", value.type, "the type of the value")
-    elif isinstance(scalar, IntegerType) and scalar.sign != "i":
-        message = f"the integers of arith have no sign: write i{scalar.width}, not {scalar}"
+    elif isinstance(value.type, IntegerType) and value.type.sign != "i":
+        message = f"the integers of arith have no sign: write i{value.type.width}, not {value.type}"
         yield INVALID_CONSTANT.at(type_span(op, "result"), message)
     elif isinstance(value, DenseAttr) and not value.is_splat and needs_splat:
         yield INVALID_CONSTANT.at(value.span, "a scalable vector has no fixed length, so it takes one value only")
@@ -116,6 +114,13 @@ def shape_mismatch_of_select(op: ParsedOp) -> Iterator[Problem]:
     if condition is not BOOL and not same(condition, wanted):
         either = f"i1 or {shown(wanted)}" if isinstance(wanted, VectorType) else "i1"
         yield must_be(SHAPE_MISMATCH, op, "condition", either if wanted.kind != "tensor" else wanted)
+
+
+@op_rule("arith.addui_extended", emits=[SHAPE_MISMATCH], when=is_source)
+def shape_mismatch_of_carry(op: ParsedOp) -> Iterator[Problem]:
+    wanted = with_element(op.type_of("sum"), BOOL)
+    if wanted.kind != "tensor" and not same(op.type_of("overflow"), wanted):
+        yield must_be(SHAPE_MISMATCH, op, "overflow", wanted, "one carry bit for each sum")
 
 
 @op_rule(*_COMBINING, emits=[TYPE_NOT_ALLOWED], when=is_source)

@@ -98,5 +98,25 @@ def type_not_allowed_by_shape(op: ParsedOp) -> Iterator[Problem]:
         return
     if op.key == "vector.reduction" and len(vector.shape) > 1:
         yield must_be(TYPE_NOT_ALLOWED, op, "vector", "a 1-D vector", "vector.multi_reduction takes more dimensions")
+    elif op.key == "vector.reduction" and not same(op.result, vector.element):
+        yield must_be(TYPE_NOT_ALLOWED, op, "dest", vector.element, "one element of the vector")
     elif op.key == "vector.deinterleave" and vector.shape and vector.shape[-1] % 2:
         yield must_be(TYPE_NOT_ALLOWED, op, "source", "a vector whose last dimension is even")
+
+
+@op_rule("vector.constant_mask", "vector.create_mask", emits=[INVALID_INDEX], when=is_source)
+def invalid_index_of_mask(op: ParsedOp) -> Iterator[Problem]:
+    if not isinstance(mask := op.result, VectorType):
+        return
+    shape, is_constant = mask.shape or (1,), op.key == "vector.constant_mask"
+    bounds = op.integers("mask_dim_sizes") or () if is_constant else ()
+    count = len(bounds if is_constant else op.uses)
+    span = op.span_of("mask_dim_sizes") if is_constant else type_span(op, "result")
+    if count != len(shape):
+        yield INVALID_INDEX.at(span, f"{shown(mask)} takes {counted(len(shape), 'bound')}, not {count}")
+    elif outside := next((pair for pair in zip(bounds, shape, strict=False) if not 0 <= pair[0] <= pair[1]), None):
+        yield INVALID_INDEX.at(
+            span, f"the bound {outside[0]} must be from 0 to {outside[1]}, the size of its dimension"
+        )
+    elif 0 in bounds and any(bounds):
+        yield INVALID_INDEX.at(span, "a bound of 0 makes the whole mask false, so every bound must then be 0")
