@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable
 
 from spv_lsp.dialect.model import Dialect
@@ -10,14 +11,20 @@ from spv_lsp.ir.nodes import Block, Boundary, Region, Statement
 from spv_lsp.syntax.ops.other_dialects import spec_of
 from spv_lsp.syntax.split import CLOSE, LABEL, REOPEN, SPLIT, op_name
 
-# Ops whose regions are known to be plain, ordered code, and whose arguments all have the parsed op `%name =`.
+# Ops whose regions are known to be plain, ordered code, and whose arguments all have the form `%name =`.
 _TRANSPARENT = ("scf.for", "scf.if", "scf.while", "scf.execute_region", "scf.index_switch", "affine.for", "affine.if")
+# An alias can stand for another dialect's attribute with a target in it: `hal.executable.variant @v target(#vulkan)`.
+_uses_alias = re.compile(r"#(?!(?:loc|map|set)\d*+(?![\w$-]))[A-Za-z_$][\w$-]*+(?![.<])").search
+
+
+def _may_hold_target(text: str) -> bool:
+    return "target_env" in text or ("#" in text and bool(_uses_alias(text)))
 
 
 def character_of(head: Boundary, tails: tuple[Boundary, ...]) -> tuple[str, bool, int]:
     """All that the traits of an op's regions depend on: its name, whether it can hold a target, how many they are."""
     name = op_name(head.text)
-    is_target_scope = name.endswith("module") or any("target_env" in segment.text for segment in (head, *tails))
+    is_target_scope = name.endswith("module") or any(_may_hold_target(segment.text) for segment in (head, *tails))
     return name, is_target_scope, 1 + sum(tail.kind is REOPEN for tail in tails)
 
 

@@ -159,6 +159,13 @@ class TargetEnvAttr(Attribute):
 
 
 @dataclass(frozen=True, eq=False)
+class WrapperAttr(Attribute):
+    """Another dialect's attribute that has targets somewhere inside it."""
+
+    targets: tuple[TargetEnvAttr, ...]
+
+
+@dataclass(frozen=True, eq=False)
 class InterfaceVarAttr(Attribute):
     descriptor_set: int
     binding: int

@@ -13,6 +13,7 @@ from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.syntax.statements import parse_template
+from spv_lsp.syntax.values.wrapped_targets import targets_among
 from spv_lsp.targets.absorbed_extensions import ABSORBED_IN
 from spv_lsp.targets.limits import stated_in
 from spv_lsp.targets.requirements import HIGHEST_VERSION, LOWEST_VERSION, Requirement, highest_version, version_named
@@ -155,16 +156,32 @@ def _read_targets(parsed: ParsedOp) -> tuple[Target, ...] | None:
     return first, *(replace(target, is_advisory=True, number=number) for number, target in enumerate(further, 2))
 
 
+def _wrapped(parsed: ParsedOp) -> tuple[Target, ...]:
+    """The target inside another dialect's attribute on an op. Of several, we cannot tell which code is for which."""
+    if _wrapped not in parsed.memo:
+        found = targets_among(parsed.marks, only_wrapped=True)
+        targets = (replace(Target.of_attribute(parsed.dialect, one), is_advisory=True) for one in found)
+        parsed.memo[_wrapped] = tuple(targets) if len(found) == 1 else ()
+    wrapped: tuple[Target, ...] = parsed.memo[_wrapped]
+    return wrapped
+
+
 def stated_limits(target_scope: Statement) -> object:
     """Equal for two texts of an op as long as they declare the same resource limits, for the same client API."""
     declared = _declared(target_scope.parsed)
+    declared = _wrapped(target_scope.parsed) if declared == () else declared
     return api_of(target_scope, None), declared and [(one.limits, api_of(None, one)) for one in declared]
 
 
 def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[Target, ...]:
     """The nearest `spirv.target_env`, and after it a gpu.module's further targets. Empty if an error hides them."""
+    in_module = False  # a wrapped target is only for finished SPIR-V: other code may yet be rewritten to suit it
     while target_scope:
-        declared = _declared(target_scope.parsed)
+        parsed = target_scope.parsed
+        in_module |= parsed.is_spirv and parsed.key == "module"
+        declared = _declared(parsed)
+        if declared == () and in_module:
+            declared = _wrapped(parsed)
         if declared != ():
             return tuple(replace(target, owner=target_scope) for target in declared or ())
         target_scope = target_scope.block.region.target_scope

@@ -22,6 +22,7 @@ from spv_lsp.model.attributes import (
     TypedAttr,
     UnitAttr,
     UnknownAttr,
+    WrapperAttr,
 )
 from spv_lsp.model.parsed_op import MarkKind, ParseError
 from spv_lsp.model.types import BOOL, F64, I64, UNKNOWN_LAYOUT, FloatType, Strided, Type
@@ -33,6 +34,7 @@ from spv_lsp.syntax.values import spirv_attributes as read_spirv_attributes
 from spv_lsp.syntax.values import types as read_types
 from spv_lsp.syntax.values.literals import dense_fault, is_splat, number_fault, string_fault, unescaped
 from spv_lsp.syntax.values.locations import read_location
+from spv_lsp.syntax.values.wrapped_targets import targets_among
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
@@ -183,8 +185,11 @@ def _read_dialect_attribute(reader: Reader, of: Type | None) -> Attribute:
         unknown: Attribute = UnknownAttr(item.span)
         return reader.run_guarded(lambda: read_spirv_attributes.read(reader, item), unknown)
     if "." in item.text or item.children is not None:
+        marked = len(reader.parsed.marks)
         scan(reader.inside(item))
         _typed(reader, of, I64)
+        if targets := targets_among(reader.parsed.marks[marked:]):
+            return WrapperAttr(reader.since(item), targets)
         if item.text == "#gpu.address_space" and item.children and len(item.children) == 1:
             return AddressSpaceAttr(reader.since(item), item.children[0].text)
         return Attribute(reader.since(item))
