@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import sys
+from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
@@ -10,7 +11,7 @@ from itertools import islice
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.checker import Checker
-from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS, report
+from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS, count, report, slips_in
 from spv_lsp.dialect import differences
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import NEWEST, load
@@ -159,6 +160,12 @@ class Analysis:
             self._diagnostics = [refusal] if refusal else self._of_head(checker) or self._report(checker.problems())
         return self._diagnostics
 
+    def counts(self) -> Counter[tuple[str, Severity]]:
+        """How many diagnostics there are of each code and severity, with those that are past the limit."""
+        if len(shown := self.diagnostics()) <= MAX_DIAGNOSTICS:
+            return Counter((one.code, one.severity) for one in shown)
+        return count(self._slips(self.checker.problems()), self.options.severities)
+
     def _of_head(self, checker: Checker) -> list[Diagnostic] | None:
         """Where nearly all is wrong, as in a text for another release, the start of the text fills the limit."""
         if len(checker.found) <= _ENOUGH:
@@ -166,15 +173,18 @@ class Analysis:
         head = islice(filter(checker.found.__contains__, self._document.statements()), _ENOUGH)
         shown = self._report(checker.problems(head), unread=len(checker.found) - _ENOUGH)
         is_full = len(shown) > MAX_DIAGNOSTICS
-        return shown if is_full and any(one.severity is Severity.ERROR for one in shown) else None
+        return shown if is_full and all(one.severity is Severity.ERROR for one in shown) else None
 
     def _report(self, found: Iterable[Finding], unread: int = 0) -> list[Diagnostic]:
+        return report(self._slips(found), self.options.severities, unread)
+
+    def _slips(self, found: Iterable[Finding]) -> list[list[Finding]]:
         findings = explained(found, self.dialect, self._dialects, is_auto=bool(self._chooser))
         findings += self._chooser.remark() if self._chooser else []
         too_deep = [finding for finding in findings if finding[1].slip is Slip.REGIONS_TOO_DEEP][:1]
         if not any(statement.parsed.errors for statement, _ in findings):
             self._dialects.clear()
-        return report(too_deep or findings, self.source, self.options.severities, unread)
+        return slips_in(too_deep or findings, self.source, self.options.severities)
 
     def close(self) -> None:
         self._document.close()

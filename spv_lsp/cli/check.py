@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import collections
 import sys
 from contextlib import closing
 from dataclasses import replace
@@ -71,7 +70,7 @@ def _check(flags: Settings, fix: bool, style: str, colour: bool, name: str) -> C
                 text = _fixed(analysis)
             return Checked(
                 _entries(analysis, name, style, colour),
-                collections.Counter((one.code, one.severity) for one in analysis.diagnostics()),
+                analysis.counts(),
                 configuration.problems,
                 _describe(file, configuration, analysis.release),
                 fixed=text != file.text,

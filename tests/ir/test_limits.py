@@ -50,7 +50,7 @@ def test_bytecode_in_an_editor():
 def test_far_past_the_limit_the_rest_is_only_counted():
     *shown, last = analyse("spirv.Oops\n" * 2500).diagnostics()
     assert [found.range.start.line for found in shown] == list(range(1000))
-    assert last.message.endswith("about 1,500 more follow")
+    assert last.message.endswith("there are about 1,500 more")
 
 
 def test_silenced_problems_do_not_use_up_the_limit():

@@ -15,6 +15,7 @@ from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED, SYNTAX_ERROR
 from spv_lsp.checks.engine.plan import Plan, is_valid, plan_of
 from spv_lsp.checks.engine.requirement_groups import RequirementGroups
 from spv_lsp.checks.engine.running import crashed, hold_to_declaration, that_count
+from spv_lsp.checks.engine.struct_names import StructNames
 from spv_lsp.checks.engine.target_check import TargetCheck
 from spv_lsp.checks.engine.values import redefinitions, statements_within
 from spv_lsp.checks.engine.visible_values import VisibleValues
@@ -42,12 +43,13 @@ class Checker:
         self.usage = RequirementGroups()
         self.found: dict[Statement, list[Problem]] = {}
         self.targets = TargetCheck(self.usage, default_target, devices)
+        self._struct_names = StructNames()
         self._context = Context(default_target, devices, is_valid)
         self._dependencies = self._context.dependencies
 
     def problems(self, among: Iterable[Statement] | None = None) -> Iterator[tuple[Statement, Problem]]:
         own = ((problem.at or op, problem) for op in among or self.found for problem in self.found[op])
-        return chain(own, self.targets.problems())
+        return chain(own, self._struct_names.problems(), self.targets.problems())
 
     def update(self, changes: Changes) -> Iterator[float]:
         for statement in changes.removed:
@@ -64,6 +66,7 @@ class Checker:
                 target_scopes.append(key)
         stale.update(self._dependencies.affected_by(changes.touched))
         pending = sorted([statement for statement in stale if statement.live], key=order)
+        self._struct_names.update(changes.removed, pending)
         visited: dict[Block, VisibleValues] = {}
         visible = None
         for first in range(0, len(pending), SLICE):
@@ -136,9 +139,11 @@ class Checker:
 
 def _is_foreign_data(statement: Statement) -> bool:
     """What we take for a region of an unknown op may hold any syntax at all."""
-    if not statement.block.region.opaque or statement.kind not in REGIONLESS or statement.parsed.spec:
+    if not statement.block.region.opaque or statement.parsed.spec:
         return False
-    return not statement.parsed.complete and not any(f"{prefix}." in statement.text for prefix in SPIRV_PREFIXES)
+    is_key = statement.text.startswith("#")  # `objects({`, and on the next line `#target = [...]`
+    is_unread = statement.kind in REGIONLESS and not statement.parsed.complete
+    return (is_key or is_unread) and not any(f"{prefix}." in statement.text for prefix in SPIRV_PREFIXES)
 
 
 def _is_alive(region: Region) -> bool:

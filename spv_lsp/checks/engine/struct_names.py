@@ -1,0 +1,86 @@
+"""A struct's name stands for one body in a whole file, even across its modules. mlir-opt exits without a word if not.
+
+No rule can see this: it relates statements that share nothing but a word inside a type.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+
+from spv_lsp.checks.api.problem import Finding, Related
+from spv_lsp.checks.codes.syntax import INVALID_TYPE
+from spv_lsp.ir.nodes import Region, Statement, order
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import StructType, same
+from spv_lsp.text.span import Span
+from spv_lsp.text.spelling import shortened
+
+_Name = tuple[Region, str]  # with the part of the file between `// -----` lines that it belongs to
+_Spelling = tuple[Statement, Span, StructType]
+
+
+class StructNames:
+    def __init__(self) -> None:
+        self._bodies: dict[_Name, dict[StructType, dict[Statement, Span]]] = {}
+        self._filed: dict[Statement, tuple[Region, dict[StructType, Span]]] = {}
+        self._ambiguous: set[_Name] = set()  # those with more than one spelling
+
+    def update(self, removed: Iterable[Statement], changed: Iterable[Statement]) -> None:
+        for statement in filter(self._filed.__contains__, removed):
+            self._remove(statement)
+        for statement in changed:
+            if "struct<" in statement.parsed.template and statement not in self._filed:
+                self._add(statement)
+
+    def problems(self) -> Iterator[Finding]:
+        for name in self._ambiguous:
+            bodies = self._bodies[name]
+            spellings = [_first_spelling(struct, users) for struct, users in bodies.items()]
+            (first, first_span, struct), *others = sorted(spellings, key=lambda one: (order(one[0]), one[1]))
+            related = (Related(first, first_span, "the other body is given here"),)
+            message = f"struct '{shortened(struct.name)}' already has another body; give this one a name of its own"
+            for statement, span, other in others:
+                # Structs that hold each other are spelt differently, depending on which is outermost.
+                if not same(replace(struct, name=""), replace(other, name="")):
+                    yield statement, INVALID_TYPE.at(span, message, related=related, from_parser=True)
+
+    def _add(self, statement: Statement) -> None:
+        chunk, structs = statement.block.region.chunk, _named_structs(statement.parsed)
+        self._filed[statement] = chunk, structs
+        for struct, span in structs.items():
+            bodies = self._bodies.setdefault((chunk, struct.name), {})
+            bodies.setdefault(struct, {})[statement] = span
+            if len(bodies) > 1:
+                self._ambiguous.add((chunk, struct.name))
+
+    def _remove(self, statement: Statement) -> None:
+        chunk, structs = self._filed.pop(statement)
+        for struct in structs:
+            bodies = self._bodies[chunk, struct.name]
+            del bodies[struct][statement]
+            if not bodies[struct]:
+                del bodies[struct]
+            if len(bodies) < 2:
+                self._ambiguous.discard((chunk, struct.name))
+            if not bodies:
+                del self._bodies[chunk, struct.name]
+
+
+def _first_spelling(struct: StructType, users: dict[Statement, Span]) -> _Spelling:
+    first = min(users, key=order)
+    return first, users[first], struct
+
+
+def _named_structs(op: ParsedOp) -> dict[StructType, Span]:
+    """Those that an op spells out, and not through an alias, each with the place of its name."""
+    found: dict[StructType, Span] | None = op.memo.get(_named_structs)
+    if found is None:
+        found = op.memo[_named_structs] = {}
+        for _, (start, end), struct in () if op.errors else op.marked("type"):
+            if isinstance(struct, StructType) and struct.name and not struct.is_reference:
+                opening = op.template.find("struct<", start, end)
+                at = op.template.find(struct.name, opening + len("struct<"), end)
+                if opening >= 0 and at >= 0:
+                    found.setdefault(struct, Span(at, at + len(struct.name)))
+    return found
