@@ -10,6 +10,8 @@ from spv_lsp.model.parsed_op import Binding, Role, Use
 from spv_lsp.model.types import UNKNOWN, Type
 from spv_lsp.text.span import Span
 
+_MANY_BINDINGS = 32
+
 
 class Value(NamedTuple):
     """The definition of a name, which may stand for several results."""
@@ -40,11 +42,23 @@ def defined_in(region: Region, name: str) -> Value | None:
     if statement is None:
         return None
     index = None if statement.block.region is region else region.index
-    names = statement.names
-    for binding in statement.parsed.bindings:
+    names, bindings = statement.names, statement.parsed.bindings
+    for binding in bindings if len(bindings) < _MANY_BINDINGS else _bindings_by_name(statement).get(name, ()):
         if names[binding.name_index] == name and binding.region == index:
             return Value(statement, region, binding)
     return None
+
+
+def _bindings_by_name(statement: Statement) -> dict[str, list[Binding]]:
+    """For a function with thousands of arguments. Statements share a parsed op, which keeps the last one's table."""
+    names, table = statement.parsed.memo.get(_bindings_by_name, (None, None))
+    if names is not statement.names:
+        table = {}
+        for binding in statement.parsed.bindings:
+            table.setdefault(statement.name(binding), []).append(binding)
+        statement.parsed.memo[_bindings_by_name] = statement.names, table
+    found: dict[str, list[Binding]] = table
+    return found
 
 
 def find_value(start: Region, name: str) -> Value | None:

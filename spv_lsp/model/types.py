@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from math import prod
 from typing import Any, NamedTuple
@@ -10,17 +10,22 @@ from weakref import WeakValueDictionary
 
 Shape = tuple[int | None, ...]  # None is a dynamic dimension
 
+_LARGEST_PRINTED = 5000  # by `expanded_size`
 _interned: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 
 
 class _Interning(type):
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         made = super().__call__(*args, **kwargs)
+        object.__setattr__(made, "expanded_size", 1 + sum(part.expanded_size for part in made.parts))
         return _interned.setdefault((cls, *vars(made).values()), made)
 
 
 class Type(metaclass=_Interning):
+    __slots__ = ("expanded_size",)  # apart from the fields, which are what `vars` gives
+
     kind = ""  # what a TypePattern calls it
+    expanded_size: int  # how many types its text holds. With `!b = !spirv.struct<(!a, !a)>`, each alias doubles it.
 
     @property
     def parts(self) -> tuple[Type, ...]:
@@ -153,8 +158,8 @@ class FunctionType(Type):
         return self.inputs + self.results
 
     def __str__(self) -> str:
-        results = ", ".join(map(str, self.results))
-        return f"({', '.join(map(str, self.inputs))}) -> {results if len(self.results) == 1 else f'({results})'}"
+        results = printed_list(self.results)
+        return f"({printed_list(self.inputs)}) -> {results if len(self.results) == 1 else f'({results})'}"
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -230,7 +235,7 @@ class StructType(SpirvType):
         return tuple(member.type for member in self.members)
 
     def body(self) -> str:
-        members = "" if self.is_reference else f"({', '.join(map(str, self.members))})"
+        members = "" if self.is_reference else f"({printed_list(self.members)})"
         return ", ".join(filter(None, [self.name, members, *map(str, self.decorations)]))
 
 
@@ -302,23 +307,40 @@ F64 = FloatType("f64", 64)
 INDEX, NONE = OpaqueType("index"), OpaqueType("none")
 
 
+def printed_list(parts: Sequence[Type | Member]) -> str:
+    """With `...` for each composite that there is no room for, or forty aliases could make a text of terabytes."""
+    texts, room = [], _LARGEST_PRINTED
+    for part in parts:
+        inner = (part.type if isinstance(part, Member) else part).expanded_size - 1
+        texts.append(str(part) if inner <= room else "...")
+        room -= inner if inner <= room else 0
+    return ", ".join(texts)
+
+
 def _sizes(shape: Shape | None) -> str:
     return "*x" if shape is None else "".join(f"{'?' if size is None else size}x" for size in shape)
 
 
 def same(first: Type, second: Type) -> bool:
     """False only if MLIR certainly tells the two apart."""
-    if first is second or first is UNKNOWN or second is UNKNOWN:
+    if first is second:
         return True
-    if first.kind != second.kind:
-        return False
-    if isinstance(first, OpaqueType):  # one type can have several spellings
-        return True
-    if isinstance(first, StructType) and isinstance(second, StructType) and first.name:
-        return first.name == second.name
-    if len(first.parts) != len(second.parts) or _own_fields(first) != _own_fields(second):
-        return False
-    return all(map(same, first.parts, second.parts))
+    pending, seen = [(first, second)], set()  # through aliases, one pair can come up millions of times
+    while pending:
+        one, other = pair = pending.pop()
+        if one is other or one is UNKNOWN or other is UNKNOWN or pair in seen:
+            continue
+        seen.add(pair)
+        if one.kind != other.kind:
+            return False
+        if isinstance(one, StructType) and isinstance(other, StructType) and one.name:
+            if one.name != other.name:
+                return False
+        elif not isinstance(one, OpaqueType):  # which can have several spellings
+            if len(one.parts) != len(other.parts) or _own_fields(one) != _own_fields(other):
+                return False
+            pending += zip(one.parts, other.parts, strict=True)
+    return True
 
 
 def identical(first: Type, second: Type) -> bool:

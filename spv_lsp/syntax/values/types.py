@@ -25,6 +25,7 @@ from spv_lsp.model.types import (
     Strided,
     Type,
     VectorType,
+    printed_list,
 )
 from spv_lsp.syntax.reader import Expectation, Mismatch, Reader, integer_value
 from spv_lsp.syntax.tokens import TokenTree
@@ -36,6 +37,7 @@ from spv_lsp.text.spelling import closest, counted, listing, shortened
 COMMON_SCALARS = ("f32", "i32", "i1", "f16", "bf16", "f64", "i8", "i16", "i64", "si32", "ui32", "index")
 CONTAINERS = ("vector", "tensor", "memref", "complex", "tuple")
 SPIRV_PREFIXES = ("spirv", "spv")
+_LONGEST_TUPLE = 10_000  # characters; each alias such as `!b = tuple<!a, !a>` would double them
 _MMA_OPERANDS = ("AOp", "BOp", "COp")
 _MMA_ELEMENTS = ("si8", "ui8", "i32", "f16", "f32", "f64")
 _integer = re.compile(r"([su]?i)([0-9]{1,8})").fullmatch
@@ -112,7 +114,7 @@ def _read_builtin(reader: Reader) -> Type:
     inner = reader.inside(group)
     if word.text in ("complex", "tuple"):
         parts = [read_type(inner) for _ in inner.separated()]
-        body = f"<{', '.join(map(str, parts))}>"
+        body = f"<{shortened(printed_list(parts), _LONGEST_TUPLE)}>"
         if word.text == "complex" and len(parts) == 1 and isinstance(parts[0], IntegerType | FloatType):
             return ComplexType(word.text, body, component=parts[0])
         return OpaqueType(word.text, body)
