@@ -8,24 +8,20 @@ from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER, VULKAN
+from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
 from spv_lsp.checks.queries.module import has_decoration, pointer_of
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import (
     BOOL,
-    ArrayType,
-    MatrixType,
     Member,
     PointerType,
-    RuntimeArrayType,
     StructType,
     Type,
 )
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import shortened
 
 READ_ONLY_STORAGE = Code(
     "read-only-storage",
@@ -33,13 +29,6 @@ READ_ONLY_STORAGE = Code(
     """Memory in Input, UniformConstant and PushConstant cannot be written. Nor, in Vulkan, can a buffer in Uniform:
     one that a shader writes belongs in StorageBuffer.""",
     spec=["SPIR-V#Storage_Class", "VUID-StandaloneSpirv-Uniform-06925"],
-)
-MISSING_LAYOUT = Code(
-    "missing-layout",
-    Severity.WARNING,
-    """The host reads and writes a shader's buffers, so their layout must be spelt out: an offset for each member of a
-    struct, a stride for each array, and a stride and an order for each matrix.""",
-    spec=["SPIR-V#ShaderValidation"],
 )
 BOOL_IN_INTERFACE = Code(
     "bool-in-interface",
@@ -132,35 +121,3 @@ def bool_in_interface(op: ParsedOp) -> Iterator[Problem]:
 
 def _decorations(member: Member) -> set[str]:
     return {decoration.name for decoration in member.decorations}
-
-
-def _layout_gap(op: ParsedOp) -> tuple[Type, str] | None:
-    """The first type in a buffer whose layout is not given, and what it lacks."""
-    pointer = pointer_of(op)
-    if pointer is None or pointer.storage_class not in BUFFER_CLASSES:
-        return None
-    buffer = without_array(pointer.element)
-    if not isinstance(buffer, StructType):
-        return None
-    if buffer is not pointer.element and not buffer.decorations:  # the serializer makes no Block of this one
-        return None
-    for part in _contents(buffer):
-        if isinstance(part, ArrayType | RuntimeArrayType) and not part.stride:
-            return part, "needs a stride, as in 'stride=4'"
-        for member in part.members if isinstance(part, StructType) else ():
-            given, inner = _decorations(member), member.type
-            if member.offset is None and "Offset" not in given:
-                return part, "needs an offset for each member, as in 'f32 [0]'"
-            while isinstance(inner, ArrayType | RuntimeArrayType):
-                inner = inner.element
-            if isinstance(inner, MatrixType) and not ("MatrixStride" in given and given & {"RowMajor", "ColMajor"}):
-                return inner, "needs a stride and an order after its offset, as in '[0, ColMajor, MatrixStride=16]'"
-    return None
-
-
-@op_rule("GlobalVariable", emits=[MISSING_LAYOUT], only_in=SHADER)
-def missing_layout(op: ParsedOp) -> Iterator[Problem]:
-    gap, pointer = _layout_gap(op), pointer_of(op)
-    if gap and pointer:
-        message = f"in {pointer.storage_class}, {shortened(str(gap[0]))} {gap[1]}"
-        yield MISSING_LAYOUT.at(_span_of_type(op, gap[0]), message)

@@ -1,0 +1,145 @@
+"""Vulkan's rules on offsets and strides: which are right in a buffer, and where there may be none."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.context import Context, query
+from spv_lsp.checks.api.problem import Condition, Problem, where
+from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.queries.conditions import VULKAN, under
+from spv_lsp.checks.queries.declarations import once_for, own_types, required_capabilities, requiring
+from spv_lsp.checks.queries.layout import (
+    ALL_RULES,
+    SCALAR,
+    STD430,
+    Rules,
+    arrays_around,
+    contents,
+    is_decorated,
+    rules_in,
+    standard_rules,
+)
+from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, Buffer, Fault, buffers_of, first_fault, layout_gap
+from spv_lsp.checks.queries.module import module_body
+from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type, stride_in
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import BOOL, ArrayType, PointerType, RuntimeArrayType, StructType, Type
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.span import Span
+
+INVALID_LAYOUT = Code(
+    "invalid-layout",
+    Severity.WARNING,
+    """In a Vulkan buffer each member is aligned, none overlaps another, and each stride is aligned and holds its
+    element. Uniform follows the std140 rules, which align arrays, matrices and structs to 16 bytes; other buffers
+    follow std430. From Vulkan 1.1 on, a vector may lie at any multiple of its component's size if it straddles no
+    16-byte boundary. The features uniformBufferStandardLayout and scalarBlockLayout allow more, and count where a
+    preset or a configured device has them.""",
+    spec=["VUID-StandaloneSpirv-None-10684", "Vulkan#interfaces-resources-layout"],
+)
+LAYOUT_NOT_ALLOWED = Code(
+    "layout-not-allowed",
+    Severity.WARNING,
+    """In Vulkan the driver lays out all memory that the host cannot see, so its types have no offsets, strides or
+    Block. That holds for UniformConstant, for Workgroup without the capability WorkgroupMemoryExplicitLayoutKHR, and
+    from SPIR-V 1.5 on for Private and Function.""",
+    spec=["VUID-StandaloneSpirv-None-10684"],
+)
+
+_OWN_LAYOUT = "WorkgroupMemoryExplicitLayoutKHR"
+
+
+@op_rule(*BUFFER_SOURCES, emits=[INVALID_LAYOUT])
+def invalid_layout(op: ParsedOp) -> Iterator[Problem]:
+    for buffer in buffers_of(op):
+        storage_class = buffer.storage_class
+        strictest = standard_rules(storage_class)
+        if not first_fault(buffer.type, strictest) or layout_gap(buffer.type) or BOOL in contents(buffer.type):
+            continue
+        # The target decides which rules hold, and is asked later: so find the fault under each.
+        faults: dict[Fault | None, list[Rules]] = {}
+        for rules in ALL_RULES:
+            faults.setdefault(first_fault(buffer.type, rules), []).append(rules)
+        for fault, rule_sets in faults.items():
+            if fault:
+                condition = _laid_out_by(rule_sets, storage_class)
+                condition = condition if op.key == "GlobalVariable" else condition & once_for(fault)
+                message = f"in {storage_class}, {fault.message}{_remedy(buffer, rule_sets)}"
+                yield INVALID_LAYOUT.at(_span_of(op, fault), message, only_in=condition)
+
+
+def _laid_out_by(rule_sets: list[Rules], storage_class: str) -> Condition:
+    condition = under(lambda one: one.api == "Vulkan" and rules_in(one, storage_class) in rule_sets)
+    return requiring(_OWN_LAYOUT) & condition if storage_class == "Workgroup" else condition
+
+
+def _remedy(buffer: Buffer, rule_sets: list[Rules]) -> str:
+    """The feature with which the layout would be right as it is."""
+    if first_fault(buffer.type, SCALAR) or buffer.storage_class == "Workgroup":
+        return ""
+    is_std430 = all(rules.least_alignment > 1 for rules in rule_sets) and not first_fault(buffer.type, STD430)
+    return f"; only a device with {'uniformBufferStandardLayout' if is_std430 else 'scalarBlockLayout'} allows that"
+
+
+def _span_of(op: ParsedOp, fault: Fault) -> Span:
+    if isinstance(fault.type, StructType):
+        return span_of_member(op, fault.type, fault.member, fault.kind)
+    span = span_of_type(op, fault.type)
+    return stride_in(op, span) or span
+
+
+@query
+def _is_from_1_5(module: Statement, context: Context) -> bool:
+    requires = context.requires(module)
+    return bool(requires and requires.version and requires.version >= (1, 5))
+
+
+def _lies_in_1_5(op: Statement, context: Context) -> bool:
+    body = module_body(op)
+    return bool(body and body.owner and _is_from_1_5(body.owner, context))
+
+
+_FORBIDDING = {
+    "UniformConstant": ("", VULKAN),
+    "Workgroup": (
+        f", or require {_OWN_LAYOUT}",
+        where(lambda op, context: _OWN_LAYOUT not in (required_capabilities(op, context) or ())) & VULKAN,
+    ),
+    **dict.fromkeys(("Private", "Function"), (" (SPIR-V 1.4 was the last to allow it)", where(_lies_in_1_5) & VULKAN)),
+}
+
+
+def _explicit_layout(op: ParsedOp, part: Type) -> tuple[str, Span] | None:
+    """What a type itself says of its layout, and where."""
+    if isinstance(part, ArrayType | RuntimeArrayType) and part.stride:
+        span = span_of_type(op, part)
+        return "the stride", stride_in(op, span) or span
+    if isinstance(part, StructType):
+        for index, member in enumerate(part.members):
+            if member.offset is not None or is_decorated(member, "Offset"):
+                return "the offsets", span_of_member(op, part, index, "Offset")
+            if is_decorated(member, "MatrixStride"):
+                return "MatrixStride", span_of_member(op, part, index, "MatrixStride")
+        if is_decorated(part, "Block"):
+            return "Block", span_of_type(op, part)
+    return None
+
+
+@op_rule("GlobalVariable", "Variable", "func", emits=[LAYOUT_NOT_ALLOWED])
+def layout_not_allowed(op: ParsedOp) -> Iterator[Problem]:
+    for pointer in dict.fromkeys(own_types(op)):
+        if isinstance(pointer, PointerType) and pointer.storage_class in _FORBIDDING:
+            if pointer.storage_class == "UniformConstant" and not arrays_around(pointer.element)[1].kind.endswith(
+                "image"
+            ):
+                continue  # it is no resource at all, which another rule says
+            found = next(filter(None, (_explicit_layout(op, part) for part in contents(pointer.element))), None)
+            if found:
+                ending, condition = _FORBIDDING[pointer.storage_class]
+                message = (
+                    f"in Vulkan a type in {pointer.storage_class} has no explicit layout; remove {found[0]}{ending}"
+                )
+                yield LAYOUT_NOT_ALLOWED.at(found[1], message, only_in=condition & once_for(pointer))
