@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import time
 from dataclasses import dataclass
+from functools import partial
 from itertools import islice
 
 from lsprotocol import types as lsp
@@ -67,7 +68,8 @@ class Analyser:
     def open(self, uri: str, version: int | None, text: str) -> None:
         self._drop(uri)
         analysis = Analysis(text, self._workspace.options(uri))
-        self._workspace.documents[uri] = Document(uri, version, analysis, self._client)
+        describe_settings = partial(self._workspace.describe_settings, uri)
+        self._workspace.documents[uri] = Document(uri, version, analysis, self._client, describe_settings)
         self._jobs[uri] = _Job(opening=True)
 
     def change(self, document: Document, version: int | None, changes: list[tuple[lsp.Range | None, str]]) -> None:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
@@ -38,11 +38,14 @@ def path_of(uri: str) -> Path | None:
 class Document:
     """What goes to the client is plain JSON, which costs a fraction of lsprotocol's objects to send."""
 
-    def __init__(self, uri: str, version: int | None, analysis: Analysis, client: Client) -> None:
+    def __init__(
+        self, uri: str, version: int | None, analysis: Analysis, client: Client, describe_settings: Callable[[], Json]
+    ) -> None:
         self.uri = uri
         self.version = version
         self.analysis = analysis
         self.client = client
+        self.describe_settings = describe_settings
         self.path = path_of(uri)
         self.recent_edits = RecentEdits()
         self._sent: list[tuple[int | None, list[Json]]] = []  # edits on their way through the editor, by version

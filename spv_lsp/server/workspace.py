@@ -4,13 +4,14 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from spv_lsp.config.problems import SettingProblem
 from spv_lsp.config.resolver import Configuration, resolve
 from spv_lsp.config.settings import Settings
 from spv_lsp.options import Options
 from spv_lsp.server.client import Client
+from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document, path_of
 from spv_lsp.server.editor_settings import EditorSettings
+from spv_lsp.server.setting_reports import Report, SettingReports, reports_of
 
 
 class Workspace:
@@ -20,7 +21,7 @@ class Workspace:
         self.folders: dict[Path, str] = {}  # the URI of each path
         self.editor_settings = EditorSettings(client, initialization_options)
         self._flags = flags
-        self._problems: dict[str | None, tuple[SettingProblem, ...]] = {}  # those on show, by document
+        self._reports = SettingReports(client)
         self._places: dict[str | None, tuple[Path | None, Path | None, Path | None]] = {}
 
     def change_folders(self, added: object, removed: object = None) -> None:
@@ -37,17 +38,30 @@ class Workspace:
         return resolve(start, self._flags, self.editor_settings.of(folder, base))
 
     def options(self, uri: str | None) -> Options:
-        """The options for a document. Tells the user of a bad setting once, for as long as it stays bad."""
+        """The options for a document. Also tells the editor which of its settings are bad."""
         configuration = self.configuration(uri)
-        for problem in configuration.problems:
-            if not any(problem in shown for shown in self._problems.values()):
-                self.client.show_message(f"spv-lsp: {problem}")
-        self._problems[uri] = configuration.problems
+        self._reports.update(uri, self._reports_of(uri, configuration))
         return configuration.options
 
+    def describe_settings(self, uri: str) -> Json:
+        """For a status item: the bad settings of a document, and those that the editor's own cannot override."""
+        reports = self._reports_of(uri, self.configuration(uri))
+        stronger = resolve(self._places[uri][0], self._flags).options
+        return {
+            "problems": [report.as_json() for report in reports],
+            "projectKeys": [
+                key for key, value in (("target", stronger.target), ("devices", stronger.devices)) if value
+            ],
+        }
+
     def forget(self, uri: str) -> None:
-        for table in (self.documents, self._problems, self._places):
-            table.pop(uri, None)
+        self.documents.pop(uri, None)
+        self._places.pop(uri, None)
+        self._reports.update(uri, [])
+
+    def _reports_of(self, uri: str | None, configuration: Configuration) -> list[Report]:
+        _, folder, _ = self._places[uri]
+        return reports_of(configuration.problems, self.folders[folder] if folder else None)
 
     def _place(self, uri: str | None) -> tuple[Path | None, Path | None, Path | None]:
         """Where to look for spv-lsp.toml, the document's workspace folder, and where relative settings start."""

@@ -3,10 +3,16 @@
 import os
 
 import pytest
-from lsp_client import Client
+from lsp_client import Client, underlined
 
 MISSPELT = "spirv.module Logical GLSL450 {\n  spirv.GlobalVariable @v : !spirv.ptr<f32, Privat>\n}\n"
 CODE = "unknown-storage-class"
+PUSH = "textDocument/publishDiagnostics"
+
+
+def about(client, file):
+    """The next diagnostics that are pushed for a file that is not open."""
+    return client.wait(PUSH, lambda push: push["uri"] == file.as_uri())["diagnostics"]
 
 
 def severities(diagnostics):
@@ -34,10 +40,42 @@ def test_the_file_applies_without_a_restart_or_a_watcher(tmp_path):
         file.write_text(f'mlirVerson = 22\n[severity]\n{CODE} = "warning"\n')
         assert severities(client.edit((0, 0), (0, 0), " ", uri)) == [2]
         client.edit((0, 0), (0, 0), " ", uri)
-        [shown] = client.seen("window/showMessage")
-        assert shown["message"] == f"spv-lsp: {file}: unknown setting 'mlirVerson'; did you mean 'mlirVersion'?"
+        [bad] = about(client, file)
+        assert bad["message"] == "unknown setting 'mlirVerson'; did you mean 'mlirVersion'?"
+        assert (bad["code"], underlined(file.read_text(), bad)) == ("bad-setting", "mlirVerson")
+        [problem] = client.request("spv-lsp/status", client.at(0, 0, uri))["problems"]
+        assert problem["location"] == {"uri": file.as_uri(), "range": bad["range"]}
         file.unlink()
         assert severities(client.diagnostics(uri)) == [1]
+        assert about(client, file) == []
+        assert client.seen("window/showMessage") == []
+
+
+def test_a_bad_file_is_shown_while_any_document_needs_it(tmp_path):
+    file, uris = tmp_path / "spv-lsp.toml", [(tmp_path / name).as_uri() for name in ("a.mlir", "b.mlir")]
+    file.write_text("target = oops\n")
+    with Client() as client:
+        client.send(*(client.opening("", uri) for uri in uris))
+        assert severities(about(client, file)) == [1]
+        client.close(uris[0])
+        assert len(client.request("spv-lsp/status", client.at(0, 0, uris[1]))["problems"]) == 1
+        assert [push["uri"] for push in client.seen(PUSH)].count(file.as_uri()) == 1
+        client.close(uris[1])
+        assert about(client, file) == []
+
+
+def test_a_bad_editor_setting_is_a_message_unless_the_plugin_shows_it():
+    with Client(options={"mlirVersion": 3}) as client:
+        client.open("")
+        client.edit((0, 0), (0, 0), " ")
+        [shown] = client.seen("window/showMessage")
+        assert shown["message"].startswith("spv-lsp: editor settings: mlirVersion: 3 is not")
+    notification = "spv-lsp/settingProblems"
+    with Client({"experimental": {"notifications": [notification]}}, options={"mlirVersion": 3}) as client:
+        assert [problem["key"] for problem in client.wait(notification)["problems"]] == [["mlirVersion"]]
+        client.notify("workspace/didChangeConfiguration", {"settings": {"mlirVersion": 22}})
+        assert client.wait(notification) == {"problems": []}
+        assert client.seen("window/showMessage") == []
 
 
 @pytest.mark.parametrize("is_asked", [False, True])

@@ -48,6 +48,7 @@ def status(document: Document, params: Json) -> Json:
         "target": target,
         "runsOn": runs_on_at(analysis, position),
         **_choices(analysis.options),
+        **document.describe_settings(),
     }
 
 
