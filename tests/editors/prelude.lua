@@ -71,5 +71,52 @@ function floating_text()
   wait_for("a floating window", function()
     return vim.b.lsp_floating_preview ~= nil
   end)
-  return text_of(vim.api.nvim_win_get_buf(vim.b.lsp_floating_preview))
+  local window = vim.b.lsp_floating_preview
+  local text = text_of(vim.api.nvim_win_get_buf(window))
+  vim.api.nvim_win_close(window, true)
+  vim.b.lsp_floating_preview = nil
+  return text
+end
+
+--- A list that fills with what the plugin and the server tell the user.
+function record_notifications()
+  local said = {}
+  vim.notify = function(message)
+    table.insert(said, message)
+  end
+  vim.lsp.handlers["window/showMessage"] = function(_, params)
+    vim.notify(params.message)
+  end
+  return said
+end
+
+--- A second Neovim with a file open. A script cannot be in Insert mode itself, but it can send keys to another.
+function with_keyboard(path)
+  local channel = vim.fn.jobstart({ vim.v.progpath, "--clean", "--headless", "-n", "--embed" }, { rpc = true })
+  local function lua(code, ...)
+    return vim.rpcrequest(channel, "nvim_exec_lua", code, { ... })
+  end
+  local set_up = "local runtime, prelude, path = ...; vim.o.runtimepath = runtime; dofile(prelude); open(path)"
+  lua(set_up, vim.o.runtimepath, debug.getinfo(1, "S").source:sub(2), path)
+  local child = {}
+  --- One key at a time, and each is handled before the next request is.
+  function child.keys(keys)
+    for key in keys:gsub("<[%w-]+>", "\0%0\0"):gmatch("%Z+") do
+      vim.rpcrequest(channel, "nvim_input", key)
+      lua("")
+    end
+  end
+  --- Press keys and then CTRL-X CTRL-O, and return the labels in the menu.
+  function child.complete(keys)
+    lua('vim.o.completeopt = "menuone,noinsert"')
+    child.keys(keys .. "<C-x><C-o>")
+    wait_for("the menu", function()
+      return lua("return vim.fn.pumvisible()") == 1
+    end)
+    return lua("return vim.tbl_map(function(item) return item.abbr end, vim.fn.complete_info().items)")
+  end
+  function child.text()
+    return lua("return text_of(0)")
+  end
+  return child
 end

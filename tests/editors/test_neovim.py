@@ -1,4 +1,4 @@
-"""The plugin and the server in a real, headless Neovim."""
+"""The plugin and the server in a real, headless Neovim: the one on PATH, and the 0.11 that NVIM_0_11 names."""
 
 import json
 import os
@@ -22,11 +22,13 @@ spirv.module Logical GLSL450 {
 """
 
 
-@pytest.fixture(scope="module")
-def neovim():
-    path = program("nvim")
-    if subprocess.run([path, "--clean", "-es", "+if !has('nvim-0.11') | cquit | endif", "+quit"], input=b"").returncode:
-        pytest.skip("Neovim is older than 0.11")
+@pytest.fixture(scope="module", params=["0.11", "0.12"])
+def neovim(request):
+    path = program(os.environ.get("NVIM_0_11", "nvim") if request.param == "0.11" else "nvim")
+    version = subprocess.run([path, "--version"], capture_output=True, text=True, check=True).stdout.split()[1]
+    minor = int(version.split(".")[1])
+    if minor < 11 or (minor == 11) != (request.param == "0.11"):
+        pytest.skip(f"{path} is Neovim {version}, not {request.param}")
     return path
 
 
@@ -43,7 +45,7 @@ def nvim(neovim, checkout, search_path, project, tmp_path):
             vim.fn.writefile({{ vim.json.encode(result) }}, [[{result}]])
         """)
         command = [neovim, "--clean", "--headless", "-n", "-l", script]
-        environment = {"PATH": path, "HOME": os.fspath(tmp_path)}
+        environment = {"PATH": path, "HOME": os.fspath(tmp_path), "PYTHONPATH": os.fspath(checkout)}
         done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, timeout=180)
         assert done.returncode == 0, done.stderr
         return json.loads(result.read_text())
@@ -124,8 +126,6 @@ def test_commands(nvim):
         go_to("%sum")
         vim.cmd.SpvTarget()
         local target = floating_text()
-        vim.api.nvim_win_close(vim.b.lsp_floating_preview, true)
-        vim.b.lsp_floating_preview = nil
         vim.cmd.SpvRequirements()
         return { target, floating_text() }
     """)
@@ -158,6 +158,150 @@ def test_writing_the_project_file_applies_it(nvim, project):
         return vim.lsp.get_clients()[1].root_dir
     """)
     assert project.samefile(root)
+
+
+def test_a_bad_project_file_is_a_diagnostic_until_it_is_mended(nvim, project):
+    (project / "spv-lsp.toml").write_text('mlirVersion = 22\ntraget = "vulkan1.2"\n')
+    said, shown, place, later = nvim(r"""
+        local said = record_notifications()
+        open("blur.mlir")
+        wait_for("a message", function() return #said > 0 end)
+        vim.cmd.SpvTarget()
+        local shown = floating_text()
+        vim.cmd("split spv-lsp.toml")
+        local d = wait_for_diagnostic("bad-setting")
+        vim.cmd("%s/traget/target/ | write")
+        wait_until_clean()
+        vim.cmd.close()
+        vim.cmd.SpvTarget()
+        return { said, shown, { d.lnum, d.col, d.end_col }, floating_text() }
+    """)
+    problem = "Bad setting in spv-lsp.toml:2: unknown setting 'traget'; did you mean 'target'?"
+    assert said == [f"spv-lsp: {problem}"]
+    assert problem in shown
+    assert place == [1, 0, 6]
+    assert "Bad setting" not in later
+
+
+def test_a_setting_that_is_removed_ends(nvim, project):
+    (project / "twice.mlir").write_text(NO_TARGET)
+    assert nvim("""
+        vim.lsp.config("spv_lsp", { settings = { ["spv-lsp"] = { target = "#spirv.vce<v1.0, [Shader], []>" } } })
+        open("twice.mlir")
+        wait_for_diagnostic("missing-capability")
+        local client = vim.lsp.get_clients()[1]
+        client.settings = {}
+        client:notify("workspace/didChangeConfiguration", { settings = client.settings })
+        wait_until_clean()
+        return true
+    """)
+
+
+def test_picking_a_preset_and_devices(nvim, project, checkout):
+    (project / "twice.mlir").write_text(NO_TARGET)
+    shutil.copy(checkout / "docs/examples/phone.json", project)
+    by_device, table, said = nvim("""
+        local said = record_notifications()
+        local function pick(start)
+          vim.ui.select = function(choices, options, choose)
+            choose(vim.iter(choices):find(function(one) return vim.startswith(options.format_item(one), start) end))
+          end
+          vim.cmd.SpvPick()
+        end
+        vim.ui.input = function(_, answer) answer("phone.json") end
+        open("twice.mlir")
+        pick("vulkan1.1")
+        wait_for_diagnostic("missing-capability")
+        pick("No preset")
+        wait_until_clean()
+        pick("Add devices")
+        local by_device = wait_for_diagnostic("missing-capability").message
+        local client, document = vim.lsp.get_clients()[1], { textDocument = vim.lsp.util.make_text_document_params() }
+        client:exec_cmd(client:request_sync("textDocument/codeLens", document, 60000).result[2].command)
+        local table = floating_text()
+        pick("Remove the devices of phone.json")
+        wait_until_clean()
+        vim.fn.writefile({ 'target = "vulkan1.2"' }, "spv-lsp.toml")
+        pick("vulkan1.1")
+        wait_for("a message", function() return #said > 0 end)
+        return { by_device, table, said }
+    """)
+    assert "shaderFloat64" in by_device
+    assert "0 of 1" in table
+    assert said == ["spv-lsp: spv-lsp.toml sets `target`, and wins: change it there"]
+
+
+def test_the_lens_twice_and_messages_where_nothing_can_be_done(nvim, project):
+    (project / "twice.mlir").write_text(NO_TARGET)
+    text, said = nvim("""
+        local said = record_notifications()
+        open("twice.mlir")
+        local client, document = vim.lsp.get_clients()[1], { textDocument = vim.lsp.util.make_text_document_params() }
+        local lens = client:request_sync("textDocument/codeLens", document, 60000).result[1]
+        vim.api.nvim_buf_set_lines(0, 0, 0, true, { "", "", "" })
+        client:exec_cmd(lens.command)
+        client:exec_cmd(lens.command)
+        client:request_sync("textDocument/codeLens", document, 60000)
+        client:request_sync("textDocument/codeLens", document, 60000) -- both commands have been answered by now
+        local text = text_of(0)
+        vim.api.nvim_buf_set_lines(0, 0, -1, true, { "}" })
+        vim.cmd.SpvRequirements()
+        wait_for("a message", function() return #said == 1 end)
+        vim.lsp.buf.format({ timeout_ms = 60000 })
+        wait_for("a second message", function() return #said == 2 end)
+        return { text, said }
+    """)
+    assert text.count("requires") == 1
+    assert said[0] == "spv-lsp: there is no spirv.module in this buffer"
+    assert "cannot format this file: line 1" in said[1]
+
+
+def test_completion_by_the_keys(nvim, project):
+    (project / "keys.mlir").write_text(
+        'spirv.func @f(%p: !spirv.ptr<i32, Workgroup>) "None" {\n'
+        "  %0 = spirv.IAd\n"
+        "  %1 = spirv.AtomicIIncrement <Device> <None> %p : !spirv.\n"
+        "}\n"
+        "compute\n"
+    )
+    offered, text = nvim("""
+        local child = with_keyboard("keys.mlir")
+        local offered = child.complete("2GA")
+        child.keys("<C-y>%a<Tab>%b<Tab>i32<Esc>")
+        child.complete("3GA")
+        child.keys("<C-y><Esc>")
+        child.complete("GA")
+        child.keys("<C-y><Esc>")
+        return { offered, child.text() }
+    """)
+    assert offered == ["spirv.IAdd", "spirv.IAddCarry"]
+    assert "%0 = spirv.IAdd %a, %b : i32\n" in text
+    assert "%p : !spirv.ptr<i32, Workgroup>\n" in text
+    assert 'spirv.EntryPoint "GLCompute" @main' in text
+
+
+def test_a_long_file_gets_tokens_and_logs_no_error(nvim, project):
+    (project / "long.mlir").write_text("".join(f"!t{number} = i32\n" for number in range(4000)))
+    errors = nvim("""
+        local errors, answered = {}, 0
+        vim.lsp.log.error = function(...) table.insert(errors, vim.inspect({ ... })) end
+        vim.api.nvim_create_autocmd("LspRequest", { callback = function(event)
+          local request = event.data.request
+          answered = answered + (request.type == "complete" and request.method:find("Tokens/full") and 1 or 0)
+        end })
+        open("long.mlir")
+        wait_for("an answer", function() return answered > 0 end)
+        local before = answered
+        vim.api.nvim_buf_set_lines(0, 0, 0, true, { "", "!first = f32" })
+        wait_for("an answer after the edit", function() return answered > before end)
+        wait_for("tokens", function()
+          vim.cmd("redraw!")
+          local token = (vim.lsp.semantic_tokens.get_at_pos(0, 1, 1) or {})[1]
+          return token and token.end_col == #"!first"
+        end)
+        return errors
+    """)
+    assert not errors
 
 
 HEALTH = 'vim.cmd("checkhealth spv_lsp"); wait_for("the report", function() return text_of(0):find("running") end)'

@@ -12,7 +12,11 @@ end, { desc = "Show what the module at the cursor requires" })
 vim.api.nvim_buf_create_user_command(0, "SpvTarget", function()
   require("spv_lsp").show_target()
 end, { desc = "Show the target at the cursor and the MLIR release" })
+vim.api.nvim_buf_create_user_command(0, "SpvPick", function()
+  require("spv_lsp").pick_target()
+end, { desc = "Choose the preset and the devices to check against" })
 
 vim.b.undo_ftplugin = (vim.b.undo_ftplugin and vim.b.undo_ftplugin .. " | " or "")
   .. "setlocal commentstring< comments< expandtab< shiftwidth< softtabstop< formatoptions<"
   .. " | silent! delcommand -buffer SpvRequirements | silent! delcommand -buffer SpvTarget"
+  .. " | silent! delcommand -buffer SpvPick"

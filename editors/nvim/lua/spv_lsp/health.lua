@@ -34,6 +34,9 @@ local function check_clients()
   for _, client in ipairs(clients) do
     local buffers = vim.tbl_count(client.attached_buffers)
     vim.health.ok(("running for %d buffer(s) in %s"):format(buffers, client.root_dir or "no project"))
+    for _, problem in ipairs(require("spv_lsp.settings").problems[client.id] or {}) do
+      vim.health.warn(problem)
+    end
   end
   if #clients == 0 then
     vim.health.info("not running: it starts with the first .mlir file")

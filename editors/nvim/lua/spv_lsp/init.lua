@@ -33,38 +33,57 @@ function M.watch_project_file(client)
   })
 end
 
---- Send a request about the cursor's position, and pass a successful answer on.
-local function ask(method, on_result)
+--- Send a request about a position, by default the cursor's, and pass a successful answer on, with the client.
+local function ask(method, on_result, position)
   local client = vim.lsp.get_clients({ name = "spv_lsp", bufnr = 0 })[1]
   if not client then
     vim.notify("spv-lsp is not attached to this buffer: see :checkhealth spv_lsp", vim.log.levels.WARN)
     return
   end
-  client:request(method, vim.lsp.util.make_position_params(0, client.offset_encoding), function(err, result)
+  local params = vim.lsp.util.make_position_params(0, client.offset_encoding)
+  params.position = position or params.position
+  client:request(method, params, function(err, result)
     if err then
       vim.notify("spv-lsp: " .. err.message, vim.log.levels.ERROR)
     elseif result then
-      on_result(result)
+      on_result(result, client)
     end
-  end, 0)
+  end, vim.api.nvim_get_current_buf()) -- given 0, Neovim would not send the latest changes first
 end
 
 --- Show what the module at the cursor requires, in a floating window. A second call enters the window.
-function M.show_requirements()
+---@param position? lsp.Position of another module
+function M.show_requirements(position)
   ask("spv-lsp/requirements", function(report)
+    if report.text == "" then
+      vim.notify("spv-lsp: there is no spirv.module in this buffer")
+      return
+    end
     local lines = vim.split(report.text, "\n", { trimempty = true })
     vim.lsp.util.open_floating_preview(lines, "", { focus_id = "spv-lsp/requirements" })
-  end)
+  end, position)
 end
 
---- Show the target at the cursor and the MLIR release that the buffer is read as.
+--- Show the target at the cursor, the MLIR release that the buffer is read as, and the settings that are bad.
 function M.show_target()
   ask("spv-lsp/status", function(status)
     local target = type(status.target) == "table" and status.target.detail or "No target here."
     local release = ("MLIR %d (%s)"):format(status.release, status.pinned and "pinned" or "detected")
-    local lines = vim.split(target .. "\n" .. release, "\n")
+    local parts = { target, release }
+    if type(status.runsOn) == "string" then
+      table.insert(parts, "The module " .. status.runsOn)
+    end
+    for _, problem in ipairs(status.problems or {}) do
+      table.insert(parts, require("spv_lsp.settings").describe(problem))
+    end
+    local lines = vim.split(table.concat(parts, "\n"), "\n")
     vim.lsp.util.open_floating_preview(lines, "", { focus_id = "spv-lsp/status" })
   end)
+end
+
+--- Choose the preset and the devices, for as long as the server runs.
+function M.pick_target()
+  ask("spv-lsp/status", require("spv_lsp.settings").pick)
 end
 
 return M
