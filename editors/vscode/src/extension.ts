@@ -1,8 +1,13 @@
 import * as vscode from "vscode";
+import { Closers } from "./closers";
+import { pickTarget } from "./picker";
+import { underlineProblems } from "./problems";
 import { registerRequirements } from "./requirements";
 import { Server } from "./server";
 import { PROGRAM_KEYS, SECTION } from "./settings";
+import { chooseSuggestion, dropDoubledSigil, noteWholeWord } from "./snippets";
 import { showStatus } from "./status";
+import { onTyping } from "./typing";
 
 let running: Server | undefined;
 
@@ -13,6 +18,12 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     log,
     showStatus(server),
     registerRequirements(server),
+    underlineProblems(server),
+    onTyping(new Closers()),
+    onTyping({ follow: dropDoubledSigil }),
+    onTyping({ follow: noteWholeWord }),
+    vscode.commands.registerCommand("spv-lsp.chooseSuggestion", chooseSuggestion),
+    vscode.commands.registerCommand("spv-lsp.pickTarget", () => pickTarget(server)),
     vscode.commands.registerCommand("spv-lsp.restart", () => server.restart()),
     vscode.commands.registerCommand("spv-lsp.showLog", () => {
       log.show(true);

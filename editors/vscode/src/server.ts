@@ -4,16 +4,41 @@ import {
   DidChangeConfigurationNotification,
   LanguageClient,
   type LanguageClientOptions,
+  type Location,
+  type Position,
   RevealOutputChannelOn,
+  type StaticFeature,
   type TextDocumentPositionParams,
 } from "vscode-languageclient/node";
 import { findServer, SetupError } from "./executable";
-import { SECTION, serverSettings } from "./settings";
+import { explainFormatting } from "./formatting";
+import { levelOf, SECTION, serverSettings } from "./settings";
+import { adapt } from "./snippets";
 
 const DOCUMENTS = [
   { language: "mlir", scheme: "file" },
   { language: "mlir", scheme: "untitled" },
 ];
+
+const SETTING_PROBLEMS = "spv-lsp/settingProblems";
+const NOT_FORMATTED = "spv-lsp/notFormatted";
+
+/** Tells the server that we show these ourselves, so that it sends no `window/showMessage` in their place. */
+const OWN_NOTIFICATIONS: StaticFeature = {
+  fillClientCapabilities(capabilities) {
+    capabilities.experimental = { notifications: [SETTING_PROBLEMS, NOT_FORMATTED] };
+  },
+  getState: () => ({ kind: "static" }),
+  initialize: () => undefined,
+  clear: () => undefined,
+};
+
+export interface SettingProblem {
+  message: string;
+  key: string[];
+  location?: Location | null; // in an spv-lsp.toml
+  folder?: string | null; // else the URI of the workspace folder whose editor settings have it
+}
 
 export function isServed(editor: vscode.TextEditor | undefined): editor is vscode.TextEditor {
   return editor !== undefined && vscode.languages.match(DOCUMENTS, editor.document) > 0;
@@ -23,10 +48,14 @@ export class Server {
   private client: LanguageClient | undefined;
   private transitions = Promise.resolve();
   private starting = false;
+  private reported: SettingProblem[] = [];
   private readonly changed = new vscode.EventEmitter<void>();
   private readonly projectFiles = vscode.workspace.createFileSystemWatcher("**/spv-lsp.toml");
 
-  /** Fires when the server starts or stops, or its settings change. */
+  /** Why the server could not be started. */
+  failure: SettingProblem | undefined;
+
+  /** Fires when the server starts or stops, or its settings or their problems change. */
   readonly onDidChange = this.changed.event;
 
   constructor(
@@ -38,6 +67,10 @@ export class Server {
 
   get state(): "running" | "starting" | "stopped" {
     return this.starting ? "starting" : this.client?.isRunning() ? "running" : "stopped";
+  }
+
+  get problems(): SettingProblem[] {
+    return this.failure ? [this.failure] : this.reported;
   }
 
   /** Restarts queue up, so that two quick changes of a setting never leave two servers. */
@@ -63,20 +96,22 @@ export class Server {
     }
   }
 
-  /** Send a request about the cursor's position. */
-  async ask<Result>(method: string, editor: vscode.TextEditor): Promise<Result | null> {
+  /** Send a request about a position, by default the cursor's. */
+  async ask<Result>(method: string, editor: vscode.TextEditor, position?: vscode.Position): Promise<Result | null> {
     if (!this.client?.isRunning()) {
       throw new Error("The spv-lsp server is not running. Its log says why.");
     }
     const params: TextDocumentPositionParams = this.client.code2ProtocolConverter.asTextDocumentPositionParams(
       editor.document,
-      editor.selection.active,
+      position ?? editor.selection.active,
     );
     return this.client.sendRequest<Result | null>(method, params);
   }
 
   private async start(): Promise<void> {
     this.starting = true;
+    this.failure = undefined;
+    this.reported = [];
     this.changed.fire();
     try {
       const executable = await findServer(this.context, this.log);
@@ -85,12 +120,21 @@ export class Server {
       this.client.onDidChangeState(() => {
         this.changed.fire();
       });
+      this.client.registerFeature(OWN_NOTIFICATIONS);
+      this.client.onNotification(NOT_FORMATTED, explainFormatting);
+      this.client.onNotification(SETTING_PROBLEMS, ({ problems }: { problems: SettingProblem[] }) => {
+        this.reported = problems;
+        this.changed.fire();
+      });
       await this.client.start();
     } catch (error) {
       this.log.appendLine(String(error));
       // The client shows every other failure itself.
       if (error instanceof SetupError) {
-        void this.offerHelp(error);
+        this.failure = { message: error.message, key: [error.setting] };
+        if (!levelOf(error.setting)) {
+          void this.offerHelp(error); // there is no setting to underline
+        }
       }
     } finally {
       this.starting = false;
@@ -103,11 +147,27 @@ export class Server {
       documentSelector: DOCUMENTS,
       outputChannel: this.log,
       revealOutputChannelOn: RevealOutputChannelOn.Never,
-      initializationOptions: serverSettings,
+      initializationOptions: () => serverSettings(),
       synchronize: { fileEvents: this.projectFiles },
       middleware: {
         workspace: {
-          configuration: ({ items }) => items.map(({ section }) => (section === SECTION ? serverSettings() : null)),
+          configuration: ({ items }) =>
+            items.map(({ section, scopeUri }) =>
+              section === SECTION ? serverSettings(scopeUri ? vscode.Uri.parse(scopeUri) : undefined) : null,
+            ),
+        },
+        // The server would put the table of devices in a notification, where its columns are lost.
+        executeCommand: (command, args, next): unknown => {
+          if (command !== "spv-lsp.showDevices") {
+            return next(command, args);
+          }
+          const { line, character } = args[1] as Position;
+          return vscode.commands.executeCommand("spv-lsp.showRequirements", new vscode.Position(line, character));
+        },
+        provideCompletionItem: async (document, position, context, token, next) => {
+          const list = await next(document, position, context, token);
+          (Array.isArray(list) ? list : list?.items)?.forEach(adapt);
+          return list;
         },
       },
     };

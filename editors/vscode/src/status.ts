@@ -1,17 +1,29 @@
 // The status bar item: the target at the cursor, and the MLIR release that the file is read as.
 import * as vscode from "vscode";
-import { isServed, type Server } from "./server";
+import { reveal } from "./problems";
+import { isServed, type Server, type SettingProblem } from "./server";
 
 const DELAY_MS = 150;
-const REQUIREMENTS = "spv-lsp.showRequirements";
+// It takes no argument, since VS Code forgets those of a status item at every update, even in the middle of a click.
+const REVEAL = "spv-lsp.revealSetting";
 
-interface Status {
+/** The answer to `spv-lsp/status`. */
+export interface Status {
   release: number;
   pinned: boolean;
   target: { label: string; detail: string } | null;
+  runsOn: string | null;
+  preset: string | null;
+  presets: { name: string; detail: string }[];
+  devices: { name: string }[];
+  problems?: SettingProblem[];
+  projectKeys: string[];
 }
 
-type Look = Pick<vscode.StatusBarItem, "text" | "tooltip" | "command">;
+type Look = Pick<vscode.StatusBarItem, "text" | "tooltip" | "command"> & {
+  backgroundColor?: vscode.ThemeColor;
+  problem?: SettingProblem;
+};
 
 const STARTING: Look = { text: "$(loading~spin) spv-lsp", tooltip: "Starting", command: "spv-lsp.showLog" };
 const RUNNING: Look = { text: "$(chip) spv-lsp", tooltip: "Click to see the log.", command: "spv-lsp.showLog" };
@@ -21,16 +33,34 @@ const STOPPED: Look = {
   command: "spv-lsp.showLog",
 };
 
-function describe({ release, pinned, target }: Status): Look {
-  const mlir = `MLIR ${String(release)}`;
+/** A click leads to the first of the bad settings. */
+function alarm(text: string, problems: SettingProblem[], level: "warning" | "error"): Look {
+  const fileOf = ({ location }: SettingProblem) => (location ? "spv-lsp.toml: " : "");
   return {
-    text: `$(chip) ${target?.label ?? "No target"} · ${mlir}`,
+    text: `$(${level}) ${text}`,
+    tooltip: [...problems.map((problem) => fileOf(problem) + problem.message), "Click to go to the setting."].join(
+      "\n\n",
+    ),
+    command: REVEAL,
+    problem: problems[0],
+    backgroundColor: new vscode.ThemeColor(`statusBarItem.${level}Background`),
+  };
+}
+
+function describe({ release, pinned, target, runsOn, problems = [] }: Status): Look {
+  const mlir = `MLIR ${String(release)}`;
+  const summary = [target?.label ?? "No target", runsOn, mlir].filter(Boolean).join(" · ");
+  if (problems[0]) {
+    return alarm(`${summary} · ${problems[0].location ? "bad spv-lsp.toml" : "bad setting"}`, problems, "warning");
+  }
+  return {
+    text: `$(chip) ${summary}`,
     tooltip: [
       target?.detail ?? "No target here. Add a spirv.target_env, or set spv-lsp.target.",
       pinned ? `${mlir}, pinned.` : `${mlir}, detected. Set spv-lsp.mlirVersion to pin a release.`,
-      "Click to see what the module requires.",
+      "Click to choose a preset or devices, or to see what the module requires.",
     ].join("\n\n"),
-    command: REQUIREMENTS,
+    command: "spv-lsp.pickTarget",
   };
 }
 
@@ -39,11 +69,15 @@ export function showStatus(server: Server): vscode.Disposable {
   item.name = "SPIR-V Target";
   let timer: NodeJS.Timeout | undefined;
   let latest = 0;
+  let problem: SettingProblem | undefined;
 
   async function look(): Promise<Look | null> {
     const editor = vscode.window.activeTextEditor;
     if (!isServed(editor)) {
       return null;
+    }
+    if (server.failure) {
+      return alarm(`Not running: check ${["spv-lsp", ...server.failure.key].join(".")}`, [server.failure], "error");
     }
     if (server.state !== "running") {
       return server.state === "starting" ? STARTING : STOPPED;
@@ -55,12 +89,14 @@ export function showStatus(server: Server): vscode.Disposable {
   async function update(): Promise<void> {
     const turn = ++latest;
     // A request that an edit overtook fails. The last answer stays until that edit's diagnostics bring the next update.
-    const next = await look().catch(() => (item.command === REQUIREMENTS ? undefined : RUNNING));
+    const next = await look().catch(() => (item.text.includes("MLIR") ? undefined : RUNNING));
     if (turn !== latest || next === undefined) {
       return;
     }
     if (next) {
-      Object.assign(item, next).show();
+      const { text, tooltip, command, backgroundColor } = next;
+      Object.assign(item, { text, tooltip, command, backgroundColor }).show();
+      problem = next.problem;
     } else {
       item.hide();
     }
@@ -72,6 +108,7 @@ export function showStatus(server: Server): vscode.Disposable {
   }
 
   return vscode.Disposable.from(
+    vscode.commands.registerCommand(REVEAL, () => problem && reveal(problem)),
     server.onDidChange(schedule),
     vscode.window.onDidChangeActiveTextEditor(schedule),
     vscode.window.onDidChangeTextEditorSelection(schedule),
