@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+import unicodedata
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -38,8 +39,13 @@ def range_of_key(source: Source, key: tuple[str, ...]) -> Range | None:
     return found
 
 
-def range_of_error(source: Source, error: Exception) -> Range:
-    """From the place that tomllib names to the end of its line."""
+def not_toml(file: Path, source: Source, error: Exception) -> SettingProblem:
+    """It reaches from the place that tomllib names to the end of that line."""
     place = _place_of_error(str(error))
     start = source.clamp(Position(int(place[1]) - 1, int(place[2]) - 1)) if place else source.end
-    return Range(start, Position(start.line, len(source.line(start.line))))
+    line = source.line(start.line)
+    message = f"not valid TOML, so none of it applies: {error}"
+    # A no-break space or a curly quote, as in text copied from a web page, looks like the right character.
+    if not (culprit := line[start.column : start.column + 1]).isascii() and (name := unicodedata.name(culprit, "")):
+        message += f"; the character there is a {name.lower()}"
+    return SettingProblem(message, (), str(file), file, Range(start, Position(start.line, len(line))))

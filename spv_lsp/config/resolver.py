@@ -10,7 +10,7 @@ from functools import lru_cache
 from pathlib import Path
 
 from spv_lsp.config.exclusion import Exclusion
-from spv_lsp.config.problems import SettingProblem, range_of_error, range_of_key
+from spv_lsp.config.problems import SettingProblem, not_toml, range_of_key
 from spv_lsp.config.settings import Settings, parse_settings
 from spv_lsp.devices.device import Device
 from spv_lsp.dialect.files import DialectError, read_dialect
@@ -121,9 +121,7 @@ def _project(file: Path, _: _Stamp) -> _Project:
         problem = SettingProblem(f"cannot be read: {error.strerror}", (), str(file), file)
         return _Project(file, Settings(problems=(problem,)))
     except (NotText, ValueError, RecursionError) as error:
-        message = f"not valid TOML, so none of it applies: {error}"
-        problem = SettingProblem(message, (), str(file), file, range_of_error(Source(text), error))
-        return _Project(file, Settings(problems=(problem,)))
+        return _Project(file, Settings(problems=(not_toml(file, Source(text), error),)))
     project = _Project(file, parse_settings(table, str(file), file.parent, is_project_file=True), Source(text))
     problems = tuple(
         project.placed(problem) if number < _MOST_PROBLEMS_PLACED else replace(problem, file=file)

@@ -184,6 +184,8 @@ class Reader:
         text = self.text(span)
         if text.startswith("%"):
             return "a value"
+        if text == "\x1b":
+            return "a terminal's colour code"
         if MASK in text:
             return "a location" if text.startswith("#") else "a number"
         braces = text.translate({0xE001: "{", 0xE002: "}"})

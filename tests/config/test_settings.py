@@ -38,6 +38,7 @@ def test_an_editors_empty_values_are_unset():
         ({"dialect": "d.json"}, "dialect: 'd.json' is relative"),
         ({"dialect": r"\\host\share\d.json"}, r"dialect: '\\host\share\d.json' is a network path"),
         ({"dialect": r"/\host/share"}, r"dialect: '/\host/share' is a network path"),
+        ({"devices": [r"\/host/share/gpu.json"]}, r"devices: '\/host/share/gpu.json' is a network path"),
         ({"exclude": ["build"]}, "exclude: this setting belongs in spv-lsp.toml"),
         ({"severity": "off"}, "severity: expected a table"),
     ],
@@ -91,14 +92,15 @@ def test_only_the_nearest_file_counts_and_changes_are_seen(tmp_path):
     ("text", "message"),
     [
         ("target = vulkan1.1", "not valid TOML, so none of it applies: Invalid value (at line 1, column 10)"),
+        ('target =\xa0"vulkan1.1"', "column 9); the character there is a no-break space"),
         ("a = " + "[" * 5000, "not valid TOML"),
         ('dialect = "none.json"', "none.json is not a file"),
         ('dialect = "spv-lsp.toml"', "dialect: "),
     ],
-    ids=["syntax", "deep", "missing-dialect", "damaged-dialect"],
+    ids=["syntax", "invisible", "deep", "missing-dialect", "damaged-dialect"],
 )
 def test_unusable_files(tmp_path, text, message):
-    (tmp_path / "spv-lsp.toml").write_text(text)
+    (tmp_path / "spv-lsp.toml").write_text(text, encoding="utf-8")
     found = resolve(tmp_path, Settings(target=TRIPLE))
     [problem] = found.problems
     assert message in str(problem)

@@ -152,3 +152,8 @@ def test_deleting_and_restoring_each_line_equals_a_fresh_open():
             analysis.edit(where, text)
             fresh = analyse(analysis.source.text)
             assert (analysis.diagnostics(), outline(analysis)) == (fresh.diagnostics(), outline(fresh)), number
+
+
+def test_a_colour_code_in_the_ir_is_named():
+    [found] = analyse("\x1b[32m// passed\x1b[0m\n").diagnostics()
+    assert found.message == "expected an op, found a terminal's colour code"
