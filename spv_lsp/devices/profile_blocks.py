@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import reduce
+from operator import or_
 
 from spv_lsp.devices.device import Limits, MatrixShape
 from spv_lsp.devices.json_values import Json, items, number, numbers, table, text, wrong
@@ -79,14 +81,16 @@ def _members(structs: Json) -> Iterator[tuple[str, object]]:
 
 
 def _flags(properties: Json, key: str) -> list[str]:
-    """The single bits of a mask, which is a list of names or a number. A name such as ..._ALL stands for several."""
+    """The single bits of a mask, which is a list of names or a number.
+
+    A name such as VK_SHADER_STAGE_ALL counts only if it stands alone: exporters add it to masks that are not full.
+    """
     bits = vulkan.flag_bits(key)
-    if isinstance(properties.get(key), int):
-        mask = properties[key]
+    if isinstance(properties.get(key), list):
+        named = [bits.get(str(name), 0) for name in properties[key]]
+        mask = reduce(or_, [bit for bit in named if bit.bit_count() == 1] or named, 0)
     else:
-        mask = 0
-        for name in items(properties, key):
-            mask |= bits.get(str(name), 0)
+        mask = number(properties, key) or 0
     return [name for name, bit in bits.items() if bit.bit_count() == 1 and bit & mask]
 
 

@@ -63,6 +63,15 @@ def test_a_stage_that_stands_for_several(tmp_path):
     assert {"Vertex", "Geometry", "Fragment"} < device.limits.subgroup_stages
 
 
+def test_such_a_stage_is_ignored_beside_single_ones(tmp_path):
+    stages = ["VK_SHADER_STAGE_FRAGMENT_BIT", "VK_SHADER_STAGE_COMPUTE_BIT", "VK_SHADER_STAGE_ALL"]
+    properties = {"VkPhysicalDeviceSubgroupProperties": {"supportedStages": stages}}
+    assert loaded(tmp_path, vulkaninfo("A", properties=properties))[0].limits.subgroup_stages == {
+        "Fragment",
+        "GLCompute",
+    }
+
+
 def test_what_a_version_guarantees_is_added_unless_it_is_denied(tmp_path):
     silent, denying = loaded(
         tmp_path,

@@ -129,3 +129,26 @@ def test_an_unused_capability_is_removed_with_one_comma(before, after):
     text = module(f"v1.0, {before}, []", "")
     (fix,) = offered(text)
     assert apply_edits(text, list(fix.edits)) == module(f"v1.0, {after}, []", "")
+
+
+def calling(op, capability, models):
+    target = f"#spirv.target_env<#spirv.vce<v1.0, [{capability}], []>, #spirv.resource_limits<>>"
+    function = f'spirv.func @f(%x: f32, %y: f64) "None" {{\n%r = {op}\nspirv.Return\n}}'
+    return f"spirv.module {models} attributes {{spirv.target_env = {target}}} {{\n{function}\n}}\n"
+
+
+@pytest.mark.parametrize(
+    ("op", "capability", "models", "other"),
+    [
+        ("spirv.CL.exp %x : f32", "Shader", "Logical GLSL450", "spirv.GL.Exp"),
+        ("spirv.GL.InverseSqrt %x : f32", "Kernel", "Logical OpenCL", "spirv.CL.rsqrt"),
+        ("spirv.CL.exp %y : f64", "Shader", "Logical GLSL450", None),  # GL.Exp takes no f64
+        ("spirv.Undef : vector<8xf32>", "Shader", "Logical GLSL450", None),  # Vector16 implies Kernel
+    ],
+)
+def test_a_shader_never_gains_kernel_nor_a_kernel_shader(op, capability, models, other):
+    assert f"[{capability}, Float64]" in mended(calling(op, capability, models))
+    analysis = analyse(calling(op, f"{capability}, Float64", models))
+    (found,) = (one for one in analysis.diagnostics() if one.code == "missing-capability")
+    preferred = [fix.edits[0].text for fix in (*found.fixes, *Fixer(analysis).fixes(found)) if fix.preferred]
+    assert preferred == ([other] if other else [])

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import logging
 from collections.abc import Callable, Iterable, Iterator, Set
 from dataclasses import replace
 from itertools import chain
@@ -17,6 +16,7 @@ from spv_lsp.checks.engine.requirement_groups import (
     has_entry_point,
     sample,
 )
+from spv_lsp.checks.engine.running import crashed
 from spv_lsp.checks.queries.shortfalls import Shortfall, declaration, shortfall_of_op
 from spv_lsp.checks.rules.target.triples import excesses, surpluses
 from spv_lsp.devices.device import MatrixShape
@@ -32,7 +32,7 @@ from spv_lsp.targets.target import Target, module_of, requires_of, target_of, ta
 from spv_lsp.targets.verdicts import circumstances, held_against, is_error
 from spv_lsp.text.diagnostic import Severity
 
-_log = logging.getLogger(__name__)
+_Findings = dict[Statement | None, list[Finding]]
 
 
 class TargetCheck:
@@ -40,8 +40,8 @@ class TargetCheck:
 
     def __init__(self, usage: RequirementGroups, default: Target | None, devices: DeviceSet) -> None:
         self.usage, self.default, self.devices = usage, default, devices
-        self._of_targets: dict[Statement | None, list[Finding]] = {}
-        self._of_modules: dict[Statement | None, list[Finding]] = {}
+        self._of_targets: _Findings = {}
+        self._of_modules: _Findings = {}
         self._module_of: dict[Statement | None, Statement] = {}
         self.target_scopes: dict[Statement, dict[Statement | None, None]] = {}  # in each spirv.module, itself included
 
@@ -55,9 +55,9 @@ class TargetCheck:
         modules: set[Statement] = set()
         for target_scope in stale:
             modules.update(self._refile(target_scope))
-            _keep(self._of_targets, target_scope, self._against_target(target_scope))
+            self._keep(self._of_targets, target_scope, self._against_target(target_scope))
         for module in modules:
-            _keep(self._of_modules, module, self._against_requires(module))
+            self._keep(self._of_modules, module, self._against_requires(module))
 
     def problems(self) -> Iterator[Finding]:
         return chain.from_iterable(chain(self._of_targets.values(), self._of_modules.values()))
@@ -68,6 +68,16 @@ class TargetCheck:
             for target_scope in self.target_scopes.get(module, ())
             for group in self.usage.groups[target_scope].values()
         ]
+
+    def _keep(self, table: _Findings, scope: Statement | None, findings: Iterator[Finding]) -> None:
+        table.pop(scope, None)
+        try:
+            found = list(findings)
+        except Exception as error:  # a crash here must not silence the other checks
+            place = scope or next(iter(self.usage.groups[None].values())).earliest(1)[0]
+            found = [(place, problem) for problem in crashed("the check against targets", error, place)]
+        if found:
+            table[scope] = found
 
     def _refile(self, target_scope: Statement | None) -> Iterator[Statement]:
         """Yields the module that a target scope was in, and the one that it is in."""
@@ -104,15 +114,6 @@ class TargetCheck:
             if not has_entry_point(groups):
                 needs.add(capability("Linkage"))
             yield from ((module, problem) for problem in surpluses(requires, needs))
-
-
-def _keep(table: dict[Statement | None, list[Finding]], key: Statement | None, findings: Iterator[Finding]) -> None:
-    table.pop(key, None)
-    try:
-        if found := list(findings):
-            table[key] = found
-    except Exception:  # a crash here must not silence the other checks
-        _log.exception("could not check %r against its target", key)
 
 
 def _clear(groups: Iterable[RequirementGroup]) -> list[RequirementGroup]:

@@ -4,50 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import lru_cache
 
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
 from spv_lsp.checks.queries.global_uses import entry_points_by_use, used_variables
+from spv_lsp.checks.queries.layout import SCALAR, is_decorated, size_of
 from spv_lsp.checks.queries.limits import PUSH_CONSTANTS, SHARED_MEMORY, Amount, beyond_limits, is_stated
 from spv_lsp.checks.queries.module import pointer_of
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.types import (
-    BOOL,
-    UNKNOWN,
-    ArrayType,
-    FloatType,
-    IntegerType,
-    MatrixType,
-    PointerType,
-    StructType,
-    Type,
-    VectorType,
-)
+from spv_lsp.model.types import UNKNOWN, StructType, Type
 from spv_lsp.text.spelling import shortened
 
 _MOST_VARIABLES_SHOWN = 4
 
 
-@lru_cache(maxsize=4096)
-def _least_size(of: Type, is_laid_out: bool) -> int:
-    """The bytes that a value is sure to take. Only offsets and strides that a driver must follow add padding."""
-    if isinstance(of, IntegerType | FloatType):
-        return 4 if of is BOOL else of.width // 8
-    if isinstance(of, VectorType):
-        return of.length * _least_size(of.element, is_laid_out)
-    if isinstance(of, MatrixType):
-        return of.columns * _least_size(of.element, is_laid_out)
-    if isinstance(of, ArrayType):
-        element = _least_size(of.element, is_laid_out)
-        return (of.length - 1) * (of.stride if is_laid_out and of.stride else element) + element
-    if isinstance(of, StructType):
-        sizes = [(member.offset, _least_size(member.type, is_laid_out)) for member in of.members]
-        ends = [offset + size for offset, size in sizes if is_laid_out and offset is not None]
-        return max(ends) if ends else sum(size for _, size in sizes)
-    return 4 if isinstance(of, PointerType) else 0
+def _least_size(variable: Statement) -> int:
+    """Drivers lay shared memory out as they like, so only the tightest rules give a size that is sure."""
+    return size_of(_content(variable), SCALAR) or 0
 
 
 def _content(variable: Statement) -> Type:
@@ -55,8 +30,9 @@ def _content(variable: Statement) -> Type:
     return pointer.element if pointer else UNKNOWN
 
 
-def _is_block(of: Type) -> bool:
-    return isinstance(of, StructType) and any(decoration.name == "Block" for decoration in of.decorations)
+def _is_block(variable: Statement) -> bool:
+    content = _content(variable)
+    return isinstance(content, StructType) and is_decorated(content, "Block")
 
 
 def _name(op: Statement) -> str:
@@ -65,8 +41,8 @@ def _name(op: Statement) -> str:
 
 def _shared_memory(function: Statement, variables: Sequence[Statement], context: Context) -> Iterator[Problem]:
     """It is shown at the largest variable. Blocks in shared memory all start at the same byte."""
-    sizes = {one: _least_size(_content(one), _is_block(_content(one))) for one in variables}
-    blocks = [size for one, size in sizes.items() if _is_block(_content(one))]
+    sizes = {one: _least_size(one) for one in variables}
+    blocks = [size for one, size in sizes.items() if _is_block(one)]
     total = sum(sizes.values()) - sum(blocks) + max(blocks, default=0)
     largest, *others = sorted(sizes, key=lambda one: -sizes[one])[:_MOST_VARIABLES_SHOWN]
     notes = tuple(Related(one, None, f"{_name(one)} takes {sizes[one]} of those bytes") for one in others)
@@ -96,6 +72,6 @@ def resource_limit_of_shared_memory_by_abi(op: Statement, context: Context) -> I
     when=lambda op: (pointer := pointer_of(op)) and pointer.storage_class == "PushConstant",
 )
 def resource_limit_of_push_constants(op: Statement, context: Context) -> Iterator[Problem]:
-    size = _least_size(_content(op), True)
+    size = _least_size(op)
     amount = Amount(PUSH_CONSTANTS, size, f"the push constants {_name(op)} take {size} bytes")
     yield from beyond_limits(op, context, op.parsed.span_of("type"), amount)
