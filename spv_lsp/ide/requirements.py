@@ -14,8 +14,6 @@ from spv_lsp.ir.values import find_symbol
 from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType
-from spv_lsp.targets.feature_uses import FeatureNeed, feature_uses_of
-from spv_lsp.targets.host import HostNeeds, host_needs
 from spv_lsp.targets.requirement_uses import UNCLEAR, requirement_uses_of
 from spv_lsp.targets.requirements import (
     LOWEST_VERSION,
@@ -27,10 +25,10 @@ from spv_lsp.targets.requirements import (
     spell,
 )
 from spv_lsp.targets.solving import grown, listing_needs
-from spv_lsp.targets.target import api_of, module_of, requires_of, target_of, target_scope_of
+from spv_lsp.targets.target import module_of, requires_of, target_of, target_scope_of
 from spv_lsp.targets.triple import Triple
 from spv_lsp.targets.unused import is_unobservable
-from spv_lsp.targets.verdicts import circumstances, device_circumstances, shapes_minimal_triple, specified_under
+from spv_lsp.targets.verdicts import circumstances, shapes_minimal_triple
 from spv_lsp.text.diagnostic import Fix
 from spv_lsp.text.source import Position
 
@@ -55,6 +53,7 @@ class Requirements:
     module: Statement
     triple: Triple
     is_complete: bool  # False if an error hides what some op needs
+    samples: list[ParsedOp]  # one op for each different set of needs
     _groups: dict[Requirement, list[RequirementGroup]]
     _others: dict[Requirement, Cause]
 
@@ -132,7 +131,7 @@ def requirements_of(analysis: Analysis, module: Statement) -> Requirements:
         for name in names:
             for need in listing_needs(triple, enum, name):
                 others.setdefault(need, Cause(f"the {enum.lower()} {name}"))
-    return Requirements(module, triple, len(groups) == len(everything), users, others)
+    return Requirements(module, triple, len(groups) == len(everything), list(map(sample, groups)), users, others)
 
 
 def _binding(parsed: ParsedOp, facts: set[str]) -> Iterator[RequirementUse]:
@@ -166,20 +165,3 @@ def _interface_needs(entry: Statement) -> Iterator[tuple[Requirement, Cause]]:
         if isinstance(pointer, PointerType) and pointer.storage_class not in ("Input", "Output"):
             subject = f"an entry point that lists a variable in {pointer.storage_class}"
             yield at_least((1, 4)), Cause(subject, entry.range().start)
-
-
-def host_needs_of(analysis: Analysis, found: Requirements) -> HostNeeds | None:
-    """For what the module will declare: its `requires`, mended, or else the minimal triple."""
-    module, written = found.module, requires_of(found.module)
-    api = api_of(module, target_of(module, analysis.default_target))
-    if api not in ("Vulkan", "OpenCL"):
-        return None
-    groups = [group for group in analysis.checker.targets.groups_in(module) if UNCLEAR not in group.needs]
-    ops = [group.earliest(1)[0].parsed for group in sorted(groups, key=lambda group: order(group.earliest(1)[0]))]
-    facts = device_circumstances(module, api)
-    base = written.listed if written and written.is_whole else found.triple
-    triple = grown(base, [use.need for op in ops for use in specified_under(op, facts)])
-    if not has_entry_point(groups):  # it is yet to be linked
-        triple = triple.without("Linkage")
-    uses = (use for op in ops for use in feature_uses_of(op))
-    return host_needs(api, triple, [(use.need, use.subject) for use in uses if isinstance(use.need, FeatureNeed)])

@@ -7,7 +7,8 @@ from typing import Any
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.ide.device_reports import device_reports, report_as_json, table_lines
-from spv_lsp.ide.requirements import Cause, host_needs_of, modules_of, requirements_of
+from spv_lsp.ide.host_needs import host_needs_of
+from spv_lsp.ide.requirements import Cause, modules_of, requirements_of
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.targets.host import HostNeeds
 from spv_lsp.targets.requirements import spell

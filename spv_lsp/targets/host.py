@@ -101,7 +101,8 @@ def _of_vulkan(version: Version, items: Sequence[str], features: Features) -> It
     for need, cause in features:
         yield from extension_among([need.extension] if need.extension else [], cause)
         is_property = any(way.property == need.feature for way in _enablers(need.refines or ""))
-        yield "property" if is_property else "feature", need.feature, cause
+        if need.feature != need.extension:
+            yield "property" if is_property else "feature", need.feature, cause
 
 
 def _of_opencl(version: Version, items: Sequence[str], features: Features) -> Iterator[_Found]:

@@ -87,6 +87,13 @@ def test_a_used_capability_is_reported_at_its_use_alone(five):
     assert messages(shader(DOUBLE, head="requires #spirv.vce<v1.0, [Shader, Float64], []>"), five) == [LACK_DOUBLE]
 
 
+def test_a_capability_and_its_extension_are_one_lack(five):
+    built_in = 'spirv.GlobalVariable @warps built_in("WarpsPerSMNV") : !spirv.ptr<i32, Input>'
+    head = "requires #spirv.vce<v1.0, [Shader, ShaderSMBuiltinsNV], [SPV_NV_shader_sm_builtins]>"
+    (message,) = messages(shader("", built_in, head), five)
+    assert "ShaderSMBuiltinsNV (shaderSMBuiltins), which 5 of 5 devices lack" in message
+
+
 def test_no_capability_comes_by_implication(tmp_path):
     devices = loaded(tmp_path, vulkaninfo("A", "1.3.0"))
     assert "DotProductInput4x8Bit" in devices[0].capabilities

@@ -123,6 +123,29 @@ def test_what_a_vulkan_host_must_enable(text, version, names):
     assert [item["name"] for item in host["items"]] == names.split()
 
 
+@pytest.mark.parametrize(
+    ("storage_class", "members", "names"),
+    [
+        ("StorageBuffer", "f32 [0], vector<3xf32> [16]", []),
+        ("StorageBuffer", "f32 [0], vector<3xf32> [4]", ["VK_KHR_relaxed_block_layout"]),
+        (
+            "Uniform",
+            "!spirv.array<4 x f32, stride=4> [0]",
+            ["VK_KHR_uniform_buffer_standard_layout", "uniformBufferStandardLayout"],
+        ),
+        (
+            "PushConstant",
+            "!spirv.array<4 x vector<3xf32>, stride=12> [0]",
+            ["VK_EXT_scalar_block_layout", "scalarBlockLayout"],
+        ),
+    ],
+)
+def test_the_layout_features_that_a_host_must_enable(storage_class, members, names):
+    variable = f"spirv.GlobalVariable @b : !spirv.ptr<!spirv.struct<({members}), Block>, {storage_class}>"
+    host = as_json(analyse(f"spirv.module Logical GLSL450 {{\n{variable}\n}}"))["modules"][0]["host"]
+    assert [item["name"] for item in host["items"] if item["causes"] == ["the layout of @b"]] == names
+
+
 def test_what_an_opencl_host_must_check():
     host = as_json(analyse(module_of("Physical64 OpenCL", HALF)))["modules"][0]["host"]
     assert [item["name"] for item in host["items"]] == [

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.engine.requirement_groups import RequirementGroup, blamed, has_entry_point, sample
 from spv_lsp.checks.queries.device_shortfalls import device_shortfall, takes_no_spirv
+from spv_lsp.dialect import khronos
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import Keyword
 from spv_lsp.model.parsed_op import ParsedOp
@@ -87,9 +88,24 @@ def _lacking(groups: list[RequirementGroup], among: DeviceSet, uses: _Uses) -> d
     """The needs that some device does not meet, each with its users."""
     found: dict[DeviceNeed, list[RequirementGroup]] = {}
     for group in groups:
-        for need in dict.fromkeys(use.need for use in uses(sample(group)) if among.lacking(use.need)):
-            found.setdefault(need, []).append(group)
+        unmet = dict.fromkeys(use.need for use in uses(sample(group)) if among.lacking(use.need))
+        capabilities = [need for need in unmet if isinstance(need, Requirement) and need.kind == "capability"]
+        for need in unmet:
+            if not _goes_with(need, capabilities, among):
+                found.setdefault(need, []).append(group)
     return found
+
+
+def _goes_with(need: DeviceNeed, capabilities: Iterable[Requirement], among: DeviceSet) -> bool:
+    """Whether it is the extension that defines one of some capabilities, which the same devices lack."""
+    if not isinstance(need, Requirement) or need.kind != "extension":
+        return False
+    for other in capabilities:
+        entries = filter(None, (khronos.enumerant("Capability", name) for name in other.names))
+        is_its_own = any(not set(need.names).isdisjoint(entry.extensions) for entry in entries)
+        if is_its_own and set(among.lacking(need)) <= set(among.lacking(other)):
+            return True
+    return False
 
 
 def _has_own_rule(need: DeviceNeed, api: str, requires: Target | None, is_finished: bool) -> bool:
@@ -111,7 +127,9 @@ def _of_declared(
     """A driver refuses a module for what it declares, used or not. What an op was blamed for is not said again."""
     triple = requires.triple
     items: list[tuple[Keyword, Requirement]] = [(keyword, capability(keyword.name)) for keyword in triple.capabilities]
-    items += [(keyword, among.declaring(keyword.name)) for keyword in triple.extensions]
+    capabilities = [need for _, need in items]
+    extensions = ((keyword, among.declaring(keyword.name)) for keyword in triple.extensions)
+    items += [(keyword, need) for keyword, need in extensions if not _goes_with(need, capabilities, among)]
     items += [(triple.version, at_least(requires.version))] if requires.version else []
     for keyword, need in items:
         stopped = set(among.lacking(need)) if keyword.case else set()
