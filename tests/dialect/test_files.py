@@ -3,6 +3,7 @@ import json
 import shutil
 
 import pytest
+from marks import analyse
 from tools import llvm_tool
 
 from spv_lsp.cli import dialect as command
@@ -11,6 +12,7 @@ from spv_lsp.dialect.files import DialectError, import_dialect, read_dialect
 from spv_lsp.dialect.generate import sources, tablegen
 from spv_lsp.dialect.generate.ops import dialect_of
 from spv_lsp.dialect.model import Relation, TypePattern
+from spv_lsp.dialect.source_dialects import source_op
 from spv_lsp.dialect.summaries import summary
 
 SHIPPED = jsonlines.shipped("mlir-22.jsonl")
@@ -32,6 +34,15 @@ def SPIRV_EngageOp : SPIRV_Op<"Engage", [AllTypesMatch<["speed", "result"]>, Pre
   let results = (outs SPIRV_Float:$result);
   let assemblyFormat = "operands attr-dict `:` type($speed) `,` type($fuel)";
 }
+"""
+NEW_MATH_OP = """
+def Math_SigmoidOp : Math_FloatUnaryOp<"sigmoid"> { let summary = "Squashes a float."; }
+"""
+KERNEL = """
+    func.func @f(%x: f32, %n: i32) attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<>}} {{
+      %y = {}
+      return
+    }}
 """
 
 
@@ -55,7 +66,7 @@ def installed_include(release):
 
 @pytest.fixture(scope="module")
 def fork(tmp_path_factory):
-    """A checkout of 22 with one capability and one op more."""
+    """A checkout of 22 with one capability, one op of SPIR-V and one of math more."""
     source = installed_include(22)
     root = tmp_path_factory.mktemp("llvm-project")
     include = root / "mlir/include"
@@ -68,6 +79,8 @@ def fork(tmp_path_factory):
     base.write_text(before + NEW_CAPABILITY + marker + after.replace("[", "[SPIRV_C_WarpDrive,", 1))
     with (include / tablegen.OPS_FILE).open("a") as ops:
         ops.write(NEW_OP)
+    with (include / "mlir/Dialect/Math/IR/MathOps.td").open("a") as ops:
+        ops.write(NEW_MATH_OP)
     return root
 
 
@@ -96,6 +109,36 @@ def test_what_is_not_understood_of_a_fork_goes_unchecked(imported):
     op = read_dialect(imported).ops["spirv.Engage"]
     assert [value.constraint for value in op.operands] == [(TypePattern("float", (16, 32, 64)),), (TypePattern("any"),)]
     assert op.relations == (Relation("same-type", ("speed", "result")),)
+
+
+def codes(op, dialect):
+    return [found.code for found in analyse(KERNEL.format(op), dialect=dialect).diagnostics()]
+
+
+def test_a_forks_source_dialects_are_checked_as_it_declares_them(imported):
+    dialect = read_dialect(imported)
+    assert summary(source_op(dialect, "math.sigmoid")) == "Squashes a float."
+    assert codes("math.sigmoid %x : f32", dialect) == []
+    assert codes("math.sigmoid %n : i32", dialect) == ["type-not-allowed"]
+    assert codes("math.sigmod %x : f32", dialect) == ["unknown-op"]
+    assert codes("arith.select %x, %x : f32", dialect) == ["syntax-error"]
+
+
+def test_a_file_without_source_dialects_gives_types_but_raises_no_alarm_about_them(tmp_path):
+    """The first release of spv-lsp wrote such files."""
+    (tmp_path / "stored.jsonl").write_text(with_header(imported=True))
+    dialect = read_dialect(tmp_path / "stored.jsonl")
+    assert (len(dialect.ops), dialect.sources) == (306, {})
+    for op in ("math.sigmoid %x : f32", "math.sqrt precisely %x : f32", "math.sqrt %n : i32"):
+        assert codes(op, dialect) == []
+    assert codes("math.sqrt %n : f32", dialect) == ["type-mismatch"]
+
+
+def test_a_stored_format_that_cannot_be_read_leaves_its_op_unchecked(tmp_path):
+    body = BODY.replace('"key":"Undef","format":"', '"key":"Undef","format":"& ')
+    (tmp_path / "stored.jsonl").write_text(with_header(body, imported=True))
+    assert body != BODY
+    assert codes("spirv.Undef & : f32", read_dialect(tmp_path / "stored.jsonl")) == []
 
 
 def test_a_shipped_release_must_be_understood_in_full(dump):

@@ -21,6 +21,7 @@ These lines are optional, and save writing a whole module:
     tools: TEXT     a part of what the serializer or spirv-val says, or `nothing` if they miss a rule of the
                     specification. Cases in `mlir/` are judged by mlir-opt instead.
     with %x: f32    puts the lines after it into a function with these arguments
+    kernel %x: f32  the same for gpu, arith and the like: a func.func that is bound for SPIR-V, but has no target
     in MODEL ...    makes a module with the entry point @main of that execution model; the lines after it declare things
                     before @main. Further words are a version (v1.3 if none), `vulkan` or `opencl` for a target of that
                     API, the models (`Physical32/OpenCL`), capabilities and extensions.
@@ -39,6 +40,7 @@ _CHOICE = re.compile(r"([«\u2039])([^→»\u203a]*)(?:→([^»\u203a]*))?[»\u2
 _FRAME = re.compile(r"in (.*?)$\n?(.*?)(?:^main\b(.*?)$\n?(.*?))?(?:^(modes)$\n?(.*))?", re.MULTILINE | re.DOTALL)
 _START, _END = "\x02", "\x03"  # stand around the range while a text is put into its frame
 _USUAL_MODES = {"GLCompute": '"LocalSize", 1, 1, 1', "Fragment": '"OriginUpperLeft"'}
+_ABI = "spirv.entry_point_abi = #spirv.entry_point_abi<>"
 _APIS = {"vulkan": "Vulkan", "opencl": "OpenCL"}
 
 
@@ -102,6 +104,7 @@ def _framed(text, release):
     if frame := _FRAME.fullmatch(text):
         text = _module(*frame.groups(""))
     text = re.sub(r"(?ms)^with\b ?(.*?)$(.*)", r'spirv.func @test(\1) "None" {\2\nspirv.Return\n}', text)
+    text = re.sub(r"(?ms)^kernel\b ?(.*?)$(.*)", rf"func.func @test(\1) attributes {{{_ABI}}} {{\2\nreturn\n}}", text)
     return text.replace("spirv.", "spv.") if release == 15 else text
 
 

@@ -16,7 +16,7 @@ def is_source(op: ParsedOp) -> bool:
 
 def width_of(scalar: Type) -> int | None:
     if isinstance(scalar, IntegerType | FloatType):
-        return 19 if str(scalar) == "tf32" else scalar.width
+        return None if str(scalar) == "tf32" else scalar.width  # it has 32 bits in some releases, and 19 in others
     return _INDEX_BITS if scalar is INDEX else None
 
 

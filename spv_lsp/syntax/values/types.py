@@ -238,7 +238,7 @@ def _read_mma_matrix(reader: Reader) -> Type:
     if shape is None or len(shape) != 2 or not shape[0] or not shape[1]:
         raise Mismatch("an MMA matrix has two dimensions, such as 16x16", first.span, "invalid-type")
     at, element = reader.peek(), read_type(reader)
-    if str(element) not in _MMA_ELEMENTS and element is not UNKNOWN:
+    if str(element) not in (*_MMA_ELEMENTS, "si32", "ui32") and element is not UNKNOWN:
         message = f"an MMA matrix holds {listing(_MMA_ELEMENTS)}, not {shortened(str(element))}"
         raise Mismatch(message, reader.since(at), "invalid-type")
     reader.expect(",")

@@ -41,6 +41,11 @@ def _is_alignment(value: Attribute) -> bool:
     return is_power_of_two(value.value) and value.value != 1 << 31  # which is negative as an i32
 
 
+def _is_index_list(value: Attribute) -> bool:
+    """One that may hold values too, as in `[%i, 4]`, is read as a dense array."""
+    return isinstance(value, attr.DenseArrayAttr) or _array(_integer(I64))(value)
+
+
 def _is_wide_alignment(value: Attribute) -> bool:
     return isinstance(value, attr.IntegerAttr) and value.type is I64 and is_power_of_two(value.value)
 
@@ -72,7 +77,7 @@ _KINDS: dict[str, tuple[str, Test]] = {
     "i64-alignment": ("an i64 that is a power of two", _is_wide_alignment),
     "index": ("an index, such as 16 : index", _integer(INDEX)),
     "array": ("a list in square brackets", _instance(attr.ArrayAttr)),
-    "i64-array": ("a list of integers, such as [0, 1]", _array(_integer(I64))),
+    "i64-array": ("a list of integers, such as [0, 1]", _is_index_list),
     "dense-i64-array": ("a dense array, such as array<i64: 0>", _instance(attr.DenseArrayAttr)),
     "dict-array": ("a list of dictionaries", _array(_instance(attr.DictionaryAttr))),
 }

@@ -83,10 +83,13 @@ def _shape(op: ParsedOp, found: Type) -> object:
 def _same_shape(op: ParsedOp, relation: Relation) -> Iterator[Problem]:
     values = _typed(op, relation)
     for name, found in values[1:]:
-        if _shape(op, found) != _shape(op, values[0][1]) and not (
-            op.is_source and _have_open_shapes(found, values[0][1])
-        ):
-            yield different_shapes(op, values[0][0], name)
+        first, wanted = values[0]
+        if _shape(op, found) == _shape(op, wanted):
+            continue
+        if not op.is_source:
+            yield different_shapes(op, first, name)
+        elif not _have_open_shapes(found, wanted):
+            yield must_be(SHAPE_MISMATCH, op, name, f"of the same shape as {role(op, first)}", shown(wanted))
 
 
 def _same_rank(op: ParsedOp, relation: Relation) -> Iterator[Problem]:

@@ -71,6 +71,9 @@ def return_mismatch_of_yield(op: Statement, context: Context) -> Iterator[Proble
 def argument_mismatch_of_while(op: Statement, context: Context) -> Iterator[Problem]:
     """The operands go round through the first region, and the results through the second."""
     regions = [context.blocks(region) for region in op.regions]
+    if len(regions) == 2 and not all(regions):
+        message = f"{op.parsed.name} needs a first region that ends with scf.condition, and a second with scf.yield"
+        yield MISSING_TERMINATOR.at(None, message)
     if [len(blocks) for blocks in regions] != [1, 1]:
         return
     name, carried, results = op.parsed.name, op.parsed.types_of("inits"), op.parsed.results or []

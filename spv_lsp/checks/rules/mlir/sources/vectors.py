@@ -12,13 +12,15 @@ from spv_lsp.checks.codes.syntax import INVALID_INDEX
 from spv_lsp.checks.queries.source_ops import is_poison_index, is_source, width_of
 from spv_lsp.checks.queries.wording import must_be, shown, type_span
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import VectorType, same
+from spv_lsp.model.types import ShapedType, VectorType, same
 from spv_lsp.text.spelling import counted
 
 
 @op_rule("vector.broadcast", emits=[SHAPE_MISMATCH], when=is_source)
 def shape_mismatch_of_broadcast(op: ParsedOp) -> Iterator[Problem]:
     source, result = op.type_of("source"), op.result
+    if isinstance(source, ShapedType):
+        yield must_be(SHAPE_MISMATCH, op, "source", "a scalar or a vector")
     if not isinstance(source, VectorType) or not isinstance(result, VectorType):
         return
     last_first = zip(reversed(source.shape), reversed(result.shape), strict=False)
