@@ -176,7 +176,7 @@ class Analysis:
         return shown if is_full and all(one.severity is Severity.ERROR for one in shown) else None
 
     def _report(self, found: Iterable[Finding], unread: int = 0) -> list[Diagnostic]:
-        return report(self._slips(found), self.options.severities, unread)
+        return report(self._slips(found), self.source, self.options.severities, unread)
 
     def _slips(self, found: Iterable[Finding]) -> list[list[Finding]]:
         findings = explained(found, self.dialect, self._dialects, is_auto=bool(self._chooser))

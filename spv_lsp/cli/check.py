@@ -35,7 +35,7 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument("--format", choices=styles, default="full", help="how to print diagnostics (default: full)")
     parser.add_argument("--statistics", action="store_true", help="show how often each code occurs")
     parser.add_argument("--strict", action="store_true", help="exit 1 on warnings too")
-    parser.add_argument("--fix", action="store_true", help="add what triples lack, then print what is left")
+    parser.add_argument("--fix", action="store_true", help="mend what has one right mend, then print what is left")
     parser.add_argument("--verbose", action="store_true", help="show the MLIR release and the settings of each file")
     add_settings_flags(parser)
     parser.set_defaults(run=run)

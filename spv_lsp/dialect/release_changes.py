@@ -82,6 +82,22 @@ DYNAMIC_VIEW_TYPES = ReleaseRange(first=20)  # what memref.reinterpret_cast gets
 VECTOR_ACCESS_RANKS = ReleaseRange(first=21)  # a loaded or stored vector has no more dimensions than its memref
 SCALAR_VECTOR_PARTS = ReleaseRange(first=21)  # vector.extract and vector.insert take a scalar, not a 0-D vector
 
+# The serializer, asked through mlir-translate. What came between 17 and 19 is credited to 18.
+FUNCTION_DECORATIONS = ReleaseRange(first=17)  # it takes a function's attributes for decorations
+# The decorations that it can write anywhere but on a struct's member.
+WRITTEN_DECORATIONS = {
+    name: ReleaseRange(first=first)
+    for first, names in {
+        0: """Aliased Binding BuiltIn DescriptorSet Flat Location NonReadable NonWritable NoPerspective
+            RelaxedPrecision Restrict""",
+        17: "LinkageAttributes",
+        18: "AliasedPointer FPFastMathMode NoContraction NoSignedWrap NoUnsignedWrap RestrictPointer",
+        20: "CacheControlLoadINTEL CacheControlStoreINTEL Constant FPRoundingMode",
+        22: "Block Coherent Index Invariant Patch",
+    }.items()
+    for name in names.split()
+}
+
 # --spirv-update-vce.
 CHECKED_SIGNATURES = ReleaseRange(first=22)  # it checks signatures
 CHECKED_CAPABILITY_VERSIONS = ReleaseRange(first=22)  # it checks the versions of capabilities

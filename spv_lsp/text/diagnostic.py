@@ -50,6 +50,8 @@ class Fix:
     title: str
     edits: tuple[TextEdit, ...]
     preferred: bool = False
+    # It rests on a likeness of words, so only a person may apply it.
+    is_guess: bool = field(default=False, compare=False, repr=False)
 
 
 @dataclass(frozen=True)

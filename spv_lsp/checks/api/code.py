@@ -22,6 +22,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 from spv_lsp.checks.api.citations import citation
 from spv_lsp.checks.api.problem import Condition, Problem, Related
 from spv_lsp.text.diagnostic import Citation, Fix, Severity, Slip
+from spv_lsp.text.source import Source
 from spv_lsp.text.span import Span
 
 if TYPE_CHECKING:
@@ -37,6 +38,7 @@ class _Details(TypedDict, total=False):
     suggestion: str | None
     suggest: Callable[[], str | None] | None
     fixes: Callable[[Statement], tuple[Fix, ...]] | None
+    line_fixes: Callable[[Statement, Source], tuple[Fix, ...]] | None
     duplicate_key: Hashable | None
     caused_by: Statement | None
     from_parser: bool

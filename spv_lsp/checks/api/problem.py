@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, NamedTuple
 from spv_lsp.devices.device import Device
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.text.diagnostic import Fix, Severity, Slip
+from spv_lsp.text.source import Source
 from spv_lsp.text.span import Span
 
 if TYPE_CHECKING:
@@ -46,6 +47,8 @@ class Problem:
     suggest: Callable[[], str | None] | None = None
     # Also called when the problem is shown, with its statement. `check --fix` applies a fix that is `preferred`.
     fixes: Callable[[Statement], tuple[Fix, ...]] | None = None
+    # The same, for fixes that need the lines around the statement too; see queries/line_edits.py.
+    line_fixes: Callable[[Statement, Source], tuple[Fix, ...]] | None = None
     # Of the problems with one code and one such key, the first is shown and links to the rest.
     duplicate_key: Hashable | None = None
     # A statement whose own parse error or type mismatch would explain this problem, which is then not shown.

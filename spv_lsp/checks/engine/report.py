@@ -37,7 +37,7 @@ def count(slips: list[list[Finding]], severities: Severities) -> Counter[tuple[s
     return Counter((slip[0][1].code, _severity(slip, severities)) for slip in slips)
 
 
-def report(slips: list[list[Finding]], severities: Severities, unread: int = 0) -> list[Diagnostic]:
+def report(slips: list[list[Finding]], source: Source, severities: Severities, unread: int = 0) -> list[Diagnostic]:
     """One for each slip. Past the limit, the least severe are left out. `unread` later statements have problems too."""
     left_out: list[list[Finding]] = []
     if len(slips) > MAX_DIAGNOSTICS:
@@ -49,7 +49,7 @@ def report(slips: list[list[Finding]], severities: Severities, unread: int = 0) 
         if problem.suggest and suggestions < _MOST_LATE_SUGGESTIONS:
             suggestions, meant = suggestions + 1, problem.suggest()
             problem = replace(problem, message=problem.message + did_you_mean(meant), suggestion=meant)
-        diagnostic = _place(statement, problem, duplicates)
+        diagnostic = _place(statement, problem, duplicates, source)
         severity = severities.get(problem.code)
         diagnostics.append(replace(diagnostic, severity=severity) if severity else diagnostic)
     diagnostics.sort(key=lambda diagnostic: diagnostic.range.start)
@@ -93,7 +93,7 @@ def _bounded(message: str) -> str:
     return f"{message[: _LONGEST_MESSAGE // 2]} ... {message[-_LONGEST_MESSAGE // 4 :]}"
 
 
-def _place(statement: Statement, problem: Problem, duplicates: list[Finding]) -> Diagnostic:
+def _place(statement: Statement, problem: Problem, duplicates: list[Finding], source: Source) -> Diagnostic:
     word = where = statement.range(problem.span)
     notes = [Note((other or statement).range(span), message) for other, span, message in problem.related]
     if problem.is_error and not problem.from_parser and word.start.line != (name := statement.range()).start.line:
@@ -104,8 +104,10 @@ def _place(statement: Statement, problem: Problem, duplicates: list[Finding]) ->
         for other, duplicate_key in duplicates[:_MOST_DUPLICATES_LINKED]
     ]
     fixes = problem.fixes(statement) if problem.fixes else ()
+    fixes += problem.line_fixes(statement, source) if problem.line_fixes else ()
     if problem.suggestion is not None:
-        fixes = (Fix(f"Change to '{problem.suggestion}'", (TextEdit(word, problem.suggestion),), True), *fixes)
+        edits = (TextEdit(word, problem.suggestion),)
+        fixes = (Fix(f"Change to '{problem.suggestion}'", edits, preferred=True, is_guess=True), *fixes)
     return Diagnostic(
         problem.code,
         problem.severity,

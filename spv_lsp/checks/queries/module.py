@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from spv_lsp.checks.api.context import Context
 from spv_lsp.ir.nodes import Region, Statement
-from spv_lsp.model.attributes import ArrayAttr, IntegerAttr, StringAttr, SymbolAttr
+from spv_lsp.model.attributes import ArrayAttr, EnumAttr, IntegerAttr, RecordAttr, StringAttr, SymbolAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType
 
@@ -15,6 +15,11 @@ def module_body(op: Statement) -> Region | None:
     while region and not (region.owner and region.owner.parsed.is_spirv and region.owner.parsed.key == "module"):
         region = region.parent
     return region
+
+
+def is_module(op: ParsedOp) -> bool:
+    """For the `when` of a rule on "module", which is also the key of MLIR's own."""
+    return op.is_spirv and op.regions > 0
 
 
 def entry_points(op: Statement, context: Context) -> list[Statement]:
@@ -42,6 +47,18 @@ def interface_of(entry: ParsedOp) -> list[SymbolAttr]:
 def mode_values(mode: ParsedOp) -> list[IntegerAttr]:
     values = mode.attributes.get("values")
     return [one for one in values.elements if isinstance(one, IntegerAttr)] if isinstance(values, ArrayAttr) else []
+
+
+def is_imported(op: ParsedOp) -> bool:
+    linkage = op.attributes.get("linkage_attributes")
+    kind = linkage.entries.get("linkage_type") if isinstance(linkage, RecordAttr) else None
+    return isinstance(kind, EnumAttr) and kind.names == ("Import",)
+
+
+def awaits_lowering(function: Statement) -> bool:
+    """--spirv-lower-abi-attrs may still give it an entry point and a workgroup size, and take its arguments."""
+    parsed = function.parsed
+    return not parsed.is_verifiable or f"{parsed.dialect.prefix}.entry_point_abi" in parsed.attributes
 
 
 def has_decoration(op: ParsedOp, name: str) -> bool:

@@ -9,6 +9,7 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.queries.shortfalls import Shortfall
 from spv_lsp.checks.rules.target.triples import Surplus
+from spv_lsp.ide.actions.rule_fixes import with_rule_fixes
 from spv_lsp.ide.actions.triple_edits import growing_edits, removing_edits
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.targets.requirements import Requirement, at_least, highest_version, spell
@@ -108,8 +109,11 @@ class Fixer:
 
 
 def fix_all(analysis: Analysis) -> list[TextEdit]:
-    """Add what each triple lacks. An addition can reveal more, so apply these and ask again until there are none."""
-    return Fixer(analysis).all_edits()
+    """Add what each triple lacks, and mend each warning that has one right mend.
+
+    A mend can reveal more, so apply these and ask again until there are none.
+    """
+    return with_rule_fixes(Fixer(analysis).all_edits(), analysis.diagnostics())
 
 
 def _ways(need: Requirement, lacking: _Lacking) -> Iterator[Triple]:

@@ -111,7 +111,7 @@ def _fix_all(document: Document) -> Iterator[Action]:
     from spv_lsp.ide.actions.fixes import fix_all
 
     if edits := fix_all(document.analysis):
-        yield FIX_ALL, Fix("Add everything that the triples lack", tuple(edits)), None
+        yield FIX_ALL, Fix("Fix everything that has one right mend", tuple(edits)), None
 
 
 def _rewrites(document: Document, position: Position) -> Iterator[Action]:

@@ -9,12 +9,12 @@ from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
+from spv_lsp.checks.queries.module import is_imported
 from spv_lsp.checks.queries.origins import resolve, symbols_in
 from spv_lsp.checks.queries.types import symbol_type
 from spv_lsp.checks.queries.wording import defined_here, result_span, shown
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.attributes import EnumAttr, RecordAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import same
 from spv_lsp.text.diagnostic import Severity
@@ -72,13 +72,7 @@ def duplicate_entry_point(op: Statement, context: Context) -> Iterator[Problem]:
         yield DUPLICATE_ENTRY_POINT.at(op.parsed.span_of("fn"), message, related=related)
 
 
-def _is_imported(function: ParsedOp) -> bool:
-    linkage = function.attributes.get("linkage_attributes")
-    kind = linkage.entries.get("linkage_type") if isinstance(linkage, RecordAttr) else None
-    return isinstance(kind, EnumAttr) and kind.names == ("Import",)
-
-
-@context_rule("func", emits=[MISSING_BODY], when=lambda op: not _is_imported(op))
+@context_rule("func", emits=[MISSING_BODY], when=lambda op: not is_imported(op))
 def missing_body(op: Statement, context: Context) -> Iterator[Problem]:
     has_body = op.regions and (op.parsed.bindings or context.blocks(op.regions[0]))
     if not has_body and _is_in_spirv_module(op, context):

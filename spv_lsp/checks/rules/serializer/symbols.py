@@ -1,17 +1,49 @@
-"""The serializer wants a symbol to be defined before an op names it."""
+"""The serializer reads a module from top to bottom, and wants a symbol to be defined before an op names it."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import partial
 
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
+from spv_lsp.checks.queries.line_edits import moving
 from spv_lsp.checks.queries.module import function_named, module_body
-from spv_lsp.checks.queries.origins import dangling
+from spv_lsp.checks.queries.origins import dangling, symbols_in
+from spv_lsp.checks.queries.wording import defined_here
 from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.model.attributes import SymbolAttr
+from spv_lsp.text.diagnostic import Fix, Severity
+from spv_lsp.text.source import Source
 from spv_lsp.text.spelling import shortened
+
+LATE_DECLARATION = Code(
+    "late-declaration",
+    Severity.WARNING,
+    """MLIR lets a module declare its symbols in any order, but the serializer reads it from top to bottom. It fails on
+    a global variable or a specialization constant that is declared below its first use. Only a function may be called
+    before it is defined.""",
+    spec=["SPIR-V#_logical_layout_of_a_module"],
+)
+
+_DECLARATIONS = ("GlobalVariable", "SpecConstant", "SpecConstantComposite", "EXT.SpecConstantCompositeReplicate")
+# The attribute in which an op names declarations.
+_NAMING = {
+    "mlir.addressof": "variable",
+    "mlir.referenceof": "spec_const",
+    "GlobalVariable": "initializer",
+    "SpecConstantComposite": "constituents",
+    "EXT.SpecConstantCompositeReplicate": "constituent",
+    "EntryPoint": "interface",
+    "ARM.GraphEntryPoint": "interface",
+}
+
+
+def _move(title: str, op: Statement, anchor: Statement, _shown_on: Statement, source: Source) -> tuple[Fix, ...]:
+    return (Fix(title, moving(op, anchor, source), preferred=True),)
 
 
 @context_rule("EntryPoint", "ExecutionMode", emits=[DANGLING_SYMBOL])
@@ -19,9 +51,44 @@ def dangling_symbol(op: Statement, context: Context) -> Iterator[Problem]:
     symbol = function_named(op.parsed)
     if symbol is None or not module_body(op):
         return
-    function = context.symbol(op, symbol.name)
+    function, name = context.symbol(op, symbol.name), f"@{shortened(symbol.name)}"
     if function is None:
         yield from dangling(op, symbol, context)
     elif order(function) > order(op):
-        message = f"the serializer needs @{shortened(symbol.name)} to be defined before this; move this op below it"
-        yield DANGLING_SYMBOL.at(symbol.span, message, related=(Related(function, None, "it is defined here"),))
+        message = f"the serializer needs {name} to be defined before this; move this op below it"
+        related = (Related(function, None, "it is defined here"),)
+        fixes = partial(_move, f"Move this op below {name}", op, function) if function.parsed.complete else None
+        yield DANGLING_SYMBOL.at(symbol.span, message, related=related, line_fixes=fixes)
+
+
+def _late(holder: Statement, user: Statement, symbol: SymbolAttr, context: Context) -> Iterator[Problem]:
+    """The holder is the module's own op: the user itself, or the function around it."""
+    found = context.symbol(holder, symbol.name)
+    if found and found.parsed.key in _DECLARATIONS and order(found) > order(holder) and context.is_valid(found.parsed):
+        name = f"@{shortened(symbol.name)}"
+        yield LATE_DECLARATION.at(
+            symbol.span,
+            f"the serializer needs {name} to be declared above its first use; move the declaration up",
+            at=user,
+            related=defined_here(found),
+            duplicate_key=found,
+            line_fixes=partial(_move, f"Move the declaration of {name} up", found, holder),
+        )
+
+
+@context_rule(
+    *(key for key in _NAMING if not key.startswith("mlir.")),
+    emits=[LATE_DECLARATION],
+    when=lambda op: symbols_in(op, _NAMING[op.key]),
+)
+def late_declaration(op: Statement, context: Context) -> Iterator[Problem]:
+    for symbol in symbols_in(op.parsed, _NAMING[op.parsed.key]) if module_body(op) is op.region else ():
+        yield from _late(op, op, symbol, context)
+
+
+@context_rule("func", "ARM.Graph", emits=[LATE_DECLARATION], when=lambda op: op.is_spirv and op.regions)
+def late_declaration_for_function(function: Statement, context: Context) -> Iterator[Problem]:
+    for users in context.symbol_uses(function).values() if module_body(function) is function.region else ():
+        user = next((op for op in users if op.parsed.key in _NAMING and op.parsed.is_verifiable), None)
+        for symbol in symbols_in(user.parsed, _NAMING[user.parsed.key]) if user else ():
+            yield from _late(function, user or function, symbol, context)

@@ -1,87 +1,195 @@
-"""A shader's control flow must be structured."""
+"""A shader's control flow must be structured, and a selection or a loop must start as SPIR-V says."""
 
 from __future__ import annotations
 
-from collections import Counter
 from collections.abc import Iterator
+from dataclasses import replace
 
 from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
-from spv_lsp.checks.queries.conditions import SHADER
+from spv_lsp.checks.api.problem import Problem, Related, where
+from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.queries.conditions import FINISHED, SHADER
+from spv_lsp.checks.queries.control_flow import (
+    CONSTRUCTS,
+    ControlFlow,
+    control_flow_of,
+    first_construct,
+    name_of_block,
+)
+from spv_lsp.checks.queries.wording import name_of
 from spv_lsp.ir.nodes import Block, Statement
+from spv_lsp.model.attributes import DenseArrayAttr
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.span import Span
 
 UNSTRUCTURED_BRANCH = Code(
     "unstructured-branch",
     Severity.WARNING,
     """In a shader, each fork in the control flow must say where its paths meet again. MLIR writes that down for the
     branch that ends the first block of a `spirv.mlir.selection`. Any other conditional branch may only leave its
-    selection or loop, or continue the loop. Kernels are exempt.""",
+    selection or loop, or continue the loop. Only a loop's continue block may branch back, and a case of a switch may
+    fall through only to the case that is listed next. Kernels are exempt.""",
     spec=["SPIR-V#StructuredControlFlow"],
 )
+INVALID_BRANCH = Code(
+    "invalid-branch",
+    Severity.WARNING,
+    """MLIR lets a selection or a loop start with any terminator. In SPIR-V, a selection's header ends in a conditional
+    branch or a switch, and a loop's header in a branch. No two cases of a switch have one value, and from SPIR-V 1.6 on
+    a conditional branch has two different targets. These rules hold for kernels too.""",
+    spec=["SPIR-V#OpSelectionMerge", "SPIR-V#OpLoopMerge", "SPIR-V#OpBranchConditional", "SPIR-V#OpSwitch"],
+)
 
-# How many of a region's last blocks a branch may go to without a construct of its own: the merge and continue blocks.
-_EXITS = {"func": 0, "mlir.selection": 1, "mlir.loop": 2}
-_FORKS = ("BranchConditional", "Switch")
 _ADVICE = {
     "func": "is outside any selection or loop",
     "mlir.selection": "neither starts its selection nor leaves it",
     "mlir.loop": "neither leaves its loop nor continues it",
 }
+_LEAD = "a shader's control flow must be structured, but"
+_FROM_1_6 = where(lambda op, context: (found := context.requires(op)) and (found.version or (0, 0)) >= (1, 6))
 
 
-@context_rule(*_EXITS, emits=[UNSTRUCTURED_BRANCH], when=lambda op: op.is_spirv and op.regions, only_in=SHADER)
-def unstructured_branch(op: Statement, context: Context) -> Iterator[Problem]:
-    blocks = context.blocks(op.regions[0]) if op.regions else []
-    strays = _stray_forks(op.parsed.key, blocks) if len(blocks) > 1 else []
-    for branch in strays:
-        where = "does not start a selection" if branch.parsed.key == "Switch" else _ADVICE[op.parsed.key]
-        wrapper = f"{op.parsed.dialect.prefix}.mlir.selection"
-        message = f"a shader's control flow must be structured, but this branch {where}; give it its own {wrapper}"
-        yield UNSTRUCTURED_BRANCH.at(None, message, at=branch)
+def _has_region(op: ParsedOp) -> bool:
+    return op.is_spirv and op.regions > 0
 
 
-def _stray_forks(key: str, blocks: list[Block]) -> list[Statement]:
-    inner = blocks[key == "mlir.selection" : len(blocks) - bool(_EXITS[key])]
-    forks = [last for block in inner if (last := block.last) and last.parsed.key in _FORKS]
-    exits = (
-        {block.label.parsed.name for block in blocks[len(blocks) - _EXITS[key] :] if block.label} if forks else set()
-    )
-    suspects = [
-        fork
-        for fork in forks
-        if fork.parsed.key == "Switch" or (len(targets := _targets(fork)) > 1 and exits.isdisjoint(targets))
-    ]
-    if not suspects:
+@context_rule("func", *CONSTRUCTS, emits=[UNSTRUCTURED_BRANCH], when=_has_region, only_in=SHADER)
+def unstructured_branch(op: Statement, context: Context) -> list[Problem]:
+    flow = control_flow_of(op, context)
+    if flow is None:
         return []
-    reached = dict.fromkeys(last for last in _reachable(blocks) if last.parsed.key in _FORKS)
-    # Inside a construct, spirv-val also lets a conditional branch join the path of another one.
-    arrivals = Counter(name for fork in reached for name in _targets(fork) if exits)
-    return [
-        fork
-        for fork in suspects
-        if fork in reached and (fork.parsed.key == "Switch" or all(arrivals[name] < 2 for name in _targets(fork)))
-    ]
+    # A circle nearly always has a fork in it, which is the same slip.
+    return [*_stray_back_edges(op.parsed, flow)] or [*_stray_forks(op.parsed, flow)] or [*_stray_cases(flow)]
 
 
-def _targets(branch: Statement) -> set[str]:
-    return {successor.name for successor in branch.parsed.successors}
+def _edge(flow: ControlFlow, block: Block, target: Block) -> Span:
+    return flow.branches[block].parsed.successors[flow.successors[block].index(target)].span
 
 
-def _reachable(blocks: list[Block]) -> list[Statement]:
-    """The last op of each block that the entry leads to. None at all if a branch has an error."""
-    unvisited = {block.label.parsed.name: block for block in reversed(blocks) if block.label}
-    labels = set(unvisited)
-    if blocks[0].label:
-        del unvisited[blocks[0].label.parsed.name]
-    found, pending = [], [blocks[0]]
-    while pending:
-        block = pending.pop()
-        last = block.last
-        if last is None or not last.parsed.complete or not labels.issuperset(_targets(last)):
-            return []
-        found.append(last)
-        pending += [unvisited.pop(target.name) for target in last.parsed.successors if target.name in unvisited]
-    return found
+def _stray_back_edges(op: ParsedOp, flow: ControlFlow) -> Iterator[Problem]:
+    for block, target in dict.fromkeys(flow.back_edges):
+        loop = name_of("mlir.loop", op)
+        message = f"{_LEAD} this branch goes back to {name_of_block(target)}; give the loop its own {loop}"
+        yield UNSTRUCTURED_BRANCH.at(_edge(flow, block, target), message, at=flow.branches[block])
+    if block := flow.continue_block:
+        for target in dict.fromkeys(flow.successors[block]):
+            if target not in (flow.header, flow.merge_block) and target in flow.written:
+                ways = f"{name_of_block(flow.header)} or leave the loop"
+                message = f"a loop's continue block may only branch back to {ways}, not go to {name_of_block(target)}"
+                yield UNSTRUCTURED_BRANCH.at(_edge(flow, block, target), message, at=flow.branches[block])
+
+
+def _stray_forks(op: ParsedOp, flow: ControlFlow) -> Iterator[Problem]:
+    """A conditional branch needs no selection if it goes to an exit, or joins a path that an earlier fork has begun."""
+    known = {flow.merge_block, flow.continue_block}
+    for block in [*reversed(flow.postorder), *filter(None, [flow.continue_block])]:
+        branch, targets = flow.branches[block], set(flow.successors[block])
+        is_switch, is_first = branch.parsed.key == "Switch", block is flow.header and op.key != "func"
+        if not is_switch and branch.parsed.key != "BranchConditional":
+            continue
+        if is_switch:
+            is_stray = not is_first  # as the end of a loop's header, it is an invalid branch
+        else:
+            is_stray = len(targets - known) > 1 and not (is_first and op.key == "mlir.selection")
+        if is_stray:
+            fault = "does not start a selection" if is_switch else _ADVICE[op.key]
+            message = f"{_LEAD} this branch {fault}; give it its own {name_of('mlir.selection', op)}"
+            yield UNSTRUCTURED_BRANCH.at(None, message, at=branch)
+        if flow.merge_block:
+            known |= targets
+
+
+def _stray_cases(flow: ControlFlow) -> Iterator[Problem]:
+    if flow.branches[flow.header].parsed.key != "Switch" or flow.continue_block:
+        return
+    case_of = {case: case for case in flow.successors[flow.header]}
+    falls_to: dict[Block, Block] = {}
+    falls_from: dict[Block, Block] = {}
+    for block in reversed(flow.postorder[:-1]):
+        case = case_of[block]
+        for target in flow.successors[block]:
+            other = case_of.setdefault(target, case)
+            if target is flow.merge_block or other is case:
+                continue
+            own, name = name_of_block(case), name_of_block(target)
+            if other is not target:
+                fault = f"the cases {own} and {name_of_block(other)} meet in {name}, before the merge block"
+            elif falls_to.setdefault(case, target) is not target:
+                fault = f"the case {own} falls through to both {name_of_block(falls_to[case])} and {name}"
+            elif falls_from.setdefault(target, case) is not case:
+                fault = f"both {name_of_block(falls_from[target])} and {own} fall through to the case {name}"
+            else:
+                continue
+            yield UNSTRUCTURED_BRANCH.at(_edge(flow, block, target), f"{_LEAD} {fault}", at=flow.branches[block])
+            return
+    yield from _misordered_case(flow, falls_to)
+
+
+def _misordered_case(flow: ControlFlow, falls_to: dict[Block, Block]) -> Iterator[Problem]:
+    """The default has no place in the list, so a case that falls into it stands before the case that follows that."""
+    switch, (default, *cases) = flow.branches[flow.header], flow.successors[flow.header]
+    is_listed = default in cases
+    for index, (case, following) in enumerate(zip(cases, [*cases[1:], None], strict=False), 1):
+        target = falls_to.get(case)
+        if target is default and not is_listed:
+            target = falls_to.get(default)
+        if target and following not in (case, target):
+            own, name = name_of_block(case), name_of_block(target)
+            message = f"the case {own} falls through to {name}, so a shader must list it directly before {name}"
+            yield UNSTRUCTURED_BRANCH.at(switch.parsed.successors[index].span, message, at=switch)
+            return
+
+
+@context_rule("func", *CONSTRUCTS, emits=[INVALID_BRANCH], when=_has_region, only_in=FINISHED)
+def invalid_branch(op: Statement, context: Context) -> Iterator[Problem]:
+    flow = control_flow_of(op, context)
+    if flow is None:
+        return
+    if op.parsed.key == "mlir.selection":
+        yield from _selection_header(op.parsed, flow, context)
+    elif op.parsed.key == "mlir.loop":
+        yield from _loop_header(op.parsed, flow, context)
+    for block in flow.written:
+        branch, targets = flow.branches[block], flow.successors[block]
+        # With arguments, it is a problem of those in every version.
+        if branch.parsed.key == "BranchConditional" and len(set(targets)) == 1 and not targets[0].arguments():
+            message = f"from SPIR-V 1.6 on the two targets must differ; write {name_of('Branch', op.parsed)}"
+            span, spec = branch.parsed.successors[-1].span, "SPIR-V#OpBranchConditional"
+            yield INVALID_BRANCH.at(span, message, at=branch, only_in=_FROM_1_6, spec=spec)
+
+
+def _selection_header(op: ParsedOp, flow: ControlFlow, context: Context) -> Iterator[Problem]:
+    last = flow.branches[flow.header]
+    if last.parsed.key not in ("BranchConditional", "Switch"):
+        wanted = f"{name_of('BranchConditional', op)} or a switch"
+        message = f"a selection's first block must end in {wanted}, not {last.parsed.name}"
+        yield INVALID_BRANCH.at(None, message, at=last)
+    elif inner := first_construct(flow.header, context):
+        message = f"the serializer cannot write a {inner.parsed.name} in a selection's first block; move it above that"
+        yield INVALID_BRANCH.at(None, message, at=inner, related=(Related(last, None, "the block ends here"),))
+
+
+def _loop_header(op: ParsedOp, flow: ControlFlow, context: Context) -> Iterator[Problem]:
+    """The serializer cuts a header that holds a selection or a loop in two. Its first half then ends in a branch."""
+    last = flow.branches[flow.header]
+    if last.parsed.key in ("Branch", "BranchConditional"):
+        return
+    message = f"a loop's header must end in {name_of('Branch', op)} or {name_of('BranchConditional', op)}"
+    problem = INVALID_BRANCH.at(None, f"{message}, not {last.parsed.name}", at=last, spec="SPIR-V#OpLoopMerge")
+    if not first_construct(flow.header, context):
+        yield problem
+    elif last.parsed.key == "Switch":
+        yield replace(problem, only_in=SHADER)
+
+
+@op_rule("Switch", emits=[INVALID_BRANCH], only_in=FINISHED)
+def invalid_branch_of_switch(op: ParsedOp) -> Iterator[Problem]:
+    values, seen = op.attributes.get("literals"), set()
+    for value, case in zip(
+        values.values if isinstance(values, DenseArrayAttr) else (), op.successors[1:], strict=False
+    ):
+        if value in seen:
+            yield INVALID_BRANCH.at(case.span, f"this switch has a case for {value} already", spec="SPIR-V#OpSwitch")
+        seen.add(value)

@@ -1,41 +1,21 @@
-"""Entry points and their execution modes."""
+"""What a function must be like to be an entry point, and what may call what."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import replace
 
 from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.environments import environments
-from spv_lsp.checks.queries.module import entry_points, function_named, mode_values, module_body
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.checks.queries.call_graph import call_groups, calls_in, entry_points_of
+from spv_lsp.checks.queries.conditions import FINISHED, VULKAN, reached_from
+from spv_lsp.checks.queries.module import awaits_lowering, function_named, is_imported, is_module, module_body
+from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import counted, listing, shortened
+from spv_lsp.text.spelling import shortened
 
-EXECUTION_MODE_OPERANDS = Code(
-    "execution-mode-operands",
-    Severity.WARNING,
-    """Each execution mode takes a fixed number of values, and `LocalSize` takes three, none of them 0. MLIR accepts
-    any, and writes a binary that cannot be read or run.""",
-    spec=["SPIR-V#Execution_Mode"],
-)
-MISPLACED_EXECUTION_MODE = Code(
-    "misplaced-execution-mode",
-    Severity.WARNING,
-    "An execution mode applies to an entry point, and most apply only to some execution models.",
-    spec=["SPIR-V#Execution_Mode"],
-)
-MISSING_EXECUTION_MODE = Code(
-    "missing-execution-mode",
-    Severity.WARNING,
-    """Vulkan needs the workgroup size of each compute entry point, which the mode `LocalSize` gives. Every fragment
-    entry point needs a mode that says where its origin is.""",
-    spec=["SPIR-V#Execution_Mode", "VUID-StandaloneSpirv-None-10685"],
-)
 ENTRY_POINT_SIGNATURE = Code(
     "entry-point-signature",
     Severity.WARNING,
@@ -43,110 +23,82 @@ ENTRY_POINT_SIGNATURE = Code(
     variables, which `--spirv-lower-abi-attrs` makes from arguments.""",
     spec=["SPIR-V#OpEntryPoint"],
 )
+CALLED_ENTRY_POINT = Code(
+    "called-entry-point",
+    Severity.WARNING,
+    "No function may call an entry point. Move its body into a function that both can call.",
+    spec=["SPIR-V#_universal_validation_rules"],
+)
+RECURSIVE_CALL = Code(
+    "recursive-call",
+    Severity.WARNING,
+    "In Vulkan, no function that an entry point reaches may call itself, directly or through others.",
+    spec=["VUID-StandaloneSpirv-None-04634"],
+)
+INVALID_LINKAGE = Code(
+    "invalid-linkage",
+    Severity.WARNING,
+    """What is imported is defined in another module, so a function has no body here, and a variable no initializer.
+    An entry point has no linkage: the client API finds it by its own name.""",
+    spec=["SPIR-V#Linkage"],
+)
 
-_WORKGROUP_MODELS = ("GLCompute", "Kernel", "TaskEXT", "MeshEXT", "TaskNV", "MeshNV")
-_FRAGMENT_MODES = """OriginUpperLeft OriginLowerLeft PixelCenterInteger EarlyFragmentTests DepthReplacing DepthGreater
-    DepthLess DepthUnchanged"""
-_MODELS = {
-    "LocalSize": _WORKGROUP_MODELS,
-    **dict.fromkeys(_FRAGMENT_MODES.split(), ("Fragment",)),
-    **dict.fromkeys(("LocalSizeHint", "VecTypeHint", "ContractionOff"), ("Kernel",)),
-}
-
-
-@op_rule("ExecutionMode", emits=[EXECUTION_MODE_OPERANDS])
-def execution_mode_operands(op: ParsedOp) -> Iterator[Problem]:
-    from spv_lsp.dialect import khronos
-
-    mode, values = op.keyword("execution_mode") or "", mode_values(op)
-    known = khronos.enumerant("ExecutionMode", mode)
-    if known is None or any(parameter.arity != "one" for parameter in known.parameters):
-        return
-    wanted = len(known.parameters)
-    span = op.span_of("values" if values else "execution_mode")
-    if len(values) != wanted:
-        takes = counted(wanted, "value") if wanted else "no values"
-        axes = " (x, y and z)" if wanted == 3 else ""
-        message = f"the execution mode {mode} takes {takes}{axes}, not {len(values)}"
-        yield EXECUTION_MODE_OPERANDS.at(span, message)
-    elif mode == "LocalSize" and any(value.value == 0 for value in values):
-        yield EXECUTION_MODE_OPERANDS.at(span, "a workgroup cannot be empty: give LocalSize 1 for an unused axis")
+_MOST_CALLS_SHOWN = 8
 
 
-def _awaits_lowering(function: Statement) -> bool:
-    """--spirv-lower-abi-attrs will still give it an entry point and a workgroup size, and take its arguments."""
-    return (
-        not function.parsed.is_verifiable
-        or f"{function.parsed.dialect.prefix}.entry_point_abi" in function.parsed.attributes
-    )
+def _name(op: Statement) -> str:
+    return f"@{shortened(op.parsed.symbol.name)}" if op.parsed.symbol else "the function"
 
 
-@context_rule("EntryPoint", emits=[ENTRY_POINT_SIGNATURE])
+@context_rule("EntryPoint", emits=[ENTRY_POINT_SIGNATURE, INVALID_LINKAGE])
 def entry_point_signature(op: Statement, context: Context) -> Iterator[Problem]:
     symbol, model = function_named(op.parsed), op.parsed.keyword("execution_model")
     function = context.symbol(op, symbol.name) if symbol else None
-    if not symbol or not function or not module_body(op) or _awaits_lowering(function):
+    if not symbol or not function or not module_body(op) or awaits_lowering(function):
         return
-    signature = function.parsed.signature
+    signature, subject = function.parsed.signature, f"the {model} entry point @{shortened(symbol.name)}"
     if signature and (signature.results or (signature.inputs and model != "Kernel")):
         fault = "return a value" if signature.results else "take arguments; pass them in global variables"
-        message = f"the {model} entry point @{shortened(symbol.name)} cannot {fault}"
         related = Related(function, function.parsed.span_of("function_type"), "its signature is here")
-        yield ENTRY_POINT_SIGNATURE.at(symbol.span, message, related=(related,))
+        yield ENTRY_POINT_SIGNATURE.at(symbol.span, f"{subject} cannot {fault}", related=(related,))
+    if span := function.parsed.attribute_keys.get("linkage_attributes"):
+        related = Related(op, None, "the entry point is declared here")
+        message = f"{subject} cannot have linkage; remove this attribute"
+        yield INVALID_LINKAGE.at(span, message, at=function, related=(related,), duplicate_key=function)
 
 
-def _by_function(ops: list[Statement], context: Context) -> dict[Statement | None, list[Statement]]:
-    """Under None are those with an error or a misspelt function, which may be meant for any."""
-    found: dict[Statement | None, list[Statement]] = {}
-    for op in ops:
-        symbol = function_named(op.parsed) if context.is_valid(op.parsed) else None
-        found.setdefault(context.symbol(op, symbol.name) if symbol else None, []).append(op)
-    return found
+@context_rule("module", emits=[CALLED_ENTRY_POINT, RECURSIVE_CALL], when=is_module)
+def called_entry_point(module: Statement, context: Context) -> Iterator[Problem]:
+    entries = {entry.function: entry.op for entry in entry_points_of(module, context)} if module.regions else {}
+    for group in call_groups(module, context) if entries else ():
+        calls = [(callee, call) for function in group for callee, call in calls_in(function, context).items()]
+        called = [(callee, call) for callee, call in calls if callee in entries]
+        for callee, call in called:
+            message = f"{_name(callee)} is an entry point, so it cannot be called; move its body into a function"
+            related = (Related(entries[callee], None, "the entry point is declared here"),)
+            yield CALLED_ENTRY_POINT.at(call.parsed.span_of("callee"), message, at=call, related=related)
+        members = set(group).difference(entries)
+        circle = sorted((call for callee, call in calls if callee in members), key=order)
+        if circle and not any(callee in group for callee, _ in called):
+            yield _recursion(circle)
 
 
-@context_rule("module", emits=[MISPLACED_EXECUTION_MODE, MISSING_EXECUTION_MODE], when=lambda op: op.is_spirv)
-def misplaced_execution_mode(module: Statement, context: Context) -> Iterator[Problem]:
-    """One rule for the module, since a rule for each entry point would have to look through all the modes."""
-    entries = _by_function(entry_points(module, context) if module.regions else [], context)
-    if not entries:
-        return
-    body = module.regions[0]
-    modes = _by_function(context.members(body, "ExecutionMode") + context.members(body, "ExecutionModeId"), context)
-    is_vulkan = any(environment.api == "Vulkan" for environment in environments(module, context))
-    for function in {**entries, **modes}:
-        if function is None or _awaits_lowering(function):
-            continue
-        own_entries, own_modes = entries.get(function, []), modes.get(function, [])
-        for mode in own_modes if own_entries or None not in entries else ():
-            yield from (replace(problem, at=mode) for problem in _misplaced(mode.parsed, own_entries))
-        given = {mode.parsed.keyword("execution_mode") for mode in own_modes}
-        for entry in own_entries if None not in modes else ():
-            yield from (replace(problem, at=entry) for problem in _missing(entry.parsed, given, is_vulkan))
+def _recursion(calls: list[Statement]) -> Problem:
+    first, *others = calls
+    related = tuple(Related(call, None, "this call is part of the circle") for call in others[:_MOST_CALLS_SHOWN])
+    message = "Vulkan forbids a recursive call such as this"
+    condition = VULKAN & reached_from(lambda _stage: True)
+    return RECURSIVE_CALL.at(first.parsed.span_of("callee"), message, at=first, related=related, only_in=condition)
 
 
-def _misplaced(op: ParsedOp, entries: list[Statement]) -> Iterator[Problem]:
-    symbol, mode = function_named(op), op.keyword("execution_mode") or ""
-    if symbol and not entries:
-        message = f"@{shortened(symbol.name)} is not an entry point, so it cannot have an execution mode"
-        yield MISPLACED_EXECUTION_MODE.at(symbol.span, message)
-    for entry in entries:
-        model = entry.parsed.keyword("execution_model")
-        if mode in _MODELS and model not in _MODELS[mode]:
-            models = [name for name in _MODELS[mode] if name in op.dialect.enums["ExecutionModel"].cases]
-            message = f"the execution mode {mode} is only for {listing(models)} entry points, not for {model}"
-            related = Related(entry, entry.parsed.span_of("execution_model"), "the entry point is here")
-            yield MISPLACED_EXECUTION_MODE.at(op.span_of("execution_mode"), message, related=(related,))
+@context_rule("func", emits=[INVALID_LINKAGE], when=lambda op: op.regions and is_imported(op), only_in=FINISHED)
+def invalid_linkage(function: Statement, context: Context) -> Iterator[Problem]:
+    if function.regions and context.blocks(function.regions[0]):
+        message = f"{_name(function)} is imported, so it cannot have a body; remove that, or write Export"
+        yield INVALID_LINKAGE.at(function.parsed.attribute_keys.get("linkage_attributes"), message)
 
 
-def _missing(entry: ParsedOp, given: set[str | None], is_vulkan: bool) -> Iterator[Problem]:
-    symbol, model = function_named(entry), entry.keyword("execution_model")
-    if model == "Fragment":
-        wanted, what, example = {"OriginUpperLeft", "OriginLowerLeft"}, "an origin", '"OriginUpperLeft"'
-    elif model == "GLCompute" and is_vulkan:
-        wanted, what, example = {"LocalSize", "LocalSizeId"}, "a workgroup size in Vulkan", '"LocalSize", x, y, z'
-    else:
-        return
-    if symbol and given.isdisjoint(wanted):
-        name = f"@{shortened(symbol.name)}"
-        remedy = f"add {entry.dialect.prefix}.ExecutionMode {name} {example}"
-        yield MISSING_EXECUTION_MODE.at(symbol.span, f"the {model} entry point {name} needs {what}; {remedy}")
+@op_rule("GlobalVariable", emits=[INVALID_LINKAGE], when=is_imported, only_in=FINISHED)
+def invalid_linkage_of_variable(op: ParsedOp) -> Iterator[Problem]:
+    if "initializer" in op.attributes:
+        yield INVALID_LINKAGE.at(op.span_of("initializer"), "an imported variable cannot have an initializer")

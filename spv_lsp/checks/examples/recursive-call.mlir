@@ -1,0 +1,34 @@
+// Bad:
+spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> attributes {
+  spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>,
+    api=Vulkan, #spirv.resource_limits<>>
+} {
+  spirv.func @walk() "None" {
+    spirv.FunctionCall @walk() : () -> ()
+    spirv.Return
+  }
+  spirv.func @main() "None" {
+    spirv.FunctionCall @walk() : () -> ()
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @main
+  spirv.ExecutionMode @main "LocalSize", 64, 1, 1
+}
+
+// -----
+
+// Good:
+spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> attributes {
+  spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>,
+    api=Vulkan, #spirv.resource_limits<>>
+} {
+  spirv.func @walk() "None" {
+    spirv.Return
+  }
+  spirv.func @main() "None" {
+    spirv.FunctionCall @walk() : () -> ()
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @main
+  spirv.ExecutionMode @main "LocalSize", 64, 1, 1
+}

@@ -1,0 +1,107 @@
+"""Constants whose value the verifier accepts, and the serializer cannot turn into one of their type."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.context import Context, query
+from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.queries.conditions import FINISHED
+from spv_lsp.checks.queries.declared_types import declared_types
+from spv_lsp.checks.queries.leading_ops import leading_ops
+from spv_lsp.checks.queries.module import module_body
+from spv_lsp.checks.queries.wording import inside, shown
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, TypedAttr
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import ArrayType, Type, shape_of
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.spelling import counted
+
+UNWRITABLE_CONSTANT = Code(
+    "unwritable-constant",
+    Severity.WARNING,
+    """The serializer writes a constant in the shape of its value, so that must be the shape of its type; the verifier
+    only counts the scalars of a dense value, and not the elements of a list. The serializer knows no sparse values, and
+    no resources. One instruction holds at most 65,532 elements. And it writes equal values only once, even for two
+    types of array.""",
+    spec=["SPIR-V#OpConstantComposite"],
+)
+
+_MOST_ELEMENTS = 65_532  # an instruction has up to 65,535 words, of which three come before the elements
+
+
+def _lengths(found: Type) -> list[int]:
+    lengths = []
+    while isinstance(found, ArrayType):
+        lengths.append(found.length)
+        found = found.element
+    return lengths
+
+
+def _fault(value: Attribute, wanted: Type) -> str | None:
+    lengths = _lengths(wanted)
+    if isinstance(value, TypedAttr) and shape_of(value.type) and not isinstance(value, DenseAttr):
+        return "the serializer can write only dense values and lists; write this one as dense<...>"
+    if lengths and lengths[0] > _MOST_ELEMENTS:
+        return f"one constant holds at most {_MOST_ELEMENTS:,} elements, not {lengths[0]:,}; make it an array of arrays"
+    if lengths and isinstance(value, ArrayAttr) and len(value.elements) != lengths[0]:
+        return f"{shown(wanted)} needs {counted(lengths[0], 'element')}, but this list has {len(value.elements)}"
+    if lengths and isinstance(value, DenseAttr) and list(shape_of(value.type) or ()) != lengths:
+        shape = "x".join(map(str, lengths))
+        return f"the serializer needs this value in the shape {shape} of its array, not as {shown(value.type)}"
+    return None
+
+
+@op_rule("Constant", emits=[UNWRITABLE_CONSTANT], only_in=FINISHED)
+def unwritable_constant(op: ParsedOp) -> Iterator[Problem]:
+    whole = op.attributes.get("value")
+    pending = [(whole, op.result)] if whole else []
+    while whole and pending:
+        value, wanted = pending.pop()
+        if fault := _fault(value, wanted):
+            yield UNWRITABLE_CONSTANT.at(inside(whole, value), fault)
+            return
+        if isinstance(value, ArrayAttr) and isinstance(wanted, ArrayType) and not (value.alias and value is not whole):
+            pending += [(element, wanted.element) for element in reversed(value.elements)]
+
+
+def _value_of(constant: Statement) -> str:
+    return "".join(constant.word(constant.parsed.span_of("value")).split())
+
+
+@query
+def _arrays_in(function: Statement, context: Context) -> dict[tuple[str, Type], Statement]:
+    found: dict[tuple[str, Type], Statement] = {}
+    for op in leading_ops(function, context):
+        if op.parsed.key == "Constant" and isinstance(op.parsed.result, ArrayType) and context.is_valid(op.parsed):
+            found.setdefault((_value_of(op), op.parsed.result), op)
+    return found
+
+
+@query
+def _arrays_by_value(module: Statement, context: Context) -> dict[str, dict[Type, Statement]]:
+    """Those values that several types of array have."""
+    found: dict[str, dict[Type, Statement]] = {}
+    for function in context.members(module.regions[0], "func"):
+        for (value, of), op in _arrays_in(function, context).items():
+            found.setdefault(value, {}).setdefault(of, op)
+    return {value: arrays for value, arrays in found.items() if len(arrays) > 1}
+
+
+def _has_stride(op: ParsedOp) -> bool:
+    """Two types of array that fit one value can differ only in that."""
+    return isinstance(op.result, ArrayType) and any(getattr(part, "stride", 0) for part in declared_types(op))
+
+
+@context_rule("Constant", emits=[UNWRITABLE_CONSTANT], when=_has_stride, only_in=FINISHED)
+def unwritable_constant_of_two_types(op: Statement, context: Context) -> Iterator[Problem]:
+    body, value = module_body(op), _value_of(op)
+    arrays = _arrays_by_value(body.owner, context).get(value, {}) if body and body.owner else {}
+    if other := next((one for of, one in arrays.items() if of is not op.parsed.result), None):
+        fault = f"this value is also a constant of {shown(other.parsed.result)}"
+        message = f"{fault}, and the serializer gives both the type that it meets first; use one type for them"
+        related = (Related(other, None, "the other constant is here"),)
+        yield UNWRITABLE_CONSTANT.at(op.parsed.span_of("value"), message, related=related, duplicate_key=(body, value))

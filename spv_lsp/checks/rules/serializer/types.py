@@ -1,0 +1,154 @@
+"""Types that SPIR-V lacks, and types that the serializer declares or decorates twice."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spv_lsp.checks.api.context import Context, query
+from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.codes.serializer import UNWRITABLE_TYPE
+from spv_lsp.checks.queries.conditions import FINISHED
+from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
+from spv_lsp.checks.queries.leading_ops import leading_ops
+from spv_lsp.checks.queries.module import is_module, module_body
+from spv_lsp.checks.queries.type_spans import span_of_type
+from spv_lsp.checks.queries.types import BUFFER_CLASSES
+from spv_lsp.checks.queries.wording import shown
+from spv_lsp.dialect import release_changes
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.model.types import (
+    NONE,
+    Decoration,
+    FloatType,
+    FunctionType,
+    IntegerType,
+    OpaqueType,
+    PointerType,
+    ShapedType,
+    StructType,
+    Type,
+    VectorType,
+)
+
+_BLOCK_CLASSES = (*BUFFER_CLASSES, "PhysicalStorageBuffer")
+
+
+def _is_foreign(found: Type) -> bool:
+    if isinstance(found, IntegerType):
+        return found.width not in (1, 8, 16, 32, 64)
+    if isinstance(found, FloatType):
+        return found.name not in ("f16", "bf16", "f32", "f64")
+    if isinstance(found, VectorType):
+        return found.length not in (2, 3, 4, 8, 16)
+    if isinstance(found, FunctionType):
+        return NONE in found.inputs
+    return isinstance(found, OpaqueType | ShapedType) and found is not NONE
+
+
+def _foreign_types(op: ParsedOp) -> Iterator[Problem]:
+    if found := next(filter(_is_foreign, declared_types(op)), None):
+        found = NONE if isinstance(found, FunctionType) else found
+        yield UNWRITABLE_TYPE.at(span_of_type(op, found), f"SPIR-V has no type {shown(found)}", duplicate_key=found)
+
+
+def _block_target(found: Type) -> StructType | None:
+    """The struct to which the serializer adds Block when it writes this type."""
+    if not isinstance(found, PointerType) or found.storage_class not in _BLOCK_CLASSES:
+        return None
+    struct = found.element
+    return struct if isinstance(struct, StructType) and Decoration("Block") not in struct.decorations else None
+
+
+def _block_advice(op: ParsedOp) -> str:
+    return "; end the struct with ', Block'" if release_changes.STRUCT_DECORATIONS.has(op.dialect) else ""
+
+
+@op_rule("GlobalVariable", "Variable", "func", "Undef", "ConvertUToPtr", emits=[UNWRITABLE_TYPE], only_in=FINISHED)
+def unwritable_type(op: ParsedOp) -> Iterator[Problem]:
+    yield from _foreign_types(op)
+    types = declared_types(op)
+    circular = {struct.name for struct in map(_block_target, types) if struct and struct.is_reference}
+    for found in types if circular else ():
+        is_body = isinstance(found, StructType) and found.name in circular and not found.is_reference
+        if is_body and isinstance(found, StructType) and Decoration("Block") not in found.decorations:
+            message = f"the serializer cannot add Block to a struct that points to itself{_block_advice(op)}"
+            yield UNWRITABLE_TYPE.at(span_of_type(op, found), message, duplicate_key=found)
+
+
+@op_rule(emits=[UNWRITABLE_TYPE], when=lambda op: op.role is Role.LABEL and op.bindings, only_in=FINISHED)
+def unwritable_type_of_block_argument(label: ParsedOp) -> Iterator[Problem]:
+    return _foreign_types(label)
+
+
+def _signless(found: Type) -> Type:
+    """As the serializer writes a scalar, a vector or a signature."""
+    if isinstance(found, IntegerType) and found.sign == "ui":
+        return IntegerType(found.width)
+    if isinstance(found, VectorType):
+        return VectorType(found.shape, _signless(found.element), found.scalable)
+    if isinstance(found, FunctionType):
+        return FunctionType(_signless_scalars(found.inputs), _signless_scalars(found.results))
+    return found
+
+
+def _signless_scalars(types: tuple[Type, ...]) -> tuple[Type, ...]:
+    return tuple(_signless(one) if isinstance(one, IntegerType) else one for one in types)
+
+
+def _is_declared_once(found: Type) -> bool:
+    return isinstance(found, VectorType | FunctionType)
+
+
+def _unsigned_types(op: ParsedOp) -> list[Type]:
+    if not op.is_spirv or not (op.aliases or "ui" in op.template):
+        return []
+    return [found for found in declared_types(op) if _is_declared_once(found) and _signless(found) is not found]
+
+
+@query
+def _types_in(function: Statement, context: Context) -> frozenset[Type]:
+    templates = {function.parsed, *(op.parsed for op in leading_ops(function, context))}
+    return frozenset(found for op in templates for found in declared_types(op) if _is_declared_once(found))
+
+
+@query
+def _spellings(module: Statement, context: Context) -> dict[Type, list[Type]]:
+    """The vector and function types of a module, under the type that the serializer writes for them."""
+    body = module.regions[0]
+    types = {found for function in context.members(body, "func") for found in _types_in(function, context)}
+    for op in context.members(body, "GlobalVariable") + context.members(body, "SpecConstantComposite"):
+        types.update(filter(_is_declared_once, declared_types(op.parsed)))
+    spellings: dict[Type, list[Type]] = {}
+    for found in sorted(types, key=str):
+        spellings.setdefault(_signless(found), []).append(found)
+    return {written: alike for written, alike in spellings.items() if len(alike) > 1}
+
+
+@context_rule(*DECLARING, emits=[UNWRITABLE_TYPE], when=_unsigned_types, only_in=FINISHED)
+def unwritable_type_when_unsigned(op: Statement, context: Context) -> Iterator[Problem]:
+    body = module_body(op)
+    spellings = _spellings(body.owner, context) if body and body.owner else {}
+    for found in _unsigned_types(op.parsed):
+        if other := next((one for one in spellings.get(_signless(found), ()) if one is not found), None):
+            fault = f"the serializer writes {shown(found)} just like {shown(other)}, which this module has too"
+            message = f"{fault}, and no type may be declared twice; use one of them throughout"
+            yield UNWRITABLE_TYPE.at(span_of_type(op.parsed, found), message, duplicate_key=(body, found))
+
+
+@context_rule("module", emits=[UNWRITABLE_TYPE], when=is_module, only_in=FINISHED)
+def unwritable_type_in_two_buffers(module: Statement, context: Context) -> Iterator[Problem]:
+    firsts: dict[StructType, tuple[Statement, PointerType]] = {}
+    for op in context.members(module.regions[0], "GlobalVariable") if module.regions else ():
+        for found in declared_types(op.parsed) if context.is_valid(op.parsed) else ():
+            struct = _block_target(found)
+            if struct is None or struct.is_reference or not isinstance(found, PointerType):
+                continue
+            first, pointer = firsts.setdefault(struct, (op, found))
+            if pointer is not found:
+                places = f"both {pointer.storage_class} and {found.storage_class}"
+                message = f"this struct lies in {places}, so the serializer adds Block twice{_block_advice(op.parsed)}"
+                related = (Related(first, span_of_type(first.parsed, pointer), "its other use is here"),)
+                span = span_of_type(op.parsed, struct)
+                yield UNWRITABLE_TYPE.at(span, message, at=op, related=related, duplicate_key=(module, struct))

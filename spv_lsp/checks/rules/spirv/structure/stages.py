@@ -1,0 +1,138 @@
+"""Ops and storage classes that only some execution models may reach."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Condition, Problem, where
+from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.queries.call_graph import stages_of
+from spv_lsp.checks.queries.conditions import VULKAN, reached_from
+from spv_lsp.checks.queries.global_uses import variables_in
+from spv_lsp.checks.queries.mode_tables import LINEAR_GROUPS, MESH_MODELS, QUAD_GROUPS, TASK_MODELS
+from spv_lsp.checks.queries.module import pointer_of
+from spv_lsp.checks.queries.types import image_in
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import PointerType
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.spelling import listing
+
+
+class _Users(NamedTuple):
+    models: tuple[str, ...]
+    vuid: str  # Vulkan's id for the rule, or ""
+    only_in_vulkan: bool = False
+
+
+_GRAPHICS = ("Vertex", "TessellationControl", "TessellationEvaluation", "Geometry", "Fragment")
+_RAY_CASTING = ("RayGenerationKHR", "ClosestHitKHR", "MissKHR")
+_HITS = ("AnyHitKHR", "ClosestHitKHR")
+_MESHING = (*TASK_MODELS, *MESH_MODELS)
+_STORAGE_CLASSES = {
+    "Output": _Users((*_GRAPHICS, *_MESHING), "None-04644", only_in_vulkan=True),
+    "Workgroup": _Users(("GLCompute", *_MESHING), "None-04645", only_in_vulkan=True),
+    "RayPayloadKHR": _Users(_RAY_CASTING, "RayPayloadKHR-04698"),
+    "IncomingRayPayloadKHR": _Users((*_HITS, "MissKHR"), "IncomingRayPayloadKHR-04699"),
+    "HitAttributeKHR": _Users(("IntersectionKHR", *_HITS), "HitAttributeKHR-04701"),
+    "CallableDataKHR": _Users((*_RAY_CASTING, "CallableKHR"), "CallableDataKHR-04704"),
+    "IncomingCallableDataKHR": _Users(("CallableKHR",), "IncomingCallableDataKHR-04705"),
+    "ShaderRecordBufferKHR": _Users(
+        (*_RAY_CASTING, "IntersectionKHR", "AnyHitKHR", "CallableKHR"), "ShaderRecordBufferKHR-07119"
+    ),
+    "TaskPayloadWorkgroupEXT": _Users(("TaskEXT", "MeshEXT"), ""),
+}
+_VUID = "VUID-StandaloneSpirv-"
+_WRITTEN_HIT = f"{_VUID}HitAttributeKHR-04703"
+
+OP_NOT_IN_STAGE = Code(
+    "op-not-in-stage",
+    Severity.WARNING,
+    """Some ops work only under some execution models: `Kill` in a fragment shader, say, or `EmitVertex` in a geometry
+    shader. Sampling with an implicit level of detail takes derivatives, which a compute, task or mesh shader has only
+    with an execution mode that groups its invocations. What counts is each entry point that reaches the op, through
+    any number of calls.""",
+    spec=["SPIR-V#Execution_Model"],
+)
+STORAGE_CLASS_NOT_IN_STAGE = Code(
+    "storage-class-not-in-stage",
+    Severity.WARNING,
+    """Some storage classes exist only under some execution models. In Vulkan, a compute shader has no Output, and a
+    vertex or fragment shader no Workgroup. Each payload of ray tracing and mesh shading belongs to certain stages, and
+    only an intersection shader writes the attributes of a hit.""",
+    spec=["SPIR-V#Storage_Class", *(_VUID + one.vuid for one in _STORAGE_CLASSES.values() if one.vuid), _WRITTEN_HIT],
+)
+
+_OPS = {
+    "Kill": "Fragment",
+    "EmitVertex": "Geometry",
+    "EndPrimitive": "Geometry",
+    "EXT.EmitMeshTasks": "TaskEXT",
+    "EXT.SetMeshOutputs": "MeshEXT",
+}
+_GROUPABLE = ("GLCompute", "TaskEXT", "MeshEXT")
+_EARLY_BARRIERS = ("TessellationControl", "GLCompute", "Kernel", *_MESHING)
+_BEFORE_1_3 = where(lambda op, context: (found := context.requires(op)) and (found.version or (1, 3)) < (1, 3))
+
+
+def _outside(*models: str) -> Condition:
+    return reached_from(lambda stage: stage.model not in models)
+
+
+def _shaders(models: tuple[str, ...], op: ParsedOp) -> str:
+    return f"{listing((one for one in models if one in op.dialect.enums['ExecutionModel'].cases), 'and')} entry points"
+
+
+@op_rule(*_OPS, emits=[OP_NOT_IN_STAGE])
+def op_not_in_stage(op: ParsedOp) -> Iterator[Problem]:
+    model = _OPS[op.key]
+    yield OP_NOT_IN_STAGE.at(None, f"{op.name} is only for {model} entry points", only_in=_outside(model))
+
+
+@op_rule("ImageSampleImplicitLod", "ImageSampleProjDrefImplicitLod", emits=[OP_NOT_IN_STAGE])
+def op_not_in_stage_for_derivatives(op: ParsedOp) -> Iterator[Problem]:
+    needs = f"{op.name} takes derivatives for its level of detail"
+    yield OP_NOT_IN_STAGE.at(None, f"{needs}, as a fragment shader can", only_in=_outside("Fragment", *_GROUPABLE))
+    ungrouped = reached_from(lambda one: one.model in _GROUPABLE and not one.may_have(*QUAD_GROUPS, *LINEAR_GROUPS))
+    message = f"{needs}, so it is only for entry points with the mode {QUAD_GROUPS[0]} or {LINEAR_GROUPS[0]}"
+    yield OP_NOT_IN_STAGE.at(None, f"{message} and Fragment ones", only_in=ungrouped)
+
+
+@op_rule("ImageRead", emits=[OP_NOT_IN_STAGE], only_in=_outside("Fragment"))
+def op_not_in_stage_for_subpass(op: ParsedOp) -> Iterator[Problem]:
+    if (image := image_in(op.type_of("image"))) and image.dim == "SubpassData":
+        yield OP_NOT_IN_STAGE.at(None, "only Fragment entry points can read an image of SubpassData")
+
+
+@op_rule("ControlBarrier", emits=[OP_NOT_IN_STAGE], only_in=_outside(*_EARLY_BARRIERS) & _BEFORE_1_3)
+def op_not_in_stage_as_barrier(op: ParsedOp) -> Iterator[Problem]:
+    yield OP_NOT_IN_STAGE.at(None, f"before SPIR-V 1.3, {op.name} is only for {_shaders(_EARLY_BARRIERS[:3], op)}")
+
+
+@context_rule("func", emits=[STORAGE_CLASS_NOT_IN_STAGE], when=lambda op: op.is_spirv and op.regions)
+def storage_class_not_in_stage(function: Statement, context: Context) -> Iterator[Problem]:
+    models = {stage.model for stage in stages_of(function, context)}
+    for variable, user in variables_in(function, context).items() if models else ():
+        pointer = pointer_of(variable.parsed)
+        users = _STORAGE_CLASSES.get(pointer.storage_class) if pointer else None
+        if pointer and users and not models.issubset(users.models):
+            name = f"{'in Vulkan, ' * users.only_in_vulkan}the storage class {pointer.storage_class}"
+            yield STORAGE_CLASS_NOT_IN_STAGE.at(
+                user.parsed.span_of("variable"),
+                f"{name} is only for {_shaders(users.models, user.parsed)}",
+                at=user,
+                spec=_VUID + users.vuid if users.vuid else None,
+                only_in=_outside(*users.models) & VULKAN if users.only_in_vulkan else _outside(*users.models),
+                duplicate_key=variable,
+            )
+
+
+@op_rule("Store", emits=[STORAGE_CLASS_NOT_IN_STAGE], only_in=reached_from(lambda stage: stage.model in _HITS))
+def storage_class_not_in_stage_for_store(op: ParsedOp) -> Iterator[Problem]:
+    pointer = op.type_of("ptr")
+    if isinstance(pointer, PointerType) and pointer.storage_class == "HitAttributeKHR":
+        message = "only IntersectionKHR entry points can write to HitAttributeKHR"
+        yield STORAGE_CLASS_NOT_IN_STAGE.at(op.operands["ptr"][0].span, message, spec=_WRITTEN_HIT)

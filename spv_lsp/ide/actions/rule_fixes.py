@@ -1,0 +1,46 @@
+"""The fixes of warnings that have one right mend, and so can be applied without asking."""
+
+from __future__ import annotations
+
+from bisect import bisect_left, insort
+from collections.abc import Iterable, Sequence
+
+from spv_lsp.checks.rules import all_codes
+from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
+from spv_lsp.text.source import Range, TextEdit
+
+
+def _certain_fix(diagnostic: Diagnostic) -> Fix | None:
+    """By the code's usual severity, as a setting may have made any warning an error."""
+    code = all_codes().get(diagnostic.code)
+    if code is None or code.severity is not Severity.WARNING:
+        return None
+    return next((fix for fix in diagnostic.fixes if fix.preferred and not fix.is_guess), None)
+
+
+def _is_whole_lines(where: Range) -> bool:
+    return where.start.column == where.end.column == 0
+
+
+def _collides(new: Range, taken: Sequence[Range]) -> bool:
+    """Whole lines may be added and removed side by side. Other edits must not even touch."""
+    index = bisect_left(taken, new)
+    return any(
+        old.start < new.end and new.start < old.end
+        if _is_whole_lines(old) and _is_whole_lines(new)
+        else old.start <= new.end and new.start <= old.end
+        for old in taken[max(index - 1, 0) : index + 1]
+    )
+
+
+def with_rule_fixes(edits: Iterable[TextEdit], diagnostics: Iterable[Diagnostic]) -> list[TextEdit]:
+    """Add the edits of each certain fix. One that would collide with an earlier one is left for the next round."""
+    chosen = dict.fromkeys(edits)
+    taken = sorted(edit.range for edit in chosen)
+    for fix in filter(None, map(_certain_fix, diagnostics)):
+        fresh = [edit for edit in fix.edits if edit not in chosen]
+        if len(fresh) == len(fix.edits) and not any(_collides(edit.range, taken) for edit in fresh):
+            for edit in fresh:
+                chosen[edit] = None
+                insort(taken, edit.range)
+    return list(chosen)
