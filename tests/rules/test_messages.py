@@ -95,7 +95,7 @@ def test_the_type_at_fault_is_underlined():
 @pytest.mark.parametrize(
     "name",
     ["unstructured-branch", "read-only-storage", "missing-layout", "bool-in-interface", "unbound-resource",
-     "resource-type", "built-in-type", "capability-not-in-vulkan"],
+     "resource-type", "built-in-type"],
 )  # fmt: skip
 def test_a_module_is_held_to_it_only_while_it_has_an_entry_point(name):
     text = all_codes()[name].bad

@@ -19,7 +19,6 @@ from spv_lsp.checks.queries.control_flow import (
 )
 from spv_lsp.checks.queries.wording import name_of
 from spv_lsp.ir.nodes import Block, Statement
-from spv_lsp.model.attributes import DenseArrayAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
@@ -73,12 +72,12 @@ def _stray_back_edges(op: ParsedOp, flow: ControlFlow) -> Iterator[Problem]:
         loop = name_of("mlir.loop", op)
         message = f"{_LEAD} this branch goes back to {name_of_block(target)}; give the loop its own {loop}"
         yield UNSTRUCTURED_BRANCH.at(_edge(flow, block, target), message, at=flow.branches[block])
-    if block := flow.continue_block:
-        for target in dict.fromkeys(flow.successors[block]):
+    if last := flow.continue_block:
+        for target in dict.fromkeys(flow.successors[last]):
             if target not in (flow.header, flow.merge_block) and target in flow.written:
                 ways = f"{name_of_block(flow.header)} or leave the loop"
                 message = f"a loop's continue block may only branch back to {ways}, not go to {name_of_block(target)}"
-                yield UNSTRUCTURED_BRANCH.at(_edge(flow, block, target), message, at=flow.branches[block])
+                yield UNSTRUCTURED_BRANCH.at(_edge(flow, last, target), message, at=flow.branches[last])
 
 
 def _stray_forks(op: ParsedOp, flow: ControlFlow) -> Iterator[Problem]:
@@ -186,10 +185,8 @@ def _loop_header(op: ParsedOp, flow: ControlFlow, context: Context) -> Iterator[
 
 @op_rule("Switch", emits=[INVALID_BRANCH], only_in=FINISHED)
 def invalid_branch_of_switch(op: ParsedOp) -> Iterator[Problem]:
-    values, seen = op.attributes.get("literals"), set()
-    for value, case in zip(
-        values.values if isinstance(values, DenseArrayAttr) else (), op.successors[1:], strict=False
-    ):
+    seen = set()
+    for value, case in zip(op.integers("literals") or (), op.successors[1:], strict=False):
         if value in seen:
             yield INVALID_BRANCH.at(case.span, f"this switch has a case for {value} already", spec="SPIR-V#OpSwitch")
         seen.add(value)
