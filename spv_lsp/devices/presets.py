@@ -6,12 +6,9 @@ from functools import cache
 
 from spv_lsp.devices.device import Device, Limits, address_width
 from spv_lsp.devices.opencl_support import SPIRV_VERSIONS, opencl_device
-from spv_lsp.devices.vulkan_support import vulkan_device
+from spv_lsp.devices.vulkan_support import guaranteed_limits, vulkan_device
 from spv_lsp.dialect import vulkan
 
-# From "Required Limits" in the Vulkan specification.
-_VULKAN_LIMITS = Limits((128, 128, 64), invocations=128, shared_memory=16384, push_constants=128, descriptor_sets=4)
-_VULKAN_1_4_LIMITS = Limits((256, 256, 64), invocations=256, shared_memory=16384, push_constants=256, descriptor_sets=7)
 # OpenCL promises a workgroup of one item only. No real device stops there, so the size is left unstated.
 _OPENCL_LIMITS = Limits(shared_memory=32768)
 
@@ -26,6 +23,6 @@ RANGES = ", ".join(f"{min(names)} to {max(names)}" for names in (_VULKAN, _OPENC
 def preset(name: str) -> Device:
     """An OpenCL preset is of the full profile, on a device that takes SPIR-V."""
     if name in _VULKAN:
-        return vulkan_device(name, _VULKAN[name], {}, _VULKAN_1_4_LIMITS if _VULKAN[name] >= (1, 4) else _VULKAN_LIMITS)
+        return vulkan_device(name, _VULKAN[name], {}, guaranteed_limits(_VULKAN[name]))
     version, features = _OPENCL[name], ["FULL_PROFILE", address_width(32), address_width(64)]
     return opencl_device(name, version, SPIRV_VERSIONS[version], features, _OPENCL_LIMITS)

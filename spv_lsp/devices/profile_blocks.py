@@ -74,10 +74,10 @@ def _members(structs: Json) -> Iterator[tuple[str, object]]:
         while pending:
             members = pending.pop()
             for member, value in members.items():
-                if member not in _NESTED:
+                if member not in _NESTED or not isinstance(value, dict):
                     yield vulkan.member_name(struct, member), value
                 elif "Layered" not in struct:  # those describe the device underneath
-                    pending.append(table(members, member))
+                    pending.append(value)
 
 
 def _flags(properties: Json, key: str) -> list[str]:

@@ -9,10 +9,10 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from spv_lsp.devices.device import Device, DeviceError, in_common, most_generous, with_offers_of
+from spv_lsp.devices.device import Device, DeviceError, Limits, in_common, most_generous, with_offers_of
 from spv_lsp.devices.json_values import Json, items, table, text, versions_in, wrong
 from spv_lsp.devices.profile_blocks import Block, read_block
-from spv_lsp.devices.vulkan_support import vulkan_device
+from spv_lsp.devices.vulkan_support import guaranteed_limits, vulkan_device
 from spv_lsp.dialect.model import Version
 from spv_lsp.text.spelling import shortened
 
@@ -62,18 +62,33 @@ def _profile(name: str, profile: Json, block: Callable[[object], Block]) -> Prof
 
 def profile_device(profile: Profile, find: Callable[[str], Profile | None]) -> Device:
     """What every device that fits a profile offers. `find` gives a profile that another requires."""
-    profiles = _with_required(profile, find)
-    version = max(one.api_version for one in profiles)
-    choices = [choice for one in profiles for choice in one.choices]
-    sure = [choice[0] for choice in choices if len(choice) == 1]
-    # Alternatives can enable one capability in different ways, so each is worked out before they are compared.
-    shared = [in_common([_device([*sure, one], version) for one in choice]) for choice in choices if len(choice) > 1]
+    required = _with_required(profile, find)[1:]
+    version = max(one.api_version for one in (profile, *required))
+    inherited = [_raised(_of_own_blocks(one, one.api_version), version) for one in required]
+    own = [choice[0] for choice in profile.choices if len(choice) == 1]
     return replace(
-        with_offers_of(_device(sure, version), shared),
-        name=next((block.device_name for block in sure if block.device_name), None) or _name(profile),
-        vendor_id=next((block.vendor_id for block in sure if block.vendor_id), None),
-        kind=next((block.kind for block in sure if block.kind), None),
+        with_offers_of(_of_own_blocks(profile, version), inherited),
+        name=next((block.device_name for block in own if block.device_name), None) or _name(profile),
+        vendor_id=next((block.vendor_id for block in own if block.vendor_id), None),
+        kind=next((block.kind for block in own if block.kind), None),
     )
+
+
+def _of_own_blocks(profile: Profile, version: Version) -> Device:
+    """Alternatives can enable one capability in different ways, so each is worked out before they are compared."""
+    sure = [choice[0] for choice in profile.choices if len(choice) == 1]
+    choices = (choice for choice in profile.choices if len(choice) > 1)
+    shared = [in_common([_device([*sure, one], version) for one in choice]) for choice in choices]
+    return with_offers_of(_device(sure, version), shared)
+
+
+def _raised(older: Device, version: Version) -> Device:
+    """A limit that a profile takes from one for an older Vulkan is at least what its own version guarantees."""
+    if older.api_version >= version:
+        return older
+    raised = most_generous([older.limits, guaranteed_limits(version)])
+    stated = {name: getattr(raised, name) for name, value in vars(older.limits).items() if value is not None}
+    return replace(older, limits=Limits(**stated))
 
 
 def _with_required(profile: Profile, find: Callable[[str], Profile | None]) -> list[Profile]:

@@ -9,6 +9,13 @@ from spv_lsp.dialect import vulkan
 from spv_lsp.dialect.model import Version
 
 
+def guaranteed_limits(version: Version) -> Limits:
+    """From "Required Limits" in the Vulkan specification."""
+    if version >= (1, 4):
+        return Limits((256, 256, 64), invocations=256, shared_memory=16384, push_constants=256, descriptor_sets=7)
+    return Limits((128, 128, 64), invocations=128, shared_memory=16384, push_constants=128, descriptor_sets=4)
+
+
 def vulkan_device(name: str, version: Version, stated: Mapping[str, bool], limits: Limits) -> Device:
     """`stated` says of some features whether the device has them, by the names of `vulkan.Enabler.name`.
 

@@ -45,17 +45,19 @@ def module_around(target_scope: Statement | None) -> Statement | None:
     return target_scope
 
 
-def device_reports(analysis: Analysis) -> dict[Statement, DeviceReport]:
-    """For each spirv.module, and each gpu.module that will become one, in the order of the text."""
+def reported_modules(analysis: Analysis) -> list[Statement]:
+    """Each spirv.module, and each gpu.module that will become one, in the order of the text. None without devices."""
+    scopes = analysis.checker.usage.groups if analysis.devices else ()
+    return sorted((scope for scope in scopes if scope and is_bound_for_devices(scope)), key=order)
+
+
+def device_reports(analysis: Analysis, only: Statement | None = None) -> dict[Statement, DeviceReport]:
+    """For all of `reported_modules`, or only for one."""
     devices, checker, default = analysis.devices, analysis.checker, analysis.default_target
     if not devices:
         return {}
-    scopes = sorted(filter(None, checker.usage.groups), key=order)
-    held = {
-        scope: devices_under(scope, targets_of(scope, default), devices).devices
-        for scope in scopes
-        if is_bound_for_devices(scope)
-    }
+    scopes = [module for module in reported_modules(analysis) if only in (None, module)]
+    held = {scope: devices_under(scope, targets_of(scope, default), devices).devices for scope in scopes}
     lacks: dict[Statement, dict[Device, dict[str, Lack]]] = {one: {device: {} for device in held[one]} for one in held}
     problems = dict.fromkeys(held, 0)
     for op, problem in sorted(checker.problems(), key=lambda finding: order(finding[0])):

@@ -24,9 +24,9 @@ def as_json(analysis: Analysis, only: Statement | None = None) -> Json:
 
     A gpu.module has no triple until it is converted, so it is listed apart, and only for its devices.
     """
-    reports = device_reports(analysis)
+    reports = device_reports(analysis, only)
     modules = [one for one in modules_of(analysis) if only in (None, one)]
-    gpu_modules = [one for one in reports if only in (None, one) and one.parsed.key == "gpu.module"]
+    gpu_modules = [one for one in reports if one.parsed.key == "gpu.module"]
 
     def described(module: Statement, own: Json) -> Json:
         symbol = module.parsed.symbol

@@ -7,7 +7,7 @@ from typing import NamedTuple
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.queries.shortfalls import declaration
 from spv_lsp.devices.device import Device
-from spv_lsp.ide.device_reports import device_reports, module_around
+from spv_lsp.ide.device_reports import device_reports, module_around, reported_modules
 from spv_lsp.ide.requirements import target_scope_at
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.targets.requirements import spell
@@ -72,7 +72,7 @@ def describe_device(device: Device) -> str:
 
 
 def runs_on_at(analysis: Analysis, position: Position) -> str | None:
-    """ "runs on 3 of 5 devices", of the module at a position, or of the only one."""
-    reports = device_reports(analysis)
-    module = next(iter(reports)) if len(reports) == 1 else module_around(target_scope_at(analysis, position))
-    return reports[module].summary if module and module in reports else None
+    """As in "runs on 3 of 5 devices", for the module at a position, or for the only one."""
+    modules = reported_modules(analysis)
+    module = modules[0] if len(modules) == 1 else module_around(target_scope_at(analysis, position))
+    return device_reports(analysis, module)[module].summary if module and module in modules else None

@@ -83,10 +83,12 @@ def _of_vulkan(version: Version, items: Sequence[str], features: Features) -> It
             extensions = [provider for provider in providers if provider not in vulkan.VERSIONS]
             yield from (("extension", name, cause) for name in extensions[:1])
 
+    reached = [one.name for one in vulkan.VERSIONS.values() if one.version <= version]
+    guaranteed = {*reached, *(name for provider in reached for name in vulkan.required_features(provider))}
     refined = {need.refines: need.feature for need, _ in features}
     for item in items:
         ways = _enablers(item)
-        if any(way.version and way.version <= version for way in ways):
+        if any(way.name in guaranteed and not way.feature for way in ways):  # a feature must be enabled even so
             continue
         ways = tuple(way for way in ways if not way.version)
         if not ways:

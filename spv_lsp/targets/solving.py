@@ -53,14 +53,6 @@ def _with_capabilities(base: Triple, needs: list[Requirement], liked: Collection
     return triple
 
 
-def crosses_sides(triple: Triple, need: Requirement, api: str | None) -> bool:
-    """Whether every way to meet a need would give a shader the capability Kernel, or a kernel Shader."""
-    other = {"Vulkan": "Kernel", "OpenCL": "Shader"}.get(api or "")
-    if need.kind != "capability" or other is None or other in triple.implied:
-        return False
-    return all(other in triple.closure(name) for name in need.names)
-
-
 def ranked(
     triple: Triple, need: Requirement, others: Collection[Requirement] = (), liked: Collection[str] = ()
 ) -> list[str]:

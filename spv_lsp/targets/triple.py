@@ -44,6 +44,14 @@ class Triple:
         return f"#{self.dialect.prefix}.vce<v{spell(self.version)}, {lists}>"
 
 
+def crosses_sides(triple: Triple, need: Requirement, api: str | None) -> bool:
+    """Whether every way to meet a need would give a shader the capability Kernel, or a kernel Shader."""
+    other = {"Vulkan": "Kernel", "OpenCL": "Shader"}.get(api or "")
+    if need.kind != "capability" or other is None or other in triple.implied:
+        return False
+    return all(other in triple.closure(name) for name in need.names)
+
+
 @lru_cache(maxsize=1024)
 def mlir_closure(dialect: Dialect, capability: str) -> frozenset[str]:
     case = dialect.enums["Capability"].cases.get(capability)

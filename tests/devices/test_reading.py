@@ -142,6 +142,13 @@ def test_a_required_profile_in_a_neighbouring_file(tmp_path):
     assert (device.name, device.capabilities & {"Int16", "Int64"}, problems) == ("VP_NEW", {"Int16", "Int64"}, ())
 
 
+def test_a_required_profile_takes_nothing_from_a_newer_version(tmp_path):
+    old = block(features={"VkPhysicalDeviceFeatures": {"shaderInt16": False}}, maxComputeWorkGroupInvocations=128)
+    new = {"api-version": "1.4.0", "profiles": ["VP_OLD"]}
+    _, device = loaded(tmp_path, profiles({"old": old}, VP_OLD={"capabilities": ["old"]}, VP_NEW=new))
+    assert ("Int16" in device.capabilities, device.limits) == (True, Limits(invocations=256))
+
+
 def test_opencl(tmp_path):
     new, old, embedded = loaded(
         tmp_path,

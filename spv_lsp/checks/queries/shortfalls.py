@@ -9,8 +9,8 @@ from spv_lsp.checks.codes.target import MISSING_CAPABILITY, MISSING_EXTENSION, V
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.targets.counterparts import counterpart
 from spv_lsp.targets.requirements import Requirement, RequirementUse, describe, spell
-from spv_lsp.targets.solving import crosses_sides
 from spv_lsp.targets.target import Target, api_of, target_scope_of
+from spv_lsp.targets.triple import crosses_sides
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 
