@@ -29,6 +29,7 @@ class Changes:
       (chunk, "@name")             the definitions of a symbol, anywhere in the chunk
       (chunk, "#name" or "!name")  the definitions of an alias
       (scope, "%name")             the definitions of a value
+      (scope, "users", "name")     the ops that use a value
       (scope, "symbol users")      the symbols that a function uses, or where
     """
 
@@ -118,6 +119,7 @@ class Index:
         if self.is_fresh:
             touched = set()  # nothing has been read yet
         touched.update((statement, statement.block))
+        touched.update((region.scope, "users", statement.name(use)) for use in parsed.uses)
         for table, name, key in _definitions(statement):
             (table.add if adding else table.remove)(name, statement)
             touched.add(key)

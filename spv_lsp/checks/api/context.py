@@ -77,6 +77,16 @@ class Context:
         value = self.definition(op, use)
         return value.statement if value and value.is_result else None
 
+    def users(self, op: Statement) -> list[tuple[Statement, Use]]:
+        """The uses of an op's result, in order. Any edit of one runs the check again, so ask only for rare ops."""
+        if not op.parsed.bindings:
+            return []
+        scope, name = op.block.region.scope, op.name(op.parsed.bindings[0])
+        self.reads.append((scope, "users", name))
+        named = sorted(set(scope.value_users.get(name, ())), key=order)
+        uses = ((user, use) for user in named for use in user.parsed.uses if user.name(use) == name)
+        return [(user, use) for user, use in uses if self.producer(user, use) is op]
+
     def constant(self, op: Statement, use: Use) -> int | None:
         """The value of an operand that is an integer constant."""
         producer = self.producer(op, use)

@@ -10,6 +10,7 @@ from spv_lsp.checks.api.problem import Condition, where
 from spv_lsp.checks.queries.layout import is_decorated
 from spv_lsp.checks.queries.module import module_body, pointer_of
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
+from spv_lsp.dialect.model import Version
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType, StructType, Type, walk
@@ -107,6 +108,26 @@ def _models(module: Statement, context: Context) -> dict[str, str | None]:
 def module_model(op: Statement, name: str, context: Context) -> str | None:
     body = module_body(op)
     return _models(body.owner, context)[name] if body and body.owner else None
+
+
+# Under these models a pointer has no address, unless it points into PhysicalStorageBuffer.
+LOGICAL = with_model("addressing_model", "Logical") | with_model("addressing_model", "PhysicalStorageBuffer64")
+
+
+@query
+def _version(module: Statement, context: Context) -> Version | None:
+    requires = context.requires(module)
+    return requires.version if requires else None
+
+
+def before(version: Version) -> Condition:
+    """The module's `requires` has a lower version of SPIR-V."""
+
+    def is_lower(op: Statement, context: Context) -> bool:
+        body = module_body(op)
+        return bool(body and body.owner and (_version(body.owner, context) or version) < version)
+
+    return where(is_lower)
 
 
 def once_for(subject: Hashable) -> Condition:

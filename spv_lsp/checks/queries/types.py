@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import (
     UNKNOWN,
@@ -17,6 +19,10 @@ from spv_lsp.model.types import (
 )
 
 BUFFER_CLASSES = ("StorageBuffer", "Uniform", "PushConstant")
+READ_ONLY_CLASSES = ("Input", "UniformConstant", "PushConstant")
+_ATOMIC_NAMES = """And CompareExchange CompareExchangeWeak Exchange IAdd IDecrement IIncrement ISub Or SMax SMin UMax
+    UMin Xor"""
+ATOMICS = ("EXT.AtomicFAdd", *(f"Atomic{name}" for name in _ATOMIC_NAMES.split()))
 
 
 def is_physical(found: Type) -> bool:
@@ -50,3 +56,20 @@ def symbol_type(definition: ParsedOp) -> Type:
 def without_array(of: Type) -> Type:
     """One binding can be an array of resources."""
     return of.element if isinstance(of, ArrayType | RuntimeArrayType) else of
+
+
+def contents(root: Type) -> Iterator[Type]:
+    """A type and what lies inside it in memory, which leaves out what it points to."""
+    pending, seen = [root], {root}
+    while pending:
+        found = pending.pop()
+        yield found
+        if not isinstance(found, PointerType):
+            fresh = [part for part in dict.fromkeys(found.parts) if part not in seen]
+            seen.update(fresh)
+            pending += reversed(fresh)
+
+
+def signless(of: Type) -> Type:
+    """SPIR-V has one type for i32 and ui32."""
+    return IntegerType(of.width) if isinstance(of, IntegerType) and of.sign == "ui" else of

@@ -1,7 +1,7 @@
 """What Vulkan asks of a module, beyond the rules of SPIR-V."""
 
 from spv_lsp.checks.api.rule import Rule
-from spv_lsp.checks.rules.vulkan import built_ins, capabilities, layout, resources, storage_classes
+from spv_lsp.checks.rules.vulkan import built_ins, capabilities, images, layout, resources, storage_classes
 
 RULES: list[Rule] = [
     built_ins.built_in_type,
@@ -12,4 +12,7 @@ RULES: list[Rule] = [
     storage_classes.storage_class_not_in_vulkan,
     capabilities.capability_not_in_vulkan,
     capabilities.capability_not_in_vulkan_for_op,
+    images.image_not_in_vulkan,
+    images.image_not_in_vulkan_for_access,
+    images.image_not_in_vulkan_for_store,
 ]

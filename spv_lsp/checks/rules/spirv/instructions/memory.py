@@ -10,7 +10,8 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
 from spv_lsp.checks.queries.module import has_decoration, pointer_of
-from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
+from spv_lsp.checks.queries.type_spans import span_of_type
+from spv_lsp.checks.queries.types import ATOMICS, BUFFER_CLASSES, READ_ONLY_CLASSES, contents, without_array
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import (
@@ -18,10 +19,8 @@ from spv_lsp.model.types import (
     Member,
     PointerType,
     StructType,
-    Type,
 )
 from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.span import Span
 
 READ_ONLY_STORAGE = Code(
     "read-only-storage",
@@ -38,10 +37,8 @@ BOOL_IN_INTERFACE = Code(
     spec=["SPIR-V#OpTypeBool"],
 )
 
-_READ_ONLY = ("Input", "UniformConstant", "PushConstant")
-_ATOMICS = """And CompareExchange CompareExchangeWeak Exchange IAdd IDecrement IIncrement ISub Or SMax SMin UMax UMin
-    Xor"""
-_WRITERS = ("Store", "EXT.AtomicFAdd", *(f"Atomic{name}" for name in _ATOMICS.split()))
+# Storage classes that the host or another stage sees. Those of ray tracing and task payloads may hold a bool.
+_EXTERNAL = (*BUFFER_CLASSES, "Input", "Output", "Image", "AtomicCounter", "ShaderRecordBufferKHR")
 _LONGEST_CHAIN = 16
 
 
@@ -49,10 +46,10 @@ def _storage_class(pointer: Use) -> str:
     return pointer.type.storage_class if isinstance(pointer.type, PointerType) else ""
 
 
-@op_rule(*_WRITERS, emits=[READ_ONLY_STORAGE], only_in=FINISHED)
+@op_rule("Store", *ATOMICS, emits=[READ_ONLY_STORAGE], only_in=FINISHED)
 def read_only_storage(op: ParsedOp) -> Iterator[Problem]:
     pointer = op.operands["ptr" if op.key == "Store" else "pointer"][0]
-    if _storage_class(pointer) in _READ_ONLY:
+    if _storage_class(pointer) in READ_ONLY_CLASSES:
         message = f"{op.name} cannot write here: the storage class {_storage_class(pointer)} is read-only"
         yield READ_ONLY_STORAGE.at(pointer.span, message)
 
@@ -85,30 +82,14 @@ def _is_in_uniform_block(op: Statement, pointer: Use, context: Context) -> bool:
     return False
 
 
-def _contents(root: Type) -> Iterator[Type]:
-    """A type and what lies inside it in memory, which leaves out what it points to."""
-    pending, seen = [root], {root}
-    while pending:
-        found = pending.pop()
-        yield found
-        if not isinstance(found, PointerType):
-            fresh = [part for part in dict.fromkeys(found.parts) if part not in seen]
-            seen.update(fresh)
-            pending += reversed(fresh)
-
-
-def _span_of_type(op: ParsedOp, culprit: Type) -> Span:
-    return next((mark.span for mark in op.marked("type") if mark.subject is culprit), op.span_of("type"))
-
-
 def _exposes_bool(op: ParsedOp) -> bool:
     pointer = pointer_of(op)
-    if pointer is None or pointer.storage_class not in (*BUFFER_CLASSES, "Input", "Output"):
+    if pointer is None or pointer.storage_class not in _EXTERNAL:
         return False
-    contents = list(_contents(pointer.element))
-    members = (member for part in contents if isinstance(part, StructType) for member in part.members)
+    parts = list(contents(pointer.element))
+    members = (member for part in parts if isinstance(part, StructType) for member in part.members)
     is_built_in = has_decoration(op, "BuiltIn") or any("BuiltIn" in _decorations(member) for member in members)
-    return BOOL in contents and not is_built_in
+    return BOOL in parts and not is_built_in
 
 
 @op_rule("GlobalVariable", emits=[BOOL_IN_INTERFACE], only_in=FINISHED)
@@ -116,7 +97,7 @@ def bool_in_interface(op: ParsedOp) -> Iterator[Problem]:
     pointer = pointer_of(op)
     if pointer and _exposes_bool(op):
         message = f"a bool (i1) has no defined size, so it cannot be in {pointer.storage_class}; use an integer"
-        yield BOOL_IN_INTERFACE.at(_span_of_type(op, BOOL), message)
+        yield BOOL_IN_INTERFACE.at(span_of_type(op, BOOL), message)
 
 
 def _decorations(member: Member) -> set[str]:

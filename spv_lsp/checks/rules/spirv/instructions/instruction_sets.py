@@ -1,0 +1,61 @@
+"""The math ops come in two sets: GL for shaders, and CL for kernels."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+
+from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.context import Context, query
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.queries.conditions import FINISHED, execution_models
+from spv_lsp.checks.queries.module import module_body
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.targets.counterparts import counterpart
+from spv_lsp.text.diagnostic import Fix, Severity
+from spv_lsp.text.source import TextEdit
+
+WRONG_INSTRUCTION_SET = Code(
+    "wrong-instruction-set",
+    Severity.WARNING,
+    """The ops `spirv.GL.*` are for shaders, and `spirv.CL.*` for kernels. spirv-val accepts either set anywhere, but
+    a driver knows only its own. Most ops have a twin in the other set, such as `spirv.GL.Exp` for `spirv.CL.exp`.""",
+    spec=["Vulkan#spirvenv-module-validation", "OpenCL"],
+)
+
+_CAPABILITIES = {"GL": "Shader", "CL": "Kernel"}
+
+
+@query
+def _foreign_set(module: Statement, context: Context) -> str | None:
+    """The set that a module cannot use, unless its target lacks that set's capability, which is an error already."""
+    models, requires, target = execution_models(module, context), context.requires(module), context.target(module)
+    sides = {"Kernel" if model == "Kernel" else "Shader" for model in models if model}
+    sides = sides or {"Shader", "Kernel"} & ((requires.capabilities if requires else None) or set())
+    foreign = "CL" if sides == {"Shader"} else "GL" if sides == {"Kernel"} else None
+    is_error = foreign and target and _CAPABILITIES[foreign] not in (target.capabilities or ())
+    return None if is_error else foreign
+
+
+def _is_foreign(op: Statement, context: Context) -> bool:
+    body = module_body(op)
+    return bool(body and body.owner and _foreign_set(body.owner, context) == op.parsed.key[:2])
+
+
+def _renaming(twin: str, op: Statement) -> tuple[Fix, ...]:
+    name = f'"{twin}"' if op.word(op.parsed.span).startswith('"') else twin
+    return (Fix(f"Use {twin}", (TextEdit(op.range(), name),), preferred=True),)
+
+
+@context_rule(emits=[WRONG_INSTRUCTION_SET], when=lambda op: op.spec and op.spec.extended, only_in=FINISHED)
+def wrong_instruction_set(op: Statement, context: Context) -> Iterator[Problem]:
+    if _is_foreign(op, context):
+        twin = counterpart(op.parsed)
+        sides = (
+            "kernels, and this module is a shader"
+            if op.parsed.key[:2] == "CL"
+            else "shaders, and this module is a kernel"
+        )
+        message = f"{op.parsed.name} is for {sides}{f'; use {twin}' if twin else ''}"
+        yield WRONG_INSTRUCTION_SET.at(None, message, fixes=partial(_renaming, twin) if twin else None)
