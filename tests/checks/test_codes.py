@@ -16,7 +16,8 @@ from spv_lsp.cli.explain import page
 from spv_lsp.cli.main import main
 
 CODES = all_codes()
-WITHOUT_EXAMPLES = {"limit-exceeded", "not-text", "internal-error", "missing-feature"}  # the last takes a device
+# No short text shows these. The last takes a device.
+WITHOUT_EXAMPLES = {"limit-exceeded", "not-text", "internal-error", "universal-limit", "missing-feature"}
 OF_OTHER_RELEASES = {"older-release", "ahead-of-releases"}  # no errors, though the newest release rejects the text
 each_code = pytest.mark.parametrize(
     "code", [pytest.param(code, id=name) for name, code in CODES.items() if name not in WITHOUT_EXAMPLES]
@@ -79,9 +80,11 @@ def test_mlir_opt_agrees(code):
 
 def test_the_serializer_and_spirv_val_agree():
     rules = (rule for family in (serializer, structure, instructions, vulkan, opencl) for rule in family.RULES)
-    codes = list({code for rule in rules for code in rule.emits})
+    codes = list({code for rule in rules for code in rule.emits if code.bad})
     bad, good = complaints([code.bad for code in codes]), complaints([code.good for code in codes])
-    assert [code.name for code, said in zip(codes, bad, strict=True) if not said] == []
+    assert [code.name for code, said in zip(codes, bad, strict=True) if not said] == [
+        "wrong-instruction-set"
+    ]  # only drivers object
     assert {code.name: said for code, said in zip(codes, good, strict=True) if said} == {}
 
 

@@ -60,5 +60,4 @@ RULES: list[Rule] = [
     types.universal_limit_of_type,
     types.universal_limit,
     graphs.invalid_graph_interface,
-    graphs.invalid_graph_constant,
 ]

@@ -1,14 +1,14 @@
-"""ARM's graphs: the interface of an entry point, and the ids of constants."""
+"""ARM's graphs: the interface of an entry point."""
 
 from __future__ import annotations
 
 from collections.abc import Iterator
 
 from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule
-from spv_lsp.checks.queries.module import function_named, module_body, pointer_of
+from spv_lsp.checks.queries.module import function_named, pointer_of
 from spv_lsp.checks.queries.origins import symbols_in
 from spv_lsp.checks.queries.wording import defined_here, shown
 from spv_lsp.ir.nodes import Statement
@@ -20,7 +20,7 @@ INVALID_GRAPH = Code(
     "invalid-graph",
     Severity.WARNING,
     """A graph's entry point lists one variable for each input and then for each output. Each is in UniformConstant,
-    and holds the graph's type at that position. No two graph constants of a module have the same id.""",
+    and holds the graph's type at that position.""",
     spec=["SPV_ARM_graph"],
 )
 
@@ -48,23 +48,3 @@ def invalid_graph_interface(op: Statement, context: Context) -> Iterator[Problem
                 f"@{shortened(item.name)} must hold {shown(wanted)} in UniformConstant, but it is {shown(pointer)}"
             )
             yield INVALID_GRAPH.at(item.span, message, related=defined_here(variable))
-
-
-@query
-def _constants_in(graph: Statement, context: Context) -> list[tuple[int | None, Statement]]:
-    blocks = context.blocks(graph.regions[0]) if graph.regions else []
-    found = (op for block in blocks for op in context.ops(block) if op.parsed.key == "ARM.GraphConstant")
-    return [(op.parsed.integer("graph_constant_id"), op) for op in found]
-
-
-@context_rule("module", emits=[INVALID_GRAPH])
-def invalid_graph_constant(module: Statement, context: Context) -> Iterator[Problem]:
-    body, first = module_body(module), dict[int, Statement]()
-    if body is None or not context.members(body, "ARM.GraphEntryPoint"):
-        return
-    for graph in context.members(body, "ARM.Graph"):
-        for number, op in _constants_in(graph, context):
-            if number is not None and first.setdefault(number, op) is not op:
-                related = (Related(first[number], None, "that constant is here"),)
-                message = f"another graph constant has the id {number}; give each its own"
-                yield INVALID_GRAPH.at(op.parsed.span_of("graph_constant_id"), message, related=related, at=op)
