@@ -65,8 +65,8 @@ def stride_in(op: ParsedOp, array: Span) -> Span | None:
 def span_of_word(op: ParsedOp, culprit: Type, word: str | Type) -> Span:
     """Where a keyword or a type stands in the text of a type. Of several the last, as outer keywords come last."""
     whole = span_of_type(op, culprit)
-    for mark in reversed(op.marks):
-        found: object = mark.subject.name if mark.kind == "keyword" else mark.subject if mark.kind == "type" else None
+    for mark in op.marks[::-1]:
+        found = mark.subject.name if mark.kind == "keyword" else mark.subject if mark.kind == "type" else None
         if found == word and whole.start <= mark.span.start < whole.end:
             return mark.span
     return whole
