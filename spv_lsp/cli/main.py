@@ -28,9 +28,12 @@ COMMANDS = [
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        argv = sys.argv[1:]
+        _start_quickly()
     _prepare_streams()
     try:
-        arguments = _parser().parse_args(argv)
+        arguments = _parser(argv).parse_args(argv)
         code = int(arguments.run(arguments))
         sys.stdout.flush()
         return code
@@ -43,6 +46,13 @@ def main(argv: Sequence[str] | None = None) -> int:
         _discard_output()
         complain(str(error) if error.filename else f"cannot go on: {reason_of(error)}; the output is incomplete")
         return Exit.COULD_NOT_RUN
+
+
+def _start_quickly() -> None:
+    """Only for a process of our own."""
+    gc.disable()  # it would take a quarter of the imports' time. Commands that run long collect by hand.
+    # If this package happens to be installed, lark spends a quarter of a second checking its own grammar with it.
+    sys.modules.setdefault("interegular", None)  # type: ignore[arg-type]
 
 
 def _prepare_streams() -> None:
@@ -59,7 +69,7 @@ def _prepare_streams() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
-def _parser() -> argparse.ArgumentParser:
+def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
         prog="spv-lsp",
         description="Check the text of MLIR's SPIR-V dialect. Without a command, be a language server on stdio.",
@@ -72,7 +82,7 @@ def _parser() -> argparse.ArgumentParser:
     add_settings_flags(parser)
     parser.set_defaults(run=_serve)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name in COMMANDS:
+    for name in argv[:1] if argv and argv[0] in COMMANDS else COMMANDS:  # each takes time to import
         import_module(f"{__package__}.{name}").register(subparsers)
     for subparser in subparsers.choices.values():
         subparser.allow_abbrev = False  # a later flag would make a working abbreviation ambiguous
@@ -80,7 +90,6 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _serve(arguments: argparse.Namespace) -> int:
-    gc.disable()  # saves a quarter of the time of the next import; the server runs the collector by hand
     from spv_lsp.server.stdio import serve  # pygls is slow to import, and no other command needs it
 
     if sys.stdin.isatty():
