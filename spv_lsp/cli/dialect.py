@@ -49,7 +49,8 @@ def run(args: argparse.Namespace) -> int:
     except OSError as error:
         return _fail(f"cannot write {output}: {error.strerror}")
     dialect = decode(content)
-    print(f"wrote {output}: {len(dialect.ops)} ops, closest to MLIR {dialect.release}", file=sys.stderr)
+    sources = f"; also {', '.join(dialect.sources)}" if dialect.sources else ""
+    print(f"wrote {output}: {len(dialect.ops)} ops, closest to MLIR {dialect.release}{sources}", file=sys.stderr)
     return 0
 
 

@@ -14,7 +14,12 @@ from spv_lsp.dialect import codec, jsonlines
 from spv_lsp.dialect.model import Dialect, EnumSpec, OpSpec, SourceDialect
 from spv_lsp.dialect.releases import NEIGHBOURS
 
-NAMES = ("arith", "cf", "complex", "func", "gpu", "index", "math", "memref", "scf", "ub", "vector")
+# Each with its page in MLIR's manual.
+_PAGES = {
+    "arith": "ArithOps", "cf": "ControlFlowDialect", "complex": "ComplexOps", "func": "Func", "gpu": "GPU",
+    "index": "IndexOps", "math": "MathOps", "memref": "MemRef", "scf": "SCFDialect", "ub": "UBOps", "vector": "Vector",
+}  # fmt: skip
+NAMES = tuple(_PAGES)
 
 
 def file_name(release: int, name: str) -> str:
@@ -25,6 +30,11 @@ def is_source_name(op_name: str) -> bool:
     """Whether a name starts like that of a source dialect's op. This loads nothing."""
     prefix, dot, _ = op_name.partition(".")
     return bool(dot) and prefix in NAMES
+
+
+def source_dialect_url(name: str) -> str:
+    """The manual of the source dialect that an op or an enum belongs to."""
+    return f"https://mlir.llvm.org/docs/Dialects/{_PAGES[name.partition('.')[0]]}/"
 
 
 def source_ops(dialect: Dialect, name: str) -> Mapping[str, OpSpec]:

@@ -8,14 +8,7 @@ from spv_lsp.dialect.source_dialects import is_source_name
 
 _KHRONOS = "https://registry.khronos.org/SPIR-V/specs/unified1"
 _CORE = f"{_KHRONOS}/SPIRV.html"
-_DIALECTS = "https://mlir.llvm.org/docs/Dialects"
-_MLIR = f"{_DIALECTS}/SPIR-V/"
-
-# The pages of MLIR's manual for the source dialects.
-_SOURCE_PAGES = {
-    "arith": "ArithOps", "cf": "ControlFlowDialect", "complex": "ComplexOps", "func": "Func", "gpu": "GPU",
-    "index": "IndexOps", "math": "MathOps", "memref": "MemRef", "scf": "SCFDialect", "ub": "UBOps", "vector": "Vector",
-}  # fmt: skip
+_MLIR = "https://mlir.llvm.org/docs/Dialects/SPIR-V/"
 
 # Extensions that never entered Khronos's registry.
 _UNREGISTERED = {
@@ -76,11 +69,6 @@ def summary(op: OpSpec) -> str:
     """An op that only an imported dialect has gets the first line of its own documentation, if it has any."""
     file = "source_summaries.txt" if is_source_name(op.name) else "summaries.txt"
     return _summaries(file).get(op.key) or (op.documentation or "").partition("\n")[0]
-
-
-def source_dialect_url(name: str) -> str:
-    """The page of the source dialect that an op or an enum belongs to."""
-    return f"{_DIALECTS}/{_SOURCE_PAGES[name.partition('.')[0]]}/"
 
 
 def specification_url(op: OpSpec) -> str:

@@ -72,6 +72,12 @@ def describe(constraint: Constraint) -> str:
         if pattern not in scalars:
             containers.setdefault(replace(pattern, elements=()), []).extend(pattern.elements)
     phrases = [_scalars(scalars)] if scalars else []
+    if (
+        scalars
+        and len(containers) > 1
+        and all(one.ranks and set(inner) == set(scalars) for one, inner in containers.items())
+    ):
+        return f"{phrases[0]}, or a {listing(one.kind for one in containers)} of these"
     for container, elements in containers.items():
         noun = _container_noun(container)
         if container.lengths:

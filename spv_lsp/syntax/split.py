@@ -57,6 +57,7 @@ _UNDOTTED = r"(?:module|return|call|call_indirect|yield|unrealized_conversion_ca
 _SPIRV_OP = r"spi?r?v\.(?:[A-Z]|mlir\.|func\b|module\b)[\w.]*+"
 # The ops whose `{` always opens a region: `gpu.module`, `spirv.func`, `spirv.mlir.loop`.
 _REGION_OP = r"(?:\w++\.)?module|(?:spi?r?v|func|gpu)\.func|spi?r?v\.(?:ARM\.Graph|mlir\.loop|mlir\.selection)"
+_SCF_OP = r"scf\.(?:for|if|while)"  # these have a region too, but a fork may put a dictionary before it
 # A block's label: `^bb1:`, `^bb2(%i: i32):`. Without the colon it is the target of a branch.
 _LABEL = r"\^[\w$.-]++\s*(?::|\(.*\)\s*:\s*(?://|$))"
 # `// -----`, also with more after it, as in the banner of a dump, or after the end of a message's colour.
@@ -71,7 +72,7 @@ _PLAIN_TEXT = r'[^{}/=.^"!#@]*+'
 # stretches of plain text it may hold a type, attribute or symbol, a string, an `=` with no space before it, a decimal
 # point, the target of a branch, or a dictionary without inner braces. `k.mlir:2:3` starts a message, not an op.
 _simple = re.compile(
-    rf" *+[ \t]*+((?>(?:%[\w$.-]++ = )?)(?!(?:{_REGION_OP}|spi?r?v\.SpecConstantOperation)\b)"
+    rf" *+[ \t]*+((?>(?:%[\w$.-]++ = )?)(?!(?:{_REGION_OP}|{_SCF_OP}|spi?r?v\.SpecConstantOperation)\b)"
     rf"(?:{_DOTTED}(?! *[=,<]|:\d)|{_GENERIC}){_PLAIN_TEXT}"
     r'(?>(?:(?:[!#@][\w$.]*+|"[^"\\\n]*+"(?!\()|=(?<! =)|\.(?<=\d\.)|\^[\w$.-]++(?!:|\([^()]*+\):)'
     rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*))$",
@@ -117,6 +118,7 @@ _ends_in_type = re.compile(r" : .*[\w>)]$").search
 # An op's results and then, as group 2, its name: `spirv.IAdd` in `%0 = spirv.IAdd`. Group 1 is a generic op's quote.
 _head = re.compile(rf'(?:{_RESULTS}\s*=?\s*)?("?)([\w$.]*)\1').match
 _is_region_op = re.compile(_REGION_OP).fullmatch  # given a name: `spirv.func`
+_is_scf_op = re.compile(_SCF_OP).fullmatch  # given a name: `scf.for`
 _is_marker = re.compile(_MARKER).match  # `// -----`
 _indentation = re.compile(_SPACE).match  # the spaces before `  spirv.Return`
 # A label up to its colon, `^bb1:`, or the colon alone after a label's arguments.
@@ -262,6 +264,7 @@ class _Scan:
         head = _head(text, column) if self.kind is PLAIN else None
         name = head[2] if head and not head[1] else ""
         self.flat, self.wants_region = is_flat(name), bool(_is_region_op(name))
+        self.may_lack_brace = self.wants_region or bool(_is_scf_op(name))
         is_alias = text[column] in "#!"
         # The tokens that start another segment on the same line.
         self.enders = ("op", "op_if_flat") if self.flat else ("op", "alias") if is_alias else ("op",)
@@ -289,7 +292,7 @@ class _Scan:
             line, column = following
             is_second_line = self.end[0] == self.start[0]
             if self._starts_segment(line, column) and not (is_second_line and _wraps_results(self.lines, *self.start)):
-                if self.wants_region and column > _skip_space(self.lines[self.start[0]], 0):
+                if self.may_lack_brace and column > _skip_space(self.lines[self.start[0]], 0):
                     self.kind = HEADLESS
                 break
         return self.kind, *self.end

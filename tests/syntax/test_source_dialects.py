@@ -103,6 +103,26 @@ def test_a_kernel_in_an_older_syntax_chooses_its_release():
     assert (pinned.code, pinned.message[:33]) == ("outdated-syntax", "MLIR 18 or 19 changed this syntax")
 
 
+def test_a_loop_without_its_brace_is_one_error():
+    check(f"""
+        func.func @f(%i: index, %x: f32) attributes {{{DECLARED}}} {{
+          %y = scf.for %j = %i to %i step %i iter_args(%sum = %x) -> f32
+          // < error syntax-error: expected ':' or '{{'
+            scf.yield %sum : f32
+          }}
+          return
+        }}
+    """)
+
+
+def test_an_error_links_to_the_manual_of_its_own_dialect():
+    (found,) = analyse(inside(f"module attributes {{{DECLARED}}}")).diagnostics()
+    assert (found.citation.label, found.citation.url) == (
+        "math dialect",
+        "https://mlir.llvm.org/docs/Dialects/MathOps/",
+    )
+
+
 def test_release_18_takes_the_syntax_of_both_neighbours():
     body = "%a = vector.extract %v[0] : vector<4xf32>\n%b = vector.extract %v[0] : f32 from vector<4xf32>"
     text = f"module attributes {{{DECLARED}}} {{\nfunc.func @f(%v: vector<4xf32>) {{\n{body}\nreturn\n}}\n}}"

@@ -8,6 +8,8 @@ SPV_KHR_variable_pointers         an extension of SPIR-V
 
 from __future__ import annotations
 
+from spv_lsp.dialect.source_dialects import is_source_name, source_dialect_url
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.text.diagnostic import Citation
 
 _KHRONOS = "https://registry.khronos.org"
@@ -20,6 +22,13 @@ _DOCUMENTS = {
     "Vulkan": f"{_KHRONOS}/vulkan/specs/latest/html/vkspec.html",
     "OpenCL": f"{_KHRONOS}/OpenCL/specs/3.0-unified/html/OpenCL_Env.html",
 }
+
+
+def citation_for(op: ParsedOp, rule: str) -> Citation:
+    """A code that stands for a rule of MLIR's SPIR-V dialect stands for that of arith on an op of arith."""
+    if rule == "SPIR-V dialect" and op.is_source and is_source_name(op.key):
+        return Citation(f"{op.key.partition('.')[0]} dialect", source_dialect_url(op.key))
+    return citation(rule)
 
 
 def citation(rule: str) -> Citation:

@@ -184,7 +184,8 @@ RETURN_MISMATCH = Code(
     "return-mismatch",
     Severity.ERROR,
     """What a function returns, and what a call of it yields, must be the results that its signature declares.
-    `spirv.Return` is for a function without a result, and `spirv.ReturnValue` for one with.""",
+    `spirv.Return` is for a function without a result, and `spirv.ReturnValue` for one with. Likewise each region of an
+    `scf.for`, `scf.if` or `scf.while` must hand back the types that its op declares.""",
     spec=["SPIR-V dialect"],
 )
 
@@ -199,7 +200,8 @@ INVALID_CAST = Code(
     "invalid-cast",
     Severity.ERROR,
     """`Bitcast` changes the type and keeps the number of bits. `FConvert`, `SConvert` and `UConvert` change the
-    width. A pointer converts to or from an integer only if the module's addressing model makes it physical.""",
+    width. A pointer converts to or from an integer only if the module's addressing model makes it physical. The
+    casts of `arith`, `vector` and `memref` each change one thing too, and the message names it.""",
     spec=["SPIR-V dialect"],
 )
 
@@ -216,6 +218,6 @@ MISSING_TERMINATOR = Code(
     "missing-terminator",
     Severity.ERROR,
     """Control never falls out of a block. Its last op says where to go next: a branch, a return, `mlir.merge`,
-    `Kill` or `Unreachable`.""",
+    `Kill` or `Unreachable`. A region of an `scf` op with results ends with `scf.yield`.""",
     spec=["MLIR"],
 )

@@ -16,7 +16,7 @@ UNKNOWN_OP = Code(
     "unknown-op",
     Severity.ERROR,
     "This release of the dialect has no such op. In generic form, which MLIR accepts until it serializes the op, it "
-    "is a warning. Ops of other dialects are never reported.",
+    "is a warning. Of other dialects, only gpu, arith and the like are known, in code that is bound for SPIR-V.",
     spec=["SPIR-V dialect"],
 )
 UNKNOWN_TYPE = Code(

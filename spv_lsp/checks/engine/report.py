@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 
-from spv_lsp.checks.api.citations import citation
+from spv_lsp.checks.api.citations import citation_for
 from spv_lsp.checks.api.problem import Finding, Problem
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.failed_dumps import without_failed_dumps
@@ -117,5 +117,5 @@ def _place(statement: Statement, problem: Problem, duplicates: list[Finding], so
         problem.unnecessary,
         fixes,
         problem.slip,
-        citation(problem.spec) if problem.spec else None,
+        citation_for(statement.parsed, problem.spec) if problem.spec else None,
     )

@@ -8,7 +8,8 @@ from functools import lru_cache
 
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect
-from spv_lsp.dialect.summaries import enum_url, extension_url, source_dialect_url
+from spv_lsp.dialect.source_dialects import source_dialect_url
+from spv_lsp.dialect.summaries import enum_url, extension_url
 from spv_lsp.ide.hover.checklist import Entry, Limits, as_diagnosed, checklist, limits_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ir.nodes import Statement

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import OpSpec
-from spv_lsp.dialect.summaries import source_dialect_url, specification_url, summary
+from spv_lsp.dialect.source_dialects import source_dialect_url
+from spv_lsp.dialect.summaries import specification_url, summary
 from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, checklist, judged, limits_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ide.support.synopsis import synopsis
