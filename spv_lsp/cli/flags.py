@@ -16,9 +16,9 @@ from spv_lsp.config.settings import Settings, parse_mlir_version, parse_path, pa
 from spv_lsp.text.diagnostic import Severity
 
 if TYPE_CHECKING:
-    Subparsers: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]
+    Subparsers: TypeAlias = argparse._SubParsersAction[argparse.ArgumentParser]  # noqa: SLF001 (it has no public name)
 else:
-    Subparsers = argparse._SubParsersAction
+    Subparsers = argparse._SubParsersAction  # noqa: SLF001
 
 
 def add_paths(parser: argparse.ArgumentParser) -> None:

@@ -91,7 +91,7 @@ class Collector:
 def _trim_heap() -> None:
     """Give freed memory back to the system."""
     # Python's cache of attribute lookups collects names from all over the heap, and each one pins a megabyte.
-    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()
+    (getattr(sys, "_clear_internal_caches", None) or sys._clear_type_cache)()  # noqa: SLF001 (documented)
     # glibc keeps freed memory for later unless it is asked; other C libraries have no such function.
     with suppress(ImportError, OSError, AttributeError, TypeError):
         import ctypes
