@@ -77,6 +77,12 @@ class Context:
         value = self.definition(op, use)
         return value.statement if value and value.is_result else None
 
+    def is_used(self, op: Statement) -> bool:
+        """Whether any op names a result of this one. Unlike `users`, this takes no longer when there are many."""
+        scope, names = op.block.region.scope, [op.name(binding) for binding in op.parsed.bindings]
+        self.reads += [(scope, "users", name) for name in names]
+        return any(name in scope.value_users for name in names)
+
     def users(self, op: Statement) -> list[tuple[Statement, Use]]:
         """The uses of an op's result, in order. Any edit of one runs the check again, so ask only for rare ops."""
         if not op.parsed.bindings:

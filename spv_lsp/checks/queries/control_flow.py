@@ -10,6 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from spv_lsp.checks.api.context import Context, query
+from spv_lsp.checks.api.problem import where
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.text.spelling import shortened
 
@@ -72,6 +73,21 @@ def _depth_first(
             is_on_path[target] = True
             path.append((target, iter(successors[target])))
     return list(is_on_path), postorder, back_edges
+
+
+def _is_written(op: Statement, context: Context) -> bool:
+    """False for a selection or a loop in a block that is never reached, and for all inside it."""
+    construct = op if op.parsed.key in CONSTRUCTS else op.region.owner
+    while construct and construct.parsed.key in CONSTRUCTS and (outer := construct.region.owner):
+        flow = control_flow_of(outer, context)
+        if flow and construct.block not in flow.written:
+            return False
+        construct = outer
+    return True
+
+
+# The serializer drops what is never reached, so no fault in that matters.
+WRITTEN = where(_is_written)
 
 
 def name_of_block(block: Block) -> str:

@@ -25,11 +25,17 @@ class _Uses(NamedTuple):
 
 
 @query
+def _is_used(address: Statement, context: Context) -> bool:
+    """An address that no op uses leaves nothing in the binary. As a query, this hides most edits of its users."""
+    return context.is_used(address)
+
+
+@query
 def variables_in(function: Statement, context: Context) -> dict[Statement, Statement]:
     """The global variables that a function's own ops use, each with the first op that takes its address."""
     found = {}
     for name, users in context.symbol_uses(function).items():
-        user = next((op for op in users if op.parsed.key == "mlir.addressof"), None)
+        user = next((op for op in users if op.parsed.key == "mlir.addressof" and _is_used(op, context)), None)
         variable = context.symbol(function, name) if user else None
         if user and variable and pointer_of(variable.parsed) and variable.region is function.region:
             found[variable] = user

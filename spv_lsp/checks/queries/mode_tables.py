@@ -75,18 +75,19 @@ class Need(NamedTuple):
 
 
 SIZE_RULE = "VUID-StandaloneSpirv-None-10685"
+_SIZE = Need("a workgroup size in Vulkan", ("LocalSize", "LocalSizeId"), 1, ", x, y, z", ", 1, 1, 1", SIZE_RULE)
 NEEDED = {
     "Fragment": [Need("an origin", ("OriginUpperLeft", "OriginLowerLeft"), 1)],
-    "GLCompute": [
-        Need("a workgroup size in Vulkan", ("LocalSize", "LocalSizeId"), 1, ", x, y, z", ", 1, 1, 1", SIZE_RULE)
-    ],
+    "GLCompute": [_SIZE],
+    "TaskEXT": [_SIZE],
     "Geometry": [
         Need("an input primitive", ("Triangles", *_GEOMETRY_INPUTS.split())),
         Need("an output primitive", ("OutputPoints", *_GEOMETRY_OUTPUTS.split())),
     ],
     "MeshEXT": [
+        _SIZE,
         Need("an output primitive", ("OutputPoints", "OutputLinesEXT", "OutputTrianglesEXT")),
-        Need("its most vertices", ("OutputVertices",), 1, ", n", ", 1"),
-        Need("its most primitives", ("OutputPrimitivesEXT",), 1, ", n", ", 1"),
+        Need("an upper bound for its vertices", ("OutputVertices",), 1, ", n", ", 1"),
+        Need("an upper bound for its primitives", ("OutputPrimitivesEXT",), 1, ", n", ", 1"),
     ],
 }

@@ -13,7 +13,14 @@ from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.serializer import UNWRITABLE_OP
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.control_flow import CONSTRUCTS, ControlFlow, control_flow_of, name_of_block
+from spv_lsp.checks.queries.control_flow import (
+    CONSTRUCTS,
+    WRITTEN,
+    ControlFlow,
+    control_flow_of,
+    first_construct,
+    name_of_block,
+)
 from spv_lsp.checks.queries.wording import name_of
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.model.parsed_op import ParsedOp, Role, Successor
@@ -27,7 +34,8 @@ UNWRITABLE_BLOCK_ARGUMENT = Code(
     """A block argument becomes a phi, which takes one value from each block that branches there. So one branch cannot
     reach a block with arguments twice, and neither can a branch that is never reached, as the serializer drops it.
     The serializer also loses the result of a selection or a loop that is passed to a block which it has written
-    already, such as a loop's header. A phi cannot hold a sampled image, nor in a shader any image.""",
+    already, such as a loop's header. It breaks the arguments of a loop's merge block, and those of a loop that stands
+    in the header of another. A phi cannot hold a sampled image, nor in a shader any image.""",
     spec=["SPIR-V#OpPhi"],
 )
 
@@ -37,7 +45,7 @@ UNWRITABLE_BLOCK_ARGUMENT = Code(
     *CONSTRUCTS,
     emits=[UNWRITABLE_BLOCK_ARGUMENT, UNWRITABLE_OP],
     when=lambda op: op.is_spirv and op.regions,
-    only_in=FINISHED,
+    only_in=FINISHED & WRITTEN,
 )
 def unwritable_block_argument(op: Statement, context: Context) -> Iterator[Problem]:
     flow = control_flow_of(op, context)
@@ -45,7 +53,12 @@ def unwritable_block_argument(op: Statement, context: Context) -> Iterator[Probl
         if op.parsed.key != "func" and op.regions and not context.blocks(op.regions[0]):
             yield UNWRITABLE_OP.at(None, f"the serializer crashes on an empty {op.parsed.name}; fill or remove it")
         return
-    loop_entry = next(iter(flow.branches)) if flow.continue_block else None
+    loop_entry = loop_exit = None
+    if flow.continue_block:
+        loop_entry, loop_exit = next(iter(flow.branches)), flow.merge_block
+        yield from _loop_in_header(op, flow, context)
+        yield from _dropped_values(flow, context)
+        yield from _merge_arguments(op, flow, context)
     for block, branch in flow.branches.items():
         if block is loop_entry:
             continue
@@ -54,9 +67,47 @@ def unwritable_block_argument(op: Statement, context: Context) -> Iterator[Probl
             if block in flow.written and target not in flow.written:
                 message = f"the serializer drops {name_of_block(target)}, as only the loop's continue block leads there"
                 yield UNWRITABLE_OP.at(edge.span, message, at=branch)
-            elif target in flow.written and target.arguments():
+            elif target in flow.written and target is not loop_exit and target.arguments():
                 yield from _edge_problems(flow, block, target, edge, target in seen, context)
             seen.add(target)
+
+
+def _loop_in_header(loop: Statement, flow: ControlFlow, context: Context) -> Iterator[Problem]:
+    """The serializer cuts the outer header in two, and names the wrong half as the source of the first values."""
+    outer = loop.region.owner
+    if outer is None or outer.parsed.key != "mlir.loop" or not flow.header.arguments():
+        return
+    outer_flow = control_flow_of(outer, context)
+    if outer_flow and outer_flow.header is loop.block and first_construct(loop.block, context) is loop:
+        fault = f"the serializer breaks the arguments of {name_of_block(flow.header)}"
+        message = f"{fault}, as this loop stands in the header of another; move it to a block after that header"
+        yield UNWRITABLE_BLOCK_ARGUMENT.at(None, message, at=flow.header.label)
+
+
+def _dropped_values(flow: ControlFlow, context: Context) -> Iterator[Problem]:
+    """The serializer writes a continue block that is never reached, but not the dead blocks that lead to it."""
+    block = flow.continue_block
+    if block is None or any(block in flow.successors[other] for other in flow.postorder):
+        return
+    for op, use in ((one, operand) for one in context.ops(block) for operand in one.parsed.uses):
+        value = context.definition(op, use)
+        if value and value.block in flow.branches and value.block not in flow.written:
+            fault = f"%{shortened(op.name(use))} comes from {name_of_block(value.block)}, which is never reached"
+            yield UNWRITABLE_OP.at(use.span, f"{fault}, so the serializer drops it; remove this use", at=op)
+            return
+
+
+def _merge_arguments(loop: Statement, flow: ControlFlow, context: Context) -> Iterator[Problem]:
+    """They get no phi, which does no harm until the loop's result is used."""
+    block = flow.merge_block
+    if block is None or not block.arguments():
+        return
+    merge, own = flow.branches[block], {label.name(argument) for label, argument in block.arguments()}
+    lost = next((use for use in merge.parsed.uses if merge.name(use) in own), None)
+    if lost and context.is_used(loop):
+        fault = f"the serializer writes no phi for %{shortened(merge.name(lost))}, an argument of a loop's merge block"
+        message = f"{fault}; yield a value from the header, or use a {name_of('Variable', loop.parsed)}"
+        yield UNWRITABLE_BLOCK_ARGUMENT.at(lost.span, message, at=merge)
 
 
 def _edge_problems(

@@ -17,7 +17,9 @@ RULES: list[Rule] = [
     stages.op_not_in_stage_as_barrier,
     stages.storage_class_not_in_stage,
     stages.storage_class_not_in_stage_for_store,
+    stages.storage_class_not_in_stage_for_load,
     control_flow.unstructured_branch,
     control_flow.invalid_branch,
     control_flow.invalid_branch_of_switch,
+    control_flow.invalid_branch_of_loop,
 ]

@@ -12,6 +12,7 @@ from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
 from spv_lsp.checks.queries.control_flow import (
     CONSTRUCTS,
+    WRITTEN,
     ControlFlow,
     control_flow_of,
     first_construct,
@@ -37,7 +38,8 @@ INVALID_BRANCH = Code(
     Severity.WARNING,
     """MLIR lets a selection or a loop start with any terminator. In SPIR-V, a selection's header ends in a conditional
     branch or a switch, and a loop's header in a branch. No two cases of a switch have one value, and from SPIR-V 1.6 on
-    a conditional branch has two different targets. These rules hold for kernels too.""",
+    a conditional branch has two different targets. A loop is not both unrolled and not unrolled. These rules hold for
+    kernels too.""",
     spec=["SPIR-V#OpSelectionMerge", "SPIR-V#OpLoopMerge", "SPIR-V#OpBranchConditional", "SPIR-V#OpSwitch"],
 )
 
@@ -54,7 +56,7 @@ def _has_region(op: ParsedOp) -> bool:
     return op.is_spirv and op.regions > 0
 
 
-@context_rule("func", *CONSTRUCTS, emits=[UNSTRUCTURED_BRANCH], when=_has_region, only_in=SHADER)
+@context_rule("func", *CONSTRUCTS, emits=[UNSTRUCTURED_BRANCH], when=_has_region, only_in=SHADER & WRITTEN)
 def unstructured_branch(op: Statement, context: Context) -> list[Problem]:
     flow = control_flow_of(op, context)
     if flow is None:
@@ -141,7 +143,7 @@ def _misordered_case(flow: ControlFlow, falls_to: dict[Block, Block]) -> Iterato
             return
 
 
-@context_rule("func", *CONSTRUCTS, emits=[INVALID_BRANCH], when=_has_region, only_in=FINISHED)
+@context_rule("func", *CONSTRUCTS, emits=[INVALID_BRANCH], when=_has_region, only_in=FINISHED & WRITTEN)
 def invalid_branch(op: Statement, context: Context) -> Iterator[Problem]:
     flow = control_flow_of(op, context)
     if flow is None:
@@ -190,3 +192,10 @@ def invalid_branch_of_switch(op: ParsedOp) -> Iterator[Problem]:
         if value in seen:
             yield INVALID_BRANCH.at(case.span, f"this switch has a case for {value} already", spec="SPIR-V#OpSwitch")
         seen.add(value)
+
+
+@op_rule("mlir.loop", emits=[INVALID_BRANCH], only_in=FINISHED)
+def invalid_branch_of_loop(op: ParsedOp) -> Iterator[Problem]:
+    if {"Unroll", "DontUnroll"}.issubset(op.keywords("loop_control")):
+        message = "a loop cannot have both Unroll and DontUnroll"
+        yield INVALID_BRANCH.at(op.span_of("loop_control"), message, spec="SPIR-V#OpLoopMerge")

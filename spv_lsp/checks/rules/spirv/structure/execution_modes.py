@@ -58,9 +58,9 @@ MISPLACED_EXECUTION_MODE = Code(
 MISSING_EXECUTION_MODE = Code(
     "missing-execution-mode",
     Severity.WARNING,
-    """Vulkan needs the workgroup size of each compute entry point, which the mode `LocalSize` gives. Every fragment
-    entry point needs a mode that says where its origin is, and in Vulkan `DepthReplacing` if it uses `FragDepth`. A
-    geometry shader says what it takes and gives, and a mesh shader what it gives, and how much.""",
+    """Vulkan needs the workgroup size of each compute, task and mesh entry point, which the mode `LocalSize` gives.
+    Every fragment entry point needs a mode that says where its origin is, and in Vulkan `DepthReplacing` if it uses
+    `FragDepth`. A geometry shader says what it takes and gives, and a mesh shader what it gives, and how much.""",
     spec=["SPIR-V#Execution_Mode", tables.SIZE_RULE, _DEPTH],
 )
 CONFLICTING_EXECUTION_MODES = Code(

@@ -46,6 +46,7 @@ _STORAGE_CLASSES = {
     "TaskPayloadWorkgroupEXT": _Users(("TaskEXT", "MeshEXT"), ""),
 }
 _VUID = "VUID-StandaloneSpirv-"
+_READ_MESH = f"{_VUID}MeshEXT-07107"
 _WRITTEN_HIT = f"{_VUID}HitAttributeKHR-04703"
 
 OP_NOT_IN_STAGE = Code(
@@ -62,8 +63,13 @@ STORAGE_CLASS_NOT_IN_STAGE = Code(
     Severity.WARNING,
     """Some storage classes exist only under some execution models. In Vulkan, a compute shader has no Output, and a
     vertex or fragment shader no Workgroup. Each payload of ray tracing and mesh shading belongs to certain stages, and
-    only an intersection shader writes the attributes of a hit.""",
-    spec=["SPIR-V#Storage_Class", *(_VUID + one.vuid for one in _STORAGE_CLASSES.values() if one.vuid), _WRITTEN_HIT],
+    only an intersection shader writes the attributes of a hit. In Vulkan, a mesh shader cannot read its Output.""",
+    spec=[
+        "SPIR-V#Storage_Class",
+        *(_VUID + one.vuid for one in _STORAGE_CLASSES.values() if one.vuid),
+        _WRITTEN_HIT,
+        _READ_MESH,
+    ],
 )
 
 _OPS = {
@@ -94,11 +100,11 @@ def op_not_in_stage(op: ParsedOp) -> Iterator[Problem]:
 
 @op_rule("ImageSampleImplicitLod", "ImageSampleProjDrefImplicitLod", emits=[OP_NOT_IN_STAGE])
 def op_not_in_stage_for_derivatives(op: ParsedOp) -> Iterator[Problem]:
-    needs = f"{op.name} takes derivatives for its level of detail"
-    yield OP_NOT_IN_STAGE.at(None, f"{needs}, as a fragment shader can", only_in=_outside("Fragment", *_GROUPABLE))
+    needs = f"{op.name} takes derivatives, so it is for Fragment entry points"
+    yield OP_NOT_IN_STAGE.at(None, needs, only_in=_outside("Fragment", *_GROUPABLE))
     ungrouped = reached_from(lambda one: one.model in _GROUPABLE and not one.may_have(*QUAD_GROUPS, *LINEAR_GROUPS))
-    message = f"{needs}, so it is only for entry points with the mode {QUAD_GROUPS[0]} or {LINEAR_GROUPS[0]}"
-    yield OP_NOT_IN_STAGE.at(None, f"{message} and Fragment ones", only_in=ungrouped)
+    message = f"{needs} and those with the mode {QUAD_GROUPS[0]} or {LINEAR_GROUPS[0]}"
+    yield OP_NOT_IN_STAGE.at(None, message, only_in=ungrouped)
 
 
 @op_rule("ImageRead", emits=[OP_NOT_IN_STAGE], only_in=_outside("Fragment"))
@@ -136,3 +142,13 @@ def storage_class_not_in_stage_for_store(op: ParsedOp) -> Iterator[Problem]:
     if isinstance(pointer, PointerType) and pointer.storage_class == "HitAttributeKHR":
         message = "only IntersectionKHR entry points can write to HitAttributeKHR"
         yield STORAGE_CLASS_NOT_IN_STAGE.at(op.operands["ptr"][0].span, message, spec=_WRITTEN_HIT)
+
+
+@op_rule(
+    "Load", emits=[STORAGE_CLASS_NOT_IN_STAGE], only_in=reached_from(lambda stage: stage.model == "MeshEXT") & VULKAN
+)
+def storage_class_not_in_stage_for_load(op: ParsedOp) -> Iterator[Problem]:
+    pointer = op.type_of("ptr")
+    if isinstance(pointer, PointerType) and pointer.storage_class == "Output":
+        message = "in Vulkan, a load from Output is not for mesh shaders"
+        yield STORAGE_CLASS_NOT_IN_STAGE.at(op.operands["ptr"][0].span, message, spec=_READ_MESH)
