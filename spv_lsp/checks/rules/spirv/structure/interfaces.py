@@ -13,15 +13,13 @@ from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
 from spv_lsp.checks.queries.global_uses import use_of, used_variables
 from spv_lsp.checks.queries.module import function_named, interface_of, module_body, pointer_of
-from spv_lsp.checks.queries.origins import dangling, symbols_in
-from spv_lsp.checks.queries.wording import defined_here, shown
+from spv_lsp.checks.queries.origins import dangling
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import SymbolAttr
-from spv_lsp.model.types import PointerType, same
 from spv_lsp.text.diagnostic import Fix, Severity
 from spv_lsp.text.source import Range, TextEdit
 from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import counted, listing, shortened
+from spv_lsp.text.spelling import listing, shortened
 
 MISSING_INTERFACE_VARIABLE = Code(
     "missing-interface-variable",
@@ -36,13 +34,6 @@ SURPLUS_INTERFACE_VARIABLE = Code(
     """Up to SPIR-V 1.3, an entry point may list only variables in Input and Output. From 1.4 on it may list any, but
     each only once.""",
     spec=["SPIR-V#OpEntryPoint"],
-)
-GRAPH_INTERFACE = Code(
-    "graph-interface",
-    Severity.WARNING,
-    """A graph's entry point lists one variable in UniformConstant for each input of the graph, and then one for each
-    output. Each points to the type of its input or output.""",
-    spec=["SPV_ARM_graph"],
 )
 
 _LISTS_EVERYTHING = (1, 4)
@@ -94,10 +85,10 @@ def missing_interface_variable(op: Statement, context: Context) -> Iterator[Prob
 def _missing(function: SymbolAttr, variables: list[Statement], users: list[Statement], everything: bool) -> Problem:
     names = [variable.word(variable.parsed.symbol.span) for variable in variables if variable.parsed.symbol]
     names = [name if name.startswith("@") else f"@{name}" for name in names]  # the generic form has a string
-    named = [shortened(name) for name in names[:_MOST_NAMED]]
-    related = tuple(Related(user, None, f"{name} is used here") for name, user in zip(named, users, strict=False))
-    more = "more" if len(names) == _MOST_ADDED else f"{len(names) - len(named)} more"
-    subject = listing(named + [more] * (len(names) > len(named)), "and")
+    shown = [shortened(name) for name in names[:_MOST_NAMED]]
+    related = tuple(Related(user, None, f"{name} is used here") for name, user in zip(shown, users, strict=False))
+    more = "more" if len(names) == _MOST_ADDED else f"{len(names) - len(shown)} more"
+    subject = listing(shown + [more] * (len(names) > len(shown)), "and")
     rule = "from SPIR-V 1.4 on it must list every global" if everything else "it must list every Input and Output"
     message = f"this entry point's interface omits {subject}; {rule} variable that its function uses"
     fixes = partial(_adding, names, subject)
@@ -128,23 +119,3 @@ def _removing(item: SymbolAttr, entry: Statement) -> tuple[Fix, ...]:
     if "//" in entry.word(span):  # keep the user's comment
         return ()
     return (Fix(f"Remove @{shortened(item.name)} from the interface", (TextEdit(entry.range(span), ""),), True),)
-
-
-@context_rule("ARM.GraphEntryPoint", emits=[GRAPH_INTERFACE])
-def graph_interface(op: Statement, context: Context) -> Iterator[Problem]:
-    symbol, items = function_named(op.parsed), symbols_in(op.parsed, "interface")
-    graph = context.symbol(op, symbol.name) if symbol and module_body(op) else None
-    signature = graph.parsed.signature if graph and context.is_valid(graph.parsed) else None
-    if symbol is None or signature is None:
-        return
-    if len(items) != len(signature.parts):
-        wanted = f"{counted(len(signature.inputs), 'input')} and {counted(len(signature.results), 'output')}"
-        message = f"@{shortened(symbol.name)} has {wanted}, but this lists {counted(len(items), 'variable')} for them"
-        yield GRAPH_INTERFACE.at(symbol.span, message)
-        return
-    for item, part in zip(items, signature.parts, strict=True):
-        variable = context.symbol(op, item.name)
-        right = PointerType(op.parsed.dialect.prefix, part, "UniformConstant")
-        if variable and (pointer := pointer_of(variable.parsed)) and not same(pointer, right):
-            message = f"the graph needs a {shown(right)} here, but @{shortened(item.name)} is a {shown(pointer)}"
-            yield GRAPH_INTERFACE.at(item.span, message, related=defined_here(variable))
