@@ -11,8 +11,8 @@ from spv_lsp.model.attributes import ArrayAttr, Attribute, DictionaryAttr, EnumA
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import FloatType, ImageType, IntegerType, PointerType, Type, VectorType, walk
 from spv_lsp.targets.requirements import Requirement, at_least
-from spv_lsp.targets.specification import any_capability, instruction_needs, keyword_causes
-from spv_lsp.targets.type_needs import placed_parts
+from spv_lsp.targets.specification import any_capability, instruction_needs, is_narrow, keyword_causes
+from spv_lsp.targets.type_needs import ARITHMETIC, placed_parts
 from spv_lsp.text.span import Span
 
 # What a demand can be conditional on, beside capabilities.
@@ -67,6 +67,9 @@ def _of_decoration(parsed: ParsedOp, name: str, attribute: Attribute) -> Iterato
     span = parsed.attribute_keys.get(name, attribute.span)
     for need, subject, _ in keyword_causes(parsed.dialect, "Decoration", decoration):
         yield Rule(need, subject, span)
+    if decoration == "FPRoundingMode":
+        storing = "StorageBuffer16BitAccess StorageUniform16 StoragePushConstant16 StorageInputOutput16"
+        yield from _one_of(parsed, storing, "a rounding mode", span, VULKAN)
     if decoration == "BuiltIn" and isinstance(attribute, StringAttr):
         for need, subject, keyword in keyword_causes(parsed.dialect, "BuiltIn", attribute.value):
             yield Rule(need, subject, keyword, attribute.span)
@@ -166,6 +169,10 @@ def _call(parsed: ParsedOp) -> Iterator[Rule]:
 def _copy_memory(parsed: ParsedOp) -> Iterator[Rule]:
     if "source_memory_access" in parsed.attributes:
         yield Rule(at_least((1, 4)), "a second memory access", parsed.span_of("source_memory_access"))
+    target = parsed.type_of("target")
+    for part, behind in placed_parts(target.element) if isinstance(target, PointerType) else ():
+        if behind is None and is_narrow(part):  # the storage capabilities allow only loads and stores
+            yield from _one_of(parsed, ARITHMETIC[part.kind, part.width], f"a copy of {part}", parsed.span, "Shader")
 
 
 def _bitcast(parsed: ParsedOp) -> Iterator[Rule]:
@@ -203,6 +210,9 @@ _KERNEL_CONSTANT_OPS = frozenset(
 def _constant_operation(parsed: ParsedOp) -> Iterator[Rule]:
     if parsed.wrapped and parsed.wrapped.key in _KERNEL_CONSTANT_OPS:
         yield from _one_of(parsed, "Kernel", f"{parsed.wrapped.name} in a specialization constant", parsed.wrapped.span)
+    elif parsed.wrapped and parsed.wrapped.key == "UConvert":
+        subject = f"{parsed.wrapped.name} in a shader's specialization constant"
+        yield Rule(at_least((1, 4)), subject, parsed.wrapped.span, given=("Shader",))
 
 
 def cooperative_matrix_rules(parsed: ParsedOp, of: Type) -> Iterator[Rule]:

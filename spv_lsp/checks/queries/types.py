@@ -19,7 +19,7 @@ from spv_lsp.model.types import (
 )
 
 BUFFER_CLASSES = ("StorageBuffer", "Uniform", "PushConstant")
-READ_ONLY_CLASSES = ("Input", "UniformConstant", "PushConstant")
+READ_ONLY_CLASSES = ("Input", "UniformConstant", "PushConstant", "ShaderRecordBufferKHR")
 _ATOMIC_NAMES = """And CompareExchange CompareExchangeWeak Exchange IAdd IDecrement IIncrement ISub Or SMax SMin UMax
     UMin Xor"""
 ATOMICS = ("EXT.AtomicFAdd", *(f"Atomic{name}" for name in _ATOMIC_NAMES.split()))

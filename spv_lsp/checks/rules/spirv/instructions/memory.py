@@ -25,8 +25,8 @@ from spv_lsp.text.diagnostic import Severity
 READ_ONLY_STORAGE = Code(
     "read-only-storage",
     Severity.WARNING,
-    """Memory in Input, UniformConstant and PushConstant cannot be written. Nor, in Vulkan, can a buffer in Uniform:
-    one that a shader writes belongs in StorageBuffer.""",
+    """Memory in Input, UniformConstant, PushConstant and ShaderRecordBufferKHR cannot be written. Nor, in Vulkan, can a
+    buffer in Uniform: one that a shader writes belongs in StorageBuffer.""",
     spec=["SPIR-V#Storage_Class", "VUID-StandaloneSpirv-Uniform-06925"],
 )
 BOOL_IN_INTERFACE = Code(
