@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 from spv_lsp.devices.device import Api, MatrixShape, address_width
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import CooperativeMatrixType, FloatType, IntegerType, PointerType, scalar_of
+from spv_lsp.model.types import CooperativeMatrixType, FloatType, IntegerType, MmaMatrixType, PointerType, scalar_of
 from spv_lsp.targets.limits import numbers_of
 from spv_lsp.text.span import Span
 
@@ -70,8 +70,10 @@ def signless(element: str) -> str:
 
 
 def feature_uses_of(parsed: ParsedOp) -> tuple[FeatureUse, ...]:
-    if not (parsed.is_spirv and parsed.is_verifiable):
+    if not parsed.is_verifiable:
         return ()
+    if not parsed.is_spirv:
+        return tuple(_before_lowering(parsed)) if parsed.is_source else ()
     key, uses = parsed.key, list(_matrices(parsed))
     if key.startswith("Group"):
         uses += _group(parsed)
@@ -83,6 +85,16 @@ def feature_uses_of(parsed: ParsedOp) -> tuple[FeatureUse, ...]:
         need = FeatureNeed("OpenCL", address_width(32 if model == "Physical32" else 64))
         uses.append(FeatureUse(need, f"the addressing model {model}", parsed.span_of("addressing_model")))
     return tuple(uses)
+
+
+def _before_lowering(parsed: ParsedOp) -> Iterator[FeatureUse]:
+    """What the SPIR-V op that a gpu op becomes will use."""
+    matrices = [use.type for use in parsed.uses if isinstance(use.type, MmaMatrixType)]
+    if parsed.key == "gpu.subgroup_mma_compute" and len(matrices) == 3:
+        (m, n), k = matrices[2].shape, matrices[0].shape[1]
+        a, b, c = (signless(str(matrix.component)) for matrix in matrices)
+        subject = f"the product of cooperative matrices {m}x{n}x{k} (MxNxK), {a} * {b} + {c},"
+        yield FeatureUse(MatrixNeed("Subgroup", m, n, k, a, b, c, c), subject, parsed.span)
 
 
 def _group(parsed: ParsedOp) -> Iterator[FeatureUse]:

@@ -30,7 +30,8 @@ def verdicts(texts, flag, release):
 
 def errors(text, release):
     found = analyse(text, release=release).diagnostics()
-    return [one.message for one in found if one.severity == "error" and one.code in CODES]
+    errors = [one.message for one in found if one.severity == "error" and one.code in CODES]
+    return errors or [one.message for one in found if one.code == "needs-earlier-pass"]
 
 
 def environment(release, version, names):

@@ -199,7 +199,7 @@ def kernel(op, triple="v1.3, [Shader], []", targets=""):
             return
           }}
           gpu.module @kernels {targets} {{
-            gpu.func @main(%x: f32, %n: i32) kernel {{
+            gpu.func @main(%x: f32, %n: i32) kernel attributes {{spirv.entry_point_abi = #spirv.entry_point_abi<>}} {{
               {op}
               gpu.return
             }}
@@ -216,7 +216,7 @@ def test_a_gpu_op_names_the_op_that_it_becomes_and_host_code_is_left_alone():
 
 def test_generic_syntax_is_followed_too():
     op = '%r = "gpu.subgroup_reduce"(%x) <{op = #gpu<all_reduce_op add>, uniform}> : (f32) -> f32'
-    found = analyse(kernel(op, "v1.3, [Kernel], []")).diagnostics()
+    found = analyse(kernel(op, "v1.3, [Kernel, Addresses], []")).diagnostics()
     assert [one.message for one in found] == [
         "gpu.subgroup_reduce becomes spirv.GroupFAdd, which needs the capability Groups"
     ]
@@ -234,10 +234,3 @@ def test_a_kernel_for_another_backend_is_left_alone():
 
 def test_the_default_target_does_not_make_plain_functions_device_code():
     assert codes("func.func @f(%a: f64) {\n %b = arith.addf %a, %a : f64\n return\n}", target="vulkan1.1") == []
-
-
-def test_what_no_capability_can_lower():
-    check(kernel("""%r = gpu.all_reduce xor %n {} : (i32) -> i32
-              //   ^^^^^^^^^^^^^^ error not-convertible: no pattern for 'xor'
-              %w = arith.extsi %n : i32 to i128
-              //                           ^^^^ error not-convertible: SPIR-V has no i128"""))  # fmt: skip

@@ -61,10 +61,3 @@ UNUSED_EXTENSION = Code(
     "Neither the module's code nor its capabilities need an extension that its `requires` lists.",
     spec=["SPIR-V#OpExtension"],
 )
-NOT_CONVERTIBLE = Code(
-    "not-convertible",
-    Severity.ERROR,
-    """The conversion to SPIR-V fails on this gpu or arith op whatever capabilities the target has: SPIR-V lacks the
-    type, the conversion lacks a pattern, or a width does not fit the target's subgroup size.""",
-    spec=["SPIR-V dialect"],
-)

@@ -7,7 +7,7 @@ from dataclasses import replace
 from itertools import chain
 
 from spv_lsp.checks.api.problem import Finding
-from spv_lsp.checks.codes.target import NOT_CONVERTIBLE, RESOURCE_LIMIT
+from spv_lsp.checks.codes.target import RESOURCE_LIMIT
 from spv_lsp.checks.engine.device_check import against_devices
 from spv_lsp.checks.engine.requirement_groups import (
     RequirementGroup,
@@ -130,8 +130,6 @@ def _of_target(scope: Statement | None, groups: list[RequirementGroup], target: 
     yield from _judge(groups, target, demands)
     if shapes := target.limits.matrix_shapes:
         yield from _of_matrices(groups, target, shapes)
-    if not target.is_advisory:
-        yield from _obstacles([group for group in groups if must_convert(sample(group), certainty)], target)
 
 
 def _of_matrices(groups: list[RequirementGroup], target: Target, shapes: Set[MatrixShape]) -> Iterator[Finding]:
@@ -188,15 +186,3 @@ def _unmet(demands: Iterable[RequirementUse], target: Target) -> dict[tuple[Requ
         return False
 
     return {key: demand for key, demand in found.items() if not is_covered(*key)}
-
-
-def _obstacles(groups: list[RequirementGroup], target: Target) -> Iterator[Finding]:
-    blocked: dict[str, list[RequirementGroup]] = {}
-    for group in groups:
-        lowering = lowering_of(sample(group), target)
-        if lowering and lowering.obstacle:
-            blocked.setdefault(lowering.obstacle, []).append(group)
-    for obstacle, users in blocked.items():
-        for op, ending in blamed(users):
-            lowering = lowering_of(op.parsed, target)
-            yield op, NOT_CONVERTIBLE.at(lowering.span if lowering else None, obstacle + ending)

@@ -8,13 +8,13 @@ from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import OpSpec
 from spv_lsp.dialect.source_dialects import source_dialect_url
 from spv_lsp.dialect.summaries import specification_url, summary
-from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, checklist, judged, limits_of
+from spv_lsp.ide.hover.checklist import Entry, Limits, checklist, judged, limits_of
+from spv_lsp.ide.hover.lowering import lowering_hover
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ide.support.synopsis import synopsis
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.syntax.ops.other_dialects import source_spec, spec_of
-from spv_lsp.targets.lowering.outcomes import lowering_of
 from spv_lsp.targets.requirements import HIGHEST_VERSION, LOWEST_VERSION, Requirement, RequirementUse, needs_of, spell
 from spv_lsp.targets.target import Target
 from spv_lsp.targets.verdicts import all_type_needs, keyword_needs, op_verdicts
@@ -88,7 +88,7 @@ def _link(markup: Markup, spec: OpSpec) -> str:
 
 def _source_op(markup: Markup, statement: Statement, default: Target | None) -> str:
     """What an op of gpu, arith or another source dialect is, and what becomes of it."""
-    parsed, lowered = statement.parsed, _lowered(markup, statement, default)
+    parsed, lowered = statement.parsed, lowering_hover(markup, statement, default)
     declared = source_spec(parsed.name, parsed.dialect)
     if declared is None:
         return lowered
@@ -99,26 +99,4 @@ def _source_op(markup: Markup, statement: Statement, default: Target | None) -> 
         lowered,
         markup.link("MLIR's manual", source_dialect_url(declared.name)),
         markup.documentation((declared.documentation or "").removeprefix(summary(declared))),
-    )
-
-
-def _lowered(markup: Markup, statement: Statement, default: Target | None) -> str:
-    parsed, limits = statement.parsed, limits_of(statement, default)
-    lowering = lowering_of(parsed, limits.target)
-    if lowering is None:
-        return ""
-    if lowering.obstacle:
-        return f"{UNMET} {markup.prose(lowering.obstacle)}"
-    specs = [parsed.dialect.ops[name] for name in lowering.ops]
-    verdicts = op_verdicts(statement, default)
-    entries = [Entry(one.demand.need, _cause(markup, one.demand, parsed.name), *one[1:]) for one in verdicts]
-    entries.sort(key=lambda entry: _ORDER.index(entry.need.kind))
-    return paragraphs(
-        f"{markup.code(parsed.name)} becomes {markup.names(lowering.ops, 'and')}."
-        if specs
-        else markup.code(parsed.name),
-        markup.prose(summary(specs[0])) if len(specs) == 1 else None,
-        markup.prose(f"{lowering.remark}.") if lowering.remark else None,
-        checklist(markup, entries, Limits(limits.target, None)) or "It needs no capability or extension.",
-        _link(markup, specs[0]) if len(specs) == 1 else None,
     )

@@ -1,9 +1,21 @@
-"""What the conversions to SPIR-V refuse."""
+"""What the conversions to SPIR-V refuse, and what they turn into SPIR-V that is refused later."""
 
 from spv_lsp.checks.api.rule import Rule
-from spv_lsp.checks.rules.lowering import subgroups
+from spv_lsp.checks.rules.lowering import arguments, kernels, limits, obstacles, operands, results
 
 RULES: list[Rule] = [
-    subgroups.not_convertible_shuffle,
-    subgroups.not_convertible_rotation,
+    obstacles.not_convertible,
+    operands.not_convertible_shuffle,
+    operands.not_convertible_rotation,
+    operands.not_convertible_position,
+    operands.not_convertible_index,
+    kernels.not_convertible_attribution,
+    kernels.not_convertible_bindings,
+    kernels.needs_earlier_pass_for_abi,
+    kernels.needs_earlier_pass_for_helper,
+    kernels.invalid_after_lowering_without_size,
+    arguments.invalid_after_lowering_argument,
+    results.invalid_after_lowering,
+    results.invalid_after_lowering_scalable,
+    limits.resource_limit_of_allocations,
 ]

@@ -1,0 +1,42 @@
+"""The codes of what goes wrong on the way from another dialect to SPIR-V."""
+
+from __future__ import annotations
+
+from spv_lsp.checks.api.code import Code
+from spv_lsp.text.diagnostic import Severity
+
+NOT_CONVERTIBLE = Code(
+    "not-convertible",
+    Severity.ERROR,
+    """The conversion to SPIR-V fails on this op whatever capabilities the target has: SPIR-V lacks the type, a memory
+    space has no storage class, the conversion has no pattern for this use, or a width does not fit the target's
+    subgroup size. The message says which, and what to write instead.""",
+    spec=["SPIR-V dialect"],
+)
+NEEDS_EARLIER_PASS = Code(
+    "needs-earlier-pass",
+    Severity.INFORMATION,
+    """No conversion to SPIR-V takes this op as it stands, so the build stops with "failed to legalize operation"
+    unless another pass rewrites it first. The message names that pass if mlir-opt has one. spv-lsp cannot see your
+    pipeline: if it has such a pass, nothing is wrong.""",
+    spec=["SPIR-V dialect"],
+)
+INVALID_AFTER_LOWERING = Code(
+    "invalid-after-lowering",
+    Severity.WARNING,
+    """The op converts, but the SPIR-V that it becomes is refused later: by --spirv-lower-abi-attrs, by spirv-val, or
+    under the target's client API. A compiler that mends the SPIR-V after the conversion can turn this off.""",
+    spec=[
+        "SPIR-V#_universal_validation_rules",
+        "SPIR-V#StructuredControlFlow",
+        "SPIR-V dialect",
+        "SPV_KHR_cooperative_matrix",
+        "Vulkan#interfaces-resources-layout",
+        "VUID-StandaloneSpirv-DescriptorSet-06491",
+        "VUID-StandaloneSpirv-MemorySemantics-10870",
+        "VUID-StandaloneSpirv-None-04642",
+        "VUID-StandaloneSpirv-None-10685",
+        "VUID-StandaloneSpirv-Uniform-06925",
+        "OpenCL#_kernel_arguments",
+    ],
+)

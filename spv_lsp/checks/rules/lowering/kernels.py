@@ -1,0 +1,110 @@
+"""What the conversion to SPIR-V wants of the functions in a gpu.module."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import partial
+from itertools import islice
+
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING, NEEDS_EARLIER_PASS, NOT_CONVERTIBLE
+from spv_lsp.checks.queries.lowering import conversion_targets
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.attributes import ArrayAttr, DictionaryAttr, RecordAttr
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.targets.lowering.conversions import conversion_key_of, is_kernel
+from spv_lsp.targets.lowering.outcomes import side_of
+from spv_lsp.text.diagnostic import Fix
+from spv_lsp.text.source import TextEdit
+from spv_lsp.text.span import Span
+
+_ABI = "spirv.entry_point_abi"
+_BINDING = "spirv.interface_var_abi"
+_USUAL_SIZE = (64, 1, 1)  # within what every Vulkan device allows
+_MOST_NEIGHBOURS = 64  # of a function, among which a kernel is looked for
+
+
+def _attributions(op: ParsedOp) -> list[Span]:
+    """The names after `workgroup` and `private`, which follow those of the arguments."""
+    count = len(op.signature.inputs) if op.signature else 0
+    return [binding.span for binding in op.bindings[count:]] if is_kernel(op) and not op.is_generic else []
+
+
+@context_rule("gpu.func", emits=[NOT_CONVERTIBLE], when=_attributions)
+def not_convertible_attribution(op: Statement, context: Context) -> Iterator[Problem]:
+    if conversion_targets(op, context):
+        message = (
+            "gpu.func cannot be lowered: the conversion drops the buffers after 'workgroup' and 'private'; make each "
+            "with memref.alloc in #spirv.storage_class<Workgroup>, or memref.alloca in #spirv.storage_class<Function>"
+        )
+        yield NOT_CONVERTIBLE.at(_attributions(op.parsed)[0], message)
+
+
+def _unbound_among_bound(op: ParsedOp) -> Span | None:
+    listed = op.attributes.get("arg_attrs")
+    arguments = (
+        [one for one in listed.elements if isinstance(one, DictionaryAttr)] if isinstance(listed, ArrayAttr) else []
+    )
+    unbound = [one.span for one in arguments if _BINDING not in one.entries]
+    return unbound[0] if is_kernel(op) and 0 < len(unbound) < len(arguments) else None
+
+
+@context_rule("gpu.func", emits=[NOT_CONVERTIBLE], when=_unbound_among_bound)
+def not_convertible_bindings(op: Statement, context: Context) -> Iterator[Problem]:
+    if any(side_of(target) == "shader" for target in conversion_targets(op, context)[:1]):
+        message = (
+            f"gpu.func cannot be lowered: some arguments have {_BINDING} and this one does not; give it to all or none"
+        )
+        yield NOT_CONVERTIBLE.at(_unbound_among_bound(op.parsed), message)
+
+
+@context_rule("gpu.func", emits=[NEEDS_EARLIER_PASS], when=lambda op: is_kernel(op) and _ABI not in op.attributes)
+def needs_earlier_pass_for_abi(op: Statement, context: Context) -> Iterator[Problem]:
+    for target in conversion_targets(op, context)[:1]:
+        has_size = side_of(target) != "kernel"  # OpenCL takes the size at the launch
+        what = f"{_ABI}, which gives its workgroup size" if has_size else _ABI
+        message = f"a kernel converts to SPIR-V only with {what}; add that here, unless an earlier pass does"
+        span = op.parsed.symbol.span if op.parsed.symbol else None
+        yield NEEDS_EARLIER_PASS.at(span, message, fixes=partial(_adding_abi, has_size))
+
+
+def _adding_abi(has_size: bool, kernel: Statement) -> tuple[Fix, ...]:
+    op = kernel.parsed
+    known = op.integers("known_block_size") or op.integers("gpu.known_block_size")
+    size = ", ".join(map(str, known or _USUAL_SIZE))
+    entry = f"{_ABI} = #{_ABI}<{f'workgroup_size = [{size}]' if has_size else ''}>"
+    keyword = op.attributes.get("kernel")
+    if op.attribute_keys and (not op.is_generic or "gpu.kernel" in op.attribute_keys):
+        place, text = (op.attribute_keys.get("gpu.kernel") or min(op.attribute_keys.values())).start, f"{entry}, "
+    elif keyword and not op.is_generic and "attributes" not in op.template[keyword.span.end :]:
+        place, text = keyword.span.end, f" attributes {{{entry}}}"
+    else:
+        return ()
+    title = f"Add {_ABI}" + (f" with the workgroup size [{size}]" if has_size else "")
+    # A size that we made up is only offered, and never applied in bulk.
+    return (Fix(title, (TextEdit(kernel.range(Span(place, place)), text),), bool(known) or not has_size),)
+
+
+@context_rule("func.func", emits=[NEEDS_EARLIER_PASS], when=conversion_key_of)
+def needs_earlier_pass_for_helper(op: Statement, context: Context) -> Iterator[Problem]:
+    """A gpu.module without a kernel is not for --convert-gpu-to-spirv, but for the passes of the other dialects."""
+    if next(context.surroundings(op), ("",))[0] != "gpu.module":
+        return
+    neighbours = islice(context.ops(op.block), _MOST_NEIGHBOURS)
+    if any(other.parsed.key == "gpu.func" for other in neighbours) and conversion_targets(op, context):
+        message = "--convert-gpu-to-spirv does not take func.func; run --inline or --convert-func-to-spirv first"
+        yield NEEDS_EARLIER_PASS.at(None, message, duplicate_key=(op.block, "helpers"))
+
+
+def _abi_without_size(op: ParsedOp) -> RecordAttr | None:
+    abi = op.attributes.get(_ABI)
+    return abi if isinstance(abi, RecordAttr) and "workgroup_size" not in abi.entries and is_kernel(op) else None
+
+
+@context_rule("gpu.func", emits=[INVALID_AFTER_LOWERING], when=_abi_without_size)
+def invalid_after_lowering_without_size(op: Statement, context: Context) -> Iterator[Problem]:
+    if any(target.api == "Vulkan" for target in conversion_targets(op, context)):
+        message = "Vulkan needs the workgroup size of a kernel; add workgroup_size = [x, y, z]"
+        yield INVALID_AFTER_LOWERING.at(op.parsed.span_of(_ABI), message, spec="VUID-StandaloneSpirv-None-10685")

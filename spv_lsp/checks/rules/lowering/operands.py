@@ -1,0 +1,102 @@
+"""Ops that convert only if an operand or an attribute has a suitable value."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.lowering import NOT_CONVERTIBLE
+from spv_lsp.checks.queries.lowering import conversion_targets, for_target
+from spv_lsp.checks.queries.shortfalls import declaration
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.parsed_op import ParsedOp, Use
+from spv_lsp.model.types import INDEX
+from spv_lsp.targets.lowering.conversions import conversion_key_of
+from spv_lsp.targets.lowering.outcomes import lowering_of
+from spv_lsp.targets.target import Target
+
+_DEFAULT_SUBGROUP_SIZE = 32
+
+
+def _subgroup_sizes(op: Statement, context: Context) -> Iterator[tuple[Target, int]]:
+    """Each target for which the op otherwise converts, with its subgroup size, if we know that."""
+    for target in conversion_targets(op, context):
+        lowering = lowering_of(op.parsed, target)
+        # A setting that leaves the size out says nothing about the device.
+        size = target.limits.subgroup_size or (_DEFAULT_SUBGROUP_SIZE if target.owner else None)
+        if size and lowering and not lowering.obstacle:
+            yield target, size
+
+
+def _varying(op: Statement, use: Use, context: Context) -> str | None:
+    """What an operand is, if it is certainly no constant."""
+    value = context.definition(op, use)
+    if value is None:
+        return None
+    source = value.statement.parsed
+    if not value.is_result:
+        return "an argument" if source.key in ("gpu.func", "scf.for") else None
+    if source.key.startswith(("gpu.", "memref.load")):
+        return f"the result of {source.key}"
+    if source.key in ("arith.index_cast", "arith.index_castui", "index.casts", "index.castu") and source.uses:
+        inner = context.definition(value.statement, source.uses[0])
+        return f"the result of {source.key}" if inner and inner.statement.parsed.key.startswith("gpu.") else None
+    return None
+
+
+@context_rule("gpu.shuffle", emits=[NOT_CONVERTIBLE], when=conversion_key_of)
+def not_convertible_shuffle(op: Statement, context: Context) -> Iterator[Problem]:
+    (use,) = op.parsed.operands["width"]
+    width = _varying(op, use, context) or context.constant(op, use)
+    for target, size in _subgroup_sizes(op, context):
+        if width not in (None, size):
+            message = (
+                f"gpu.shuffle cannot be lowered: its width must be the constant {size}, the target's subgroup size, "
+                f"not {width}"
+            )
+            yield for_target(NOT_CONVERTIBLE.at(use.span, message, related=declaration(target)), target)
+            return
+
+
+@context_rule("gpu.rotate", emits=[NOT_CONVERTIBLE], when=conversion_key_of)
+def not_convertible_rotation(op: Statement, context: Context) -> Iterator[Problem]:
+    operand = op.parsed.operands.get("width")  # as release 21 has it
+    width = context.constant(op, operand[0]) if operand else op.parsed.integer("width")
+    for target, size in _subgroup_sizes(op, context):
+        if width and width > size:
+            message = f"gpu.rotate cannot be lowered: its width, {width}, exceeds the target's subgroup size, {size}"
+            span = operand[0].span if operand else op.parsed.span_of("width")
+            yield for_target(NOT_CONVERTIBLE.at(span, message, related=declaration(target)), target)
+            return
+
+
+@context_rule(
+    "gpu.subgroup_mma_extract_thread_local",
+    "gpu.subgroup_mma_insert_thread_local",
+    emits=[NOT_CONVERTIBLE],
+    when=conversion_key_of,
+)
+def not_convertible_position(op: Statement, context: Context) -> Iterator[Problem]:
+    for use in op.parsed.operands.get("indices", ()):
+        if (what := _varying(op, use, context)) and conversion_targets(op, context):
+            message = (
+                f"{op.parsed.name} cannot be lowered: its position must be a constant, not {what}; unroll the loop"
+            )
+            yield NOT_CONVERTIBLE.at(use.span, message)
+
+
+def _is_wide_index(op: ParsedOp) -> bool:
+    """A template hides only numbers of up to nine digits, which fit."""
+    value = op.integer("value")
+    return op.result is INDEX and value is not None and not -(2**31) <= value < 2**32
+
+
+@context_rule("arith.constant", emits=[NOT_CONVERTIBLE], when=lambda op: _is_wide_index(op) and conversion_key_of(op))
+def not_convertible_index(op: Statement, context: Context) -> Iterator[Problem]:
+    targets = conversion_targets(op, context)
+    # With Int64, the pipeline may well set use-64bit-index.
+    if targets and targets[0].capabilities is not None and "Int64" not in targets[0].capabilities:
+        message = "arith.constant cannot be lowered: index becomes i32, which cannot hold this value"
+        yield NOT_CONVERTIBLE.at(op.parsed.span_of("value"), message)

@@ -1,0 +1,150 @@
+"""Ops that convert, but to SPIR-V that spirv-val or the target's client API refuses."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
+
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
+from spv_lsp.checks.queries.lowering import conversion_targets, for_target
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import VectorType
+from spv_lsp.targets.lowering.conversions import conversion_key_of, scalable_vector_in
+from spv_lsp.targets.lowering.memrefs import is_memref
+from spv_lsp.targets.lowering.outcomes import Lowering, lowering_of, side_of, span_of
+from spv_lsp.targets.lowering.type_classes import scalar_class, scalar_in, storage_class_of
+from spv_lsp.targets.target import Target
+
+_READ_ONLY = ("Uniform", "UniformConstant", "PushConstant", "Input")
+
+
+class _Complaint(NamedTuple):
+    message: str  # follows the op's name
+    rule: str = "SPIR-V#_universal_validation_rules"
+
+
+def _workgroup_reduction(_op: ParsedOp, lowering: Lowering, target: Target) -> _Complaint | None:
+    if target.api == "Vulkan" and ".GroupNonUniform" in lowering.ops[0]:
+        message = f"becomes {lowering.ops[0]} over the workgroup, but Vulkan allows that only over a subgroup"
+        way = "use gpu.subgroup_reduce, and combine the subgroups through workgroup memory"
+        return _Complaint(f"{message}; {way}", "VUID-StandaloneSpirv-None-04642")
+    return None
+
+
+def _atomic(op: ParsedOp, lowering: Lowering, target: Target) -> _Complaint | None:
+    if target.api != "Vulkan" or "MemorySemantics.AcquireRelease" not in lowering.keywords:
+        return None
+    atomic = next(name for name in lowering.ops if ".Atomic" in name)
+    message = f"becomes {atomic} with the semantics AcquireRelease and no kind of memory, which Vulkan forbids"
+    is_emulated = op.key == "memref.store"
+    way = "give the target the storage capability for this width" if is_emulated else "change them after the conversion"
+    return _Complaint(f"{message}; {way}", "VUID-StandaloneSpirv-MemorySemantics-10870")
+
+
+def _read_only(op: ParsedOp, _lowering: Lowering, target: Target) -> _Complaint | None:
+    for memref in filter(is_memref, (use.type for use in op.uses)):
+        place = storage_class_of(memref, side_of(target) or "shader")
+        if place == "Uniform" and target.api == "Vulkan":
+            message = "writes to Uniform memory, which is read-only in Vulkan; use a StorageBuffer"
+            return _Complaint(message, "VUID-StandaloneSpirv-Uniform-06925")
+        if place in _READ_ONLY[1:]:
+            return _Complaint(f"writes to {place} memory, which is read-only")
+    return None
+
+
+def _pointer_cast(op: ParsedOp, lowering: Lowering, target: Target) -> _Complaint | None:
+    memref = op.type_of("base")
+    is_logical = is_memref(memref) and storage_class_of(memref, "shader") != "PhysicalStorageBuffer"
+    if side_of(target) == "shader" and is_logical and "spirv.Bitcast" in lowering.ops:
+        way = f"use memref.{op.key.partition('.')[2]} on a memref of vectors"
+        return _Complaint(f"casts a pointer to an element into a pointer to a vector, which a shader cannot; {way}")
+    return None
+
+
+def _chosen_memref(op: ParsedOp, _lowering: Lowering, target: Target) -> _Complaint | None:
+    if side_of(target) == "shader" and any(map(is_memref, op.results or ())):
+        message = "yields a memref, so it needs variable pointers, which --spirv-update-vce does not declare"
+        return _Complaint(f"{message}; access each memref in its own branch")
+    return None
+
+
+def _unstructured(_op: ParsedOp, _lowering: Lowering, target: Target) -> _Complaint | None:
+    if side_of(target) == "shader":
+        message = (
+            "becomes a branch with no merge block, which a shader cannot have; use scf.if, or run --lift-cf-to-scf"
+        )
+        return _Complaint(message, "SPIR-V#StructuredControlFlow")
+    return None
+
+
+def _matrix(_op: ParsedOp, lowering: Lowering, target: Target) -> _Complaint | None:
+    if target.api == "Vulkan" and any(".KHR." in name for name in lowering.ops):
+        message = "needs the memory model Vulkan in a shader, but the conversion always chooses GLSL450"
+        return _Complaint(f"{message}; change the model of the spirv.module afterwards", "SPV_KHR_cooperative_matrix")
+    return None
+
+
+_Check = Callable[[ParsedOp, Lowering, Target], _Complaint | None]
+_CHECKS: dict[str, tuple[_Check, ...]] = {
+    "gpu.all_reduce": (_workgroup_reduction,),
+    "gpu.subgroup_mma_store_matrix": (_read_only, _matrix),
+    "memref.atomic_rmw": (_atomic,),
+    "memref.store": (_read_only, _atomic),
+    "vector.load": (_pointer_cast,),
+    "vector.store": (_read_only, _pointer_cast),
+    "cf.cond_br": (_unstructured,),
+    **dict.fromkeys(("arith.select", "scf.if", "scf.for", "scf.while"), (_chosen_memref,)),
+}
+
+
+def _may_be_invalid(op: ParsedOp) -> bool:
+    """Spares the commonest ops a look at their target."""
+    if not conversion_key_of(op):
+        return False
+    if op.key == "memref.store":
+        memref = op.type_of("memref")
+        is_narrow = scalar_class(scalar_in(memref)) not in ("i32", "f32", "i64", "f64", "index")
+        is_scalar = is_memref(memref) and not isinstance(memref.element, VectorType)
+        return is_memref(memref) and ((is_narrow and is_scalar) or storage_class_of(memref, "shader") in _READ_ONLY)
+    return _CHECKS[op.key] != (_chosen_memref,) or any(map(is_memref, op.results or ()))
+
+
+@context_rule(*_CHECKS, emits=[INVALID_AFTER_LOWERING], when=_may_be_invalid)
+def invalid_after_lowering(op: Statement, context: Context) -> Iterator[Problem]:
+    for target in conversion_targets(op, context):
+        lowering = lowering_of(op.parsed, target)
+        if not lowering or not lowering.ops:
+            continue
+        if not all(target.meets(demand.need) for demand in lowering.demands if demand.source == "lowering"):
+            continue  # it does not convert in the first place
+        for check in _CHECKS[op.parsed.key]:
+            if complaint := check(op.parsed, lowering, target):
+                key = op.block.region.scope, complaint
+                message = f"{op.parsed.key} {complaint.message}"
+                yield for_target(
+                    INVALID_AFTER_LOWERING.at(None, message, spec=complaint.rule, duplicate_key=key), target
+                )
+                return
+
+
+def _scalable_vector(op: ParsedOp) -> VectorType | None:
+    key = conversion_key_of(op)
+    return scalable_vector_in(key) if key else None
+
+
+@context_rule(emits=[INVALID_AFTER_LOWERING], when=_scalable_vector)
+def invalid_after_lowering_scalable(op: Statement, context: Context) -> Iterator[Problem]:
+    vector = _scalable_vector(op.parsed)
+    for target in conversion_targets(op, context)[:1]:
+        if (lowering := lowering_of(op.parsed, target)) and lowering.ops:
+            message = (
+                "SPIR-V has no scalable vectors, so this one is serialized with its least length; use a fixed length"
+            )
+            key = op.block.region.scope, vector
+            yield INVALID_AFTER_LOWERING.at(
+                span_of(op.parsed, vector), message, spec="SPIR-V dialect", duplicate_key=key
+            )

@@ -1,0 +1,62 @@
+"""The part of a hover that says what becomes of an op when it is converted to SPIR-V."""
+
+from __future__ import annotations
+
+from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, checklist, limits_of
+from spv_lsp.ide.support.markup import Markup, paragraphs
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.targets.lowering.outcomes import Lowering, lowering_of, usual_lowering
+from spv_lsp.targets.lowering.ways_round import PARTS
+from spv_lsp.targets.requirements import RequirementUse
+from spv_lsp.targets.target import Target
+from spv_lsp.targets.verdicts import op_verdicts
+
+_ORDER = ("min-version", "max-version", "capability", "extension")
+_WIDENED = {"Int8": "i8 is emulated with i32", "Int16": "i16 is emulated with i32",
+            "Float16": "f16 is emulated with f32", "BFloat16TypeKHR": "bf16 is emulated with f32"}  # fmt: skip
+
+
+def lowering_hover(markup: Markup, statement: Statement, default: Target | None) -> str:
+    op, target = statement.parsed, limits_of(statement, default).target
+    if op.key in PARTS:
+        return (
+            f"{markup.code(op.key)} is converted to SPIR-V together with the op around it."
+            if op.bound_for_spirv
+            else ""
+        )
+    lowering = lowering_of(op, target)
+    if lowering is None:
+        usual = usual_lowering(op, target)
+        return _becomes(markup, op.key, usual, "usually ") if usual else ""
+    if lowering.obstacle:
+        message = markup.prose(f"{lowering.obstacle.message(op.key)}.")
+        return message if lowering.obstacle.awaits_pass else f"{UNMET} {message}"
+    entries = [
+        Entry(one.demand.need, _cause(markup, one.demand, op.key), *one[1:]) for one in op_verdicts(statement, default)
+    ]
+    entries.sort(key=lambda entry: _ORDER.index(entry.need.kind))
+    remarks = (
+        f"{_WIDENED.get(name, 'The buffer is made of 32-bit words')}, since the target lacks {name}."
+        for name in sorted(lowering.emulated)
+    )
+    return paragraphs(
+        _becomes(markup, op.key, lowering),
+        markup.prose(" ".join(remarks)),
+        checklist(markup, entries, Limits(target, None)) or "It needs no capability or extension.",
+    )
+
+
+def _becomes(markup: Markup, op: str, lowering: Lowering, how: str = "") -> str:
+    result = f"becomes {markup.names(lowering.ops, 'and')}" if lowering.ops else "disappears"
+    built_ins = [name.removeprefix("BuiltIn.") for name in lowering.keywords if name.startswith("BuiltIn.")]
+    reads = f" It reads the built-in {markup.names(built_ins, 'and')}." if built_ins else ""
+    conversion = markup.code(f"--convert-{op.partition('.')[0]}-to-spirv")
+    return f"{markup.code(op)} {how}{result} in {conversion}.{reads}"
+
+
+def _cause(markup: Markup, demand: RequirementUse, op: str) -> str:
+    """A demand's subject starts a message, as in "f64 cannot be emulated, so it". Here it ends a line."""
+    if demand.subject.startswith(f"{op} becomes "):
+        return ""
+    clause = demand.subject.removesuffix(", which").removesuffix(", so it").removesuffix(f", so {op}")
+    return markup.prose(f"for {clause}" if clause == demand.subject else f"since {clause.replace(f'{op} ', 'it ')}")

@@ -1,0 +1,1 @@
+"""Makes the tables in ../data by asking mlir-opt to convert small functions."""

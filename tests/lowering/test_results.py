@@ -1,0 +1,132 @@
+"""Kernels that convert, but to SPIR-V that is refused later."""
+
+import pytest
+from gpu_kernels import KERNEL, complaint_after_lowering, converts, kernel
+from marks import analyse
+
+RICH = "v1.3, [Shader, GroupNonUniformArithmetic], []"
+MATRICES = "v1.6, [Shader, CooperativeMatrixKHR], [SPV_KHR_cooperative_matrix]"
+FIRST = "%first = arith.cmpi eq, %i, %zero : index\n"
+FOURS = "memref<4xvector<4xf32>, $Uniform>"
+LEAD = "{leadDimension = 16 : index}"
+
+
+def matrix(use, shape="16x16"):
+    return f'!gpu.mma_matrix<{shape}xf32, "{use}">'
+
+
+def warnings(text, **options):
+    return [(one.code, one.message) for one in analyse(text, **options).diagnostics() if one.severity == "warning"]
+
+
+@pytest.mark.parametrize(
+    ("body", "arguments", "ours", "theirs"),
+    [
+        ("%r = gpu.all_reduce add %x {} : (f32) -> f32", "%x: f32", "only over a subgroup", "04642"),
+        (
+            "%r = memref.atomic_rmw addi %x, %m[%i] : (i32, memref<4xi32>) -> i32",
+            "%m: memref<4xi32>, %x: i32",
+            "AcquireRelease",
+            "10870",
+        ),
+        ("memref.store %x, %m[%i] : memref<4xi8>", "%m: memref<4xi8>, %x: i8", "the storage capability", "10870"),
+        (
+            f"%v = memref.load %m[%i] : {FOURS}\nmemref.store %v, %m[%zero] : {FOURS}",
+            f"%m: {FOURS}",
+            "read-only",
+            "06925",
+        ),
+        (
+            "%v = vector.load %m[%i] : memref<8xf32>, vector<4xf32>",
+            "%m: memref<8xf32>",
+            "casts a pointer",
+            "logical pointer",
+        ),
+        (
+            FIRST + "%m = arith.select %first, %a, %b : memref<4xf32>",
+            "%a: memref<4xf32>, %b: memref<4xf32>",
+            "variable pointers",
+            "VariablePointers",
+        ),
+        (FIRST + "cf.cond_br %first, ^a, ^b\n^a:\ncf.br ^b\n^b:", "", "--lift-cf-to-scf", "must be structured"),
+        (
+            f"%t = gpu.subgroup_mma_constant_matrix %x : {matrix('COp')}\n"
+            f"gpu.subgroup_mma_store_matrix %t, %m[%i, %i] {LEAD} : {matrix('COp')}, memref<16x16xf32>",
+            "%x: f32, %m: memref<16x16xf32>",
+            "the memory model Vulkan",
+            "VulkanMemoryModel",
+        ),
+        ("", "%x: i1", "cannot hold an i1", "OpTypeBool"),
+        ("", "%x: vector<4xf32>", "only scalars and memrefs", "failed to legalize operation 'spirv.func'"),
+        ("", "%m: memref<4xf32, $Function>", "Function memory", "cannot be 'Function'"),
+        ("", "%m: memref<4xf32, 3>", "make it with memref.alloc", "06491"),
+        ("", "%m: memref<4xf32, $Uniform>", "a multiple of 16 bytes", "alignment to 16"),
+        ("", "%m: memref<4xvector<3xf32>>", "12 bytes apart", "stride 12"),
+    ],
+)
+def test_we_warn_where_spirv_val_will_object(body, arguments, ours, theirs):
+    text = kernel(body, arguments, MATRICES if "mma" in body else RICH, api="Vulkan")
+    ((code, message),) = warnings(text)
+    assert code == "invalid-after-lowering" and ours in message
+    assert theirs in complaint_after_lowering(text)
+
+
+def test_a_sound_kernel_is_left_alone():
+    body = f"""{FIRST}
+      %tile = memref.alloc() : memref<32xf32, $Workgroup>
+      %v = memref.load %m[%i] : memref<?xf32>
+      %scale = memref.load %scales[%zero] : {FOURS}
+      %root = math.sqrt %v : f32
+      %sum = gpu.subgroup_reduce add %root : (f32) -> f32
+      memref.store %sum, %tile[%i] : memref<32xf32, $Workgroup>
+      gpu.barrier
+      scf.if %first {{
+        memref.store %sum, %m[%zero] : memref<?xf32>
+      }}"""
+    text = kernel(body, f"%m: memref<?xf32>, %scales: {FOURS}", RICH, "Vulkan", "max_compute_shared_memory_size = 128")
+    assert analyse(text).diagnostics() == []
+    assert complaint_after_lowering(text) == ""
+
+
+def test_the_client_api_is_never_guessed():
+    assert warnings(kernel("%r = gpu.all_reduce add %x {} : (f32) -> f32", "%x: f32", RICH)) == []
+
+
+def test_vulkan_needs_a_workgroup_size():
+    text = kernel("", api="Vulkan", tail="kernel attributes {spirv.entry_point_abi = #spirv.entry_point_abi<>}")
+    assert [code for code, _ in warnings(text)] == ["invalid-after-lowering"]
+    assert "10685" in complaint_after_lowering(text)
+
+
+@pytest.mark.parametrize(("argument", "part"), [("i1", "an i1"), ("memref<4xf32, $Function>", "not to Function")])
+def test_what_opencl_cannot_pass(argument, part):
+    ((code, message),) = warnings(kernel("", f"%x: {argument}", KERNEL, api="OpenCL"))
+    assert code == "invalid-after-lowering" and part in message
+
+
+def test_a_wide_atomic_converts_without_its_capability():
+    body = "%r = memref.atomic_rmw addi %x, %m[%i] : (i64, memref<4xi64>) -> i64"
+    text = kernel(body, "%m: memref<4xi64>, %x: i64", "v1.3, [Shader, Int64], []")
+    assert warnings(text) == [("missing-capability", "memref.atomic_rmw on i64 needs the capability Int64Atomics")]
+    assert converts(text)
+
+
+def test_allocations_add_up():
+    body = f"""%a = memref.alloc() : memref<32x32xf32, $Workgroup>
+      {FIRST}scf.if %first {{
+        %b = memref.alloc() : memref<512xvector<4xf32>, 3>
+      }}"""
+    (found,) = analyse(kernel(body, limits="max_compute_shared_memory_size = 12287")).diagnostics()
+    assert (found.code, found.range.start.line) == ("resource-limit", 9) and "12288 bytes" in found.message
+    assert warnings(kernel(body, limits="max_compute_shared_memory_size = 12288")) == warnings(kernel(body)) == []
+
+
+@pytest.mark.parametrize(("k", "expected"), [(16, []), (8, ["resource-limit"])])
+def test_the_shape_of_a_matrix_product(k, expected):
+    a, b, c = matrix("AOp", f"16x{k}"), matrix("BOp", f"{k}x16"), matrix("COp")
+    made = [f"%{name} = gpu.subgroup_mma_constant_matrix %x : {of}" for name, of in zip("abc", (a, b, c), strict=True)]
+    body = "\n".join([*made, f"%d = gpu.subgroup_mma_compute %a, %b, %c : {a}, {b} -> {c}"])
+    types = "a_type = f32, b_type = f32, c_type = f32, result_type = f32"
+    offer = f"m_size = 16, n_size = 16, k_size = 16, {types}, acc_sat = false, scope = <Subgroup>"
+    limits = f"cooperative_matrix_properties_khr = [#spirv.coop_matrix_props_khr<{offer}>]"
+    assert [code for code, _ in warnings(kernel(body, "%x: f32", MATRICES, limits=limits))] == expected
