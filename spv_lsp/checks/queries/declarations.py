@@ -12,6 +12,7 @@ from spv_lsp.checks.queries.module import module_body, pointer_of
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
 from spv_lsp.dialect.model import Version
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType, StructType, Type, walk
 from spv_lsp.text.span import Span
@@ -133,3 +134,11 @@ def before(version: Version) -> Condition:
 def once_for(subject: Hashable) -> Condition:
     """Of a module's problems with one code and one subject, such as a type that many ops name, show the first."""
     return Condition(lambda problem, op, _: replace(problem, duplicate_key=(module_body(op), subject)))
+
+
+def keyword_span(op: ParsedOp, name: str, keyword: str | None = None) -> Span:
+    """One keyword of an enum attribute or, by default, all of them, without the brackets around them."""
+    found = op.attributes.get(name)
+    keywords = found.keywords if isinstance(found, EnumAttr) and not found.alias else ()
+    spans = [one.span for one in keywords if keyword in (None, one.name)]
+    return Span(spans[0].start, spans[-1].end) if spans else op.span_of(name)

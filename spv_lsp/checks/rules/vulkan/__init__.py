@@ -1,7 +1,20 @@
 """What Vulkan asks of a module, beyond the rules of SPIR-V."""
 
 from spv_lsp.checks.api.rule import Rule
-from spv_lsp.checks.rules.vulkan import built_ins, capabilities, images, layout, resources, storage_classes
+from spv_lsp.checks.rules.vulkan import (
+    built_in_stages,
+    built_ins,
+    capabilities,
+    decorations,
+    images,
+    layout,
+    locations,
+    operands,
+    resources,
+    scopes,
+    storage_classes,
+    types,
+)
 
 RULES: list[Rule] = [
     built_ins.built_in_type,
@@ -15,4 +28,26 @@ RULES: list[Rule] = [
     images.image_not_in_vulkan,
     images.image_not_in_vulkan_for_access,
     images.image_not_in_vulkan_for_store,
+    resources.resource_type_of_array,
+    built_ins.built_in_declaration,
+    built_in_stages.built_in_stage,
+    built_in_stages.built_in_stage_of_mesh,
+    locations.missing_location,
+    locations.invalid_location_of_member,
+    locations.invalid_location_index,
+    locations.invalid_location,
+    decorations.decoration_not_in_vulkan,
+    decorations.decoration_not_in_vulkan_for_stage,
+    decorations.decoration_not_in_vulkan_for_rounding,
+    decorations.missing_flat,
+    storage_classes.storage_class_not_in_vulkan_for_initializer,
+    storage_classes.storage_class_not_in_vulkan_for_op,
+    types.type_not_in_vulkan,
+    operands.operand_not_in_vulkan,
+    operands.operand_not_in_vulkan_as_address,
+    operands.operand_not_in_vulkan_for_ballot,
+    scopes.scope_not_allowed_for_execution,
+    scopes.scope_not_allowed_for_group,
+    scopes.scope_not_allowed_for_memory,
+    scopes.scope_not_allowed_for_matrix,
 ]

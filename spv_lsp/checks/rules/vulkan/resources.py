@@ -8,8 +8,11 @@ from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.queries.conditions import VULKAN
+from spv_lsp.checks.queries.declarations import block_of
 from spv_lsp.checks.queries.module import has_decoration, pointer_of
+from spv_lsp.checks.queries.type_spans import span_of_type
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
+from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType, StructType
 from spv_lsp.text.diagnostic import Severity
@@ -26,11 +29,13 @@ RESOURCE_TYPE = Code(
     "resource-type",
     Severity.WARNING,
     """In Vulkan, a variable in StorageBuffer or Uniform is a struct or an array of structs, one in PushConstant is a
-    struct, and one in UniformConstant is an image or an array of images.""",
+    struct, and one in UniformConstant is an image or an array of images. The struct in such an array is a Block.""",
     spec=[
         "VUID-StandaloneSpirv-Uniform-06807",
         "VUID-StandaloneSpirv-PushConstant-06808",
         "VUID-StandaloneSpirv-UniformConstant-04655",
+        "VUID-StandaloneSpirv-PushConstant-06675",
+        "VUID-StandaloneSpirv-Uniform-06676",
     ],
 )
 
@@ -65,3 +70,13 @@ def resource_type(op: ParsedOp) -> Iterator[Problem]:
         )
         rule = {"PushConstant": 1, "UniformConstant": 2}.get(pointer.storage_class, 0)
         yield RESOURCE_TYPE.at(op.span_of("type"), message, spec=RESOURCE_TYPE.spec[rule])
+
+
+# Older releases cannot spell Block, so they rely on the one that the serializer adds for an access chain to the struct.
+@op_rule("GlobalVariable", emits=[RESOURCE_TYPE], when=lambda op: STRUCT_DECORATIONS.has(op.dialect), only_in=VULKAN)
+def resource_type_of_array(op: ParsedOp) -> Iterator[Problem]:
+    pointer = pointer_of(op)
+    if pointer and pointer.storage_class in BUFFER_CLASSES and not _wanted_type(pointer) and not block_of(pointer):
+        message = "in Vulkan the struct in an array of buffers must be a Block; add ', Block' after its members"
+        rule = RESOURCE_TYPE.spec[4 if pointer.storage_class == "Uniform" else 3]
+        yield RESOURCE_TYPE.at(span_of_type(op, without_array(pointer.element)), message, spec=rule)

@@ -1,26 +1,72 @@
-"""The storage classes that Vulkan has."""
+"""The storage classes that Vulkan has, and those that it allows for an initializer or for an op's pointer."""
+
+from __future__ import annotations
 
 from collections.abc import Iterator
 
 from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.module import pointer_of
+from spv_lsp.checks.queries.declarations import TYPE_SOURCES, once_for, own_parts
+from spv_lsp.checks.queries.stage_variables import storage_class_of
+from spv_lsp.checks.queries.synchronization import ATOMICS
+from spv_lsp.checks.queries.type_spans import span_of_type
+from spv_lsp.checks.queries.wording import storage_class_span
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import PointerType
 from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.spelling import listing
 
 STORAGE_CLASS_NOT_IN_VULKAN = Code(
     "storage-class-not-in-vulkan",
     Severity.WARNING,
-    "CrossWorkgroup is OpenCL's global memory. Vulkan has StorageBuffer in its place.",
-    spec=["VUID-StandaloneSpirv-None-04643"],
+    """Vulkan lacks OpenCL's storage classes: its global memory is StorageBuffer, not CrossWorkgroup. It also limits the
+    storage classes that may have an initializer, and those that atomics, cooperative matrix loads and stores, and
+    pointer arithmetic work on.""",
+    spec=[
+        *map(standalone, ["None-04643", "OpVariable-04651", "OpVariable-04734", "None-04686", "Pointer-08973"]),
+        standalone("Base-07650"),
+    ],
 )
+
+# Each of the others that Vulkan lacks needs a capability that it lacks too, which has its own code.
+_FOREIGN = "CrossWorkgroup"
+_ADDRESSABLE = ("StorageBuffer", "PhysicalStorageBuffer", "Workgroup")
+_POINTERS = {
+    **dict.fromkeys(ATOMICS, ("pointer", (*_ADDRESSABLE, "Uniform", "Image", "TaskPayloadWorkgroupEXT"), "None-04686")),
+    "KHR.CooperativeMatrixLoad": ("pointer", _ADDRESSABLE, "Pointer-08973"),
+    "KHR.CooperativeMatrixStore": ("pointer", _ADDRESSABLE, "Pointer-08973"),
+    "PtrAccessChain": ("base_ptr", _ADDRESSABLE, "Base-07650"),
+}
+
+
+@op_rule(*TYPE_SOURCES, emits=[STORAGE_CLASS_NOT_IN_VULKAN], only_in=VULKAN & once_for(_FOREIGN))
+def storage_class_not_in_vulkan(op: ParsedOp) -> Iterator[Problem]:
+    for part in own_parts(op):
+        if isinstance(part, PointerType) and part.storage_class == _FOREIGN:
+            message = f"Vulkan has no storage class {_FOREIGN}; use StorageBuffer"
+            yield STORAGE_CLASS_NOT_IN_VULKAN.at(storage_class_span(op, span_of_type(op, part)), message)
+            return
 
 
 @op_rule("GlobalVariable", emits=[STORAGE_CLASS_NOT_IN_VULKAN], only_in=VULKAN)
-def storage_class_not_in_vulkan(op: ParsedOp) -> Iterator[Problem]:
-    pointer = pointer_of(op)
-    if op.symbol and pointer and pointer.storage_class == "CrossWorkgroup":
-        message = "Vulkan has no storage class CrossWorkgroup; use StorageBuffer"
-        yield STORAGE_CLASS_NOT_IN_VULKAN.at(op.symbol.span, message)
+def storage_class_not_in_vulkan_for_initializer(op: ParsedOp) -> Iterator[Problem]:
+    found = storage_class_of(op)
+    if "initializer" in op.attributes and found not in ("Output", "Private", _FOREIGN):
+        message = f"in Vulkan a variable in {found} cannot have this initializer; only one in Private or Output can"
+        rule = standalone("OpVariable-04734" if found == "Workgroup" else "OpVariable-04651")
+        yield STORAGE_CLASS_NOT_IN_VULKAN.at(op.span_of("initializer"), message, spec=rule)
+
+
+@op_rule(*_POINTERS, emits=[STORAGE_CLASS_NOT_IN_VULKAN], only_in=VULKAN)
+def storage_class_not_in_vulkan_for_op(op: ParsedOp) -> Iterator[Problem]:
+    name, allowed, rule = _POINTERS[op.key]
+    pointer = op.type_of(name)
+    if not isinstance(pointer, PointerType) or pointer.storage_class in (*allowed, _FOREIGN):
+        return
+    # SPIR-V itself refuses atomics in all other storage classes.
+    if op.key not in ATOMICS or pointer.storage_class in ("Generic", "AtomicCounter"):
+        message = f"in Vulkan {op.name} works on {listing(allowed, 'and')}, but not on {pointer.storage_class}"
+        yield STORAGE_CLASS_NOT_IN_VULKAN.at(op.operands[name][0].span, message, spec=standalone(rule))

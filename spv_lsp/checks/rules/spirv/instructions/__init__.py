@@ -3,12 +3,15 @@
 from spv_lsp.checks.api.rule import Rule
 from spv_lsp.checks.rules.spirv.instructions import (
     accesses,
+    built_ins,
     decorations,
+    entry_variables,
     graphs,
     images,
     instruction_sets,
     layout,
     memory,
+    memory_semantics,
     operands,
     pointers,
     types,
@@ -60,4 +63,10 @@ RULES: list[Rule] = [
     types.universal_limit_of_type,
     types.universal_limit,
     graphs.invalid_graph_interface,
+    built_ins.built_in_type_of_workgroup_size,
+    built_ins.built_in_declaration_of_struct,
+    entry_variables.conflicting_variables,
+    entry_variables.conflicting_variables_in_use,
+    entry_variables.built_in_declaration_twice,
+    memory_semantics.semantics_not_allowed,
 ]
