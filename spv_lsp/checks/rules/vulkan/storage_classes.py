@@ -23,11 +23,10 @@ STORAGE_CLASS_NOT_IN_VULKAN = Code(
     "storage-class-not-in-vulkan",
     Severity.WARNING,
     """Vulkan lacks OpenCL's storage classes: its global memory is StorageBuffer, not CrossWorkgroup. It also limits the
-    storage classes that may have an initializer, and those that atomics, cooperative matrix loads and stores, and
-    pointer arithmetic work on.""",
+    storage classes that may have an initializer, and those that atomics and the loads and stores of cooperative
+    matrices work on.""",
     spec=[
         *map(standalone, ["None-04643", "OpVariable-04651", "OpVariable-04734", "None-04686", "Pointer-08973"]),
-        standalone("Base-07650"),
     ],
 )
 
@@ -35,10 +34,9 @@ STORAGE_CLASS_NOT_IN_VULKAN = Code(
 _FOREIGN = "CrossWorkgroup"
 _ADDRESSABLE = ("StorageBuffer", "PhysicalStorageBuffer", "Workgroup")
 _POINTERS = {
-    **dict.fromkeys(ATOMICS, ("pointer", (*_ADDRESSABLE, "Uniform", "Image", "TaskPayloadWorkgroupEXT"), "None-04686")),
-    "KHR.CooperativeMatrixLoad": ("pointer", _ADDRESSABLE, "Pointer-08973"),
-    "KHR.CooperativeMatrixStore": ("pointer", _ADDRESSABLE, "Pointer-08973"),
-    "PtrAccessChain": ("base_ptr", _ADDRESSABLE, "Base-07650"),
+    **dict.fromkeys(ATOMICS, ((*_ADDRESSABLE, "Uniform", "Image", "TaskPayloadWorkgroupEXT"), "None-04686")),
+    "KHR.CooperativeMatrixLoad": (_ADDRESSABLE, "Pointer-08973"),
+    "KHR.CooperativeMatrixStore": (_ADDRESSABLE, "Pointer-08973"),
 }
 
 
@@ -62,11 +60,11 @@ def storage_class_not_in_vulkan_for_initializer(op: ParsedOp) -> Iterator[Proble
 
 @op_rule(*_POINTERS, emits=[STORAGE_CLASS_NOT_IN_VULKAN], only_in=VULKAN)
 def storage_class_not_in_vulkan_for_op(op: ParsedOp) -> Iterator[Problem]:
-    name, allowed, rule = _POINTERS[op.key]
-    pointer = op.type_of(name)
+    allowed, rule = _POINTERS[op.key]
+    pointer = op.type_of("pointer")
     if not isinstance(pointer, PointerType) or pointer.storage_class in (*allowed, _FOREIGN):
         return
     # SPIR-V itself refuses atomics in all other storage classes.
     if op.key not in ATOMICS or pointer.storage_class in ("Generic", "AtomicCounter"):
         message = f"in Vulkan {op.name} works on {listing(allowed, 'and')}, but not on {pointer.storage_class}"
-        yield STORAGE_CLASS_NOT_IN_VULKAN.at(op.operands[name][0].span, message, spec=standalone(rule))
+        yield STORAGE_CLASS_NOT_IN_VULKAN.at(op.operands["pointer"][0].span, message, spec=standalone(rule))
