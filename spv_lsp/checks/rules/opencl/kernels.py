@@ -15,11 +15,11 @@ from spv_lsp.checks.queries.layout import contents
 from spv_lsp.checks.queries.module import built_in_of, function_named
 from spv_lsp.checks.queries.stage_variables import content_of, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.vulkan_built_ins import signless
 from spv_lsp.checks.queries.wording import storage_class_span
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import BOOL, IntegerType, PointerType, Type
+from spv_lsp.targets.vulkan_built_ins import signless
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import shortened
 

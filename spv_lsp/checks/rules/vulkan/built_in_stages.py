@@ -21,11 +21,11 @@ from spv_lsp.checks.queries.stage_variables import (
     is_arrayed,
     storage_class_of,
 )
-from spv_lsp.checks.queries.vulkan_built_ins import BUILT_INS, PER_PRIMITIVE, PER_VERTEX, vuid
 from spv_lsp.checks.queries.wording import defined_here
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, PointerType
+from spv_lsp.targets.vulkan_built_ins import BUILT_INS, PER_PRIMITIVE, PER_VERTEX, vuid
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import listing
 

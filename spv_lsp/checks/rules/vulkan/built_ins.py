@@ -16,10 +16,10 @@ from spv_lsp.checks.queries.stage_variables import (
     is_built_in,
     storage_class_of,
 )
-from spv_lsp.checks.queries.vulkan_built_ins import BUILT_INS, PER_PRIMITIVE, PER_VERTEX
 from spv_lsp.checks.queries.wording import storage_class_span
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType
+from spv_lsp.targets.vulkan_built_ins import BUILT_INS, PER_PRIMITIVE, PER_VERTEX
 from spv_lsp.text.spelling import listing, shortened
 
 

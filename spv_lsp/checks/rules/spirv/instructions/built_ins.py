@@ -12,10 +12,10 @@ from spv_lsp.checks.queries.layout import contents, is_decorated
 from spv_lsp.checks.queries.module import built_in_of
 from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, content_of, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
-from spv_lsp.checks.queries.vulkan_built_ins import vuid
 from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import StructType, Type
+from spv_lsp.targets.vulkan_built_ins import vuid
 
 
 @op_rule("GlobalVariable", emits=[BUILT_IN_TYPE], only_in=SHADER)
