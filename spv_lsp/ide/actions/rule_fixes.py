@@ -18,19 +18,17 @@ def _certain_fix(diagnostic: Diagnostic) -> Fix | None:
     return next((fix for fix in diagnostic.fixes if fix.preferred and not fix.is_guess), None)
 
 
-def _is_whole_lines(where: Range) -> bool:
-    return where.start.column == where.end.column == 0
+def _collide(first: Range, second: Range) -> bool:
+    """Whole lines may be added side by side, or removed side by side. Other edits must not even touch."""
+    are_lines = not any(place.column for place in (*first, *second))
+    if are_lines and (first.start == first.end) == (second.start == second.end):
+        return first.start < second.end and second.start < first.end
+    return first.start <= second.end and second.start <= first.end
 
 
 def _collides(new: Range, taken: Sequence[Range]) -> bool:
-    """Whole lines may be added and removed side by side. Other edits must not even touch."""
     index = bisect_left(taken, new)
-    return any(
-        old.start < new.end and new.start < old.end
-        if _is_whole_lines(old) and _is_whole_lines(new)
-        else old.start <= new.end and new.start <= old.end
-        for old in taken[max(index - 1, 0) : index + 1]
-    )
+    return any(_collide(old, new) for old in taken[max(index - 1, 0) : index + 1])
 
 
 def with_rule_fixes(edits: Iterable[TextEdit], diagnostics: Iterable[Diagnostic]) -> list[TextEdit]:

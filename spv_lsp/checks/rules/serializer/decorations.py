@@ -12,6 +12,7 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.queries.attributes import dictionaries
 from spv_lsp.checks.queries.conditions import FINISHED
+from spv_lsp.checks.queries.declarations import once_for
 from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
 from spv_lsp.checks.queries.type_spans import span_of_type
 from spv_lsp.dialect import release_changes
@@ -149,7 +150,7 @@ def unwritable_decoration_of_struct(op: ParsedOp) -> Iterator[Problem]:
             for decoration, fault in faults.items():
                 if fault:
                     span = _span_of(op, struct, decoration)
-                    yield UNWRITABLE_DECORATION.at(span, fault, duplicate_key=(struct, decoration))
+                    yield UNWRITABLE_DECORATION.at(span, fault, only_in=once_for((struct, decoration)))
 
 
 def _struct_fault(decoration: Decoration, dialect: Dialect) -> str | None:

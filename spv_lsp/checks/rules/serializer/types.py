@@ -9,6 +9,7 @@ from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.codes.serializer import UNWRITABLE_TYPE
 from spv_lsp.checks.queries.conditions import FINISHED
+from spv_lsp.checks.queries.declarations import not_requiring, once_for
 from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
 from spv_lsp.checks.queries.leading_ops import leading_ops
 from spv_lsp.checks.queries.module import is_module, module_body
@@ -33,6 +34,8 @@ from spv_lsp.model.types import (
 )
 
 _BLOCK_CLASSES = (*BUFFER_CLASSES, "PhysicalStorageBuffer")
+# The capabilities with which a kind of type may have any size.
+_ANY_SIZE = {"int": "ArbitraryPrecisionIntegersINTEL", "vector": "VectorAnyINTEL"}
 
 
 def _is_foreign(found: Type) -> bool:
@@ -50,7 +53,9 @@ def _is_foreign(found: Type) -> bool:
 def _foreign_types(op: ParsedOp) -> Iterator[Problem]:
     if found := next(filter(_is_foreign, declared_types(op)), None):
         found = NONE if isinstance(found, FunctionType) else found
-        yield UNWRITABLE_TYPE.at(span_of_type(op, found), f"SPIR-V has no type {shown(found)}", duplicate_key=found)
+        allowing = _ANY_SIZE.get(found.kind)
+        condition = once_for(found) & not_requiring(allowing) if allowing else once_for(found)
+        yield UNWRITABLE_TYPE.at(span_of_type(op, found), f"SPIR-V has no type {shown(found)}", only_in=condition)
 
 
 def _block_target(found: Type) -> StructType | None:
@@ -74,7 +79,7 @@ def unwritable_type(op: ParsedOp) -> Iterator[Problem]:
         is_body = isinstance(found, StructType) and found.name in circular and not found.is_reference
         if is_body and isinstance(found, StructType) and Decoration("Block") not in found.decorations:
             message = f"the serializer cannot add Block to a struct that points to itself{_block_advice(op)}"
-            yield UNWRITABLE_TYPE.at(span_of_type(op, found), message, duplicate_key=found)
+            yield UNWRITABLE_TYPE.at(span_of_type(op, found), message, only_in=once_for(found))
 
 
 @op_rule(emits=[UNWRITABLE_TYPE], when=lambda op: op.role is Role.LABEL and op.bindings, only_in=FINISHED)

@@ -1,0 +1,53 @@
+"""Many entry points over one chain of calls. These count work; they do not time it."""
+
+from marks import analyse
+
+from spv_lsp.checks.engine.checker import Checker
+from spv_lsp.checks.queries.graphs import strong_components
+from spv_lsp.text.source import Position, Range
+
+
+def chain(size, interface=", @v"):
+    call = "spirv.FunctionCall @f{}() : () -> ()".format
+    lines = [
+        "spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {",
+        "spirv.GlobalVariable @v : !spirv.ptr<f32, Private>",
+        'spirv.func @f0() "None" {',
+        "%p = spirv.mlir.addressof @v : !spirv.ptr<f32, Private>",
+        '%x = spirv.Load "Private" %p : f32',
+        "spirv.Return\n}",
+        *(f'spirv.func @f{n + 1}() "None" {{\n{call(n)}\nspirv.Return\n}}' for n in range(size)),
+        *(f'spirv.func @e{n}() "None" {{\n{call(size)}\nspirv.Return\n}}' for n in range(size)),
+        *(f'spirv.EntryPoint "Vertex" @e{n}{interface}' for n in range(size)),
+        "}",
+    ]
+    return "\n".join(lines)
+
+
+def reads(analysis):
+    return sum(map(len, analysis.checker._dependencies.read_by.values()))
+
+
+def test_the_work_grows_linearly():
+    for interface, slips in ((", @v", 0), ("", 1)):
+        small, large = analyse(chain(50, interface)), analyse(chain(200, interface))
+        assert len(large.diagnostics()) == 200 * slips
+        assert reads(large) < 4.5 * reads(small)
+
+
+def test_another_use_of_a_variable_checks_no_entry_point_again(monkeypatch):
+    analysis, checked, check = analyse(chain(20)), [], Checker._check
+    monkeypatch.setattr(Checker, "_check", lambda self, op, visible: checked.append(op) or check(self, op, visible))
+    analysis.edit(Range(Position(4, 0), Position(4, 0)), '%y = spirv.Load "Private" %p : f32\n')
+    assert analysis.diagnostics() == []
+    assert "Load" in {op.parsed.key for op in checked}
+    assert "EntryPoint" not in {op.parsed.key for op in checked}
+
+
+def test_circles_come_after_what_they_lead_to():
+    edges = {"a": "b", "b": "cd", "c": "bx", "d": "e", "e": "e", "f": "ad"}
+    assert strong_components(edges) == [("e",), ("d",), ("b", "c"), ("a",), ("f",)]
+
+
+def test_a_long_circle_needs_no_recursion():
+    assert strong_components({n: [(n + 1) % 20_000] for n in range(20_000)}) == [tuple(range(20_000))]
