@@ -81,6 +81,11 @@ def _largest_scalar(of: Type) -> int:
     return max(1, *sizes)
 
 
+def _is_left_out(op: ParsedOp, name: str) -> bool:
+    """A copy's only memory operand holds for both of its pointers, wherever it is written."""
+    return name == "memory_access" and op.attributes.keys().isdisjoint(_OPERANDS[op.key])
+
+
 def _aligning(size: int, op: Statement) -> tuple[Fix, ...]:
     """The size of the largest scalar is the least that can be promised, so it is true wherever any promise is."""
     parsed, edits = op.parsed, []
@@ -93,7 +98,7 @@ def _aligning(size: int, op: Statement) -> tuple[Fix, ...]:
             flags = "|".join([*(flag for flag in access.names if flag != "None"), "Aligned"])
             text = f"<{flags}>, {size}" if is_matrix else f'"{flags}", {size}'
             edits.append(TextEdit(op.range(access.span), text))
-        elif access is None and name == "memory_access":
+        elif _is_left_out(parsed, name):
             end = parsed.uses[-1].span
             edits.append(TextEdit(op.range(Span(end.end, end.end)), f' ["Aligned", {size}]'))
     return (Fix(f"State an alignment of {size}", tuple(edits), preferred=True),)
@@ -108,7 +113,7 @@ def missing_alignment(op: ParsedOp) -> Iterator[Problem]:
     fixes = None if op.is_generic else partial(_aligning, size)
     for name, alignment in _OPERANDS[op.key].items():
         number = op.integer(alignment)
-        if "Aligned" not in op.keywords(name) and (name in op.attributes or name == "memory_access"):
+        if "Aligned" not in op.keywords(name) and (name in op.attributes or _is_left_out(op, name)):
             message = f"{op.name} through a PhysicalStorageBuffer pointer must state its alignment; add Aligned, {size}"
             span = op.span_of(name) if name in op.attributes else pointer.span
             yield MISSING_ALIGNMENT.at(span, message, fixes=fixes)

@@ -19,10 +19,12 @@ from spv_lsp.checks.queries.conditions import FINISHED, SHADER
 from spv_lsp.checks.queries.declarations import (
     TYPE_SOURCES,
     before,
+    block_of,
     once_for,
     own_parts,
     with_model,
 )
+from spv_lsp.checks.queries.layout import is_decorated
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_word
 from spv_lsp.checks.queries.types import without_array
 from spv_lsp.checks.queries.wording import name_of, shown
@@ -195,7 +197,8 @@ def _is_resource(pointer: PointerType) -> bool:
     if isinstance(resource, ImageType):
         return resource.sampler_use == "NoSampler"
     if isinstance(resource, StructType):
-        return pointer.storage_class in ("Uniform", "StorageBuffer", "PhysicalStorageBuffer")
+        is_buffer = block_of(pointer) is not None or is_decorated(resource, "BufferBlock")
+        return is_buffer and pointer.storage_class in ("Uniform", "StorageBuffer", "PhysicalStorageBuffer")
     return isinstance(resource, TensorArmType) and pointer.storage_class == "UniformConstant"
 
 

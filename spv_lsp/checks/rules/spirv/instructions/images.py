@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
@@ -63,7 +64,8 @@ def invalid_image_type(op: ParsedOp) -> Iterator[Problem]:
 def invalid_image_access(op: ParsedOp) -> Iterator[Problem]:
     image = image_of(op)
     if image and (problem := next(_access_faults(op, image), None) or next(_operand_faults(op, image), None)):
-        yield problem
+        # A slip in an image's type shows on every access to it.
+        yield replace(problem, only_in=once_for((image, op.type_of("coordinate"), op.keywords("image_operands"))))
 
 
 def _access_faults(op: ParsedOp, image: ImageType) -> Iterator[Problem]:

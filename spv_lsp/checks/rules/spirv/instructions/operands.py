@@ -5,11 +5,15 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
+from spv_lsp.checks.queries.declarations import before
+from spv_lsp.checks.queries.origins import must_come_from
 from spv_lsp.checks.queries.types import bits_of, components, pointee, signless
 from spv_lsp.checks.queries.wording import must_be, name_of, role, shown, type_span
+from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import (
     BOOL,
@@ -18,6 +22,7 @@ from spv_lsp.model.types import (
     IntegerType,
     PointerType,
     StructType,
+    TensorArmType,
     Type,
     VectorType,
     scalar_of,
@@ -56,6 +61,7 @@ _REDUCTIONS = [
 ]
 _SHUFFLES = [f"GroupNonUniform{name}" for name in ("Shuffle", "ShuffleUp", "ShuffleDown", "ShuffleXor")]
 _CONVERSIONS = ("ConvertFToS", "ConvertFToU", "ConvertSToF", "ConvertUToF", "FConvert", "SConvert", "UConvert")
+_CONSTANTS = ("Constant", "mlir.referenceof", "SpecConstantOperation")
 
 # For each op, the operands and results that must not be signed.
 _UNSIGNED: dict[str, tuple[str, ...]] = {
@@ -130,6 +136,22 @@ def unsuitable_operand_of_vector(op: ParsedOp) -> Iterator[Problem]:
     if isinstance(op.result, VectorType) and len(op.uses) == 1:
         message = "a vector is built from at least two parts; this one is whole already, so use it as it is"
         yield UNSUITABLE_OPERAND.at(op.uses[0].span, message)
+
+
+@op_rule("CompositeExtract", "CompositeInsert", emits=[UNSUITABLE_OPERAND], only_in=FINISHED)
+def unsuitable_operand_of_tensor(op: ParsedOp) -> Iterator[Problem]:
+    if isinstance(op.type_of("composite"), TensorArmType):
+        yield UNSUITABLE_OPERAND.at(type_span(op, "composite"), f"{op.name} cannot index into a tensor")
+
+
+@context_rule("GroupNonUniformQuadSwap", "GroupNonUniformBroadcast", emits=[UNSUITABLE_OPERAND], only_in=FINISHED)
+def unsuitable_operand_at_run_time(op: Statement, context: Context) -> Iterator[Problem]:
+    """MLIR holds a broadcast's id against the target's version, but the binary gets that of `requires`."""
+    is_swap = op.parsed.key == "GroupNonUniformQuadSwap"
+    what = "the direction" if is_swap else "before v1.5, the id"
+    if problem := must_come_from(op, op.parsed.uses[1], _CONSTANTS, what, context):
+        only_in = None if is_swap else before((1, 5))
+        yield UNSUITABLE_OPERAND.at(problem.span, problem.message, related=problem.related, only_in=only_in)
 
 
 @op_rule(*_CONVERSIONS, "Bitcast", emits=[UNSUITABLE_OPERAND], only_in=FINISHED)

@@ -56,6 +56,7 @@ _ACTIONS = {
     "func": "be returned",
 }
 _MOST_SOURCES = 64
+_LAID_OUT_WORKGROUP = requiring("WorkgroupMemoryExplicitLayoutKHR")
 # Without either capability, the lack of it is what gets reported.
 _WITHIN_ONE_BUFFER = not_requiring("VariablePointers") & requiring("VariablePointersStorageBuffer")
 
@@ -256,12 +257,23 @@ def logical_pointer_undefined(op: Statement, context: Context) -> Iterator[Probl
             yield LOGICAL_POINTER.at(use.span, message, at=user, duplicate_key=op)
 
 
+@context_rule("EXT.EmitMeshTasks", emits=[LOGICAL_POINTER], only_in=FINISHED)
+def logical_pointer_as_payload(op: Statement, context: Context) -> Iterator[Problem]:
+    for use in op.parsed.operands.get("payload", ()):
+        source = context.producer(op, use)
+        if source and source.parsed.key in ("AccessChain", "Undef"):
+            message = f"the payload is a whole global variable; get it with {name_of('mlir.addressof', op.parsed)}"
+            yield LOGICAL_POINTER.at(use.span, message)
+
+
 @op_rule("PtrAccessChain", emits=[POINTER_STRIDE], only_in=SHADER)
 def pointer_stride(op: ParsedOp) -> Iterator[Problem]:
     base = op.type_of("base_ptr")
-    if isinstance(base, PointerType) and base.storage_class in ("StorageBuffer", "PhysicalStorageBuffer"):
+    if is_physical(base) or _logical(base) in _VARIABLE:
         message = (
             f"{op.name} needs a stride on {shown(base)}, which the dialect cannot write; "
             f"index an array with {name_of('AccessChain', op)}"
         )
-        yield POINTER_STRIDE.at(None, message, only_in=once_for(base))
+        once = once_for(base)
+        is_shared = _logical(base) == "Workgroup"
+        yield POINTER_STRIDE.at(None, message, only_in=_LAID_OUT_WORKGROUP & once if is_shared else once)

@@ -15,6 +15,7 @@ from spv_lsp.checks.queries.declarations import (
     once_for,
     own_parts,
 )
+from spv_lsp.checks.queries.environments import environments
 from spv_lsp.checks.queries.module import module_body
 from spv_lsp.checks.queries.type_spans import span_of_type, span_of_word
 from spv_lsp.checks.queries.wording import shown
@@ -27,8 +28,8 @@ from spv_lsp.text.diagnostic import Severity
 INVALID_COOPERATIVE_MATRIX = Code(
     "invalid-cooperative-matrix",
     Severity.WARNING,
-    """A cooperative matrix is made of integers or floats. One of the scope Workgroup is spread over the workgroup, so
-    each entry point of the module must state the size of that with `LocalSize`.""",
+    """A cooperative matrix is made of integers or floats, and its scope is Subgroup or Workgroup. With Workgroup,
+    each entry point of the module must state the workgroup's size with `LocalSize`.""",
     spec=["SPV_KHR_cooperative_matrix"],
 )
 UNIVERSAL_LIMIT = Code(
@@ -40,6 +41,8 @@ UNIVERSAL_LIMIT = Code(
 )
 
 _FEW, _MANY = 255, 16_383
+# Vulkan has an id of its own for the rule on a matrix's scope, and reports it under that.
+_OUTSIDE_VULKAN = where(lambda op, context: all(one.api != "Vulkan" for one in environments(op, context)))
 
 
 @query
@@ -62,6 +65,10 @@ def invalid_cooperative_matrix(op: ParsedOp) -> Iterator[Problem]:
             yield INVALID_COOPERATIVE_MATRIX.at(
                 span_of_word(op, found, found.element), message, only_in=once_for(found)
             )
+        elif found.scope not in ("Subgroup", "Workgroup") and found.kind == "coopmatrix":
+            message = f"a cooperative matrix has the scope Subgroup or Workgroup, not {found.scope}"
+            span = span_of_word(op, found, found.scope)
+            yield INVALID_COOPERATIVE_MATRIX.at(span, message, only_in=_OUTSIDE_VULKAN & once_for(found.scope))
         elif found.scope == "Workgroup" and found.kind == "coopmatrix":
             message = "a cooperative matrix of the scope Workgroup needs the mode LocalSize on every entry point"
             span = span_of_word(op, found, found.scope)
