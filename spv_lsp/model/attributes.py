@@ -25,7 +25,7 @@ class Keyword(NamedTuple):
         return self.enum.cases.get(self.name)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Attribute:
     """An attribute that no check looks into, and the base of all others.
 
@@ -36,91 +36,105 @@ class Attribute:
     span: Span
     alias: str | None = field(default=None, kw_only=True)
 
+    def __repr__(self) -> str:  # one for all, since each that `dataclass` compiles delays every start
+        return f"{type(self).__name__}({', '.join(f'{name}={value!r}' for name, value in vars(self).items())})"
 
-@dataclass(frozen=True, eq=False)
+
 class UnknownAttr(Attribute):
     """An attribute with an error in it."""
 
 
-@dataclass(frozen=True, eq=False)
 class UnitAttr(Attribute):
-    pass
+    """A key without a value, or `unit`."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TypedAttr(Attribute):
     """A value with a type: one of the classes below, or a sparse or resource literal."""
 
     type: Type
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class IntegerAttr(TypedAttr):
     """An integer or a bool. `value` is None where the template masks it: `Statement.integer` reads it then."""
 
     value: int | None
 
 
-@dataclass(frozen=True, eq=False)
 class FloatAttr(TypedAttr):
-    pass
+    """`1.0 : f32`. No check needs its value."""
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class DenseAttr(TypedAttr):
+    """`dense<[1, 2]> : vector<2xi32>`."""
+
     is_splat: bool
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class StringAttr(Attribute):
+    """A string, without its quotes."""
+
     value: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TypeAttr(Attribute):
+    """A type that stands as an attribute."""
+
     type: Type
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class SymbolAttr(Attribute):
+    """`@name`, or `@outer::@inner`."""
+
     name: str  # without the @
     nested: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class ArrayAttr(Attribute):
+    """`[1, @name]`."""
+
     elements: tuple[Attribute, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class DenseArrayAttr(Attribute):
     """`array<i32: 1, 2>`, or a list of integers inside a record."""
 
     values: tuple[int, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class LayoutAttr(Attribute):
     """`strided<[4, 1], offset: ?>`, or an affine map."""
 
     layout: Strided
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class AddressSpaceAttr(Attribute):
     """`#gpu.address_space<name>`."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class DictionaryAttr(Attribute):
+    """`{key = value}`, with the place of each key."""
+
     entries: Mapping[str, Attribute]
     keys: Mapping[str, Span]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class EnumAttr(Attribute):
+    """A keyword of an enum, in any of its spellings."""
+
     enum: EnumSpec
     keywords: tuple[Keyword, ...]  # several only in a bit enum
 
@@ -129,7 +143,7 @@ class EnumAttr(Attribute):
         return tuple(keyword.name for keyword in self.keywords)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class RecordAttr(Attribute):
     """`#spirv.mnemonic<key = value, ...>`, with the keys that are written."""
 
@@ -137,7 +151,7 @@ class RecordAttr(Attribute):
     entries: Mapping[str, Attribute]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TripleAttr(Attribute):
     """`#spirv.vce<...>`. The spans of the two lists include their brackets."""
 
@@ -148,8 +162,10 @@ class TripleAttr(Attribute):
     extension_list: Span
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class TargetEnvAttr(Attribute):
+    """`#spirv.target_env<...>`."""
+
     triple: TripleAttr
     limits: RecordAttr | None  # None if they have an error
     api: str | None = None
@@ -158,15 +174,17 @@ class TargetEnvAttr(Attribute):
     device_id: int | None = None
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class WrapperAttr(Attribute):
     """Another dialect's attribute that has targets somewhere inside it."""
 
     targets: tuple[TargetEnvAttr, ...]
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class InterfaceVarAttr(Attribute):
+    """`#spirv.interface_var_abi<(0, 1), StorageBuffer>`."""
+
     descriptor_set: int
     binding: int
     storage_class: str | None = None

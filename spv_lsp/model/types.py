@@ -78,6 +78,8 @@ class MmaMatrixType(OpaqueType):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class IntegerType(Type):
+    """`i32`, `si8` or `ui16`. A bool is `i1`."""
+
     width: int
     sign: str = "i"  # or "si", "ui"
     kind = "int"
@@ -88,6 +90,8 @@ class IntegerType(Type):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FloatType(Type):
+    """`f32`, `bf16` or `f8E5M2`."""
+
     name: str
     width: int
 
@@ -101,6 +105,8 @@ class FloatType(Type):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class VectorType(Type):
+    """`vector<2x[4]xf32>`."""
+
     shape: tuple[int, ...]
     element: Type
     scalable: tuple[int, ...] = ()  # which dimensions
@@ -149,6 +155,8 @@ class ShapedType(Type):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class FunctionType(Type):
+    """`(i32, f32) -> i32`."""
+
     inputs: tuple[Type, ...]
     results: tuple[Type, ...]
     kind = "function"
@@ -164,6 +172,8 @@ class FunctionType(Type):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SpirvType(Type):
+    """The base of the types that start with `!spirv.`."""
+
     prefix: str  # "spirv", or "spv" in release 15
 
     def body(self) -> str:
@@ -175,6 +185,8 @@ class SpirvType(Type):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class PointerType(SpirvType):
+    """`!spirv.ptr<f32, Function>`."""
+
     element: Type
     storage_class: str
     kind = "ptr"
@@ -185,6 +197,8 @@ class PointerType(SpirvType):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ArrayType(SpirvType):
+    """`!spirv.array<4 x f32, stride=4>`."""
+
     length: int
     element: Type
     stride: int = 0
@@ -196,6 +210,8 @@ class ArrayType(SpirvType):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class RuntimeArrayType(SpirvType):
+    """`!spirv.rtarray<f32, stride=4>`."""
+
     element: Type
     stride: int = 0
     kind = "rtarray"
@@ -224,6 +240,8 @@ class Member(NamedTuple):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class StructType(SpirvType):
+    """`!spirv.struct<name, (f32 [0], i32 [4])>`."""
+
     members: tuple[Member, ...]
     name: str = ""
     decorations: tuple[Decoration, ...] = ()
@@ -241,6 +259,8 @@ class StructType(SpirvType):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class MatrixType(SpirvType):
+    """`!spirv.matrix<3 x vector<4xf32>>`."""
+
     columns: int
     element: VectorType  # one column
     kind = "matrix"
@@ -251,6 +271,8 @@ class MatrixType(SpirvType):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class ImageType(SpirvType):
+    """`!spirv.image<f32, Dim2D, NoDepth, NonArrayed, SingleSampled, NoSampler, Rgba8>`."""
+
     element: Type
     dim: str
     depth: str
@@ -266,6 +288,8 @@ class ImageType(SpirvType):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class SampledImageType(SpirvType):
+    """`!spirv.sampled_image<!spirv.image<...>>`."""
+
     element: ImageType
     kind = "sampled_image"
 
@@ -293,6 +317,8 @@ class CooperativeMatrixType(SpirvType):
 
 @dataclass(frozen=True, eq=False, repr=False)
 class TensorArmType(SpirvType):
+    """`!spirv.arm.tensor<2x?xi8>`."""
+
     shape: Shape | None
     element: Type
     kind = "arm.tensor"

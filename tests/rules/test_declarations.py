@@ -26,7 +26,7 @@ MODULES = [import_module(found.name) for found in pkgutil.walk_packages(checks._
 METHODS = ("type_of", "types_of", "span_of", "keyword", "keywords", "integer", "integers", "type_attribute")
 TABLES = ("operands", "attributes", "type_spans", "attribute_keys")
 # What the parser files under a name that no spec has.
-UNDECLARED = {"results", "sym_visibility"}
+UNDECLARED = {"kernel", "results", "sym_visibility"}
 
 
 def defined(kind):

@@ -14,6 +14,7 @@ from spv_lsp.dialect.formats.parsed import parse_format
 from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.ops.matching import DIRECTIVES
 from spv_lsp.syntax.ops.other_dialects import spec_of
+from spv_lsp.targets.lowering.table import entry_of
 from spv_lsp.text.source import Position, Range
 
 TARGET = "#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>"
@@ -158,3 +159,13 @@ def test_every_followed_op_has_its_directives_and_enums(release):
         assert {one.name for one in elements if isinstance(one, Directive)} <= DIRECTIVES.keys(), spec.name
         enums = (one.detail for one in spec.attributes.values() if one.kind == "enum")
         assert all(source_dialects.enum_named(dialect, name).cases for name in enums)
+
+
+@pytest.mark.parametrize("release", [16, 22])
+def test_every_op_that_converts_is_held_to_its_syntax(release):
+    dialect = releases.load(release)
+    names = [op for name in source_dialects.NAMES for op in source_dialects.source_ops(dialect, name)]
+    converting = [name for name in names if (entry := entry_of(name, release)) and entry.ever_converts]
+    specs = {name: spec_of(name, dialect, bound_for_spirv=True) for name in converting}
+    assert len(converting) > 100
+    assert [name for name, spec in specs.items() if spec is None or "lenient" in spec.traits] == []

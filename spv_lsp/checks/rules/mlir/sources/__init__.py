@@ -38,6 +38,7 @@ RULES: list[Rule] = [
     subgroups.operand_count_of_broadcast,
     subgroups.type_not_allowed_as_mma_operand,
     subgroups.invalid_region_of_all_reduce,
+    control_flow.return_mismatch_of_kernel,
     control_flow.return_mismatch_of_yield,
     control_flow.argument_mismatch_of_while,
     control_flow.argument_mismatch_of_source_call,

@@ -1,4 +1,4 @@
-"""What the regions of scf ops hand back, and what func.call passes.
+"""What the regions of scf ops hand back, what func.call passes, and the head of a gpu.func.
 
 MLIR reports a wrong `scf.yield` on the op around it, so the problem stands there and links to the yield.
 """
@@ -9,12 +9,19 @@ from collections.abc import Iterator, Sequence
 
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
-from spv_lsp.checks.codes.mlir import ARGUMENT_MISMATCH, INVALID_REGION, MISSING_TERMINATOR, RETURN_MISMATCH
+from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.codes.mlir import (
+    ARGUMENT_MISMATCH,
+    INVALID_REGION,
+    MISSING_TERMINATOR,
+    RETURN_MISMATCH,
+    TYPE_NOT_ALLOWED,
+)
 from spv_lsp.checks.queries.source_ops import is_source
-from spv_lsp.checks.queries.wording import defined_here
+from spv_lsp.checks.queries.wording import defined_here, shown
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.model.attributes import SymbolAttr
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import Type, identical
 from spv_lsp.text.spelling import shortened
 
@@ -104,3 +111,18 @@ def argument_mismatch_of_source_call(op: Statement, context: Context) -> Iterato
     elif _differ(results, signature.results):
         message = f"{name} returns {_listed(signature.results)}, but this call expects {_listed(results)}"
         yield RETURN_MISMATCH.at(symbol.span, message, related=related)
+
+
+@op_rule("gpu.func", emits=[RETURN_MISMATCH, TYPE_NOT_ALLOWED], when=lambda op: op.bound_for_spirv)
+def return_mismatch_of_kernel(op: ParsedOp) -> Iterator[Problem]:
+    if not (signature := op.signature):
+        return
+    if signature.results and "kernel" in op.attributes:
+        yield RETURN_MISMATCH.at(
+            op.type_spans.get("results"), "a kernel returns nothing; store its results in a memref"
+        )
+        return
+    for buffer in op.bindings[len(signature.inputs) :]:
+        if buffer.types[0].kind != "memref":
+            message = f"a 'workgroup' or 'private' buffer is a memref, not {shown(buffer.types[0])}"
+            yield TYPE_NOT_ALLOWED.at(buffer.span, message)
