@@ -256,6 +256,33 @@ def test_the_lens_twice_and_messages_where_nothing_can_be_done(nvim, project):
     assert "cannot format this file: line 1" in said[1]
 
 
+def test_a_client_that_declares_less(nvim):
+    fixed, lens = nvim("""
+        local function reopen_without(area, capability)
+          vim.lsp.config("spv_lsp", { before_init = function(params) params.capabilities[area][capability] = nil end })
+          vim.cmd.edit({ "blur.mlir", bang = true })
+          local config = vim.tbl_extend("force", vim.lsp.config.spv_lsp, { name = capability })
+          local client = vim.lsp.get_client_by_id(vim.lsp.start(config))
+          wait_for("the server", function() return client.initialized end)
+          return client
+        end
+        reopen_without("textDocument", "codeAction")
+        wait_for_diagnostic("missing-capability")
+        go_to("spirv.GroupNonUniformShuffleDown")
+        vim.ui.select = function(actions, _, choose)
+          assert(actions[1].action.edit == nil)
+          choose(actions[1])
+        end
+        local fixed = edited_by(vim.lsp.buf.code_action)
+        local client = reopen_without("workspace", "applyEdit")
+        local document = { textDocument = vim.lsp.util.make_text_document_params() }
+        return { fixed, client:request_sync("textDocument/codeLens", document, 60000).result[1].command }
+    """)
+    assert "GroupNonUniformShuffle, GroupNonUniformShuffleRelative]" in fixed
+    assert lens["command"] == ""
+    assert "write" not in lens["title"]
+
+
 def test_completion_by_the_keys(nvim, project):
     (project / "keys.mlir").write_text(
         'spirv.func @f(%p: !spirv.ptr<i32, Workgroup>) "None" {\n'

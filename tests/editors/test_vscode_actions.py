@@ -48,29 +48,24 @@ def test_squiggle_hover_quick_fix_completion_and_code_lens(window, code_server, 
     expect(window.editor).to_contain_text("GLSL450 requires #spirv.vce<v1.3")
 
 
-def test_a_double_click_on_the_lens_writes_the_triple_once(window):
+def test_a_double_click_on_the_lens_writes_the_triple_once(window, code_server):
     window.edit(MODULE.format("a", "f64") + MODULE.format("b", "i64"))
-    window.lenses.first.dblclick()
+    expect(window.lenses).to_have_count(2)
+    with code_server.language_server_paused():
+        window.lenses.first.dblclick()
     expect(window.lenses.first).to_contain_text("as written")
     window.lenses.last.click()  # the server takes commands in order, so this edit comes after any other
     text = window.expect_saved(lambda text: "Int64" in text)
     assert text.count("requires") == 2
 
 
-def test_a_click_just_after_an_edit_changes_the_module_of_the_lens(window):
+def test_a_click_just_after_an_edit_changes_the_module_of_the_lens(window, code_server):
     window.edit(MODULE.format("a", "f64").replace("{", "{$0") + MODULE.format("b", "i64"))
     expect(window.lenses).to_have_count(2)
-    # The click comes with the editor's first sign of the edit, so the lens cannot have been renewed.
-    window.lenses.last.evaluate("""link => new MutationObserver((_, observer) => {
-        if (!document.querySelector(".editor-instance .view-lines").textContent.includes("moved")) return;
-        observer.disconnect();
-        const box = link.getBoundingClientRect();
-        const where = { bubbles: true, view: window, clientX: box.x + 5, clientY: box.y + 5, detail: 1 };
-        link.dispatchEvent(new PointerEvent("pointerdown", where));
-        link.dispatchEvent(new MouseEvent("mousedown", where));
-        link.dispatchEvent(new MouseEvent("mouseup", where));
-    }).observe(document.body, { childList: true, subtree: true })""")
-    window.page.keyboard.insert_text("\n\n\n\n// moved")
+    with code_server.language_server_paused():
+        window.page.keyboard.insert_text("\n\n\n\n// moved")
+        expect(window.editor).to_contain_text("moved")
+        window.lenses.last.click()
     text = window.expect_saved(lambda text: "requires" in text)
     assert "@a Logical GLSL450 {" in text
     assert "@b Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Int64" in text

@@ -163,6 +163,13 @@ def test_tab_goes_from_place_to_place_in_a_snippet(window):
     window.expect_line("spirv.BranchConditional %c, ^loop, ^loop_trailer")
 
 
+def test_brackets_typed_over_a_place(window):
+    window.edit(FUNCTION.format("$0"))
+    start_snippet(window, "%k = spirv.Consta", "spirv.Constant")
+    fill(window, ["[1 : i32]"], ["!spirv.array<1 x i32>"])
+    window.expect_line("%k = spirv.Constant [1 : i32] : !spirv.array<1 x i32>")
+
+
 def test_choices_and_a_body_in_a_snippet(window):
     window.edit("spirv.module Logical GLSL450 {\n  $0\n}\n")
     start_snippet(window, "spirv.fun", "spirv.func")

@@ -41,7 +41,7 @@ def write_settings(folder, settings):
     return folder / ".vscode/settings.json"
 
 
-def test_a_bad_setting_shows_for_as_long_as_it_is_bad(open_window, project):
+def test_a_bad_setting_shows_for_as_long_as_it_is_bad(open_window, project, code_server):
     (project / "double.mlir").write_text(DOUBLE)
     settings = write_settings(project, {"spv-lsp.python": "no-such-python"})
     window = open_window()
@@ -82,6 +82,21 @@ def test_a_bad_setting_shows_for_as_long_as_it_is_bad(open_window, project):
     expect(window.status).to_have_text(re.compile(r"MLIR 22\s*$"))
     expect(window.errors).to_have_count(1)
     expect(window.toasts).to_have_count(0)
+
+    window.command("Preferences: Open User Settings (JSON)")
+    window.expect_focus_on("User/settings.json")
+    window.file = code_server.home / "data/User/settings.json"
+    own = window.file.read_text()
+    window.rewrite(own.replace("{", '{"spv-lsp.severity": {"no-such-code": "off"}, ', 1))
+    window.command("Problems: Focus on Problems View")
+    problems = page.locator(".markers-panel")
+    expect(problems).to_contain_text(re.compile(r"settings\.json.*unknown diagnostic code.*Ln 1, Col 23"))
+    window.press("Control+j")
+    page.locator(".tab", has_text="settings.json").click()
+    window.expect_focus_on("User/settings.json")
+    window.rewrite(own)
+    expect(page.locator('[id="status.problems"]')).to_have_attribute("aria-label", "Errors: 1")
+    window.open(project / "double.mlir")
 
     window.command("spv-lsp: Show the Log")
     starts = page.locator(".part.panel .view-line", has_text=re.compile(r"^Starting\spython"))

@@ -1,6 +1,6 @@
 """Real VS Code for the tests: code-server on the loopback address, driven through Chromium.
 
-Nothing here sleeps for a set time. Each step waits until the screen or a saved file shows its effect.
+Nothing here counts on time. Each step waits until the screen or a saved file shows its effect.
 """
 
 import json
@@ -11,6 +11,7 @@ import subprocess
 import time
 from contextlib import contextmanager, suppress
 from itertools import count
+from pathlib import Path
 
 import pytest
 from tools import program
@@ -53,7 +54,7 @@ def wait_for(condition, explain=lambda: "timed out"):
     deadline = time.monotonic() + PATIENCE
     while not (result := condition()):
         assert time.monotonic() < deadline, explain()
-        time.sleep(0.05)
+        time.sleep(0.1)
     return result
 
 
@@ -85,6 +86,24 @@ class CodeServer:
                 os.killpg(process.pid, signal.SIGKILL)
             process.wait()
 
+    @contextmanager
+    def language_server_paused(self):
+        """As if it were slow: what is on the screen stays there, and what is sent to it waits."""
+        servers = []
+        for folder in Path("/proc").glob("[0-9]*"):
+            with suppress(OSError):
+                arguments = (folder / "cmdline").read_bytes().split(b"\0")
+                if any(one.startswith(bytes(self.home)) and one.endswith(b"/launch.py") for one in arguments):
+                    servers.append(int(folder.name))
+        assert servers
+        try:
+            for process in servers:
+                os.kill(process, signal.SIGSTOP)
+            yield
+        finally:
+            for process in servers:
+                os.kill(process, signal.SIGCONT)
+
     def configure(self, settings):
         # A remote window takes paths of programs from the Machine file only, and the workbench's from the User file.
         for scope in ("User", "Machine"):
@@ -113,7 +132,11 @@ class Window:
             self.page.keyboard.press(key)
 
     def type(self, text):
-        self.page.keyboard.type(text[:-PACED_KEYS])
+        for run in re.findall(r"(?<=\w)\w+|.", text[:-PACED_KEYS], re.DOTALL):
+            if len(run) > 1:  # the rest of a word, where nothing happens but that the list narrows
+                self.page.keyboard.insert_text(run)
+            else:
+                self.page.keyboard.type(run)
         self.page.keyboard.type(text[-PACED_KEYS:], delay=KEY_DELAY)
 
     def choose(self, text, row):

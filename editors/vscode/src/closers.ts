@@ -69,8 +69,12 @@ export class Closers {
       this.pairs = this.pairs.flatMap((pair) => moved({ ...pair, typedAt: undefined }, change));
     }
     const pair = this.pairs.find(({ isSurplus }) => !isSurplus);
+    const [closer, opener] = changes;
     if (text.length === 2 && CLOSER_OF[text.charAt(0)] === text.charAt(1)) {
       this.pairs.unshift({ open: cursor - 2, close: cursor - 1, isSurplus: false });
+    } else if (changes.length === 2 && closer && opener && CLOSER_OF[opener.text] === closer.text) {
+      // A bracket typed over a selection, such as a snippet's place, surrounds it.
+      this.pairs.unshift({ open: opener.rangeOffset, close: closer.rangeOffset + 1, isSurplus: false });
     } else if (pair && text === slice(document, pair.close, pair.close + 1)) {
       pair.isSurplus = this.isNext(document, cursor, pair) && isClosed(slice(document, pair.open, cursor));
       pair.typedAt = cursor - 1;
