@@ -16,6 +16,7 @@ if TYPE_CHECKING:
     from spv_lsp.checks.api.code import Code
 
 _WIDEST = 100
+_MOST_CITATIONS = 16
 _PAGE_WIDTH = 120
 _INTRODUCTION = """\
 # Diagnostics
@@ -65,6 +66,13 @@ def _examples(code: Code) -> list[tuple[str, str]]:
     return [(label, text) for label, text in (("Bad", code.bad), ("Good", code.good)) if text.strip()]
 
 
+def _cited(code: Code, link: str) -> list[str]:
+    """The codes for built-ins stand for hundreds of Vulkan's rules, and each of their diagnostics links to its own."""
+    citations = code.citations
+    lines = [link.format(label=one.label, url=one.url) for one in citations[:_MOST_CITATIONS]]
+    return lines + [f"and {len(citations) - len(lines)} more"] * (len(citations) > len(lines))
+
+
 def _wrapped(text: str, width: int) -> str:
     return textwrap.fill(text, width, break_long_words=False, break_on_hyphens=False)
 
@@ -78,13 +86,15 @@ def _list(codes: Iterable[Code]) -> str:
 def as_plain_text(code: Code, width: int = _WIDEST) -> str:
     reason = _wrapped(code.explanation, width)
     examples = "".join(f"\n{label}:\n\n{textwrap.indent(text, '    ')}" for label, text in _examples(code))
-    return f"{code.name} ({code.severity})\n\n{reason}\n{examples}"
+    cited = "".join(f"    {line}\n" for line in _cited(code, "{label}\n        {url}"))
+    return f"{code.name} ({code.severity})\n\n{reason}\n{examples}" + f"\nSpecified in:\n\n{cited}" * bool(cited)
 
 
 def as_markdown(code: Code) -> str:
     reason = _wrapped(f"*{code.severity.capitalize()}.* {code.explanation}", _PAGE_WIDTH)
     examples = "".join(f"\n{label}:\n\n```mlir\n{text}```\n" for label, text in _examples(code))
-    return f"## {code.name}\n\n{reason}\n{examples}"
+    cited = ",\n".join(_cited(code, "[{label}]({url})"))
+    return f"## {code.name}\n\n{reason}\n{examples}" + f"\nSpecified in:\n{cited}.\n" * bool(cited)
 
 
 def page(codes: Iterable[Code]) -> str:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
 
 from spv_lsp.checks.api.context import Context, query
@@ -96,6 +96,23 @@ def not_requiring(*capabilities: str) -> Condition:
     return where(lacks)
 
 
+@query
+def _version(module: Statement, context: Context) -> Version | None:
+    requires = context.requires(module)
+    return requires.version if requires else None
+
+
+def requiring_version(is_affected: Callable[[Version], bool]) -> Condition:
+    """The module has `requires`, with such a version of SPIR-V."""
+
+    def holds(op: Statement, context: Context) -> bool:
+        body = module_body(op)
+        version = _version(body.owner, context) if body and body.owner else None
+        return version is not None and is_affected(version)
+
+    return where(holds)
+
+
 def with_model(name: str, keyword: str) -> Condition:
     """The module has this "addressing_model" or "memory_model"."""
     return where(lambda op, context: module_model(op, name, context) == keyword)
@@ -115,20 +132,9 @@ def module_model(op: Statement, name: str, context: Context) -> str | None:
 LOGICAL = with_model("addressing_model", "Logical") | with_model("addressing_model", "PhysicalStorageBuffer64")
 
 
-@query
-def _version(module: Statement, context: Context) -> Version | None:
-    requires = context.requires(module)
-    return requires.version if requires else None
-
-
 def before(version: Version) -> Condition:
     """The module's `requires` has a lower version of SPIR-V."""
-
-    def is_lower(op: Statement, context: Context) -> bool:
-        body = module_body(op)
-        return bool(body and body.owner and (_version(body.owner, context) or version) < version)
-
-    return where(is_lower)
+    return requiring_version(lambda found: found < version)
 
 
 def once_for(subject: Hashable) -> Condition:
@@ -142,3 +148,12 @@ def keyword_span(op: ParsedOp, name: str, keyword: str | None = None) -> Span:
     keywords = found.keywords if isinstance(found, EnumAttr) and not found.alias else ()
     spans = [one.span for one in keywords if keyword in (None, one.name)]
     return Span(spans[0].start, spans[-1].end) if spans else op.span_of(name)
+
+
+def wanted_resource(pointer: PointerType) -> str | None:
+    """What Vulkan wants a variable in this storage class to be, if it is not. Its other faults follow from that."""
+    resource = pointer.element if pointer.storage_class == "PushConstant" else without_array(pointer.element)
+    if pointer.storage_class in BUFFER_CLASSES and not isinstance(resource, StructType):
+        return "a struct"
+    is_plain_data = resource.kind in ("int", "float", "vector", "matrix", "struct", "array", "rtarray")
+    return "an image" if pointer.storage_class == "UniformConstant" and is_plain_data else None

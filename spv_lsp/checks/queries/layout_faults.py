@@ -20,6 +20,7 @@ from spv_lsp.checks.queries.layout import (
     written_offset,
 )
 from spv_lsp.checks.queries.module import pointer_of
+from spv_lsp.checks.queries.stage_variables import is_built_in
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, is_physical
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import (
@@ -57,8 +58,12 @@ def buffers_of(op: ParsedOp) -> list[Buffer]:
     if pointer is None:
         addresses = (one for one in dict.fromkeys(own_types(op)) if isinstance(one, PointerType) and is_physical(one))
         return [Buffer(one.element, one.storage_class) for one in addresses]
-    block = block_of(pointer) if pointer.storage_class in (*BUFFER_CLASSES, "Workgroup") else None
-    return [Buffer(block, pointer.storage_class)] if block else []
+    block = (
+        block_of(pointer) if pointer.storage_class in (*BUFFER_CLASSES, "Workgroup", "ShaderRecordBufferKHR") else None
+    )
+    # The serializer cannot write BufferBlock, and a struct of built-ins is in the wrong storage class here.
+    is_buffer = block and not is_decorated(block, "BufferBlock") and not is_built_in(op)
+    return [Buffer(block, pointer.storage_class)] if block and is_buffer else []
 
 
 def layout_gap(buffer: Type) -> tuple[Type, str] | None:

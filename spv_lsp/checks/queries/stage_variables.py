@@ -3,8 +3,9 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Related
@@ -20,12 +21,9 @@ from spv_lsp.text.diagnostic import Fix
 from spv_lsp.text.source import Range, TextEdit
 from spv_lsp.text.span import Span
 
-if TYPE_CHECKING:
-    from collections.abc import Callable
-
 INPUT_AND_OUTPUT = ("Input", "Output")
 # Where a variable is an array with one element for each vertex or primitive, unless it is decorated Patch.
-_ARRAYED = {
+ARRAYED = {
     "Input": ("TessellationControl", "TessellationEvaluation", "Geometry"),
     "Output": ("TessellationControl", "MeshEXT", "MeshNV"),
 }
@@ -89,7 +87,7 @@ def is_patch(variable: ParsedOp) -> bool:
 
 
 def is_arrayed(variable: ParsedOp, model: str) -> bool:
-    return model in _ARRAYED.get(storage_class_of(variable) or "", ()) and not is_patch(variable)
+    return model in ARRAYED.get(storage_class_of(variable) or "", ()) and not is_patch(variable)
 
 
 @query

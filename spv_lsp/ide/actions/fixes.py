@@ -1,4 +1,4 @@
-"""The fixes that edit a triple. They are made on request, so that a keystroke does not pay for them."""
+"""The fixes that edit a triple or a layout. They are made on request, so that a keystroke does not pay for them."""
 
 from __future__ import annotations
 
@@ -10,6 +10,7 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.queries.shortfalls import Shortfall
 from spv_lsp.checks.rules.target.triples import Surplus
 from spv_lsp.ide.actions.rule_fixes import with_rule_fixes
+from spv_lsp.ide.actions.struct_layout import LayoutFixer
 from spv_lsp.ide.actions.triple_edits import growing_edits, removing_edits
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.targets.requirements import Requirement, at_least, highest_version, spell
@@ -46,6 +47,7 @@ class Fixer:
     def __init__(self, analysis: Analysis) -> None:
         self._source: Source = analysis.source
         self._findings: dict[Diagnostic, tuple[Statement, Problem]] = {}
+        self.layouts = LayoutFixer(analysis)
         self._triples: dict[object, _Lacking] = {}
         shown: dict[tuple[str, str], list[Diagnostic]] = {}
         for diagnostic in analysis.diagnostics():  # what a comment or a setting silences is not mended
@@ -73,9 +75,9 @@ class Fixer:
         return lacking
 
     def fixes(self, diagnostic: Diagnostic) -> list[Fix]:
-        """One for each way to mend a diagnostic in its triple. The first is the preferred one."""
+        """One for each way to mend a diagnostic in its triple or its layout. The first is the preferred one."""
         if diagnostic not in self._findings:
-            return []
+            return self.layouts.fixes(diagnostic)
         statement, problem = self._findings[diagnostic]
         if isinstance(problem, Surplus):
             edits = removing_edits(self._source, statement, problem.target, problem.keyword)
@@ -113,7 +115,9 @@ def fix_all(analysis: Analysis) -> list[TextEdit]:
 
     A mend can reveal more, so apply these and ask again until there are none.
     """
-    return with_rule_fixes(Fixer(analysis).all_edits(), analysis.diagnostics())
+    fixer = Fixer(analysis)
+    diagnostics = (replace(one, fixes=(*one.fixes, *fixer.layouts.fixes(one))) for one in analysis.diagnostics())
+    return with_rule_fixes(fixer.all_edits(), diagnostics)
 
 
 def _ways(need: Requirement, lacking: _Lacking) -> Iterator[Triple]:

@@ -9,6 +9,7 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.ide.hover.checklist import as_diagnosed, checklist, limits_of
 from spv_lsp.ide.hover.devices import devices_having
 from spv_lsp.ide.hover.keywords import keyword_hover
+from spv_lsp.ide.hover.layout import layout_hover
 from spv_lsp.ide.hover.ops import op_hover
 from spv_lsp.ide.support import glossary
 from spv_lsp.ide.support.markup import Markup, paragraphs
@@ -95,7 +96,7 @@ def _marked(markup: Markup, statement: Statement, mark: Mark, default: Target | 
         definition = statement.region.chunk.aliases.first.get(statement.word(mark.span))
         aliased = next((one for one in parsed.marked("type") if one.span == mark.span), None)
         needs = _type_needs(markup, statement, aliased, default) if aliased else None
-        return paragraphs(_definition(markup, definition), needs)
+        return paragraphs(_definition(markup, definition), aliased and layout_hover(markup, parsed, aliased), needs)
     return ""
 
 
@@ -164,6 +165,7 @@ def _type(markup: Markup, statement: Statement, mark: Mark, default: Target | No
     return paragraphs(
         markup.block(glossary.type_usage(mnemonic, parsed.dialect)),
         markup.prose(glossary.TYPES.get(mnemonic, "")),
+        layout_hover(markup, parsed, mark) if mnemonic == "struct" else None,
         needs or (None if found is UNKNOWN else "It needs no capability or extension."),
     )
 

@@ -14,6 +14,7 @@ from spv_lsp.checks.queries.declarations import once_for, required_capabilities
 from spv_lsp.checks.queries.global_uses import stages_using
 from spv_lsp.checks.queries.module import function_named, mode_values, module_body
 from spv_lsp.checks.queries.stage_variables import (
+    ARRAYED,
     INPUT_AND_OUTPUT,
     DeclaredBuiltIn,
     built_ins_of,
@@ -31,6 +32,9 @@ from spv_lsp.text.spelling import listing
 
 # Before the geometry stage these need ShaderViewportIndexLayerEXT or a capability of their own.
 _EARLY = {"Layer": ("ShaderLayer", 4273), "ViewportIndex": ("ShaderViewportIndex", 4405)}
+_PRIMITIVES = ("Geometry", "Tessellation", "MeshShadingEXT", "MeshShadingNV")
+_RAYS = ("RayTracingKHR", "RayTracingNV")  # with none of all these, the capability is reported as missing
+_PRIMITIVE_RULE = "VUID-PrimitiveId-Fragment-04333"
 # The execution mode that each list of indices goes with; its rule, and that of the list's length.
 _INDICES = {
     "PrimitivePointIndicesEXT": ("OutputPoints", 7042, 7046),
@@ -57,6 +61,7 @@ BUILT_IN_STAGE = Code(
         *(one.stage_rule for one in BUILT_INS.values() if one.stage_rule),
         *(access.rule for one in BUILT_INS.values() if len(one.accesses) > 1 for access in one.accesses),
         *(BUILT_INS[name].type_rule for name in PER_VERTEX + PER_PRIMITIVE),
+        _PRIMITIVE_RULE,
         *(vuid(name, number) for name, (_, number) in _EARLY.items()),
         *(vuid(name, number) for name, (_, *numbers) in _INDICES.items() for number in numbers),
         *(vuid(name, number) for name, numbers in _PER_PRIMITIVE_RULES.items() for number in numbers),
@@ -66,6 +71,11 @@ BUILT_IN_STAGE = Code(
 
 def _models(names: list[str]) -> str:
     return listing([name for name in names if not name.endswith("NV")], "and")
+
+
+def _lacks_all(capabilities: tuple[str, ...], op: Statement, context: Context) -> bool:
+    required = required_capabilities(op, context)
+    return required is not None and required.isdisjoint(capabilities)
 
 
 def _objection(variable: Statement, declared: DeclaredBuiltIn, model: str, context: Context) -> tuple[str, str] | None:
@@ -86,15 +96,20 @@ def _objection(variable: Statement, declared: DeclaredBuiltIn, model: str, conte
     found = declared.type
     is_array = name in PER_VERTEX + PER_PRIMITIVE and isinstance(found, ArrayType) and wanted.fits(found.element)
     if is_array and not is_arrayed(variable.parsed, model):
-        subject = "vertices" if name in PER_VERTEX else "primitives"
-        return (
-            f"{name} is an array of {wanted.type_in_words} only in a stage that has several {subject}",
-            wanted.type_rule,
-        )
+        subject = "vertex" if name in PER_VERTEX else "primitive"
+        models = _models([one for one in ARRAYED[storage_class or ""] if wanted.access_from(one)])
+        where = f"only for {models} shaders" if models and name in PER_VERTEX else "only as the output of a mesh shader"
+        return f"in {storage_class}, {name} has an element for each {subject} {where}", wanted.type_rule
+    if (
+        (name, model) == ("PrimitiveId", "Fragment")
+        and _lacks_all(_PRIMITIVES, variable, context)
+        and not _lacks_all(_RAYS, variable, context)
+    ):
+        lacking = f"without the capability {listing(_PRIMITIVES[:3])}"
+        return f"{lacking}, the built-in {name} is not for Fragment shaders", _PRIMITIVE_RULE
     if name in _EARLY and model in ("Vertex", "TessellationEvaluation"):
         capability, number = _EARLY[name]
-        required = required_capabilities(variable, context)
-        if required is not None and required.isdisjoint((capability, "ShaderViewportIndexLayerEXT")):
+        if _lacks_all((capability, "ShaderViewportIndexLayerEXT"), variable, context):
             lacking = f"without the capability {capability} or ShaderViewportIndexLayerEXT"
             return f"{lacking}, the built-in {name} is only for Geometry, MeshEXT and Fragment shaders", vuid(
                 name, number

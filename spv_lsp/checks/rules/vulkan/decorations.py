@@ -10,7 +10,13 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import decoration_key, decoration_span, variable_name, variable_pointer
+from spv_lsp.checks.queries.declarations import (
+    decoration_key,
+    decoration_span,
+    variable_name,
+    variable_pointer,
+    wanted_resource,
+)
 from spv_lsp.checks.queries.layout import arrays_around, is_decorated
 from spv_lsp.checks.queries.module import has_decoration
 from spv_lsp.checks.queries.stage_variables import (
@@ -66,8 +72,8 @@ _NOT_INTERPOLATED = {"Input": ("Vertex", "Flat-06202"), "Output": ("Fragment", "
 @op_rule("GlobalVariable", "Variable", emits=[DECORATION_NOT_IN_VULKAN], only_in=VULKAN)
 def decoration_not_in_vulkan(op: ParsedOp) -> Iterator[Problem]:
     pointer = variable_pointer(op)
-    if pointer is None or pointer.storage_class == "CrossWorkgroup":  # which Vulkan lacks altogether
-        return
+    if pointer is None or pointer.storage_class == "CrossWorkgroup" or wanted_resource(pointer):
+        return  # the storage class itself is wrong
     found = pointer.storage_class
     for name, (classes, further, rule) in _ALLOWED_IN.items():
         if found not in classes + further and (key := decoration_key(op, name)):

@@ -5,11 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Condition, Problem, where
 from spv_lsp.checks.api.rule import op_rule
-from spv_lsp.checks.queries.conditions import VULKAN, under
-from spv_lsp.checks.queries.declarations import once_for, own_types, required_capabilities, requiring
+from spv_lsp.checks.queries.conditions import SHADER, VULKAN, under
+from spv_lsp.checks.queries.declarations import (
+    block_of,
+    not_requiring,
+    once_for,
+    own_types,
+    required_capabilities,
+    requiring,
+    requiring_version,
+)
 from spv_lsp.checks.queries.layout import (
     ALL_RULES,
     SCALAR,
@@ -22,9 +29,8 @@ from spv_lsp.checks.queries.layout import (
     standard_rules,
 )
 from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, Buffer, Fault, buffers_of, first_fault, layout_gap
-from spv_lsp.checks.queries.module import module_body
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type, stride_in
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.checks.queries.types import image_in
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import BOOL, ArrayType, PointerType, RuntimeArrayType, StructType, Type
 from spv_lsp.text.diagnostic import Severity
@@ -73,6 +79,8 @@ def invalid_layout(op: ParsedOp) -> Iterator[Problem]:
 
 def _laid_out_by(rule_sets: list[Rules], storage_class: str) -> Condition:
     condition = under(lambda one: one.api == "Vulkan" and rules_in(one, storage_class) in rule_sets)
+    if storage_class == "PhysicalStorageBuffer" and SCALAR in rule_sets:  # spirv-val checks these under any API
+        return condition | SHADER
     return requiring(_OWN_LAYOUT) & condition if storage_class == "Workgroup" else condition
 
 
@@ -91,24 +99,16 @@ def _span_of(op: ParsedOp, fault: Fault) -> Span:
     return stride_in(op, span) or span
 
 
-@query
-def _is_from_1_5(module: Statement, context: Context) -> bool:
-    requires = context.requires(module)
-    return bool(requires and requires.version and requires.version >= (1, 5))
-
-
-def _lies_in_1_5(op: Statement, context: Context) -> bool:
-    body = module_body(op)
-    return bool(body and body.owner and _is_from_1_5(body.owner, context))
-
-
+_FROM_1_5 = requiring_version(lambda version: version >= (1, 5)) & VULKAN
+# Under any API, spirv-val refuses a Block in Workgroup from the version on in which entry points list such variables.
+_WITH_STRAY_BLOCK = not_requiring(_OWN_LAYOUT) & requiring_version(lambda version: version >= (1, 4)) & SHADER
 _FORBIDDING = {
     "UniformConstant": ("", VULKAN),
     "Workgroup": (
         f", or require {_OWN_LAYOUT}",
         where(lambda op, context: _OWN_LAYOUT not in (required_capabilities(op, context) or ())) & VULKAN,
     ),
-    **dict.fromkeys(("Private", "Function"), (" (SPIR-V 1.4 was the last to allow it)", where(_lies_in_1_5) & VULKAN)),
+    **dict.fromkeys(("Private", "Function"), (" (SPIR-V 1.4 was the last to allow it)", _FROM_1_5)),
 }
 
 
@@ -128,18 +128,20 @@ def _explicit_layout(op: ParsedOp, part: Type) -> tuple[str, Span] | None:
     return None
 
 
+def _is_laid_out_by_driver(pointer: PointerType) -> bool:
+    """Plain data in UniformConstant is wrong with any layout, which another rule says."""
+    is_image = image_in(arrays_around(pointer.element)[1]) is not None
+    return pointer.storage_class in _FORBIDDING and (is_image or pointer.storage_class != "UniformConstant")
+
+
 @op_rule("GlobalVariable", "Variable", "func", emits=[LAYOUT_NOT_ALLOWED])
 def layout_not_allowed(op: ParsedOp) -> Iterator[Problem]:
     for pointer in dict.fromkeys(own_types(op)):
-        if isinstance(pointer, PointerType) and pointer.storage_class in _FORBIDDING:
-            if pointer.storage_class == "UniformConstant" and not arrays_around(pointer.element)[1].kind.endswith(
-                "image"
-            ):
-                continue  # it is no resource at all, which another rule says
-            found = next(filter(None, (_explicit_layout(op, part) for part in contents(pointer.element))), None)
-            if found:
-                ending, condition = _FORBIDDING[pointer.storage_class]
-                message = (
-                    f"in Vulkan a type in {pointer.storage_class} has no explicit layout; remove {found[0]}{ending}"
-                )
-                yield LAYOUT_NOT_ALLOWED.at(found[1], message, only_in=condition & once_for(pointer))
+        if not isinstance(pointer, PointerType) or not _is_laid_out_by_driver(pointer):
+            continue
+        if found := next(filter(None, (_explicit_layout(op, part) for part in contents(pointer.element))), None):
+            ending, condition = _FORBIDDING[pointer.storage_class]
+            if pointer.storage_class == "Workgroup" and block_of(pointer):
+                condition |= _WITH_STRAY_BLOCK
+            message = f"a type in {pointer.storage_class} cannot have an explicit layout; remove {found[0]}{ending}"
+            yield LAYOUT_NOT_ALLOWED.at(found[1], message, only_in=condition & once_for(pointer))

@@ -108,7 +108,7 @@ def _component_fault(of: Type, component: int) -> tuple[str, str] | None:
     return None
 
 
-@op_rule("GlobalVariable", emits=[INVALID_LOCATION], when=_is_users_own, only_in=VULKAN)
+@op_rule("GlobalVariable", emits=[INVALID_LOCATION], only_in=VULKAN)
 def invalid_location_of_member(op: ParsedOp) -> Iterator[Problem]:
     outer = arrays_around(content_of(op))[1]
     for struct in (part for part in contents(outer) if isinstance(part, StructType)):
@@ -118,7 +118,8 @@ def invalid_location_of_member(op: ParsedOp) -> Iterator[Problem]:
                 span = span_of_member(op, struct, index, "Component")
                 yield INVALID_LOCATION.at(span, fault[1], spec=standalone(fault[0]))
                 return
-            if is_decorated(member, "Location") and (struct is not outer or has_decoration(op, "Location")):
+            is_inherited = struct is not outer or has_decoration(op, "Location")
+            if is_inherited and is_decorated(member, "Location") and _is_users_own(op):
                 holder = variable_name(op) if struct is outer else "the member that holds this struct"
                 message = f"a member has no location of its own where {holder} has one; remove one of them"
                 span = span_of_member(op, struct, index, "Location")

@@ -8,13 +8,13 @@ from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import block_of
+from spv_lsp.checks.queries.declarations import block_of, wanted_resource
 from spv_lsp.checks.queries.module import has_decoration, pointer_of
+from spv_lsp.checks.queries.stage_variables import is_built_in
 from spv_lsp.checks.queries.type_spans import span_of_type
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
 from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import PointerType, StructType
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import shortened
 
@@ -42,29 +42,25 @@ RESOURCE_TYPE = Code(
 _BOUND_CLASSES = ("StorageBuffer", "Uniform", "UniformConstant")
 
 
-@op_rule("GlobalVariable", emits=[UNBOUND_RESOURCE], only_in=VULKAN)
+def _is_no_built_in(op: ParsedOp) -> bool:
+    """A built-in in the storage class of a resource has a code of its own."""
+    return not is_built_in(op)
+
+
+@op_rule("GlobalVariable", emits=[UNBOUND_RESOURCE], when=_is_no_built_in, only_in=VULKAN)
 def unbound_resource(op: ParsedOp) -> Iterator[Problem]:
     pointer = pointer_of(op)
     is_bound = has_decoration(op, "DescriptorSet") and has_decoration(op, "Binding")
-    if op.symbol and pointer and pointer.storage_class in _BOUND_CLASSES and not is_bound:
+    if op.symbol and pointer and pointer.storage_class in _BOUND_CLASSES and not (is_bound or wanted_resource(pointer)):
         name = shortened(op.symbol.name)
         message = f"Vulkan needs a descriptor set and a binding for @{name}; add bind(set, binding)"
         yield UNBOUND_RESOURCE.at(op.symbol.span, message)
 
 
-def _wanted_type(pointer: PointerType) -> str | None:
-    """What a variable would have to be, if it is not."""
-    resource = pointer.element if pointer.storage_class == "PushConstant" else without_array(pointer.element)
-    if pointer.storage_class in BUFFER_CLASSES and not isinstance(resource, StructType):
-        return "a struct"
-    is_plain_data = resource.kind in ("int", "float", "vector", "matrix", "struct", "array", "rtarray")
-    return "an image" if pointer.storage_class == "UniformConstant" and is_plain_data else None
-
-
-@op_rule("GlobalVariable", emits=[RESOURCE_TYPE], only_in=VULKAN)
+@op_rule("GlobalVariable", emits=[RESOURCE_TYPE], when=_is_no_built_in, only_in=VULKAN)
 def resource_type(op: ParsedOp) -> Iterator[Problem]:
     pointer = pointer_of(op)
-    if pointer and (wanted := _wanted_type(pointer)):
+    if pointer and (wanted := wanted_resource(pointer)):
         message = (
             f"in Vulkan a variable in {pointer.storage_class} must be {wanted}, not {shortened(str(pointer.element))}"
         )
@@ -76,7 +72,7 @@ def resource_type(op: ParsedOp) -> Iterator[Problem]:
 @op_rule("GlobalVariable", emits=[RESOURCE_TYPE], when=lambda op: STRUCT_DECORATIONS.has(op.dialect), only_in=VULKAN)
 def resource_type_of_array(op: ParsedOp) -> Iterator[Problem]:
     pointer = pointer_of(op)
-    if pointer and pointer.storage_class in BUFFER_CLASSES and not _wanted_type(pointer) and not block_of(pointer):
+    if pointer and pointer.storage_class in BUFFER_CLASSES and not wanted_resource(pointer) and not block_of(pointer):
         message = "in Vulkan the struct in an array of buffers must be a Block; add ', Block' after its members"
         rule = RESOURCE_TYPE.spec[4 if pointer.storage_class == "Uniform" else 3]
         yield RESOURCE_TYPE.at(span_of_type(op, without_array(pointer.element)), message, spec=rule)

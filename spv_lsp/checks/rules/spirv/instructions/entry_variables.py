@@ -9,7 +9,7 @@ from spv_lsp.checks.api.problem import Condition, Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.environments import BUILT_IN_DECLARATION, CONFLICTING_VARIABLES, standalone
 from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
-from spv_lsp.checks.queries.declarations import block_of, requiring, variable_name
+from spv_lsp.checks.queries.declarations import before, block_of, requiring, variable_name
 from spv_lsp.checks.queries.global_uses import entry_points_by_use, listed_variables
 from spv_lsp.checks.queries.module import has_decoration, interface_of, pointer_of
 from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, built_ins_of, storage_class_of
@@ -93,23 +93,27 @@ def conflicting_variables_in_use(op: Statement, context: Context) -> Iterator[Pr
 
 @context_rule("EntryPoint", emits=[BUILT_IN_DECLARATION], when=interface_of)
 def built_in_declaration_twice(op: Statement, context: Context) -> Iterator[Problem]:
-    listed = _listed_in(op, context)
-    for storage_class, number in zip(INPUT_AND_OUTPUT, ("09658", "09659"), strict=True):
-        owners: dict[str, Statement] = {}
-        structs = []
-        for variable in listed.get(storage_class, ()):
-            declared = built_ins_of(variable.parsed)
-            structs += [variable] if declared and declared[0].struct else []
-            if len(structs) > 1:
+    owners: dict[tuple[str | None, str], Statement] = {}  # by storage class and built-in
+    structs: dict[str | None, Statement] = {}
+    for item in interface_of(op.parsed):
+        variable = context.symbol(op, item.name)
+        storage_class = storage_class_of(variable.parsed) if variable else None
+        if variable is None or storage_class not in INPUT_AND_OUTPUT:
+            continue
+        for declared in built_ins_of(variable.parsed):
+            if declared.struct and structs.setdefault(storage_class, variable) is not variable:
                 message = f"an entry point has one struct of built-ins in {storage_class}, and this is its second"
-                yield BUILT_IN_DECLARATION.at(_item(op.parsed, variable), message, related=defined_here(structs[0]))
+                yield BUILT_IN_DECLARATION.at(item.span, message, related=defined_here(structs[storage_class]))
                 break
-            if name := next((one.name for one in declared if one.name in owners), None):
+            if first := owners.get((storage_class, declared.name)):
+                # From SPIR-V 1.4 on, any variable that is listed twice is reported as such.
+                is_repeated = first is variable and item.span != _item(op.parsed, variable)
                 yield BUILT_IN_DECLARATION.at(
-                    _item(op.parsed, variable),
-                    f"this entry point already has the built-in {name}, as {variable_name(owners[name].parsed)}",
-                    spec=standalone(f"OpEntryPoint-{number}"),
-                    related=defined_here(owners[name]),
-                    only_in=VULKAN,
+                    item.span,
+                    f"this entry point already has the built-in {declared.name}, in {variable_name(first.parsed)}",
+                    spec=standalone("OpEntryPoint-09658" if storage_class == "Input" else "OpEntryPoint-09659"),
+                    related=defined_here(first),
+                    only_in=VULKAN & before((1, 4)) if is_repeated else VULKAN,
                 )
-            owners = dict.fromkeys((one.name for one in declared), variable) | owners if declared else owners
+                break
+            owners[storage_class, declared.name] = variable

@@ -8,7 +8,7 @@ from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER, VULKAN
+from spv_lsp.checks.queries.conditions import FINISHED, SHADER
 from spv_lsp.checks.queries.declarations import (
     BLOCK_CLASSES,
     TYPE_SOURCES,
@@ -35,7 +35,7 @@ MISSING_LAYOUT = Code(
     Severity.WARNING,
     """The host reads and writes a shader's buffers, so their layout must be spelt out: an offset for each member of a
     struct, a stride for each array, and a stride and an order for each matrix.""",
-    spec=["SPIR-V#ShaderValidation", "VUID-StandaloneSpirv-None-10684"],
+    spec=["SPIR-V#ShaderValidation"],
 )
 NESTED_BLOCK = Code(
     "nested-block",
@@ -47,7 +47,7 @@ NESTED_BLOCK = Code(
     spec=["SPIR-V#_universal_validation_rules"],
 )
 
-_CONDITIONS = {"PhysicalStorageBuffer": VULKAN, "Workgroup": requiring("WorkgroupMemoryExplicitLayoutKHR") & SHADER}
+_WITH_SHARED_BLOCKS = requiring("WorkgroupMemoryExplicitLayoutKHR") & SHADER
 
 
 @op_rule(*BUFFER_SOURCES, emits=[MISSING_LAYOUT])
@@ -55,14 +55,9 @@ def missing_layout(op: ParsedOp) -> Iterator[Problem]:
     for buffer, storage_class in buffers_of(op):
         if gap := layout_gap(buffer):
             message = f"in {storage_class}, {shortened(str(gap[0]))} {gap[1]}"
-            condition = _CONDITIONS.get(storage_class, SHADER)
-            if op.key == "GlobalVariable":
-                yield MISSING_LAYOUT.at(span_of_type(op, gap[0]), message, only_in=condition)
-            else:
-                condition &= once_for(gap[0])
-                yield MISSING_LAYOUT.at(
-                    span_of_type(op, gap[0]), message, only_in=condition, spec=MISSING_LAYOUT.spec[1]
-                )
+            condition = _WITH_SHARED_BLOCKS if storage_class == "Workgroup" else SHADER
+            condition = condition if op.key == "GlobalVariable" else condition & once_for(gap[0])
+            yield MISSING_LAYOUT.at(span_of_type(op, gap[0]), message, only_in=condition)
 
 
 def _is_block(found: Type) -> bool:
