@@ -82,9 +82,8 @@ def test_the_serializer_and_spirv_val_agree():
     rules = (rule for family in (serializer, structure, instructions, vulkan, opencl) for rule in family.RULES)
     codes = list({code for rule in rules for code in rule.emits if code.bad})
     bad, good = complaints([code.bad for code in codes]), complaints([code.good for code in codes])
-    assert [code.name for code, said in zip(codes, bad, strict=True) if not said] == [
-        "wrong-instruction-set"
-    ]  # only drivers object
+    only_for_drivers = {"kernel-argument", "wrong-instruction-set"}
+    assert {code.name for code, said in zip(codes, bad, strict=True) if not said} == only_for_drivers
     assert {code.name: said for code, said in zip(codes, good, strict=True) if said} == {}
 
 
@@ -109,11 +108,17 @@ def test_the_page_is_fresh():
 @pytest.mark.parametrize("spelling", ["unknown-op", "error[unknown-op]:", "[unknown-op]"])
 def test_explain(spelling, capsys):
     assert main(["explain", spelling]) == 0
-    heading, reason, bad, good = re.split(r"\n\n(?:Bad:\n\n|Good:\n\n)?", capsys.readouterr().out)
+    heading, reason, bad, good, cited = re.split(r"\n\n(?:[\w ]+:\n\n)?", capsys.readouterr().out)
+    assert "https://mlir.llvm.org/" in cited
     assert heading == "unknown-op (error)"
     assert " ".join(reason.split()) == CODES["unknown-op"].explanation
     assert "spirv.Iadd" in bad
     assert "spirv.IAdd" in good
+
+
+def test_explain_links_to_the_rules_of_vulkan(capsys):
+    assert main(["explain", "missing-flat"]) == 0
+    assert "vkspec.html#VUID-StandaloneSpirv-Flat-04744" in capsys.readouterr().out
 
 
 def test_explain_without_examples(capsys):
