@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from functools import partial
 
 from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
@@ -86,9 +86,16 @@ def late_declaration(op: Statement, context: Context) -> Iterator[Problem]:
         yield from _late(op, op, symbol, context)
 
 
+@query
+def _first_users(function: Statement, context: Context) -> list[Statement]:
+    """For each declaration that a function names, the first op that does."""
+    users = context.symbol_uses(function).values()
+    firsts = (next((op for op in ops if op.parsed.key in _NAMING and op.parsed.is_verifiable), None) for ops in users)
+    return list(filter(None, firsts))
+
+
 @context_rule("func", "ARM.Graph", emits=[LATE_DECLARATION], when=lambda op: op.is_spirv and op.regions)
 def late_declaration_for_function(function: Statement, context: Context) -> Iterator[Problem]:
-    for users in context.symbol_uses(function).values() if module_body(function) is function.region else ():
-        user = next((op for op in users if op.parsed.key in _NAMING and op.parsed.is_verifiable), None)
-        for symbol in symbols_in(user.parsed, _NAMING[user.parsed.key]) if user else ():
-            yield from _late(function, user or function, symbol, context)
+    for user in _first_users(function, context) if module_body(function) is function.region else ():
+        for symbol in symbols_in(user.parsed, _NAMING[user.parsed.key]):
+            yield from _late(function, user, symbol, context)

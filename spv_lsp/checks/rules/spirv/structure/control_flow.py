@@ -154,8 +154,10 @@ def invalid_branch(op: Statement, context: Context) -> Iterator[Problem]:
         yield from _loop_header(op.parsed, flow, context)
     for block in flow.written:
         branch, targets = flow.branches[block], flow.successors[block]
-        # With arguments, it is a problem of those in every version.
-        if branch.parsed.key == "BranchConditional" and len(set(targets)) == 1 and not targets[0].arguments():
+        if branch.parsed.key != "BranchConditional" or len(set(targets)) != 1:
+            continue
+        is_loop_exit = flow.continue_block and targets[0] is flow.merge_block
+        if is_loop_exit or not targets[0].arguments():  # a phi forbids it in every version, and has its own rule
             message = f"from SPIR-V 1.6 on the two targets must differ; write {name_of('Branch', op.parsed)}"
             span, spec = branch.parsed.successors[-1].span, "SPIR-V#OpBranchConditional"
             yield INVALID_BRANCH.at(span, message, at=branch, only_in=_FROM_1_6, spec=spec)

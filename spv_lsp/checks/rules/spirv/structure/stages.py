@@ -120,11 +120,10 @@ def op_not_in_stage_as_barrier(op: ParsedOp) -> Iterator[Problem]:
 
 @context_rule("func", emits=[STORAGE_CLASS_NOT_IN_STAGE], when=lambda op: op.is_spirv and op.regions)
 def storage_class_not_in_stage(function: Statement, context: Context) -> Iterator[Problem]:
-    models = {stage.model for stage in stages_of(function, context)}
-    for variable, user in variables_in(function, context).items() if models else ():
+    for variable, user in variables_in(function, context).items():
         pointer = pointer_of(variable.parsed)
         users = _STORAGE_CLASSES.get(pointer.storage_class) if pointer else None
-        if pointer and users and not models.issubset(users.models):
+        if pointer and users and any(stage.model not in users.models for stage in stages_of(function, context)):
             name = f"{'in Vulkan, ' * users.only_in_vulkan}the storage class {pointer.storage_class}"
             yield STORAGE_CLASS_NOT_IN_STAGE.at(
                 user.parsed.span_of("variable"),
