@@ -57,8 +57,11 @@ def unwritable_block_argument(op: Statement, context: Context) -> Iterator[Probl
     if flow.continue_block:
         loop_entry, loop_exit = next(iter(flow.branches)), flow.merge_block
         yield from _loop_in_header(op, flow, context)
-        yield from _dropped_values(flow, context)
+        yield from _dropped_values(flow.continue_block, flow, context)
         yield from _merge_arguments(op, flow, context)
+    if flow.merge_block and flow.branches[flow.merge_block].parsed.uses:
+        lost = list(_dropped_values(flow.merge_block, flow, context))
+        yield from lost if lost and context.is_used(op) else ()
     for block, branch in flow.branches.items():
         if block is loop_entry:
             continue
@@ -84,10 +87,9 @@ def _loop_in_header(loop: Statement, flow: ControlFlow, context: Context) -> Ite
         yield UNWRITABLE_BLOCK_ARGUMENT.at(None, message, at=flow.header.label)
 
 
-def _dropped_values(flow: ControlFlow, context: Context) -> Iterator[Problem]:
-    """The serializer writes a continue block that is never reached, but not the dead blocks that lead to it."""
-    block = flow.continue_block
-    if block is None or any(block in flow.successors[other] for other in flow.postorder):
+def _dropped_values(block: Block, flow: ControlFlow, context: Context) -> Iterator[Problem]:
+    """The serializer writes a continue or merge block that is never reached, but not the dead blocks before it."""
+    if len(flow.written) + bool(flow.continue_block) == len(flow.branches):  # a loop's first block is never written
         return
     for op, use in ((one, operand) for one in context.ops(block) for operand in one.parsed.uses):
         value = context.definition(op, use)

@@ -45,14 +45,14 @@ def _is_foreign(found: Type) -> bool:
         return found.name not in ("f16", "bf16", "f32", "f64")
     if isinstance(found, VectorType):
         return found.length not in (2, 3, 4, 8, 16)
-    if isinstance(found, FunctionType):
-        return NONE in found.inputs
+    if isinstance(found, FunctionType | StructType):
+        return NONE in (found.inputs if isinstance(found, FunctionType) else found.parts)
     return isinstance(found, OpaqueType | ShapedType) and found is not NONE
 
 
 def _foreign_types(op: ParsedOp) -> Iterator[Problem]:
     if found := next(filter(_is_foreign, declared_types(op)), None):
-        found = NONE if isinstance(found, FunctionType) else found
+        found = NONE if isinstance(found, FunctionType | StructType) else found
         allowing = _ANY_SIZE.get(found.kind)
         condition = once_for(found) & not_requiring(allowing) if allowing else once_for(found)
         yield UNWRITABLE_TYPE.at(span_of_type(op, found), f"SPIR-V has no type {shown(found)}", only_in=condition)
