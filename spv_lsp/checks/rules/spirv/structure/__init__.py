@@ -18,6 +18,7 @@ RULES: list[Rule] = [
     stages.storage_class_not_in_stage,
     stages.storage_class_not_in_stage_for_store,
     stages.storage_class_not_in_stage_for_load,
+    stages.mesh_output_count,
     control_flow.unstructured_branch,
     control_flow.invalid_branch,
     control_flow.invalid_branch_of_switch,

@@ -6,14 +6,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Condition, Problem, where
+from spv_lsp.checks.api.context import Context, query
+from spv_lsp.checks.api.problem import Condition, Problem, Related, where
 from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.call_graph import stages_of
+from spv_lsp.checks.queries.call_graph import calls_in, entry_points_of, function_around, stages_of
 from spv_lsp.checks.queries.conditions import VULKAN, reached_from
 from spv_lsp.checks.queries.global_uses import variables_in
 from spv_lsp.checks.queries.mode_tables import LINEAR_GROUPS, MESH_MODELS, QUAD_GROUPS, TASK_MODELS
-from spv_lsp.checks.queries.module import pointer_of
+from spv_lsp.checks.queries.module import function_named, mode_values, module_body, pointer_of
 from spv_lsp.checks.queries.types import image_in
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
@@ -71,7 +71,15 @@ STORAGE_CLASS_NOT_IN_STAGE = Code(
         _READ_MESH,
     ],
 )
+MESH_OUTPUT_COUNT = Code(
+    "mesh-output-count",
+    Severity.WARNING,
+    """A mesh shader sets no more vertices and primitives than its execution modes `OutputVertices` and
+    `OutputPrimitivesEXT` allow. Only constant counts are checked.""",
+    spec=["SPV_EXT_mesh_shader"],
+)
 
+_BOUNDING_MODES = {"vertex_count": "OutputVertices", "primitive_count": "OutputPrimitivesEXT"}
 _OPS = {
     "Kill": "Fragment",
     "EmitVertex": "Geometry",
@@ -151,3 +159,38 @@ def storage_class_not_in_stage_for_load(op: ParsedOp) -> Iterator[Problem]:
     if isinstance(pointer, PointerType) and pointer.storage_class == "Output":
         message = "in Vulkan, a load from Output is not for mesh shaders"
         yield STORAGE_CLASS_NOT_IN_STAGE.at(op.operands["ptr"][0].span, message, spec=_READ_MESH)
+
+
+@query
+def _lowest_bounds(module: Statement, context: Context) -> dict[tuple[Statement, str], tuple[int, Statement]]:
+    """For a function and a bounding mode, the lowest value among the entry points that reach it, with its op."""
+    meshes = {entry.function for entry in entry_points_of(module, context) if entry.stage.model == "MeshEXT"}
+    starts = []
+    for op in context.members(module.regions[0], "ExecutionMode"):
+        symbol, mode = function_named(op.parsed), op.parsed.keyword("execution_mode") or ""
+        function = context.symbol(op, symbol.name) if symbol and mode in _BOUNDING_MODES.values() else None
+        if function and function in meshes:
+            starts += [(bound, function, mode, op) for value in mode_values(op.parsed) if (bound := op.integer(value))]
+    bounds: dict[tuple[Statement, str], tuple[int, Statement]] = {}
+    for bound, function, mode, op in sorted(starts, key=lambda start: start[0]):
+        pending = [function]
+        for reached in pending:  # which grows meanwhile
+            if (reached, mode) not in bounds:
+                bounds[reached, mode] = bound, op
+                pending += calls_in(reached, context)
+    return bounds
+
+
+@context_rule("EXT.SetMeshOutputs", emits=[MESH_OUTPUT_COUNT])
+def mesh_output_count(op: Statement, context: Context) -> Iterator[Problem]:
+    function, body = function_around(op), module_body(op)
+    if not (function and body and body.owner):
+        return
+    for name, mode in _BOUNDING_MODES.items():
+        use = op.parsed.operands[name][0]
+        count = context.constant(op, use)
+        found = _lowest_bounds(body.owner, context).get((function, mode)) if count else None
+        if count and found and count > found[0]:
+            related = (Related(found[1], found[1].parsed.span_of("values"), f"{mode} is set here"),)
+            message = f"the {name.replace('_', ' ')} is {count}, but the entry point's {mode} allows only {found[0]}"
+            yield MESH_OUTPUT_COUNT.at(use.span, message, related=related)
