@@ -112,6 +112,7 @@ def _describe(file: TextFile, configuration: Configuration, release: int) -> str
     facts = [
         f"dialect {configuration.dialect_file}" if configuration.dialect_file else chosen,
         f"default target {options.target}" if options.target else "no default target",
+        *([f"devices {listing((device.name for device in options.devices), 'and')}"] if options.devices else []),
         f"settings from {configuration.file}" if configuration.file else "no spv-lsp.toml",
         file.encoding.codec,
     ]

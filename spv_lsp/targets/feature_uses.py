@@ -5,13 +5,14 @@ Int64Atomics, for example, stands for three of Vulkan's features: one each for b
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence, Set
 from typing import NamedTuple
 
 from spv_lsp.devices.device import Api, MatrixShape, address_width
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import CooperativeMatrixType, FloatType, IntegerType, MmaMatrixType, PointerType, scalar_of
 from spv_lsp.targets.limits import numbers_of
+from spv_lsp.targets.type_needs import ARITHMETIC
 from spv_lsp.text.span import Span
 
 
@@ -63,6 +64,7 @@ _FLOAT_CONTROLS = (
     "RoundingModeRTZ",
 )
 _EXTENDED_TYPES = {("int", 8), ("int", 16), ("int", 64), ("float", 16)}
+_EXTENDED = FeatureNeed("Vulkan", "shaderSubgroupExtendedTypes", extension="VK_KHR_shader_subgroup_extended_types")
 
 
 def signless(element: str) -> str:
@@ -97,13 +99,21 @@ def _before_lowering(parsed: ParsedOp) -> Iterator[FeatureUse]:
         yield FeatureUse(MatrixNeed("Subgroup", m, n, k, a, b, c, c), subject, parsed.span)
 
 
+def lowered_feature_uses(parsed: ParsedOp, ops: Sequence[str], emulated: Set[str]) -> Iterator[FeatureUse]:
+    """For a gpu op that becomes some `ops`. A type whose capability is `emulated` has been widened by then."""
+    scalar = scalar_of(parsed.uses[0].type) if parsed.uses else None
+    if isinstance(scalar, IntegerType | FloatType) and any(".GroupNonUniform" in name for name in ops):
+        kind = (scalar.kind, scalar.width)
+        if kind in _EXTENDED_TYPES and ARITHMETIC[kind] not in emulated:
+            yield FeatureUse(_EXTENDED, f"{parsed.name} on {scalar}", parsed.span)
+
+
 def _group(parsed: ParsedOp) -> Iterator[FeatureUse]:
     # The data is the first operand; a later one is an id or a size, whose width does not matter.
     scalar = scalar_of(parsed.uses[0].type if parsed.uses else parsed.result)
     if isinstance(scalar, IntegerType | FloatType) and (scalar.kind, scalar.width) in _EXTENDED_TYPES:
         subject = f"{parsed.name} on {scalar}"
-        need = FeatureNeed("Vulkan", "shaderSubgroupExtendedTypes", extension="VK_KHR_shader_subgroup_extended_types")
-        yield FeatureUse(need, subject, parsed.span)
+        yield FeatureUse(_EXTENDED, subject, parsed.span)
         is_uniform = "NonUniform" not in parsed.key and parsed.keyword("execution_scope") == "Subgroup"
         if is_uniform and scalar.kind == "int" and scalar.width < 32:
             yield FeatureUse(FeatureNeed("OpenCL", "cl_khr_subgroup_extended_types", "Groups"), subject, parsed.span)

@@ -340,6 +340,15 @@ def test_code_before_its_lowering(five):
     assert messages("func.func @host(%x: f64) {\n %y = arith.addf %x, %x : f64\n return\n}", five) == []
 
 
+def test_subgroup_operations_by_type_before_their_lowering(tmp_path):
+    contents = {"features": ["shaderInt64"], "properties": subgroups("ARITHMETIC")}
+    devices = loaded(tmp_path, vulkaninfo("Old", **contents), vulkaninfo("New", "1.2.0", **contents))
+    text = (GPU_MODULE % "").replace("arith.extf %x : f32 to f64", "gpu.subgroup_reduce add %x : (f32) -> f32")
+    assert messages(text, devices) == []
+    (message,) = messages(text.replace("f32", "i64"), devices)
+    assert message.endswith("reduce on i64 needs shaderSubgroupExtendedTypes, which 1 of 2 devices lacks: Old")
+
+
 @pytest.mark.parametrize("word", ["f64", "GLSL450", "4096", "Workgroup"])
 def test_an_edit_gives_what_a_fresh_open_does(tmp_path, word):
     text = shared(4096, 1, used=2).replace("spirv.Return", f"{DOUBLE}\nspirv.Return")

@@ -161,8 +161,9 @@ def test_the_setting_and_the_flag(project, capsys):
     printed = capsys.readouterr()
     assert "1 of 2 devices lacks: Phone" in printed.out
     assert re.search(r"devices: \S+gone.json does not exist", printed.err)
-    assert main(["check", "a.mlir", "--device", "gpus/device000.json"]) == 0
-    assert "warning" not in "".join(capsys.readouterr())
+    assert main(["check", "a.mlir", "--device", "gpus/device000.json", "--verbose"]) == 0
+    printed = "".join(capsys.readouterr())
+    assert "; devices Laptop;" in printed and "warning" not in printed
 
 
 def test_a_setting_names_no_network_path(project, capsys):

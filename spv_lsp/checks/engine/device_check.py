@@ -12,7 +12,7 @@ from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import Keyword
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.targets.device_verdicts import DeviceNeed, DeviceSet, devices_under, is_bound_for_devices, is_outside
-from spv_lsp.targets.feature_uses import FeatureUse, feature_uses_of
+from spv_lsp.targets.feature_uses import FeatureUse, feature_uses_of, lowered_feature_uses
 from spv_lsp.targets.lowering.outcomes import certainty_of, lowering_of, must_convert
 from spv_lsp.targets.requirements import Requirement, RequirementUse, at_least, capability
 from spv_lsp.targets.target import Target, api_of, module_of, requires_of, targets_of
@@ -56,7 +56,10 @@ def _uses_under(scope: Statement | None, target: Target, api: str) -> _Uses:
 
     def uses(op: ParsedOp) -> Iterable[_Use]:
         lowering = lowering_of(op, target) if must_convert(op, certainty) else None
-        return (*_narrowed(lowering.demands if lowering else specified_under(op, facts)), *feature_uses_of(op))
+        if lowering is None:
+            return (*_narrowed(specified_under(op, facts)), *feature_uses_of(op))
+        features = (*feature_uses_of(op), *lowered_feature_uses(op, lowering.ops, lowering.emulated))
+        return (*_narrowed(lowering.demands), *features)
 
     return uses
 
