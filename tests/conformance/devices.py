@@ -52,8 +52,10 @@ def arithmetic(scalar: str, name: str = "x") -> str:
 
 
 def sharing(size: int) -> str:
-    pointer = f"!spirv.ptr<!spirv.array<{size // 4} x i32>, Workgroup>"
-    return shader(f"%tile = spirv.mlir.addressof @tile : {pointer}", f"spirv.GlobalVariable @tile : {pointer}")
+    array = f"!spirv.array<{size // 4} x i32>"
+    pointer = f"!spirv.ptr<{array}, Workgroup>"
+    body = f'%tile = spirv.mlir.addressof @tile : {pointer}\n%all = spirv.Load "Workgroup" %tile : {array}'
+    return shader(body, f"spirv.GlobalVariable @tile : {pointer}")
 
 
 def cases(export: dict) -> Iterator[tuple[str, str, str, bool]]:

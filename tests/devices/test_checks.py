@@ -171,7 +171,11 @@ def test_atomics_by_storage_class(tmp_path):
 def shared(*sizes, used=1):
     types = [f"!spirv.ptr<!spirv.array<{size} x i32>, Workgroup>" for size in sizes]
     declarations = "\n".join(f"spirv.GlobalVariable @v{n} : {pointer}" for n, pointer in enumerate(types))
-    uses = (f"%v{n} = spirv.mlir.addressof @v{n} : {pointer}" for n, pointer in enumerate(types[:used]))
+    uses = (
+        f"%v{n} = spirv.mlir.addressof @v{n} : {pointer}\n"
+        f'%all{n} = spirv.Load "Workgroup" %v{n} : !spirv.array<{sizes[n]} x i32>'
+        for n, pointer in enumerate(types[:used])
+    )
     return shader("\n".join(uses), declarations)
 
 
@@ -231,6 +235,12 @@ def test_shared_memory_against_a_target():
     assert (found.range.start.line, [note.message for note in found.notes]) == (2, ["@v0 takes 4 of those bytes"])
 
 
+def test_shared_memory_that_an_entry_point_only_lists(tmp_path):
+    text = shared(4096, 1, used=0).replace('"GLCompute" @main', '"GLCompute" @main, @v0, @v1')
+    (message,) = messages(text, loaded(tmp_path, vulkaninfo("A", "1.2.0", maxComputeSharedMemorySize=16384)))
+    assert "uses 16388 bytes" in message
+
+
 def test_shared_memory_of_a_function_that_will_be_an_entry_point(tmp_path):
     check(
         """
@@ -240,6 +250,7 @@ def test_shared_memory_of_a_function_that_will_be_an_entry_point(tmp_path):
           //                           ^^^^^ warning resource-limit: the entry point @f uses 260 bytes
           spirv.func @f() "None" attributes {spirv.entry_point_abi = #spirv.entry_point_abi<>} {
             %tile = spirv.mlir.addressof @tile : !tile
+            %all = spirv.Load "Workgroup" %tile : !spirv.array<65 x f32>
             spirv.Return
           }
         }

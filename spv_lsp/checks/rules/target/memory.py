@@ -9,11 +9,13 @@ from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
-from spv_lsp.checks.queries.global_uses import entry_points_by_use, used_variables
+from spv_lsp.checks.queries.call_graph import entry_points_of
+from spv_lsp.checks.queries.global_uses import listed_variables, used_variables
 from spv_lsp.checks.queries.layout import SCALAR, is_decorated, size_of
 from spv_lsp.checks.queries.limits import PUSH_CONSTANTS, SHARED_MEMORY, Amount, beyond_limits, is_stated
 from spv_lsp.checks.queries.module import pointer_of
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, StructType, Type
 from spv_lsp.text.spelling import shortened
 
@@ -28,6 +30,11 @@ def _least_size(variable: Statement) -> int:
 def _content(variable: Statement) -> Type:
     pointer = pointer_of(variable.parsed)
     return pointer.element if pointer else UNKNOWN
+
+
+def _lies_in(variable: ParsedOp, storage_class: str) -> bool:
+    pointer = pointer_of(variable)
+    return pointer is not None and pointer.storage_class == storage_class
 
 
 def _is_block(variable: Statement) -> bool:
@@ -53,10 +60,18 @@ def _shared_memory(function: Statement, variables: Sequence[Statement], context:
 
 @context_rule("module", emits=[RESOURCE_LIMIT], when=lambda op: op.is_spirv)
 def resource_limit_of_shared_memory(op: Statement, context: Context) -> Iterator[Problem]:
-    if op.regions and is_stated(SHARED_MEMORY, op, context):
-        for variables, entries in entry_points_by_use(op, context, "Workgroup"):
-            if f"{op.parsed.dialect.prefix}.entry_point_abi" not in entries[0].function.parsed.attributes:
-                yield from _shared_memory(entries[0].function, variables, context)
+    """To Vulkan, a variable that an entry point lists is in use, even if no op touches it."""
+    if not op.regions or not is_stated(SHARED_MEMORY, op, context):
+        return
+    users: dict[tuple[Statement, ...], Statement] = {}
+    for entry in entry_points_of(op, context):
+        if f"{op.parsed.dialect.prefix}.entry_point_abi" not in entry.function.parsed.attributes:
+            listed = (one for one in listed_variables(entry.op, context) if _lies_in(one.parsed, "Workgroup"))
+            variables = dict.fromkeys([*used_variables(entry.function, context, "Workgroup"), *listed])
+            users.setdefault(tuple(variables), entry.function)
+    for shared, function in users.items():
+        if shared:
+            yield from _shared_memory(function, shared, context)
 
 
 @context_rule("func", emits=[RESOURCE_LIMIT], when=lambda op: f"{op.dialect.prefix}.entry_point_abi" in op.attributes)
@@ -66,11 +81,7 @@ def resource_limit_of_shared_memory_by_abi(op: Statement, context: Context) -> I
         yield from _shared_memory(op, variables, context)
 
 
-@context_rule(
-    "GlobalVariable",
-    emits=[RESOURCE_LIMIT],
-    when=lambda op: (pointer := pointer_of(op)) and pointer.storage_class == "PushConstant",
-)
+@context_rule("GlobalVariable", emits=[RESOURCE_LIMIT], when=lambda op: _lies_in(op, "PushConstant"))
 def resource_limit_of_push_constants(op: Statement, context: Context) -> Iterator[Problem]:
     size = _least_size(op)
     amount = Amount(PUSH_CONSTANTS, size, f"the push constants {_name(op)} take {size} bytes")
