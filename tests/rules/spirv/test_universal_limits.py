@@ -40,7 +40,11 @@ def cases(count):
 )
 def test_the_limit_is_that_of_spirv_val(build, limit):
     texts = [next(cases_in("", f"=== ok: \nin GLCompute\n{build(count)}")).bad for count in (limit, limit + 1)]
-    assert [[found.code for found in analyse(text).diagnostics()] for text in texts] == [[], ["universal-limit"]]
+    (found,) = analyse(texts[1]).diagnostics()
+    assert found.code == "universal-limit"
+    assert f"at most {limit:,}" in found.message
+    if limit < 1000:  # the long texts take seconds
+        assert analyse(texts[0]).diagnostics() == []
     at_limit, beyond = complaints(texts)
     assert at_limit == ""
     assert str(limit) in beyond

@@ -65,7 +65,10 @@ CONFLICTING_DECORATIONS = Code(
 _WRAPPING = ("IAdd", "ISub", "IMul", "ShiftLeftLogical", "SNegate")
 _ROUNDING = ("FConvert", "ConvertFToS", "ConvertFToU", "ConvertSToF", "ConvertUToF")
 # The serializer drops the attributes of these ops.
-_UNDECORATED = ("Constant", "Undef", "FunctionCall", "SpecConstant", "mlir.", "ARM.", "EXT.Constant", "EXT.Spec")
+_UNDECORATED = (
+    *("Constant", "Undef", "FunctionCall", "GenericCastToPtrExplicit"),
+    *("SpecConstant", "mlir.", "ARM.", "EXT.Constant", "EXT.Spec"),  # the starts of keys
+)
 _DROPPED_ON_FUNCTION = ("fp_rounding_mode", "fp_fast_math_mode")
 
 
