@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import stat
 from collections import Counter
 from collections.abc import Iterator, Mapping, Sequence
@@ -24,6 +25,8 @@ _VULKANINFO = "'vulkaninfo --json -o FILE'"
 _CLINFO = "'clinfo --json > FILE'"
 _EITHER = f"export a device with {_VULKANINFO} or {_CLINFO}"
 _NAMES_SHOWN = 8
+_has_vulkaninfo_heading = re.compile(r"(?m)^(VULKAN ?INFO|Vulkan Instance Version|GPU\d+:)").search
+_has_clinfo_heading = re.compile(r"(?m)^(Number of platforms|Platform #|#PLATFORMS)").search
 
 
 class Loaded(NamedTuple):
@@ -180,14 +183,12 @@ def _by_name(devices: list[Device]) -> dict[str, Device]:
 
 
 def _why_not_json(text: str, error: Exception) -> str:
-    head = text[:4096].lstrip()
-    if not head:
+    if not text.strip():
         return f"is empty; 'vulkaninfo --json' does not print its export, so run {_VULKANINFO}"
-    if head[0] not in "{[":
-        if "vulkan" in head.lower():
-            return f"is vulkaninfo's report for people, not its JSON; run {_VULKANINFO}"
-        if "Number of platforms" in head or "Platform #" in head or "CL_PLATFORM_NAME" in head:
-            return f"is clinfo's report for people, not its JSON; run {_CLINFO}"
+    if _has_vulkaninfo_heading(text):
+        return f"is vulkaninfo's report for people, not its JSON; run {_VULKANINFO}"
+    if _has_clinfo_heading(text):
+        return f"is clinfo's report for people, not its JSON; run {_CLINFO}"
     if isinstance(error, json.JSONDecodeError):
         return f"is not valid JSON: {error.msg} at line {error.lineno}, column {error.colno}; {_EITHER}"
     return f"is not usable JSON: it is nested too deeply, or has too long a number; {_EITHER}"

@@ -184,6 +184,11 @@ def test_our_verdict_is_that_of_the_validation_layer(lavapipe, tmp_path):
         assert all("llvmpipe" in message for message in ours), name
 
 
+def test_the_plain_report_of_vulkaninfo_is_named(lavapipe, tmp_path):
+    (tmp_path / "gpu.txt").write_bytes(run([program("vulkaninfo")], env=lavapipe[1]))
+    assert "is vulkaninfo's report for people" in load_devices([tmp_path / "gpu.txt"]).problems[0]
+
+
 def test_the_export_of_pocl(tmp_path):
     if not POCL.exists():
         pytest.skip("PoCL is missing")

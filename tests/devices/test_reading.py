@@ -177,6 +177,7 @@ def test_files_as_people_save_them(tmp_path, encoding):
         ("", "is empty; 'vulkaninfo --json' does not print its export, so run 'vulkaninfo --json -o FILE'"),
         ("==========\nVULKANINFO\n==========\n", "is vulkaninfo's report for people, not its JSON; run 'vulkaninfo"),
         ("Number of platforms    1\n", "is clinfo's report for people, not its JSON; run 'clinfo --json > FILE'"),
+        ("Notes on Vulkan and vulkaninfo", "is not valid JSON: Expecting value at line 1, column 1; export a device"),
         ('{"profiles": {\n', "is not valid JSON: Expecting property name enclosed in double quotes at line 2"),
         pytest.param("[" * 100_000, "nested too deeply", id="deep"),
         pytest.param(" " * (MAX_BYTES + 1), "is larger than 16 MB", id="large"),
