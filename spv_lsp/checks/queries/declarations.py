@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator
 from dataclasses import replace
+from functools import cache
 
 from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Condition, where
@@ -82,18 +83,25 @@ def required_capabilities(op: Statement, context: Context) -> frozenset[str] | N
     return _required(body.owner, context) if body and body.owner else None
 
 
+@cache
+def _requiring_any(capabilities: tuple[str, ...], wanted: bool) -> Condition:
+    """The answer is cached on its own, so an edit of other capabilities checks no op again that has asked this."""
+
+    @query
+    def holds(module: Statement, context: Context) -> bool:
+        found = _required(module, context)
+        return found is not None and found.isdisjoint(capabilities) != wanted
+
+    return where(lambda op, context: (body := module_body(op)) and body.owner and holds(body.owner, context))
+
+
 def requiring(capability: str) -> Condition:
-    return where(lambda op, context: capability in (required_capabilities(op, context) or ()))
+    return _requiring_any((capability,), True)
 
 
 def not_requiring(*capabilities: str) -> Condition:
     """The module has `requires`, with none of these."""
-
-    def lacks(op: Statement, context: Context) -> bool:
-        found = required_capabilities(op, context)
-        return found is not None and found.isdisjoint(capabilities)
-
-    return where(lacks)
+    return _requiring_any(capabilities, False)
 
 
 @query
