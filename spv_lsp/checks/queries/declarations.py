@@ -48,7 +48,9 @@ def own_types(op: ParsedOp) -> list[Type]:
 
 def own_parts(op: ParsedOp) -> Iterator[Type]:
     """Its `own_types`, and all types inside them."""
-    return (part for root in dict.fromkeys(own_types(op)) for part in walk(root))
+    if own_parts not in op.memo:  # a dozen rules ask this of each declaration
+        op.memo[own_parts] = [part for root in dict.fromkeys(own_types(op)) for part in walk(root)]
+    return iter(op.memo[own_parts])
 
 
 def block_of(pointer: Type | None) -> StructType | None:
