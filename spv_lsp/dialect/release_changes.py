@@ -107,4 +107,3 @@ CHECKED_SAMPLED_TYPES = ReleaseRange(first=22)  # it checks the sampled type of 
 STRICT_CONVERSIONS = ReleaseRange(first=16)  # it rejects what it cannot emulate; we follow no older conversion
 LOWERED_KHR_MATRICES = ReleaseRange(first=18)  # a gpu.mma_matrix becomes Khronos's cooperative matrix, not NVIDIA's
 FOLDED_MASKS = ReleaseRange(first=22)  # a vector.constant_mask that is all set or all clear folds to a constant
-CHECKED_WHOLE_SELECTS = ReleaseRange(first=22)  # selecting a whole vector by one condition needs SPIR-V 1.4

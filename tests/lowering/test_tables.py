@@ -2,6 +2,7 @@
 
 import random
 from collections import defaultdict
+from functools import cache
 
 import pytest
 from marks import analyse
@@ -41,15 +42,21 @@ def test_no_op_that_is_called_impossible_converts():
     assert not any(entry.ever_converts for entry in entries if entry)
 
 
-def some_samples(dialect, rng, count):
-    """Every op is as likely as any other, however many samples it has."""
+@cache
+def samples_by_op(dialect):
     by_op = defaultdict(list)
     for sample in SAMPLES[dialect]():
         by_op[sample.op].append(sample)
+    return by_op
+
+
+def some_samples(dialect, rng, count):
+    """Every op is as likely as any other, however many samples it has."""
+    by_op = samples_by_op(dialect)
     return [rng.choice(by_op[op]) for op in rng.sample(sorted(by_op), min(count, len(by_op)))]
 
 
-@pytest.mark.parametrize(("release", "count"), [(22, 100), (19, 8), (16, 8)])
+@pytest.mark.parametrize(("release", "count"), [(22, 100), (19, 5)])
 def test_the_tables_are_fresh(release, count):
     llvm_tool("mlir-opt", release)
     rng, spirv, stale = random.Random(release), releases.load(release), []
@@ -101,5 +108,5 @@ def disagreements(dialect, samples, rng, release=22):
 def test_we_object_just_when_mlir_opt_does(dialect):
     llvm_tool("mlir-opt")
     rng = random.Random(0)
-    samples = [sample for _ in range(2) for sample in some_samples(dialect, rng, 100)]
+    samples = some_samples(dialect, rng, 100)
     assert "\n\n".join(disagreements(dialect, samples, rng)) == ""

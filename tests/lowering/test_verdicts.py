@@ -2,9 +2,10 @@
 
 import pytest
 from gpu_kernels import ABI, KERNEL, SHADER, converts, kernel
-from marks import analyse, check
+from marks import analyse, at_cursor, check
 
-from spv_lsp.text.source import TextEdit
+from spv_lsp.ide.hover.words import hover
+from spv_lsp.text.source import Position, Range, TextEdit
 
 RICH = "v1.6, [Shader, Float16, Float64, Int64, GroupNonUniformArithmetic, GroupNonUniformShuffle], []"
 MATRICES = "v1.6, [Shader, CooperativeMatrixKHR], [SPV_KHR_cooperative_matrix]"
@@ -32,7 +33,7 @@ REFUSED = [
         "%r = math.sin %x : f64",
         "%x: f64",
         RICH,
-        "an invalid spirv.GL.Sin, since in a shader it converts for f16 or f32",
+        "for f16 or f32, but not for f64, which spirv.GL.Sin does not take",
     ),
     ("%r = math.erf %x : f32", "%x: f32", SHADER, "only in a kernel, to spirv.CL.erf"),
     ("%r = index.maxs %i, %zero", "", KERNEL, "use arith.maxsi"),
@@ -55,7 +56,7 @@ REFUSED = [
         "a constant",
     ),
     (*atomic("addf", "f32"), SHADER, "no pattern for 'addf'"),
-    (*atomic("addi"), KERNEL, "only for memory in Workgroup, and not in CrossWorkgroup"),
+    (*atomic("addi"), KERNEL, "only for memory in Workgroup, not in CrossWorkgroup"),
     (*load("memref<?x?xf32>", "%i, %i"), SHADER, "only the first size of its memref may be ?"),
     ("", "%m: memref<*xf32>", SHADER, "unknown rank"),
     ("", "%m: memref<4xf32, 2>", SHADER, "the memory space 2 has no storage class"),
@@ -67,7 +68,7 @@ REFUSED = [
         SHADER,
         "all or none",
     ),
-    ("%m = memref.alloc() : memref<4xf32>", "", SHADER, "only for memory in Workgroup, and not in StorageBuffer"),
+    ("%m = memref.alloc() : memref<4xf32>", "", SHADER, "only for memory in Workgroup, not in StorageBuffer"),
     ("%m = memref.alloca() : memref<4xf32, $Workgroup>", "", SHADER, "only for memory in Function"),
     ("%m = memref.alloc(%i) : memref<?xf32, $Workgroup>", "", SHADER, "a fixed size"),
     ("%v = vector.broadcast %x : f32 to vector<5xf32>", "%x: f32", SHADER, "SPIR-V has no vector<5xf32>"),
@@ -248,3 +249,46 @@ def test_a_further_target_gets_a_warning():
         "warning",
         "not-convertible",
     ) and "for target 2 of the module" in found.message
+
+
+def test_verdicts_follow_edits():
+    body = f"""{VIEW}
+      %w = arith.constant 16 : i32
+      %r:2 = gpu.shuffle xor %w, %w, %w : i32
+      %n = memref.dim %m, %zero : memref<4x8xf32>
+      %tile = memref.alloc() : memref<64xf32, 3>
+      %e = math.erf %v : f32"""
+    helper = "func.func @helper() {\nreturn\n}"
+    text = kernel(body, "%m: memref<4x8xf32>", RICH, "Vulkan", "max_compute_shared_memory_size = 128", beside=helper)
+    analysis, lines = analyse(text), text.split("\n")
+    whole = analysis.diagnostics()
+    assert len(whole) == 5
+    for number, line in enumerate(lines):
+        start = Position(number, 0)
+        analysis.edit(Range(start, Position(number, len(line))), "")
+        assert analysis.diagnostics() == analyse("\n".join([*lines[:number], "", *lines[number + 1 :]])).diagnostics()
+        analysis.edit(Range(start, start), line)
+        assert analysis.diagnostics() == whole
+
+
+@pytest.mark.parametrize(
+    ("line", "parts"),
+    [
+        ("%r = math.$0exp %x : f32", ["`math.exp` becomes `spirv.GL.Exp` in `--convert-math-to-spirv`"]),
+        (
+            "%r = arith.$0truncf %x : f32 to f16",
+            ["disappears", "f16 is emulated with f32, since the target lacks Float16"],
+        ),
+        ("%r = gpu.$0lane_id", ["the built-in `SubgroupLocalInvocationId`", "✗ capability"]),
+        ("%r = math.$0erf %x : f32", ["✗ math.erf cannot be lowered"]),
+        ("%r = math.$0exp2 %x : f32", ["run --math-expand-ops first"]),
+    ],
+)
+def test_hover_gives_the_verdict(line, parts):
+    text = hover(*at_cursor(kernel(line, "%x: f32")), True).text
+    assert [part for part in parts if part not in text] == []
+
+
+def test_hover_in_host_code_names_the_usual_result():
+    text = hover(*at_cursor("func.func @f(%x: f32) {\n%r = math.$0sqrt %x : f32\nreturn\n}"), True).text
+    assert "usually becomes `spirv.GL.Sqrt`" in text

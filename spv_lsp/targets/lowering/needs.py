@@ -67,7 +67,9 @@ def type_needs(key: ConversionKey, outcome: Outcome, side: Side, dialect: Dialec
         if isinstance(scalar, IntegerType | FloatType) and scalar.width == 64:
             yield Need(capability(ARITHMETIC[scalar.kind, 64]), f"{scalar} cannot be emulated, so it", scalar)
         if isinstance(value, VectorType) and value.length in (8, 16):
-            yield Need(capability("Vector16"), f"a vector of {value.length} elements", value, source)
+            # Vulkan has no Vector16, so a shader's author has better ways than to add it.
+            unless = " that is not unrolled first" if side == "shader" else ""
+            yield Need(capability("Vector16"), f"a vector of {value.length} elements{unless}", value, source)
         if isinstance(value, MmaMatrixType):
             vendor = "KHR" if release_changes.LOWERED_KHR_MATRICES.has(dialect) else "NV"
             for requirement in capability(f"CooperativeMatrix{vendor}"), extension(f"SPV_{vendor}_cooperative_matrix"):
@@ -130,9 +132,9 @@ def special_needs(key: ConversionKey, side: Side, kept: frozenset[str], dialect:
     """What follows from neither the ops that result nor the types that are written."""
     name, result = key.name, key.results[0] if key.results else None
     if name == "gpu.module":
-        yield Need(capability("Shader", "Kernel"), "to choose a memory model, the conversion of gpu.module")
+        yield Need(capability("Shader", "Kernel"), "gpu.module gets its memory model from the target, so it")
         if side == "kernel":
-            yield Need(capability("Addresses"), "a module for kernels has physical addresses, so gpu.module")
+            yield Need(capability("Addresses"), "gpu.module gets physical addresses for kernels, so it")
         elif PHYSICAL_BUFFERS in kept:
             subject = f"with {PHYSICAL_BUFFERS}, gpu.module gets the addressing model PhysicalStorageBuffer64, which"
             model = dialect.enums["AddressingModel"].cases["PhysicalStorageBuffer64"]
@@ -144,7 +146,8 @@ def special_needs(key: ConversionKey, side: Side, kept: frozenset[str], dialect:
     elif name == "memref.atomic_rmw" and isinstance(result, IntegerType) and result.width == 64:
         yield Need(capability("Int64Atomics"), f"{name} on {result}", result, "khronos")
     elif name == "arith.select" and key.operands[0] is BOOL and _is_composite(result):
-        source: Source = "lowering" if release_changes.CHECKED_WHOLE_SELECTS.has(dialect) else "khronos"
+        is_checked = "custom-availability" in dialect.ops[f"{dialect.prefix}.Select"].traits
+        source: Source = "lowering" if is_checked else "khronos"
         yield Need(
             at_least((1, 4)), f"{name} of a whole {result.kind if result else ''} by one condition", None, source
         )

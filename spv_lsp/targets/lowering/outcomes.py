@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from enum import IntEnum
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
@@ -11,21 +11,16 @@ from spv_lsp.model.attributes import ArrayAttr, TargetEnvAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import Type, walk
 from spv_lsp.targets.lowering.conversions import ConversionKey, conversion_key_of
-from spv_lsp.targets.lowering.lookup import (
-    Verdict,
-    can_be_stuck,
-    features_of,
-    obstacle_by_name,
-    typical_outcome,
-    verdict_of,
-)
 from spv_lsp.targets.lowering.memrefs import is_memref
 from spv_lsp.targets.lowering.obstacles import Obstacle
-from spv_lsp.targets.lowering.table import entry_of
 from spv_lsp.targets.lowering.type_classes import Side, scalar_in
 from spv_lsp.targets.requirements import RequirementUse, capability
 from spv_lsp.targets.target import Target
 from spv_lsp.text.span import Span
+
+# The tables and the code that reads them are imported inside functions, so that a file of pure SPIR-V pays for neither.
+if TYPE_CHECKING:
+    from spv_lsp.targets.lowering.lookup import Verdict
 
 
 class Lowering(NamedTuple):
@@ -75,7 +70,11 @@ def side_of(target: Target | None) -> Side | None:
 def may_be_stuck(op: ParsedOp) -> bool:
     """Whether any target at all would give the op an obstacle. Most ops need not look at theirs to know."""
     key = conversion_key_of(op)
-    return can_be_stuck(key, op.dialect) if key else op.bound_for_spirv and _obstacle_of_unread(op) is not None
+    if key is None:
+        return op.bound_for_spirv and _obstacle_of_unread(op) is not None
+    from spv_lsp.targets.lowering.lookup import can_be_stuck
+
+    return can_be_stuck(key, op.dialect)
 
 
 def lowering_of(op: ParsedOp, target: Target | None) -> Lowering | None:
@@ -97,6 +96,9 @@ def lowering_of(op: ParsedOp, target: Target | None) -> Lowering | None:
 
 def usual_lowering(op: ParsedOp, target: Target | None) -> Lowering | None:
     """For an op whose types are not known, such as one in host code: what its commonest use becomes."""
+    from spv_lsp.targets.lowering.lookup import typical_outcome
+    from spv_lsp.targets.lowering.table import entry_of
+
     entry = entry_of(op.key, op.dialect.release)
     if entry is None or not entry.ever_converts:
         return None
@@ -108,11 +110,15 @@ def _obstacle_of_unread(op: ParsedOp) -> Obstacle | None:
     """The name is enough for an op that has no conversion, whose syntax we may not follow."""
     if op.is_spirv or op.errors or op.spec or not release_changes.STRICT_CONVERSIONS.has(op.dialect):
         return None
+    from spv_lsp.targets.lowering.lookup import obstacle_by_name
+
     return obstacle_by_name(op.key, op.dialect)
 
 
 def _best_verdict(key: ConversionKey, op: ParsedOp, target: Target | None) -> Verdict | None:
     """Where the side is open, the op converts if it does on either."""
+    from spv_lsp.targets.lowering.lookup import features_of, verdict_of
+
     has_kernel = target is not None and "Kernel" in (target.capabilities or ())
     # With both capabilities, memory is laid out as for a kernel, and GLSL's instructions are tried first.
     either: tuple[Side, ...] = (

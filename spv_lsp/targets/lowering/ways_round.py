@@ -49,7 +49,7 @@ IMPOSSIBLE = _table(
     }
 )
 
-_PATTERNS = "no pass of mlir-opt rewrites it, but transform.apply_patterns.vector.{} does"
+_PATTERNS = "apply transform.apply_patterns.vector.{} first"
 _APPROXIMATE = "approximate it with a polynomial, as populateMathPolynomialApproximationPatterns does"
 # No conversion takes these in some release or all. Where the table names a pass that helps, that is said instead.
 REWRITTEN = _table(
@@ -76,15 +76,16 @@ REWRITTEN = _table(
         "math.trunc roundeven": "write it with math.floor, math.absf and math.copysign",
         "math.clampf": "use arith.maximumf and arith.minimumf",
         "math.absi": "use arith.subi and arith.maxsi",
-        "vector.transfer_read transfer_write": "write vector.load or vector.store; "
+        "vector.transfer_read transfer_write": "use vector.load or vector.store, or "
         + _PATTERNS.format("lower_transfer"),
         "vector.maskedload maskedstore expandload compressstore scatter": "access each element by itself, under scf.if",
         "vector.gather": _PATTERNS.format("lower_gather"),
-        "vector.create_mask constant_mask": "compare vector.step with the bound; " + _PATTERNS.format("lower_masks"),
+        "vector.create_mask constant_mask": "compare vector.step with the bound, or "
+        + _PATTERNS.format("lower_create_mask"),
         "vector.mask": "apply the op without the mask, and use arith.select",
         "vector.contract": _PATTERNS.format("lower_contraction"),
         "vector.outerproduct": _PATTERNS.format("lower_outerproduct"),
-        "vector.multi_reduction": "use vector.reduction; " + _PATTERNS.format("lower_multi_reduction"),
+        "vector.multi_reduction": "use vector.reduction, or " + _PATTERNS.format("lower_multi_reduction"),
         "vector.transpose": _PATTERNS.format("lower_transpose"),
         "vector.scan": _PATTERNS.format("lower_scan"),
         "vector.matrix_multiply flat_transpose reshape": "it is meant for LLVM; work on rows with vector.fma",
@@ -101,14 +102,14 @@ REWRITTEN = _table(
         "memref.cast reinterpret_cast memory_space_cast": "access the original memref",
         "memref.assume_alignment distinct_objects prefetch": "it is only a hint, so remove it",
         "memref.copy tensor_store": "write a loop of loads and stores",
-        "memref.dim": "a buffer does not carry its size; pass the size as an argument",
+        "memref.dim": "a buffer does not carry its size, so pass the size as an argument",
         "memref.rank": "give the memref a shape",
         "memref.extract_strided_metadata extract_aligned_pointer_as_index": "pass what is needed as an argument",
         "memref.generic_atomic_rmw": "use memref.atomic_rmw, or a loop around spirv.AtomicCompareExchange",
         "memref.atomic_rmw": "use one of SPIR-V's own atomic ops",
         "memref.alloca_scope": "move its body into the enclosing block",
         "memref.global get_global": "pass the data as an argument, or use memref.alloc in Workgroup memory",
-        "scf.index_switch": "no pass of mlir-opt turns it into something that converts; write a chain of scf.if",
+        "scf.index_switch": "write a chain of scf.if",
         "scf.forall foreach_thread parallel": "map it to threads with gpu.thread_id, or write scf.for",
         "scf.execute_region": "move its body into the enclosing block",
         "cf.switch": "write a chain of scf.if",
@@ -127,14 +128,15 @@ BY_DIALECT = {
     "linalg": "run --convert-linalg-to-loops first",
     "bufferization": "run --one-shot-bufferize first",
     "tensor": "run --one-shot-bufferize first",
+    **dict.fromkeys(("nvvm", "nvgpu", "rocdl", "amdgpu"), "it is for another backend; use an op of the gpu dialect"),
 }
 
 _REDUCE_BY_HAND = "combine the values with gpu.shuffle xor"
-# For a use that is refused, of an op that can convert. A key is an op, or an op and the word at fault.
+# For a use that is refused, of an op that can convert. A key is an op, or an op and the topic of the refusal.
 _REFUSED = {
-    "gpu.subgroup_reduce": "reduce each element by itself, as i32 if it is an i1",
+    "gpu.subgroup_reduce shape": "reduce each element by itself",
     **{f"gpu.subgroup_reduce {word}": _REDUCE_BY_HAND for word in ("and", "or", "xor", "strided", "cluster")},
-    "gpu.all_reduce": "reduce through workgroup memory",
+    **{f"gpu.all_reduce {word}": "combine the values through workgroup memory" for word in ("and", "or", "xor")},
     "gpu.all_reduce body": "name the kind of reduction, as in 'gpu.all_reduce add'",
     "gpu.shuffle up": "use gpu.shuffle idx",
     "gpu.shuffle down": "use gpu.shuffle idx",
@@ -143,18 +145,20 @@ _REFUSED = {
     "arith.cmpf false": "use a constant",
     "arith.cmpf true": "use a constant",
     "arith.truncf to_nearest_away": "use to_nearest_even",
-    "arith.sitofp": "widen the integer first",
-    "arith.index_castui": "go through i32",
     **{f"index.{name}": f"use arith.{name}i" for name in ("maxs", "maxu", "mins", "minu")},
     **dict.fromkeys(("index.casts", "index.castu"), "use arith.index_cast"),
-    **dict.fromkeys(("math.erf", "math.atan2"), _APPROXIMATE),
+    **dict.fromkeys(("math.erf side", "math.atan2 side"), _APPROXIMATE),
     "vector.reduction": "extract the elements, and combine them with arith ops",
+    "vector.load types": "use memref.load",
+    "vector.store types": "use memref.store",
     "memref.atomic_rmw": "use one of SPIR-V's own atomic ops",
-    "memref.alloc": "for one invocation's own memory use memref.alloca, and pass a buffer as an argument",
-    "memref.alloca": "for memory that a workgroup shares use memref.alloc",
+    "memref.alloc place": "for an invocation's own memory use memref.alloca, and pass a buffer as an argument",
+    "memref.alloca place": "give it that storage class, or use memref.alloc for memory that a workgroup shares",
+    "memref.dealloc place": "remove it",
+    "memref.memory_space_cast": "access the original memref",
 }
 
 
-def way_round(op: str, word: str | None) -> str | None:
-    by_type = "convert the value to a type that does" if op.startswith("math.") else None
-    return _REFUSED.get(f"{op} {word}") or _REFUSED.get(op) or by_type
+def way_round(op: str, topic: str) -> str | None:
+    by_topic = {"scalar": "use one of those types", "single": "use a scalar"}.get(topic)
+    return _REFUSED.get(f"{op} {topic}") or by_topic or _REFUSED.get(op)
