@@ -26,6 +26,7 @@ UNWRITABLE_TYPE = Code(
     """The serializer cannot write the type, or writes one that is invalid. A function's or a block's arguments may have
     any type in MLIR, even `index`. The serializer writes `ui32` as `i32`, so a vector or a function type that occurs
     with both is declared twice. And it adds the decoration `Block` to a struct once for each kind of buffer pointer to
-    it, which is wrong for two such pointers, and for a struct that points to itself: write `Block` in the struct.""",
+    it, which is wrong for two such pointers, and for a struct that points to itself: write `Block` in the struct.
+    Even then, no access chain can reach the pointer with which a struct points to itself.""",
     spec=["SPIR-V#_universal_validation_rules"],
 )

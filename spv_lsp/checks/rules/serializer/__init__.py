@@ -13,6 +13,7 @@ RULES: list[Rule] = [
     symbols.late_declaration_for_function,
     types.unwritable_type,
     types.unwritable_type_of_block_argument,
+    types.unwritable_type_of_link,
     types.unwritable_type_when_unsigned,
     types.unwritable_type_in_two_buffers,
     constants.unwritable_constant,
@@ -21,6 +22,7 @@ RULES: list[Rule] = [
     operands.unwritable_op_as_switch,
     operands.unwritable_op_in_spec_constant,
     operands.unwritable_op_as_inner_module,
+    operands.unwritable_op_for_capability,
     blocks.unwritable_block_argument,
     blocks.unwritable_block_argument_of_image,
 ]

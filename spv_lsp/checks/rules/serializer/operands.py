@@ -12,7 +12,7 @@ from spv_lsp.checks.queries.conditions import FINISHED
 from spv_lsp.checks.queries.module import entry_points, is_module
 from spv_lsp.checks.queries.wording import type_span
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.attributes import EnumAttr
+from spv_lsp.model.attributes import EnumAttr, TripleAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import IntegerType
 
@@ -62,3 +62,12 @@ def unwritable_op_as_inner_module(module: Statement, context: Context) -> Iterat
     inners = context.members(module.regions[0], "module") if module.regions else []
     for inner in inners if inners and entry_points(module, context) else ():
         yield UNWRITABLE_OP.at(None, f"the serializer cannot write a {inner.parsed.name} inside another", at=inner)
+
+
+@op_rule("module", emits=[UNWRITABLE_OP], when=is_module, only_in=FINISHED)
+def unwritable_op_for_capability(op: ParsedOp) -> Iterator[Problem]:
+    triple = op.attributes.get("vce_triple")
+    for keyword in triple.capabilities if isinstance(triple, TripleAttr) else ():
+        if triple and keyword.name == "BindlessTextureNV":
+            message = f"{keyword.name} needs the instruction OpSamplerImageAddressingModeNV, which the dialect lacks"
+            yield UNWRITABLE_OP.at(triple.span if triple.alias else keyword.span, message)

@@ -14,7 +14,7 @@ from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
 from spv_lsp.checks.queries.leading_ops import leading_ops
 from spv_lsp.checks.queries.module import is_module, module_body
 from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import BUFFER_CLASSES
+from spv_lsp.checks.queries.types import BUFFER_CLASSES, pointee
 from spv_lsp.checks.queries.wording import shown
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
@@ -85,6 +85,18 @@ def unwritable_type(op: ParsedOp) -> Iterator[Problem]:
 @op_rule(emits=[UNWRITABLE_TYPE], when=lambda op: op.role is Role.LABEL and op.bindings, only_in=FINISHED)
 def unwritable_type_of_block_argument(label: ParsedOp) -> Iterator[Problem]:
     return _foreign_types(label)
+
+
+@op_rule("AccessChain", emits=[UNWRITABLE_TYPE], only_in=FINISHED)
+def unwritable_type_of_link(op: ParsedOp) -> Iterator[Problem]:
+    """The pointer inside a struct that points to itself is declared ahead, and then once more for every other use."""
+    struct, link = pointee(op.type_of("base_ptr")), pointee(op.result)
+    target = pointee(link)
+    is_link = isinstance(struct, StructType) and isinstance(target, StructType) and struct.name == target.name != ""
+    if is_link and len(op.operands["indices"]) == 1:
+        fault = "the serializer gives a struct's pointer to itself a second type, so this result does not match it"
+        link_span = next((mark.span for mark in reversed(op.marked("type")) if mark.subject is link), None)
+        yield UNWRITABLE_TYPE.at(link_span, f"{fault}; keep the address in an i64, and convert that")
 
 
 def _signless(found: Type) -> Type:
