@@ -100,7 +100,7 @@ def arrays_around(of: Type) -> tuple[list[ArrayType | RuntimeArrayType], Type]:
     return arrays, of
 
 
-def contents(root: Type, known: Container[Type] = ()) -> Iterator[Type]:
+def innermost_first(root: Type, known: Container[Type] = ()) -> Iterator[Type]:
     """A type and each distinct type that lies in its memory, parts first. What it points to is left out."""
     pending, seen = [(root, False)], set()
     while pending:
@@ -138,7 +138,7 @@ def extents(member: Member, rules: Rules) -> list[Extent]:
 def placements(struct: StructType, rules: Rules) -> tuple[Placement, ...] | None:
     """One for each member. None if a member has no size."""
     known = _placements.setdefault(rules, WeakKeyDictionary())
-    for part in contents(struct, known):
+    for part in innermost_first(struct, known):
         if isinstance(part, StructType):
             known[part] = _placed(part, rules)
     return known[struct]

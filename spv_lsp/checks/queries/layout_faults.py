@@ -11,9 +11,9 @@ from spv_lsp.checks.queries.layout import (
     Placement,
     Rules,
     arrays_around,
-    contents,
     decoration_number,
     extents,
+    innermost_first,
     is_decorated,
     matrix_line,
     placements,
@@ -68,7 +68,7 @@ def buffers_of(op: ParsedOp) -> list[Buffer]:
 
 def layout_gap(buffer: Type) -> tuple[Type, str] | None:
     """The first type in a buffer whose layout is not given, and what it lacks."""
-    for part in contents(buffer):
+    for part in innermost_first(buffer):
         if isinstance(part, ArrayType | RuntimeArrayType) and not part.stride:
             return part, "needs a stride, as in 'stride=4'"
         for member in part.members if isinstance(part, StructType) else ():

@@ -6,7 +6,7 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from spv_lsp.checks.queries.declarations import decoration_key
-from spv_lsp.checks.queries.layout import arrays_around, contents, decoration_number
+from spv_lsp.checks.queries.layout import arrays_around, decoration_number, innermost_first
 from spv_lsp.checks.queries.stage_variables import content_of, is_arrayed
 from spv_lsp.checks.queries.types import components
 from spv_lsp.model.parsed_op import ParsedOp
@@ -40,7 +40,7 @@ def component_count(of: Type) -> int | None:
 
 
 def location_count(of: Type) -> int:
-    for part in contents(of, _counts):
+    for part in innermost_first(of, _counts):
         if isinstance(part, ArrayType | MatrixType):
             count = (part.length if isinstance(part, ArrayType) else part.columns) * _counts[part.element]
         elif isinstance(part, StructType):

@@ -23,6 +23,7 @@ READ_ONLY_CLASSES = ("Input", "UniformConstant", "PushConstant", "ShaderRecordBu
 _ATOMIC_NAMES = """And CompareExchange CompareExchangeWeak Exchange IAdd IDecrement IIncrement ISub Or SMax SMin UMax
     UMin Xor"""
 ATOMICS = ("EXT.AtomicFAdd", *(f"Atomic{name}" for name in _ATOMIC_NAMES.split()))
+BARRIERS = ("ControlBarrier", "MemoryBarrier")
 
 
 def is_physical(found: Type) -> bool:

@@ -16,9 +16,9 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.checks.queries.layout import (
     Rules,
     arrays_around,
-    contents,
     decoration_number,
     extents,
+    innermost_first,
     is_decorated,
     matrix_line,
     place,
@@ -90,7 +90,7 @@ def _with_strides(member: Member, rules: Rules, new: dict[Type, Type]) -> Member
 def _laid_out(buffer: Type, rules: Rules) -> dict[Type, Type]:
     """What each struct and array in a buffer becomes, if it changes."""
     new: dict[Type, Type] = {}
-    for struct in (part for part in contents(buffer) if isinstance(part, StructType)):
+    for struct in (part for part in innermost_first(buffer) if isinstance(part, StructType)):
         members, end = [_with_strides(member, rules, new) for member in struct.members], 0
         by_offset = sorted(enumerate(members), key=lambda one: (one[1].type.kind == "rtarray", one[1].offset or 0))
         for index, member in by_offset:
@@ -169,7 +169,7 @@ class LayoutFixer:
                 for part in walk(buffer.type):
                     index.buffers.setdefault((chunk, part), set()).add(buffer.type)
         for chunk, pointer in pointers:
-            for part in contents(pointer.element):
+            for part in innermost_first(pointer.element):
                 index.storage_classes.setdefault((chunk, part), set()).add(pointer.storage_class)
         return index
 

@@ -9,7 +9,7 @@ from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.codes.environments import SCOPE_NOT_ALLOWED
 from spv_lsp.checks.queries.conditions import OPENCL
 from spv_lsp.checks.queries.declarations import keyword_span
-from spv_lsp.checks.queries.synchronization import ATOMICS
+from spv_lsp.checks.queries.types import ATOMICS
 from spv_lsp.model.parsed_op import ParsedOp
 
 _RULE = "OpenCL#validation-rules"

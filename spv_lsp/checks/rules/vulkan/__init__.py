@@ -41,7 +41,7 @@ RULES: list[Rule] = [
     decorations.decoration_not_in_vulkan_for_rounding,
     decorations.missing_flat,
     storage_classes.storage_class_not_in_vulkan_for_initializer,
-    storage_classes.storage_class_not_in_vulkan_for_op,
+    storage_classes.storage_class_not_in_vulkan_for_matrix,
     types.type_not_in_vulkan,
     operands.operand_not_in_vulkan,
     operands.operand_not_in_vulkan_as_address,

@@ -23,14 +23,13 @@ from spv_lsp.checks.queries.layout import (
     STD430,
     Rules,
     arrays_around,
-    contents,
     is_decorated,
     rules_in,
     standard_rules,
 )
 from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, Buffer, Fault, buffers_of, first_fault, layout_gap
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type, stride_in
-from spv_lsp.checks.queries.types import image_in
+from spv_lsp.checks.queries.types import contents, image_in
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import BOOL, ArrayType, PointerType, RuntimeArrayType, StructType, Type
 from spv_lsp.text.diagnostic import Severity

@@ -12,7 +12,7 @@ from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import VULKAN
 from spv_lsp.checks.queries.declarations import decoration_key, decoration_span, once_for, variable_name
 from spv_lsp.checks.queries.global_uses import listed_variables
-from spv_lsp.checks.queries.layout import arrays_around, contents, decoration_number, is_decorated
+from spv_lsp.checks.queries.layout import arrays_around, decoration_number, is_decorated
 from spv_lsp.checks.queries.locations import (
     COMPONENTS,
     LOCATED_MODELS,
@@ -33,7 +33,7 @@ from spv_lsp.checks.queries.stage_variables import (
     storage_class_of,
 )
 from spv_lsp.checks.queries.type_spans import span_of_member
-from spv_lsp.checks.queries.types import components
+from spv_lsp.checks.queries.types import components, contents
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import StructType, Type

@@ -16,8 +16,8 @@ from spv_lsp.checks.queries.declarations import (
     own_parts,
     with_model,
 )
-from spv_lsp.checks.queries.synchronization import ATOMICS, BARRIERS
 from spv_lsp.checks.queries.type_spans import span_of_type
+from spv_lsp.checks.queries.types import ATOMICS, BARRIERS
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import CooperativeMatrixType
 

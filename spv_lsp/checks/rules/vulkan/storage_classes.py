@@ -11,7 +11,6 @@ from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import VULKAN
 from spv_lsp.checks.queries.declarations import TYPE_SOURCES, once_for, own_parts
 from spv_lsp.checks.queries.stage_variables import storage_class_of
-from spv_lsp.checks.queries.synchronization import ATOMICS
 from spv_lsp.checks.queries.type_spans import span_of_type
 from spv_lsp.checks.queries.wording import storage_class_span
 from spv_lsp.model.parsed_op import ParsedOp
@@ -23,21 +22,13 @@ STORAGE_CLASS_NOT_IN_VULKAN = Code(
     "storage-class-not-in-vulkan",
     Severity.WARNING,
     """Vulkan lacks OpenCL's storage classes: its global memory is StorageBuffer, not CrossWorkgroup. It also limits the
-    storage classes that may have an initializer, and those that atomics and the loads and stores of cooperative
-    matrices work on.""",
-    spec=[
-        *map(standalone, ["None-04643", "OpVariable-04651", "OpVariable-04734", "None-04686", "Pointer-08973"]),
-    ],
+    storage classes that may have an initializer, and those that a cooperative matrix is loaded from or stored to.""",
+    spec=[*map(standalone, ["None-04643", "OpVariable-04651", "OpVariable-04734", "Pointer-08973"])],
 )
 
 # Each of the others that Vulkan lacks needs a capability that it lacks too, which has its own code.
 _FOREIGN = "CrossWorkgroup"
-_ADDRESSABLE = ("StorageBuffer", "PhysicalStorageBuffer", "Workgroup")
-_POINTERS = {
-    **dict.fromkeys(ATOMICS, ((*_ADDRESSABLE, "Uniform", "Image", "TaskPayloadWorkgroupEXT"), "None-04686")),
-    "KHR.CooperativeMatrixLoad": (_ADDRESSABLE, "Pointer-08973"),
-    "KHR.CooperativeMatrixStore": (_ADDRESSABLE, "Pointer-08973"),
-}
+_FOR_MATRICES = ("StorageBuffer", "PhysicalStorageBuffer", "Workgroup")
 
 
 @op_rule(*TYPE_SOURCES, emits=[STORAGE_CLASS_NOT_IN_VULKAN], only_in=VULKAN & once_for(_FOREIGN))
@@ -58,13 +49,9 @@ def storage_class_not_in_vulkan_for_initializer(op: ParsedOp) -> Iterator[Proble
         yield STORAGE_CLASS_NOT_IN_VULKAN.at(op.span_of("initializer"), message, spec=rule)
 
 
-@op_rule(*_POINTERS, emits=[STORAGE_CLASS_NOT_IN_VULKAN], only_in=VULKAN)
-def storage_class_not_in_vulkan_for_op(op: ParsedOp) -> Iterator[Problem]:
-    allowed, rule = _POINTERS[op.key]
+@op_rule("KHR.CooperativeMatrixLoad", "KHR.CooperativeMatrixStore", emits=[STORAGE_CLASS_NOT_IN_VULKAN], only_in=VULKAN)
+def storage_class_not_in_vulkan_for_matrix(op: ParsedOp) -> Iterator[Problem]:
     pointer = op.type_of("pointer")
-    if not isinstance(pointer, PointerType) or pointer.storage_class in (*allowed, _FOREIGN):
-        return
-    # SPIR-V itself refuses atomics in all other storage classes.
-    if op.key not in ATOMICS or pointer.storage_class in ("Generic", "AtomicCounter"):
-        message = f"in Vulkan {op.name} works on {listing(allowed, 'and')}, but not on {pointer.storage_class}"
-        yield STORAGE_CLASS_NOT_IN_VULKAN.at(op.operands["pointer"][0].span, message, spec=standalone(rule))
+    if isinstance(pointer, PointerType) and pointer.storage_class not in (*_FOR_MATRICES, _FOREIGN):
+        message = f"in Vulkan {op.name} works on {listing(_FOR_MATRICES, 'and')}, but not on {pointer.storage_class}"
+        yield STORAGE_CLASS_NOT_IN_VULKAN.at(op.operands["pointer"][0].span, message, spec=standalone("Pointer-08973"))

@@ -18,10 +18,10 @@ from spv_lsp.checks.queries.declarations import (
     own_parts,
     variable_pointer,
 )
-from spv_lsp.checks.queries.layout import arrays_around, contents, is_decorated
+from spv_lsp.checks.queries.layout import arrays_around, is_decorated
 from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, content_of, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
-from spv_lsp.checks.queries.types import image_in, is_physical, without_array
+from spv_lsp.checks.queries.types import contents, image_in, is_physical, without_array
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, RuntimeArrayType, StructType, Type
 from spv_lsp.text.diagnostic import Severity

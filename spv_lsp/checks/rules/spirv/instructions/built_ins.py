@@ -8,10 +8,11 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.codes.environments import BUILT_IN_DECLARATION, BUILT_IN_TYPE
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.layout import contents, is_decorated
+from spv_lsp.checks.queries.layout import is_decorated
 from spv_lsp.checks.queries.module import built_in_of
 from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, content_of, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
+from spv_lsp.checks.queries.types import contents
 from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import StructType, Type

@@ -18,11 +18,11 @@ from spv_lsp.checks.queries.declarations import (
     requiring,
     variable_name,
 )
-from spv_lsp.checks.queries.layout import arrays_around, contents, is_decorated
+from spv_lsp.checks.queries.layout import arrays_around, is_decorated
 from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, buffers_of, layout_gap
 from spv_lsp.checks.queries.module import module_body, pointer_of
 from spv_lsp.checks.queries.type_spans import span_of_type, stride_in
-from spv_lsp.checks.queries.types import pointee
+from spv_lsp.checks.queries.types import contents, pointee
 from spv_lsp.checks.queries.wording import result_span
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp

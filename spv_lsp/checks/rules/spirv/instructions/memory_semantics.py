@@ -12,7 +12,7 @@ from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
 from spv_lsp.checks.queries.declarations import keyword_span, with_model
-from spv_lsp.checks.queries.synchronization import ATOMICS, BARRIERS
+from spv_lsp.checks.queries.types import ATOMICS, BARRIERS
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.text.diagnostic import Fix, Severity
