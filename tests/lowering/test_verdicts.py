@@ -58,6 +58,8 @@ REFUSED = [
     (*atomic("addf", "f32"), SHADER, "no pattern for 'addf'"),
     (*atomic("addi"), KERNEL, "only for memory in Workgroup, not in CrossWorkgroup"),
     (*load("memref<?x?xf32>", "%i, %i"), SHADER, "only the first size of its memref may be ?"),
+    ("%w = arith.addi %n, %n : i32\n%r:2 = gpu.shuffle xor %n, %n, %w : i32", "%n: i32", RICH, "result of arith.addi"),
+    ("", "%t: !gpu.async.token", SHADER, "has no SPIR-V type"),
     ("", "%m: memref<*xf32>", SHADER, "unknown rank"),
     ("", "%m: memref<4xf32, 2>", SHADER, "the memory space 2 has no storage class"),
     ("", "%m: memref<4xf32, #gpu.address_space<global>>", KERNEL, "write #spirv.storage_class<CrossWorkgroup>"),
@@ -165,6 +167,8 @@ def test_the_capability_that_is_named_does_help(body, arguments, triple, missing
         load("memref<4xf32, strided<[2], offset: 3>>"),
         load("memref<4xf32, affine_map<(d) -> (d * 2)>>"),
         load("memref<4xi8>"),
+        ("%all = memref.subview %m[0] [4] [1] : memref<4xf32> to memref<4xf32>", "%m: memref<4xf32>"),
+        ("%one = arith.constant dense<1.0> : vector<1x1xf32>", ""),
         ("%m = memref.alloc() : memref<4xf32, 3>", ""),
     ],
 )

@@ -84,6 +84,8 @@ def folds_away(key: ConversionKey) -> bool:
         return True
     if key.name == "memref.rank":
         return source is not None and is_memref(source) and source.shape is not None
+    if key.name == "memref.subview":  # of the whole memref
+        return key.results == key.operands
     if key.name == "vector.transpose":
         return isinstance(source, VectorType) and len(source.shape) < 2
     return (key.name in _IDENTITIES or "trivial" in key.words) and key.results == (source,)

@@ -59,6 +59,10 @@ def _of_type(of: Type, op: str, side: Side, any_vector: bool) -> Obstacle | None
         return Obstacle(
             "a tensor becomes an array, which must have at least one element and fewer than 2^32", False, of
         )
+    if of.kind in ("tuple", "function", "none") or (of.kind.startswith("!gpu.") and of.kind != "!gpu.mma_matrix"):
+        return Obstacle(f"{shortened(str(of))} has no SPIR-V type; use scalars and memrefs", culprit=of)
+    if op == "arith.constant" and isinstance(of, VectorType) and of.length == 1:  # it becomes a scalar
+        return _of_type(of.element, op, side, any_vector)
     if isinstance(of, VectorType) and not any_vector and (obstacle := _of_vector(of)):
         return obstacle
     scalar = scalar_in(of)

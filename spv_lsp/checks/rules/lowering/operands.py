@@ -18,6 +18,7 @@ from spv_lsp.targets.lowering.outcomes import lowering_of
 from spv_lsp.targets.target import Target
 
 _DEFAULT_SUBGROUP_SIZE = 32
+_DEEPEST_COMPUTATION = 3  # how many ops back a value is followed
 
 
 def _subgroup_sizes(op: Statement, context: Context) -> Iterator[tuple[Target, int]]:
@@ -30,19 +31,18 @@ def _subgroup_sizes(op: Statement, context: Context) -> Iterator[tuple[Target, i
             yield target, size
 
 
-def _varying(op: Statement, use: Use, context: Context) -> str | None:
-    """What an operand is, if it is certainly no constant."""
+def _varying(op: Statement, use: Use, context: Context, depth: int = _DEEPEST_COMPUTATION) -> str | None:
+    """What an operand is, if it is certainly no constant, nor computed from constants alone."""
     value = context.definition(op, use)
     if value is None:
         return None
     source = value.statement.parsed
     if not value.is_result:
         return "an argument" if source.key in ("gpu.func", "scf.for") else None
-    if source.key.startswith(("gpu.", "memref.load")):
+    inputs = source.uses if depth and source.key.startswith(("arith.", "index.")) else ()
+    is_read = source.key.startswith(("gpu.", "memref.load"))
+    if is_read or any(_varying(value.statement, one, context, depth - 1) for one in inputs):
         return f"the result of {source.key}"
-    if source.key in ("arith.index_cast", "arith.index_castui", "index.casts", "index.castu") and source.uses:
-        inner = context.definition(value.statement, source.uses[0])
-        return f"the result of {source.key}" if inner and inner.statement.parsed.key.startswith("gpu.") else None
     return None
 
 
