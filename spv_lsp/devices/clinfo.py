@@ -11,6 +11,13 @@ from spv_lsp.devices.opencl_support import QUERIES, SPIRV_VERSIONS, opencl_devic
 _DOT_PRODUCT_INPUTS = "CL_DEVICE_INTEGER_DOT_PRODUCT_CAPABILITIES_KHR"
 _BYTE_VECTOR_INPUT = "CL_DEVICE_INTEGER_DOT_PRODUCT_INPUT_4x8BIT_KHR"
 _BYTE_VECTOR_BIT = 2
+_FLOAT_ATOMICS = {
+    16: "CL_DEVICE_HALF_FP_ATOMIC_CAPABILITIES_EXT",
+    32: "CL_DEVICE_SINGLE_FP_ATOMIC_CAPABILITIES_EXT",
+    64: "CL_DEVICE_DOUBLE_FP_ATOMIC_CAPABILITIES_EXT",
+}
+# Each has one bit for global memory and one for local memory.
+_FLOAT_ATOMIC_BITS = {"Add": 1 << 1 | 1 << 17, "MinMax": 1 << 2 | 1 << 18}
 
 
 def is_clinfo(document: Json) -> bool:
@@ -51,7 +58,20 @@ def _device(info: Json) -> Device:
     )
     device = opencl_device(text(info, "CL_DEVICE_NAME"), version, spirv_version, features, limits)
     kind = "CPU" if "CL_DEVICE_TYPE_CPU" in str(info.get("CL_DEVICE_TYPE")) else None
-    return replace(device, vendor_id=number(info, "CL_DEVICE_VENDOR_ID"), kind=kind)
+    return replace(_with_float_atomics(device, info), vendor_id=number(info, "CL_DEVICE_VENDOR_ID"), kind=kind)
+
+
+def _with_float_atomics(device: Device, info: Json) -> Device:
+    """cl_ext_float_atomics promises no operation by itself. A query for each width lists them, if clinfo asked it."""
+    absent, unknown = set(), set()
+    for width, query in _FLOAT_ATOMICS.items():
+        for operation, bits in _FLOAT_ATOMIC_BITS.items():
+            capability = f"AtomicFloat{width}{operation}EXT"
+            if not _answer(info, query) & bits:
+                absent.add(capability)
+            if query not in info and capability in device.capabilities:
+                unknown.add(capability)
+    return replace(device, capabilities=device.capabilities - absent, unknown=frozenset(unknown))
 
 
 def _answer(info: Json, query: str) -> int:

@@ -61,6 +61,7 @@ class Device:
     vendor_id: int | None = None  # as on the PCI bus
     kind: str | None = None  # as MLIR spells it: "DiscreteGPU"
     source: str = ""  # the value of the setting `devices` that gives this device alone
+    unknown: frozenset[str] = frozenset()  # capabilities that the export is silent on, which stop no module
 
 
 def address_width(bits: int) -> str:

@@ -53,7 +53,7 @@ _ENABLES = {
     "cl_ext_float_atomics": """AtomicFloat16AddEXT AtomicFloat32AddEXT AtomicFloat64AddEXT AtomicFloat16MinMaxEXT
         AtomicFloat32MinMaxEXT AtomicFloat64MinMaxEXT SPV_EXT_shader_atomic_float_add
         SPV_EXT_shader_atomic_float16_add SPV_EXT_shader_atomic_float_min_max""",
-    "cl_intel_spirv_subgroups": """SubgroupShuffleINTEL SubgroupBufferBlockIOINTEL SubgroupImageBlockIOINTEL
+    "cl_intel_spirv_subgroups": """Groups SubgroupShuffleINTEL SubgroupBufferBlockIOINTEL SubgroupImageBlockIOINTEL
         SPV_INTEL_subgroups""",
     "cl_intel_spirv_media_block_io": "SubgroupImageMediaBlockIOINTEL SPV_INTEL_media_block_io",
     "cl_intel_bfloat16_conversions": "Bfloat16ConversionINTEL SPV_INTEL_bfloat16_conversion",

@@ -9,10 +9,11 @@ from operator import or_
 
 from spv_lsp.devices.device import Limits, MatrixShape
 from spv_lsp.devices.json_values import Json, items, number, numbers, table, text, wrong
+from spv_lsp.devices.vulkan_support import SUBGROUP_OPERATIONS
 from spv_lsp.dialect import vulkan
 
-_OPERATIONS = "subgroupSupportedOperations"
 _STAGES = "subgroupSupportedStages"
+_CORE = "VkPhysicalDeviceVulkan1"  # as in VkPhysicalDeviceVulkan12Properties
 # The members that hold the struct of Vulkan 1.0, or its limits.
 _NESTED = ("features", "properties", "limits")
 _EXECUTION_MODELS = {
@@ -42,6 +43,7 @@ class Block:
     device_name: str
     vendor_id: int | None
     kind: str | None
+    lists_subgroup_operations: bool
 
 
 def read_block(block: Json) -> Block:
@@ -56,7 +58,11 @@ def read_block(block: Json) -> Block:
     for name, value in _members({name: one for name, one in structs.items() if not _lists_matrices(name)}):
         properties[name] = properties.get(name) or value  # a struct that the driver did not fill in is all zeros
     features |= {name: value for name, value in properties.items() if isinstance(value, bool)}
-    features |= dict.fromkeys(_flags(properties, _OPERATIONS), True)
+    # vulkan.gpuinfo.org writes true for every boolean in an extension's properties, so a core struct overrules it.
+    core = {name: one for name, one in structs.items() if name.startswith(_CORE) and any(table(structs, name).values())}
+    features |= {name: value for name, value in _members(core) if isinstance(value, bool)}
+    operations = _flags(properties, SUBGROUP_OPERATIONS)
+    features |= dict.fromkeys(operations, True)
     kind = str(properties.get("deviceType")).removeprefix("VK_PHYSICAL_DEVICE_TYPE_")
     return Block(
         features,
@@ -64,6 +70,7 @@ def read_block(block: Json) -> Block:
         text(properties, "deviceName"),
         number(properties, "vendorID"),
         _KINDS.get(kind),
+        bool(operations),
     )
 
 

@@ -6,15 +6,19 @@ any one of them, and the other profiles that it requires.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
 from spv_lsp.devices.device import Device, DeviceError, Limits, in_common, most_generous, with_offers_of
 from spv_lsp.devices.json_values import Json, items, table, text, versions_in, wrong
 from spv_lsp.devices.profile_blocks import Block, read_block
-from spv_lsp.devices.vulkan_support import guaranteed_limits, vulkan_device
+from spv_lsp.devices.vulkan_support import guaranteed_limits, optional_subgroup_capabilities, vulkan_device
 from spv_lsp.dialect.model import Version
 from spv_lsp.text.spelling import shortened
+
+# The exports of vulkan.gpuinfo.org name the device only in their label: "Apple M1 driver 0.2.1911 on Osx 11.2".
+_driver_in_label = re.compile(r" driver [0-9]").search
 
 
 @dataclass(frozen=True)
@@ -66,12 +70,20 @@ def profile_device(profile: Profile, find: Callable[[str], Profile | None]) -> D
     version = max(one.api_version for one in (profile, *required))
     inherited = [_raised(_of_own_blocks(one, one.api_version), version) for one in required]
     own = [choice[0] for choice in profile.choices if len(choice) == 1]
-    return replace(
+    device_name = next((block.device_name for block in own if block.device_name), None) or _labelled_device(profile)
+    device = replace(
         with_offers_of(_of_own_blocks(profile, version), inherited),
-        name=next((block.device_name for block in own if block.device_name), None) or _name(profile),
+        name=device_name or profile.name,
         vendor_id=next((block.vendor_id for block in own if block.vendor_id), None),
         kind=next((block.kind for block in own if block.kind), None),
     )
+    if not device_name:
+        # A profile for many devices states the least that they have: "subgroupSize": 4 means 4 or more.
+        return replace(device, limits=replace(device.limits, subgroup_size=None))
+    blocks = (block for one in (profile, *required) for choice in one.choices for block in choice)
+    if any(block.lists_subgroup_operations for block in blocks):
+        return device
+    return replace(device, unknown=optional_subgroup_capabilities(device))  # older exports leave the whole struct out
 
 
 def _of_own_blocks(profile: Profile, version: Version) -> Device:
@@ -115,7 +127,6 @@ def _device(blocks: Sequence[Block], version: Version) -> Device:
     return vulkan_device("", version, features, most_generous([block.limits for block in blocks]))
 
 
-def _name(profile: Profile) -> str:
-    """The exports of vulkan.gpuinfo.org name the device only in their label: "Apple M1 driver 0.2.1911 on ..."."""
-    device, is_export, _ = profile.label.partition(" driver ")
-    return device if is_export else profile.name
+def _labelled_device(profile: Profile) -> str:
+    driver = _driver_in_label(profile.label)
+    return profile.label[: driver.start()] if driver else ""

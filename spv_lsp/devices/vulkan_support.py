@@ -8,12 +8,23 @@ from spv_lsp.devices.device import Device, Limits
 from spv_lsp.dialect import vulkan
 from spv_lsp.dialect.model import Version
 
+SUBGROUP_OPERATIONS = "subgroupSupportedOperations"
+
 
 def guaranteed_limits(version: Version) -> Limits:
     """From "Required Limits" in the Vulkan specification."""
     if version >= (1, 4):
         return Limits((256, 256, 64), invocations=256, shared_memory=16384, push_constants=256, descriptor_sets=7)
     return Limits((128, 128, 64), invocations=128, shared_memory=16384, push_constants=128, descriptor_sets=4)
+
+
+def optional_subgroup_capabilities(device: Device) -> frozenset[str]:
+    """Those that a device with its version and extensions may have or lack."""
+    return frozenset(
+        capability
+        for capability in vulkan.enabled_capabilities(set(vulkan.flag_bits(SUBGROUP_OPERATIONS))) - device.capabilities
+        if any(not device.features.isdisjoint(way.requires) for way in vulkan.capability_enablers(capability))
+    )
 
 
 def vulkan_device(name: str, version: Version, stated: Mapping[str, bool], limits: Limits) -> Device:

@@ -101,12 +101,19 @@ def meets(device: Device, need: DeviceNeed) -> bool:
 
 
 def has(device: Device, item: str) -> bool:
-    """For a capability or a SPIR-V extension. True where the export cannot tell, as of a fork's own capability."""
+    """For a capability or a SPIR-V extension. True where the export cannot tell."""
+    return offers(device, item) is not False
+
+
+def offers(device: Device, item: str) -> bool | None:
+    """None where the export cannot tell, as of a fork's own capability."""
     is_extension = item.startswith("SPV_")
     if item in device.extensions if is_extension else khronos.capability_name(item) in device.capabilities:
         return True
     if device.api == "OpenCL":
         from spv_lsp.devices.opencl_support import is_decidable
 
-        return not is_decidable(item)
-    return not is_extension and not khronos.knows_keyword("Capability", item)
+        is_known = is_decidable(item)
+    else:
+        is_known = is_extension or khronos.knows_keyword("Capability", item)
+    return False if is_known and khronos.capability_name(item) not in device.unknown else None

@@ -9,7 +9,7 @@ from spv_lsp.devices.device import Device
 from spv_lsp.ide.support.markup import Markup
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import Keyword
-from spv_lsp.targets.device_verdicts import devices_under, has
+from spv_lsp.targets.device_verdicts import devices_under, offers
 from spv_lsp.targets.target import target_scope_of, targets_of
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import counted
@@ -26,10 +26,12 @@ def devices_having(markup: Markup, analysis: Analysis, op: Statement, word: Span
     among = devices_under(scope, targets_of(scope, analysis.default_target), analysis.devices).devices
     if not among:
         return ""
-    having = [device for device in among if has(device, keyword.name)]
-    lacking = [device for device in among if device not in having]
+    answers = {device: offers(device, keyword.name) for device in among}
+    having, lacking, unknown = ([one for one in among if answers[one] is answer] for answer in (True, False, None))
     lines = [f"{markup.strong('On')} {len(having)} of {counted(len(among), 'device')}"]
     lines += [f"- {sign} {_names(markup, some)}" for sign, some in (("✓", having), ("✗", lacking)) if some]
+    if unknown:
+        lines.append(f"- ? {_names(markup, unknown)} (the export does not say)")
     return "\n".join(lines)
 
 
