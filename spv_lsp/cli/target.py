@@ -8,6 +8,7 @@ from pathlib import Path
 from spv_lsp.cli.flags import Subparsers, add_settings_flags, flag_settings
 from spv_lsp.cli.terminal import Exit, complain
 from spv_lsp.config.resolver import resolve
+from spv_lsp.text.spelling import listing
 
 
 def register(subparsers: Subparsers) -> None:
@@ -45,6 +46,10 @@ def run(arguments: argparse.Namespace) -> int:
     for device in devices:
         if device.spirv_version is None:
             complain(f"{device.name} takes no SPIR-V, so the version 1.0 is only a placeholder", "warning")
+    sizes = sorted({device.limits.subgroup_size for device in devices if device.limits.subgroup_size})
+    if len(sizes) > 1:
+        differing = f"the devices have subgroups of {listing([*map(str, sizes)], 'and')} invocations"
+        complain(f"{differing}; the target says {sizes[0]}, so code that counts on that fits only some", "warning")
     options = configuration.options
     print(target_env_text(in_common(devices), options.dialect or load(options.release or NEWEST)))
     return Exit.OK

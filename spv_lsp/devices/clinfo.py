@@ -21,7 +21,10 @@ _FLOAT_ATOMIC_BITS = {"Add": 1 << 1 | 1 << 17, "MinMax": 1 << 2 | 1 << 18}
 
 
 def is_clinfo(document: Json) -> bool:
-    return "platforms" in document or isinstance(document.get("devices"), list)
+    """Other tools have a list of `devices` too, but no `online` in it."""
+    listed = document.get("devices")
+    platforms = listed if isinstance(listed, list) else ()
+    return "platforms" in document or any(isinstance(one, dict) and "online" in one for one in platforms)
 
 
 def clinfo_devices(document: Json) -> list[Device]:

@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from spv_lsp.devices.clinfo import clinfo_devices, is_clinfo
 from spv_lsp.devices.device import Device, DeviceError
+from spv_lsp.devices.presets import RANGES
 from spv_lsp.devices.profiles import Profile, is_profiles, profile_device, read_profiles
 from spv_lsp.text.decoding import NotText, decode
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
@@ -25,7 +26,9 @@ _VULKANINFO = "'vulkaninfo --json -o FILE'"
 _CLINFO = "'clinfo --json > FILE'"
 _EITHER = f"export a device with {_VULKANINFO} or {_CLINFO}"
 _NAMES_SHOWN = 8
-_has_vulkaninfo_heading = re.compile(r"(?m)^(VULKAN ?INFO|Vulkan Instance Version|GPU\d+:)").search
+_has_vulkaninfo_heading = re.compile(r"(?m)^(VULKAN ?INFO|Vulkan Instance Version|GPU\d+:)|<title>vulkaninfo").search
+_has_vulkaninfo_warning = re.compile(r"\[Loader Message\]|skipping surface info|XDG_RUNTIME_DIR").search
+_is_like_preset = re.compile(r"(?i)(vulkan|opencl)[0-9.]+").fullmatch
 _has_clinfo_heading = re.compile(r"(?m)^(Number of platforms|Platform #|#PLATFORMS)").search
 
 
@@ -68,6 +71,8 @@ def _entries(source: str) -> Iterator[_Entry | str]:
         yield _entry(file, None)
     elif mark and (file := _file(path)):
         yield _entry(file, wanted)
+    elif _is_like_preset(os.path.basename(source)):
+        yield f"{source} does not exist; the presets are {RANGES}, and go in the setting 'target' or in --target"
     else:
         yield f"{source} {'is not a regular file' if os.path.exists(source) else 'does not exist'}; {_EITHER}"
 
@@ -129,8 +134,13 @@ def _devices(entry: _Entry) -> list[Device]:
         if entry.wanted in (None, name):
             device = profile_device(one, find) if isinstance(one, Profile) else one
             source = entry.file.path if len(content) == 1 else f"{entry.file.path}#{name}"
-            devices.append(replace(device, name=shortened(device.name, 80) or Path(source).name, source=source))
+            devices.append(replace(device, name=_shown(device.name) or Path(source).name, source=source))
     return devices
+
+
+def _shown(name: str) -> str:
+    """A name goes into messages and tables in every editor, so it loses control characters and broken Unicode."""
+    return shortened("".join(one if one.isprintable() else " " for one in name[:200]).strip(), 80)
 
 
 def _told_apart(devices: list[Device]) -> tuple[Device, ...]:
@@ -187,6 +197,8 @@ def _why_not_json(text: str, error: Exception) -> str:
         return f"is empty; 'vulkaninfo --json' does not print its export, so run {_VULKANINFO}"
     if _has_vulkaninfo_heading(text):
         return f"is vulkaninfo's report for people, not its JSON; run {_VULKANINFO}"
+    if _has_vulkaninfo_warning(text):
+        return f"holds only warnings; 'vulkaninfo --json' does not print its export, so run {_VULKANINFO}"
     if _has_clinfo_heading(text):
         return f"is clinfo's report for people, not its JSON; run {_CLINFO}"
     if isinstance(error, json.JSONDecodeError):

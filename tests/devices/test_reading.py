@@ -176,6 +176,9 @@ def test_files_as_people_save_them(tmp_path, encoding):
     [
         ("", "is empty; 'vulkaninfo --json' does not print its export, so run 'vulkaninfo --json -o FILE'"),
         ("==========\nVULKANINFO\n==========\n", "is vulkaninfo's report for people, not its JSON; run 'vulkaninfo"),
+        ("<html><head><title>vulkaninfo</title>", "is vulkaninfo's report for people"),
+        ("'DISPLAY' environment variable not set... skipping surface info\n", "holds only warnings; 'vulkaninfo"),
+        ('{"devices": [{"properties": {}}]}', "is JSON, but neither a Vulkan Profiles file nor the export of clinfo"),
         ("Number of platforms    1\n", "is clinfo's report for people, not its JSON; run 'clinfo --json > FILE'"),
         ("Notes on Vulkan and vulkaninfo", "is not valid JSON: Expecting value at line 1, column 1; export a device"),
         ('{"profiles": {\n', "is not valid JSON: Expecting property name enclosed in double quotes at line 2"),
@@ -207,6 +210,16 @@ def test_what_is_no_file(tmp_path):
         "/pipe is not a regular file",
         " has no .json file",
     ]
+
+
+def test_a_preset_in_place_of_a_file(tmp_path):
+    (problem,) = load_devices([tmp_path / "vulkan1.1"]).problems
+    assert problem.endswith("to opencl3.0, and go in the setting 'target' or in --target")
+
+
+def test_a_name_loses_what_cannot_be_shown(tmp_path):
+    (device,) = loaded(tmp_path, vulkaninfo("\x1b[1mA\n\u202e顯卡\ud800"))
+    assert device.name == "[1mA 顯卡"
 
 
 def test_a_folder_is_read_again_only_when_it_changes(tmp_path):

@@ -261,6 +261,15 @@ def test_the_action_writes_the_target(tmp_path, text):
     assert fixes(written) == []
 
 
+@pytest.mark.parametrize(("size", "is_warned"), [(16, False), (64, True)])
+def test_a_target_for_subgroups_of_different_sizes(tmp_path, capsys, size, is_warned):
+    exports = (vulkaninfo("A", properties=subgroups("BASIC", subgroupSize=one)) for one in (16, size))
+    assert main(["target", *map(str, saved(tmp_path, *exports))]) == 0
+    printed = capsys.readouterr()
+    assert "subgroup_size = 16" in printed.out
+    assert ("subgroups of 16 and 64 invocations; the target says 16" in printed.err) == is_warned
+
+
 def test_hover_on_a_capability(tmp_path):
     devices = loaded(tmp_path, LAPTOP, vulkaninfo("[a](b)"), clinfo("Card"))
     shown = hover(*at_cursor(DOUBLES.replace("Float64", "Flo$0at64"), devices=devices)).text
