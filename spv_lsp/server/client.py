@@ -40,4 +40,5 @@ class Client:
         return self.supports("experimental.notifications", notification)
 
     def show_message(self, text: str, kind: lsp.MessageType = lsp.MessageType.Warning) -> None:
-        self.connection.notify(lsp.WINDOW_SHOW_MESSAGE, {"type": kind.value, "message": text})
+        plain = text.replace("](", "] (")  # a message quotes users' files, and VS Code makes a link of [this](that)
+        self.connection.notify(lsp.WINDOW_SHOW_MESSAGE, {"type": kind.value, "message": plain})

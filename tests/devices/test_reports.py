@@ -276,6 +276,13 @@ def test_hover_on_a_capability(tmp_path):
     assert shown.endswith("**On** 1 of 2 devices\n- ✓ `Laptop`\n- ✗ `[a](b)`")
 
 
+def test_a_devices_file_makes_no_link_in_a_message(tmp_path):
+    (path,) = saved(tmp_path, vulkaninfo("A", "[a](b)"))
+    with Client(options={"devices": [str(path)]}) as client:
+        client.open(DOUBLES)
+        assert 'has "[a] (b)" for' in client.wait("window/showMessage")["message"]
+
+
 def test_in_an_editor(tmp_path):
     laptop, phone = saved(tmp_path, LAPTOP, PHONE)
     with Client(options={"devices": [str(tmp_path)]}) as client:
