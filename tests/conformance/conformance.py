@@ -7,6 +7,8 @@ slips       valid documents with one random slip: the same two rules, and no cas
 recovery    valid documents with several slips: every one is reported
 targets     --spirv-update-vce under growing targets: an error that names what is missing, then none
 validator   spirv-val under growing `requires` triples: a diagnostic that names what is missing, then none
+rejected    modules, and flawed copies, that mlir-opt accepts and the serializer or spirv-val does not: a warning
+accepted    those that pass all three, under the client API of their target: no warning, target requirements aside
 lowering    gpu kernels under random targets: an error that names what is missing iff --convert-gpu-to-spirv fails
 hover       --test-spirv-op-availability: the op's hover names its version, capabilities and extensions
 completion  a line cut off at an enum keyword: that keyword is offered, and no keyword of another enum
@@ -38,6 +40,7 @@ from editing import edits, fixes, formatting, rename
 from judges import Case, Suite
 from queries import completion, hover
 from requirements import lowering, targets, validator
+from validation import accepted, rejected
 from verification import invalid, recovery, slips, valid
 
 _SUITES = (
@@ -47,6 +50,8 @@ _SUITES = (
     recovery,
     targets,
     validator,
+    rejected,
+    accepted,
     lowering,
     hover,
     completion,
@@ -60,6 +65,7 @@ _SUITES = (
 )
 _FUNCTION = re.compile(r"func\.func")
 _WANTED = dict.fromkeys(("conversion", "legalization", "kernel_slips"), _FUNCTION)  # what a chunk must hold
+_WANTED |= dict.fromkeys(("rejected", "accepted"), re.compile(r"\Aspirv\.module .*requires"))
 SUITES: dict[str, Suite] = {suite.__name__: suite for suite in _SUITES}
 
 
