@@ -12,6 +12,7 @@ from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.checker import Checker
 from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS, count, report, slips_in
+from spv_lsp.checks.engine.suppressions import honour_comments
 from spv_lsp.dialect import differences
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import NEWEST, load
@@ -165,6 +166,10 @@ class Analysis:
         if len(shown := self.diagnostics()) <= MAX_DIAGNOSTICS:
             return Counter((one.code, one.severity) for one in shown)
         return count(self._slips(self.checker.problems()), self.options.severities)
+
+    def unsilenced(self, findings: list[Finding]) -> list[Finding]:
+        """Without those that a comment in the text ignores or announces."""
+        return honour_comments(findings, self.source)
 
     def _of_head(self, checker: Checker) -> list[Diagnostic] | None:
         """Where nearly all is wrong, as in a text for another release, the start of the text fills the limit."""

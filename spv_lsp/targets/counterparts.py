@@ -4,8 +4,10 @@ from __future__ import annotations
 
 import re
 
+from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.constraints import allows
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.text.source import TextEdit
 
 _ALIKE = "Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Exp FAbs Floor Fma FMax FMin Log Pow Sin Sinh Sqrt Tan Tanh"
 _RENAMED = {
@@ -30,3 +32,8 @@ def counterpart(op: ParsedOp) -> str | None:
     if _without_names("$", other.format or "") != _without_names("$", op.spec.format or ""):
         return None
     return other.name if all(allows(value.constraint, op.result) for value in other.operands) else None
+
+
+def renaming(op: Statement, name: str) -> TextEdit:
+    """The generic form has an op's name in quotes."""
+    return TextEdit(op.range(), f'"{name}"' if op.word(op.parsed.span).startswith('"') else name)

@@ -152,3 +152,13 @@ def test_a_shader_never_gains_kernel_nor_a_kernel_shader(op, capability, models,
     (found,) = (one for one in analysis.diagnostics() if one.code == "missing-capability")
     preferred = [fix.edits[0].text for fix in (*found.fixes, *Fixer(analysis).fixes(found)) if fix.preferred]
     assert preferred == ([other] if other else [])
+
+
+def test_fixing_all_gives_every_math_op_its_counterpart():
+    lines = [f"%erf{n} = spirv.CL.erf %x : f32" for n in range(3)]  # these have the diagnostics, and no counterpart
+    lines += [f"%exp{n} = spirv.CL.exp %x : f32" for n in range(100)]
+    lines += ['%generic = "spirv.CL.exp"(%x) : (f32) -> f32']
+    lines += ["%kept = spirv.CL.sin %x : f32  // spv-lsp: ignore[missing-capability]"]
+    shader = calling("\n".join(["spirv.Undef : f32", *lines]), "Shader, Float64", "Logical GLSL450")
+    kernel = calling("spirv.CL.exp %x : f32", "Kernel, Float64", "Logical OpenCL")
+    assert mended(shader + kernel) == shader.replace("CL.exp", "GL.Exp") + kernel

@@ -9,6 +9,7 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.queries.shortfalls import Shortfall
 from spv_lsp.checks.rules.target.triples import Surplus
+from spv_lsp.ide.actions.instruction_sets import counterpart_edits
 from spv_lsp.ide.actions.rule_fixes import with_rule_fixes
 from spv_lsp.ide.actions.struct_layout import LayoutFixer
 from spv_lsp.ide.actions.triple_edits import growing_edits, removing_edits
@@ -45,6 +46,7 @@ class Fixer:
     """The fixes for the diagnostics of one version of a text."""
 
     def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
         self._source: Source = analysis.source
         self._findings: dict[Diagnostic, tuple[Statement, Problem]] = {}
         self.layouts = LayoutFixer(analysis)
@@ -100,7 +102,7 @@ class Fixer:
         return Fix(f"Add everything that {lacking.target.name} lacks", edits) if is_new else None
 
     def all_edits(self) -> list[TextEdit]:
-        return [
+        return counterpart_edits(self._analysis, self._findings.values()) + [
             edit
             for lacking in self._triples.values()
             for edit in growing_edits(self._source, lacking.writer, lacking.target, lacking.mended())

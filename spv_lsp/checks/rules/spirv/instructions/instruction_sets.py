@@ -12,9 +12,8 @@ from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.queries.conditions import FINISHED, execution_models
 from spv_lsp.checks.queries.module import module_body
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.counterparts import counterpart
+from spv_lsp.targets.counterparts import counterpart, renaming
 from spv_lsp.text.diagnostic import Fix, Severity
-from spv_lsp.text.source import TextEdit
 
 WRONG_INSTRUCTION_SET = Code(
     "wrong-instruction-set",
@@ -44,8 +43,7 @@ def _is_foreign(op: Statement, context: Context) -> bool:
 
 
 def _renaming(twin: str, op: Statement) -> tuple[Fix, ...]:
-    name = f'"{twin}"' if op.word(op.parsed.span).startswith('"') else twin
-    return (Fix(f"Use {twin}", (TextEdit(op.range(), name),), preferred=True),)
+    return (Fix(f"Use {twin}", (renaming(op, twin),), preferred=True),)
 
 
 @context_rule(emits=[WRONG_INSTRUCTION_SET], when=lambda op: op.spec and op.spec.extended, only_in=FINISHED)
