@@ -75,9 +75,10 @@ def _without_duplicates(findings: list[Finding]) -> list[list[Finding]]:
     for index, (statement, problem) in enumerate(findings):
         caused_by = problem.caused_by
         if caused_by is None or caused_by not in misparsed or order(caused_by) >= order(statement):
-            slips.setdefault(
-                index if problem.duplicate_key is None else (problem.code, problem.duplicate_key), []
-            ).append(findings[index])
+            # A missing symbol is an error in some ops and a warning in others. It is one slip, shown as the error.
+            code = "undefined-symbol" if problem.code == "dangling-symbol" else problem.code
+            slip = slips.setdefault(index if problem.duplicate_key is None else (code, problem.duplicate_key), [])
+            slip.insert(0 if slip and problem.is_error and not slip[0][1].is_error else len(slip), findings[index])
     return list(slips.values())
 
 

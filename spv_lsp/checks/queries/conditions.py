@@ -12,6 +12,7 @@ from spv_lsp.checks.queries.call_graph import Stage, function_around, route_to, 
 from spv_lsp.checks.queries.device_shortfalls import stopping
 from spv_lsp.checks.queries.environments import target_environments
 from spv_lsp.checks.queries.module import entry_points, function_named, module_body
+from spv_lsp.checks.queries.origins import is_understood
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.targets.environment import Environment
 from spv_lsp.text.spelling import shortened
@@ -21,7 +22,8 @@ _MOST_CALLS_SHOWN = 8
 
 @query
 def _execution_models(module: Statement, context: Context) -> frozenset[str | None]:
-    return frozenset(entry.parsed.keyword("execution_model") for entry in entry_points(module, context))
+    entries = (entry.parsed for entry in entry_points(module, context))
+    return frozenset(entry.keyword("execution_model") if context.is_valid(entry) else None for entry in entries)
 
 
 def execution_models(op: Statement, context: Context) -> frozenset[str | None]:
@@ -50,6 +52,18 @@ def _kind_around(op: Statement, context: Context) -> str | None:
 FINISHED = where(_kind_around)
 # A finished module that is held to the rules for shaders, from which kernels are exempt.
 SHADER = where(lambda op, context: _kind_around(op, context) == "shader")
+
+
+@query
+def _has_unknown_op(module: Statement, context: Context) -> bool:
+    ops = (op for block in context.blocks(module.regions[0]) for op in context.ops(block))
+    return not all(is_understood(op.parsed) for op in ops)
+
+
+# For a problem that says an op is missing from a module: one that is misspelt or half typed may be meant as that op.
+ALL_OPS_KNOWN = where(
+    lambda op, context: (body := module_body(op)) and body.owner and not _has_unknown_op(body.owner, context)
+)
 
 
 def under(is_affected: Callable[[Environment], bool]) -> Condition:

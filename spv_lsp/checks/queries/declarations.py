@@ -16,6 +16,7 @@ from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType, StructType, Type, walk
+from spv_lsp.targets.specified_ops import decoration_named
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
 
@@ -50,7 +51,8 @@ def own_parts(op: ParsedOp) -> Iterator[Type]:
     """Its `own_types`, and all types inside them."""
     if own_parts not in op.memo:  # a dozen rules ask this of each declaration
         op.memo[own_parts] = [part for root in dict.fromkeys(own_types(op)) for part in walk(root)]
-    return iter(op.memo[own_parts])
+    parts: list[Type] = op.memo[own_parts]
+    return iter(parts)
 
 
 def block_of(pointer: Type | None) -> StructType | None:
@@ -67,6 +69,14 @@ def block_of(pointer: Type | None) -> StructType | None:
 def decoration_key(op: ParsedOp, name: str) -> str | None:
     """The attribute that gives an op a decoration, as it is spelt there: `no_perspective` for NoPerspective."""
     return next((key for key in op.attributes if key.replace("_", "").lower() == name.lower()), None)
+
+
+def lacks_decoration(op: ParsedOp, name: str) -> bool:
+    """False beside an attribute that is no decoration, such as `locaton`. That has its own warning, and may be this."""
+    if decoration_key(op, name) or op.spec is None:
+        return False
+    extra = (key for key in op.attribute_keys if key not in op.spec.attributes and key != "sym_visibility")
+    return all("." in key or decoration_named(key.lower(), op.dialect) for key in extra)
 
 
 def decoration_span(op: ParsedOp, key: str) -> Span:

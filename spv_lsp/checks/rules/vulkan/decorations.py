@@ -13,6 +13,7 @@ from spv_lsp.checks.queries.conditions import VULKAN
 from spv_lsp.checks.queries.declarations import (
     decoration_key,
     decoration_span,
+    lacks_decoration,
     variable_name,
     variable_pointer,
     wanted_resource,
@@ -119,7 +120,7 @@ def _cannot_be_interpolated(op: ParsedOp) -> bool:
     found = content_of(op)
     scalar = found.element if isinstance(found, VectorType) else found
     is_exact = scalar is F64 or (isinstance(scalar, IntegerType) and scalar is not BOOL)
-    return is_exact and storage_class_of(op) == "Input" and not has_decoration(op, "Flat")
+    return is_exact and storage_class_of(op) == "Input" and lacks_decoration(op, "Flat")
 
 
 @context_rule("GlobalVariable", emits=[MISSING_FLAT], when=_cannot_be_interpolated, only_in=VULKAN)

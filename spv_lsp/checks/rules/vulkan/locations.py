@@ -10,7 +10,13 @@ from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import decoration_key, decoration_span, once_for, variable_name
+from spv_lsp.checks.queries.declarations import (
+    decoration_key,
+    decoration_span,
+    lacks_decoration,
+    once_for,
+    variable_name,
+)
 from spv_lsp.checks.queries.global_uses import listed_variables
 from spv_lsp.checks.queries.layout import arrays_around, decoration_number, is_decorated
 from spv_lsp.checks.queries.locations import (
@@ -68,7 +74,7 @@ def _is_users_own(op: ParsedOp) -> bool:
 
 
 def _has_no_location(op: ParsedOp) -> bool:
-    return _is_users_own(op) and not has_decoration(op, "Location")
+    return _is_users_own(op) and lacks_decoration(op, "Location")
 
 
 @context_rule("GlobalVariable", emits=[MISSING_LOCATION], when=_has_no_location, only_in=VULKAN)

@@ -5,16 +5,19 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import block_of, wanted_resource
-from spv_lsp.checks.queries.module import has_decoration, pointer_of
-from spv_lsp.checks.queries.stage_variables import is_built_in
+from spv_lsp.checks.queries.declarations import block_of, lacks_decoration, wanted_resource
+from spv_lsp.checks.queries.module import module_body, pointer_of
+from spv_lsp.checks.queries.stage_variables import content_of, is_built_in, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_type
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
 from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
+from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import PointerType, Type
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import shortened
 
@@ -50,7 +53,7 @@ def _is_no_built_in(op: ParsedOp) -> bool:
 @op_rule("GlobalVariable", emits=[UNBOUND_RESOURCE], when=_is_no_built_in, only_in=VULKAN)
 def unbound_resource(op: ParsedOp) -> Iterator[Problem]:
     pointer = pointer_of(op)
-    is_bound = has_decoration(op, "DescriptorSet") and has_decoration(op, "Binding")
+    is_bound = not (lacks_decoration(op, "DescriptorSet") or lacks_decoration(op, "Binding"))
     if op.symbol and pointer and pointer.storage_class in _BOUND_CLASSES and not (is_bound or wanted_resource(pointer)):
         name = shortened(op.symbol.name)
         message = f"Vulkan needs a descriptor set and a binding for @{name}; add bind(set, binding)"
@@ -68,11 +71,38 @@ def resource_type(op: ParsedOp) -> Iterator[Problem]:
         yield RESOURCE_TYPE.at(op.span_of("type"), message, spec=RESOURCE_TYPE.spec[rule])
 
 
-# Older releases cannot spell Block, so they rely on the one that the serializer adds for an access chain to the struct.
-@op_rule("GlobalVariable", emits=[RESOURCE_TYPE], when=lambda op: STRUCT_DECORATIONS.has(op.dialect), only_in=VULKAN)
-def resource_type_of_array(op: ParsedOp) -> Iterator[Problem]:
-    pointer = pointer_of(op)
-    if pointer and pointer.storage_class in BUFFER_CLASSES and not wanted_resource(pointer) and not block_of(pointer):
+@query
+def _structs_chained_to(function: Statement, context: Context) -> frozenset[Type]:
+    """Those at which an access chain into an array of buffers stops."""
+    uses = (op for ops in context.symbol_uses(function).values() for op in ops if op.parsed.key == "mlir.addressof")
+    chains = (user for op in uses if _lacks_block(op.parsed.result) for user, _ in context.users(op))
+    return frozenset(block for chain in chains if (block := block_of(chain.parsed.result)))
+
+
+@query
+def _implied_blocks(module: Statement, context: Context) -> frozenset[Type]:
+    """The serializer adds Block to each struct that a pointer into a buffer points to. Equal structs are one type."""
+    body = module.regions[0]
+    pointers = (pointer_of(variable.parsed) for variable in context.members(body, "GlobalVariable"))
+    chained = (_structs_chained_to(function, context) for function in context.members(body, "func"))
+    return frozenset[Type](block for pointer in pointers if (block := block_of(pointer))).union(*chained)
+
+
+def _lacks_block(found: Type | None) -> bool:
+    is_buffer = isinstance(found, PointerType) and found.storage_class in BUFFER_CLASSES and not wanted_resource(found)
+    return is_buffer and not block_of(found)
+
+
+# Older releases cannot spell Block, so there is nothing to ask of them.
+@context_rule(
+    "GlobalVariable",
+    emits=[RESOURCE_TYPE],
+    when=lambda op: STRUCT_DECORATIONS.has(op.dialect) and _lacks_block(pointer_of(op)),
+    only_in=VULKAN,
+)
+def resource_type_of_array(op: Statement, context: Context) -> Iterator[Problem]:
+    struct, body = without_array(content_of(op.parsed)), module_body(op)
+    if body and body.owner and struct not in _implied_blocks(body.owner, context):
         message = "in Vulkan the struct in an array of buffers must be a Block; add ', Block' after its members"
-        rule = RESOURCE_TYPE.spec[4 if pointer.storage_class == "Uniform" else 3]
-        yield RESOURCE_TYPE.at(span_of_type(op, without_array(pointer.element)), message, spec=rule)
+        rule = RESOURCE_TYPE.spec[4 if storage_class_of(op.parsed) == "Uniform" else 3]
+        yield RESOURCE_TYPE.at(span_of_type(op.parsed, struct), message, spec=rule)

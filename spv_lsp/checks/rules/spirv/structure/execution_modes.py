@@ -12,7 +12,7 @@ from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries import mode_tables as tables
-from spv_lsp.checks.queries.conditions import VULKAN
+from spv_lsp.checks.queries.conditions import ALL_OPS_KNOWN, VULKAN
 from spv_lsp.checks.queries.global_uses import used_variables
 from spv_lsp.checks.queries.line_edits import adding_below, removing
 from spv_lsp.checks.queries.module import (
@@ -143,7 +143,7 @@ def _misplaced(op: ParsedOp, function: Statement, entries: list[Statement]) -> P
     symbol, mode = function_named(op), op.keyword("execution_mode") or ""
     if symbol and not entries:
         message = f"@{shortened(symbol.name)} is not an entry point, so it cannot have an execution mode"
-        return MISPLACED_EXECUTION_MODE.at(symbol.span, message, duplicate_key=function)
+        return MISPLACED_EXECUTION_MODE.at(symbol.span, message, duplicate_key=function, only_in=ALL_OPS_KNOWN)
     for entry in entries:
         model = entry.parsed.keyword("execution_model")
         if mode in tables.MODELS and model not in tables.MODELS[mode]:
@@ -221,7 +221,7 @@ def _missing(entry: Statement, function: Statement, given: set[str], context: Co
                 f"the {model} entry point {name} needs {need.what}; add {remedy}",
                 at=entry,
                 spec=need.vuid,
-                only_in=VULKAN if need.vuid else None,
+                only_in=VULKAN & ALL_OPS_KNOWN if need.vuid else ALL_OPS_KNOWN,
                 line_fixes=partial(_adding, lines, len(lines) == 1 and not need.values),
             )
 

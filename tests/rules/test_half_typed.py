@@ -1,0 +1,65 @@
+"""One slip in a finished module gives one diagnostic, though the rules for whole modules could find more."""
+
+import pytest
+from marks import analyse
+
+from spv_lsp.text.source import Position, Range
+
+TARGET = "#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, api=Vulkan, #spirv.resource_limits<>>"
+SHADER = f"""\
+spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> attributes {{spirv.target_env = {TARGET}}} {{
+  spirv.GlobalVariable @id {{flat, location = 0 : i32}} : !spirv.ptr<i32, Input>
+  spirv.GlobalVariable @u {{binding = 0 : i32, descriptor_set = 0 : i32}}
+    : !spirv.ptr<!spirv.struct<(f32 [0])>, Uniform>
+  spirv.func @main() "None" {{
+    spirv.Return
+  }}
+  spirv.EntryPoint "Fragment" @main, @id
+  spirv.ExecutionMode @main "OriginUpperLeft"
+}}
+"""
+KERNEL = """\
+spirv.module Physical64 OpenCL requires #spirv.vce<v1.0, [Kernel, Addresses], []> {
+  spirv.func @main(%x: f32) "None" {
+    %y = spirv.CL.exp %x : f32
+    spirv.Return
+  }
+  spirv.EntryPoint "Kernel" @main
+}
+"""
+
+
+def retype(analysis, old, new):
+    """Edit the first place where a text stands, and give the codes that are then shown."""
+    number, line = next((number, line) for number, line in enumerate(analysis.source.lines) if old in line)
+    start = line.index(old)
+    analysis.edit(Range(Position(number, start), Position(number, start + len(old))), new)
+    return [found.code for found in analysis.diagnostics()]
+
+
+@pytest.mark.parametrize(
+    ("text", "right", "wrong", "code"),
+    [
+        (SHADER, "flat", "falt", "unknown-decoration"),
+        (SHADER, "location", "locaton", "unknown-decoration"),
+        (SHADER, "binding", "bindng", "unknown-decoration"),
+        (SHADER, "@main(", "@mian(", "undefined-symbol"),
+        (SHADER, "spirv.EntryPoint", "spirv.EntryPiont", "unknown-op"),
+        (SHADER, "spirv.ExecutionMode", "spirv.ExecutoinMode", "unknown-op"),
+        (SHADER, 'spirv.EntryPoint "Fragment" @main, @id', "spirv.Entr", "unknown-op"),
+        (SHADER, 'spirv.ExecutionMode @main "OriginUpperLeft"', "spirv.Exec", "unknown-op"),
+        (KERNEL, '"Kernel"', '"Kernl"', "unknown-keyword"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_a_typo_gives_one_diagnostic(text, right, wrong, code):
+    analysis = analyse(text)
+    assert analysis.diagnostics() == []
+    assert retype(analysis, right, wrong) == [code]
+    assert retype(analysis, wrong, right) == []
+
+
+def test_a_mode_is_missed_once_the_half_typed_op_is_gone():
+    analysis = analyse(SHADER)
+    retype(analysis, 'spirv.ExecutionMode @main "OriginUpperLeft"', "spirv.Exec")
+    assert retype(analysis, "spirv.Exec", "") == ["missing-execution-mode"]
