@@ -144,7 +144,7 @@ def test_the_status_item_picks_a_preset_and_devices(window, checkout, tmp_path):
         expect(window.status).to_contain_text("runs on 0 of 1")
         assert json.loads(settings.read_text()) == {"spv-lsp.target": "vulkan1.1", "spv-lsp.devices": ["phone.json"]}
         window.page.locator(".codelens-decoration a", has_text="Runs on").click()
-        expect(window.page.locator('.monaco-editor[data-uri^="spv-lsp:"] .view-lines')).to_contain_text("shaderFloat64")
+        expect(window.page.locator('.monaco-editor[data-uri^="spv-lsp:"] .view-lines')).to_contain_text("Example phone")
         expect(window.toasts).to_have_count(0)
 
         window.status.click()

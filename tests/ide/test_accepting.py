@@ -37,6 +37,12 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, Linkage], []> {
     spirv.ReturnValue %y : i32
   }
 }
+gpu.module @k [#spirv.target_env<#spirv.vce<v1.0, [Shader], []>, #spirv.resource_limits<>>] {
+  gpu.func @g(%x: f32) kernel {
+    %y = arith.addf %x, %x fastmath<fast> : f32
+    gpu.return
+  }
+}
 """
 FILES = {
     "kernel": KERNEL,

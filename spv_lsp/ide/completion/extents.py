@@ -24,7 +24,9 @@ def fitted(item: Item, site: Site) -> Item | None:
         return item._replace(tail=_length(_string(after)))
     if item.kind == "type" and after.startswith("("):  # a function's type
         return item._replace(tail=len(text)) if not word and after.startswith(text) else None
-    if after.startswith("<") and (item.kind in ("type", "attribute", "literal") or text.startswith("<")):
+    # A format's own word, such as the `fastmath` of `fastmath<fast>`, stands before its brackets and does not own them.
+    is_value = item.kind in ("type", "attribute") or text.startswith("<") or text in ("true", "false", "dense")
+    if after.startswith("<") and is_value:
         if item.snippet.startswith(f"{item.label}<"):
             return item._replace(snippet="")
         tail = _bracketed(after)
