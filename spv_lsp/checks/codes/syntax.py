@@ -1,4 +1,4 @@
-"""The codes of the parser, and those about a whole file."""
+"""The codes of the parser, and those about a whole file or its settings."""
 
 from __future__ import annotations
 
@@ -151,4 +151,10 @@ INTERNAL_ERROR = Code(
     Severity.WARNING,
     """spv-lsp failed here, which is its own fault and says nothing about the file. The file is not checked in full, so
     `spv-lsp check` exits with 2. Please report the message; in an editor, the server's log has the traceback.""",
+)
+BAD_SETTING = Code(
+    "bad-setting",
+    Severity.WARNING,
+    """A key or a value in `spv-lsp.toml` or in the editor's settings cannot be used, and is ignored. If the file is not
+    valid TOML, all of it is. The editor shows this on the settings file, until the mistake is mended.""",
 )
