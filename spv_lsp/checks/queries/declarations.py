@@ -1,22 +1,17 @@
-"""What a module declares: the types that ops bring in, the decorations of variables, and its capabilities."""
+"""What a module declares: its variables and buffers, and the types that ops bring in."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Hashable, Iterator
 from dataclasses import replace
-from functools import cache
 
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Condition, where
+from spv_lsp.checks.api.problem import Condition
 from spv_lsp.checks.queries.layout import is_decorated
 from spv_lsp.checks.queries.module import module_body, pointer_of
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
-from spv_lsp.dialect.model import Version
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType, StructType, Type, walk
-from spv_lsp.targets.specified_ops import decoration_named
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
 
@@ -64,97 +59,6 @@ def block_of(pointer: Type | None) -> StructType | None:
         return None
     is_implied = struct is pointer.element and pointer.storage_class in BLOCK_CLASSES
     return struct if is_implied or is_decorated(struct, "Block") else None
-
-
-def decoration_key(op: ParsedOp, name: str) -> str | None:
-    """The attribute that gives an op a decoration, as it is spelt there: `no_perspective` for NoPerspective."""
-    return next((key for key in op.attributes if key.replace("_", "").lower() == name.lower()), None)
-
-
-def lacks_decoration(op: ParsedOp, name: str) -> bool:
-    """False beside an attribute that is no decoration, such as `locaton`. That has its own warning, and may be this."""
-    if decoration_key(op, name) or op.spec is None:
-        return False
-    extra = (key for key in op.attribute_keys if key not in op.spec.attributes and key != "sym_visibility")
-    return all("." in key or decoration_named(key.lower(), op.dialect) for key in extra)
-
-
-def decoration_span(op: ParsedOp, key: str) -> Span:
-    return op.attribute_keys.get(key) or op.span_of(key)
-
-
-@query
-def _required(module: Statement, context: Context) -> frozenset[str] | None:
-    requires = context.requires(module)
-    return requires.capabilities if requires and requires.is_whole else None
-
-
-def required_capabilities(op: Statement, context: Context) -> frozenset[str] | None:
-    """Those that the `requires` of the module around an op lists or implies. None while that is not written."""
-    body = module_body(op)
-    return _required(body.owner, context) if body and body.owner else None
-
-
-@cache
-def _requiring_any(capabilities: tuple[str, ...], wanted: bool) -> Condition:
-    """The answer is cached on its own, so an edit of other capabilities checks no op again that has asked this."""
-
-    @query
-    def holds(module: Statement, context: Context) -> bool:
-        found = _required(module, context)
-        return found is not None and found.isdisjoint(capabilities) != wanted
-
-    return where(lambda op, context: (body := module_body(op)) and body.owner and holds(body.owner, context))
-
-
-def requiring(capability: str) -> Condition:
-    return _requiring_any((capability,), True)
-
-
-def not_requiring(*capabilities: str) -> Condition:
-    """The module has `requires`, with none of these."""
-    return _requiring_any(capabilities, False)
-
-
-@query
-def _version(module: Statement, context: Context) -> Version | None:
-    requires = context.requires(module)
-    return requires.version if requires else None
-
-
-def requiring_version(is_affected: Callable[[Version], bool]) -> Condition:
-    """The module has `requires`, with such a version of SPIR-V."""
-
-    def holds(op: Statement, context: Context) -> bool:
-        body = module_body(op)
-        version = _version(body.owner, context) if body and body.owner else None
-        return version is not None and is_affected(version)
-
-    return where(holds)
-
-
-def with_model(name: str, keyword: str) -> Condition:
-    """The module has this "addressing_model" or "memory_model"."""
-    return where(lambda op, context: module_model(op, name, context) == keyword)
-
-
-@query
-def _models(module: Statement, context: Context) -> dict[str, str | None]:
-    return {name: module.parsed.keyword(name) for name in ("addressing_model", "memory_model")}
-
-
-def module_model(op: Statement, name: str, context: Context) -> str | None:
-    body = module_body(op)
-    return _models(body.owner, context)[name] if body and body.owner else None
-
-
-# Under these models a pointer has no address, unless it points into PhysicalStorageBuffer.
-LOGICAL = with_model("addressing_model", "Logical") | with_model("addressing_model", "PhysicalStorageBuffer64")
-
-
-def before(version: Version) -> Condition:
-    """The module's `requires` has a lower version of SPIR-V."""
-    return requiring_version(lambda found: found < version)
 
 
 def once_for(subject: Hashable) -> Condition:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from spv_lsp.checks.queries.declarations import decoration_key
+from spv_lsp.checks.queries.decorations import decoration_key
 from spv_lsp.checks.queries.layout import arrays_around, decoration_number, innermost_first
 from spv_lsp.checks.queries.stage_variables import content_of, is_arrayed
 from spv_lsp.checks.queries.types import components

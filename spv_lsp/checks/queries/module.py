@@ -61,11 +61,6 @@ def awaits_lowering(function: Statement) -> bool:
     return not parsed.is_verifiable or f"{parsed.dialect.prefix}.entry_point_abi" in parsed.attributes
 
 
-def has_decoration(op: ParsedOp, name: str) -> bool:
-    """The serializer takes `descriptor_set`, `descriptorSet` and `DescriptorSet` alike."""
-    return any(key.replace("_", "").lower() == name.lower() for key in op.attributes)
-
-
 def built_in_of(op: ParsedOp) -> StringAttr | None:
     name = op.attributes.get("built_in")
     return name if isinstance(name, StringAttr) else None

@@ -19,6 +19,7 @@ from spv_lsp.model.types import (
 )
 
 BUFFER_CLASSES = ("StorageBuffer", "Uniform", "PushConstant")
+RESOURCE_CLASSES = ("StorageBuffer", "Uniform", "UniformConstant")  # a variable in these has a binding
 READ_ONLY_CLASSES = ("Input", "UniformConstant", "PushConstant", "ShaderRecordBufferKHR")
 _ATOMIC_NAMES = """And CompareExchange CompareExchangeWeak Exchange IAdd IDecrement IIncrement ISub Or SMax SMin UMax
     UMin Xor"""
@@ -32,6 +33,10 @@ def is_physical(found: Type) -> bool:
 
 def pointee(found: Type) -> Type:
     return found.element if isinstance(found, PointerType) else UNKNOWN
+
+
+def storage_class_in(found: Type) -> str | None:
+    return found.storage_class if isinstance(found, PointerType) else None
 
 
 def bits_of(found: Type) -> int | None:

@@ -10,8 +10,9 @@ from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.codes.environments import BUILT_IN_TYPE
 from spv_lsp.checks.queries.conditions import FINISHED, OPENCL
-from spv_lsp.checks.queries.declarations import TYPE_SOURCES, once_for, own_parts, requiring, with_model
+from spv_lsp.checks.queries.declarations import TYPE_SOURCES, once_for, own_parts
 from spv_lsp.checks.queries.module import built_in_of, function_named
+from spv_lsp.checks.queries.module_head import requiring, with_model
 from spv_lsp.checks.queries.stage_variables import content_of, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_type
 from spv_lsp.checks.queries.types import contents

@@ -9,12 +9,13 @@ from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.codes.serializer import UNWRITABLE_TYPE
 from spv_lsp.checks.queries.conditions import FINISHED
-from spv_lsp.checks.queries.declarations import not_requiring, once_for
+from spv_lsp.checks.queries.declarations import BLOCK_CLASSES, once_for
 from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
 from spv_lsp.checks.queries.leading_ops import leading_ops
 from spv_lsp.checks.queries.module import is_module, module_body
+from spv_lsp.checks.queries.module_head import not_requiring
 from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import BUFFER_CLASSES, pointee
+from spv_lsp.checks.queries.types import pointee, signless
 from spv_lsp.checks.queries.wording import shown
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
@@ -33,7 +34,6 @@ from spv_lsp.model.types import (
     VectorType,
 )
 
-_BLOCK_CLASSES = (*BUFFER_CLASSES, "PhysicalStorageBuffer")
 # The capabilities with which a kind of type may have any size.
 _ANY_SIZE = {"int": "ArbitraryPrecisionIntegersINTEL", "vector": "VectorAnyINTEL"}
 
@@ -60,7 +60,7 @@ def _foreign_types(op: ParsedOp) -> Iterator[Problem]:
 
 def _block_target(found: Type) -> StructType | None:
     """The struct to which the serializer adds Block when it writes this type."""
-    if not isinstance(found, PointerType) or found.storage_class not in _BLOCK_CLASSES:
+    if not isinstance(found, PointerType) or found.storage_class not in BLOCK_CLASSES:
         return None
     struct = found.element
     return struct if isinstance(struct, StructType) and Decoration("Block") not in struct.decorations else None
@@ -99,19 +99,13 @@ def unwritable_type_of_link(op: ParsedOp) -> Iterator[Problem]:
         yield UNWRITABLE_TYPE.at(link_span, f"{fault}; keep the address in an i64, and convert that")
 
 
-def _signless(found: Type) -> Type:
+def _as_written(found: Type) -> Type:
     """As the serializer writes a scalar, a vector or a signature."""
-    if isinstance(found, IntegerType) and found.sign == "ui":
-        return IntegerType(found.width)
     if isinstance(found, VectorType):
-        return VectorType(found.shape, _signless(found.element), found.scalable)
+        return VectorType(found.shape, signless(found.element), found.scalable)
     if isinstance(found, FunctionType):
-        return FunctionType(_signless_scalars(found.inputs), _signless_scalars(found.results))
-    return found
-
-
-def _signless_scalars(types: tuple[Type, ...]) -> tuple[Type, ...]:
-    return tuple(_signless(one) if isinstance(one, IntegerType) else one for one in types)
+        return FunctionType(tuple(map(signless, found.inputs)), tuple(map(signless, found.results)))
+    return signless(found)
 
 
 def _is_declared_once(found: Type) -> bool:
@@ -121,7 +115,7 @@ def _is_declared_once(found: Type) -> bool:
 def _unsigned_types(op: ParsedOp) -> list[Type]:
     if not op.is_spirv or not (op.aliases or "ui" in op.template):
         return []
-    return [found for found in declared_types(op) if _is_declared_once(found) and _signless(found) is not found]
+    return [found for found in declared_types(op) if _is_declared_once(found) and _as_written(found) is not found]
 
 
 @query
@@ -139,7 +133,7 @@ def _spellings(module: Statement, context: Context) -> dict[Type, list[Type]]:
         types.update(filter(_is_declared_once, declared_types(op.parsed)))
     spellings: dict[Type, list[Type]] = {}
     for found in sorted(types, key=str):
-        spellings.setdefault(_signless(found), []).append(found)
+        spellings.setdefault(_as_written(found), []).append(found)
     return {written: alike for written, alike in spellings.items() if len(alike) > 1}
 
 
@@ -148,7 +142,7 @@ def unwritable_type_when_unsigned(op: Statement, context: Context) -> Iterator[P
     body = module_body(op)
     spellings = _spellings(body.owner, context) if body and body.owner else {}
     for found in _unsigned_types(op.parsed):
-        if other := next((one for one in spellings.get(_signless(found), ()) if one is not found), None):
+        if other := next((one for one in spellings.get(_as_written(found), ()) if one is not found), None):
             fault = f"the serializer writes {shown(found)} just like {shown(other)}, which this module has too"
             message = f"{fault}, and no type may be declared twice; use one of them throughout"
             yield UNWRITABLE_TYPE.at(span_of_type(op.parsed, found), message, duplicate_key=(body, found))

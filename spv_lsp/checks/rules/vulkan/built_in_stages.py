@@ -10,9 +10,10 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.queries.call_graph import Stage, function_around, stages_of
 from spv_lsp.checks.queries.conditions import VULKAN, reached_from
-from spv_lsp.checks.queries.declarations import once_for, required_capabilities
+from spv_lsp.checks.queries.declarations import once_for
 from spv_lsp.checks.queries.global_uses import stages_using
 from spv_lsp.checks.queries.module import function_named, mode_values, module_body
+from spv_lsp.checks.queries.module_head import required_capabilities
 from spv_lsp.checks.queries.stage_variables import (
     ARRAYED,
     INPUT_AND_OUTPUT,

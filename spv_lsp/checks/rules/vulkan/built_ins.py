@@ -8,7 +8,7 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.codes.environments import BUILT_IN_DECLARATION, BUILT_IN_TYPE, standalone
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import decoration_key, decoration_span
+from spv_lsp.checks.queries.decorations import decoration_key, decoration_span
 from spv_lsp.checks.queries.stage_variables import (
     DeclaredBuiltIn,
     adding_decoration,

@@ -10,16 +10,9 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import (
-    decoration_key,
-    decoration_span,
-    lacks_decoration,
-    variable_name,
-    variable_pointer,
-    wanted_resource,
-)
+from spv_lsp.checks.queries.declarations import variable_name, variable_pointer, wanted_resource
+from spv_lsp.checks.queries.decorations import decoration_key, decoration_span, has_decoration, lacks_decoration
 from spv_lsp.checks.queries.layout import arrays_around, is_decorated
-from spv_lsp.checks.queries.module import has_decoration
 from spv_lsp.checks.queries.stage_variables import (
     INPUT_AND_OUTPUT,
     adding_decoration,
@@ -29,6 +22,7 @@ from spv_lsp.checks.queries.stage_variables import (
     storage_class_of,
 )
 from spv_lsp.checks.queries.type_spans import span_of_member
+from spv_lsp.checks.queries.types import RESOURCE_CLASSES
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
@@ -58,14 +52,13 @@ MISSING_FLAT = Code(
 
 _INTERPOLATIONS = ("Flat", "NoPerspective")  # the serializer writes neither Sample nor Centroid
 _OF_RAYS = ("RayPayloadKHR", "IncomingRayPayloadKHR", "HitAttributeKHR", "CallableDataKHR", "IncomingCallableDataKHR")
-_RESOURCES = ("StorageBuffer", "Uniform", "UniformConstant")
 # The storage classes that messages name, any further ones, and the rule.
 _ALLOWED_IN: dict[str, tuple[tuple[str, ...], tuple[str, ...], str]] = {
     "Location": (INPUT_AND_OUTPUT, (*_OF_RAYS, "ShaderRecordBufferKHR"), standalone("Location-06672")),
     **dict.fromkeys(_INTERPOLATIONS, (INPUT_AND_OUTPUT, (), standalone("Flat-04670"))),
     "Invariant": (INPUT_AND_OUTPUT, (), standalone("Invariant-04677")),
     "Index": (("Output",), (), "Vulkan#interfaces-fragmentoutput"),
-    **dict.fromkeys(("DescriptorSet", "Binding"), (_RESOURCES, (), standalone("DescriptorSet-06491"))),
+    **dict.fromkeys(("DescriptorSet", "Binding"), (RESOURCE_CLASSES, (), standalone("DescriptorSet-06491"))),
 }
 _NOT_INTERPOLATED = {"Input": ("Vertex", "Flat-06202"), "Output": ("Fragment", "Flat-06201")}
 
@@ -78,7 +71,7 @@ def decoration_not_in_vulkan(op: ParsedOp) -> Iterator[Problem]:
     found = pointer.storage_class
     for name, (classes, further, rule) in _ALLOWED_IN.items():
         if found not in classes + further and (key := decoration_key(op, name)):
-            subject = "a binding" if classes is _RESOURCES else name
+            subject = "a binding" if classes is RESOURCE_CLASSES else name
             message = f"in Vulkan {subject} is only for a variable in {listing(classes)}, not in {found}"
             yield DECORATION_NOT_IN_VULKAN.at(decoration_span(op, key), message, spec=rule)
             return

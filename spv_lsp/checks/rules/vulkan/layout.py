@@ -8,15 +8,7 @@ from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Condition, Problem, where
 from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.queries.conditions import SHADER, VULKAN, under
-from spv_lsp.checks.queries.declarations import (
-    block_of,
-    not_requiring,
-    once_for,
-    own_types,
-    required_capabilities,
-    requiring,
-    requiring_version,
-)
+from spv_lsp.checks.queries.declarations import block_of, once_for, own_types
 from spv_lsp.checks.queries.layout import (
     ALL_RULES,
     SCALAR,
@@ -28,6 +20,7 @@ from spv_lsp.checks.queries.layout import (
     standard_rules,
 )
 from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, Buffer, Fault, buffers_of, first_fault, layout_gap
+from spv_lsp.checks.queries.module_head import not_requiring, required_capabilities, requiring, requiring_version
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type, stride_in
 from spv_lsp.checks.queries.types import contents, image_in
 from spv_lsp.model.parsed_op import ParsedOp

@@ -10,13 +10,8 @@ from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import (
-    decoration_key,
-    decoration_span,
-    lacks_decoration,
-    once_for,
-    variable_name,
-)
+from spv_lsp.checks.queries.declarations import once_for, variable_name
+from spv_lsp.checks.queries.decorations import decoration_key, decoration_span, has_decoration, lacks_decoration
 from spv_lsp.checks.queries.global_uses import listed_variables
 from spv_lsp.checks.queries.layout import arrays_around, decoration_number, is_decorated
 from spv_lsp.checks.queries.locations import (
@@ -28,7 +23,7 @@ from spv_lsp.checks.queries.locations import (
     located_type,
     slots_of,
 )
-from spv_lsp.checks.queries.module import has_decoration, interface_of
+from spv_lsp.checks.queries.module import interface_of
 from spv_lsp.checks.queries.stage_variables import (
     INPUT_AND_OUTPUT,
     content_of,

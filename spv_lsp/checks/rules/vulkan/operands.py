@@ -9,7 +9,8 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import VULKAN, under
-from spv_lsp.checks.queries.declarations import keyword_span, with_model
+from spv_lsp.checks.queries.declarations import keyword_span
+from spv_lsp.checks.queries.module_head import with_model
 from spv_lsp.checks.queries.wording import type_span
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import IntegerType, scalar_of

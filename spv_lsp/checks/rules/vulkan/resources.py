@@ -9,11 +9,12 @@ from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import block_of, lacks_decoration, wanted_resource
+from spv_lsp.checks.queries.declarations import block_of, wanted_resource
+from spv_lsp.checks.queries.decorations import lacks_decoration
 from spv_lsp.checks.queries.module import module_body, pointer_of
 from spv_lsp.checks.queries.stage_variables import content_of, is_built_in, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
+from spv_lsp.checks.queries.types import BUFFER_CLASSES, RESOURCE_CLASSES, without_array
 from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
@@ -42,8 +43,6 @@ RESOURCE_TYPE = Code(
     ],
 )
 
-_BOUND_CLASSES = ("StorageBuffer", "Uniform", "UniformConstant")
-
 
 def _is_no_built_in(op: ParsedOp) -> bool:
     """A built-in in the storage class of a resource has a code of its own."""
@@ -53,8 +52,8 @@ def _is_no_built_in(op: ParsedOp) -> bool:
 @op_rule("GlobalVariable", emits=[UNBOUND_RESOURCE], when=_is_no_built_in, only_in=VULKAN)
 def unbound_resource(op: ParsedOp) -> Iterator[Problem]:
     pointer = pointer_of(op)
-    is_bound = not (lacks_decoration(op, "DescriptorSet") or lacks_decoration(op, "Binding"))
-    if op.symbol and pointer and pointer.storage_class in _BOUND_CLASSES and not (is_bound or wanted_resource(pointer)):
+    is_resource = pointer and pointer.storage_class in RESOURCE_CLASSES and not wanted_resource(pointer)
+    if op.symbol and is_resource and (lacks_decoration(op, "DescriptorSet") or lacks_decoration(op, "Binding")):
         name = shortened(op.symbol.name)
         message = f"Vulkan needs a descriptor set and a binding for @{name}; add bind(set, binding)"
         yield UNBOUND_RESOURCE.at(op.symbol.span, message)

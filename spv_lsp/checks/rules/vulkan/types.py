@@ -10,18 +10,12 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import (
-    TYPE_SOURCES,
-    block_of,
-    not_requiring,
-    once_for,
-    own_parts,
-    variable_pointer,
-)
+from spv_lsp.checks.queries.declarations import TYPE_SOURCES, block_of, once_for, own_parts, variable_pointer
 from spv_lsp.checks.queries.layout import arrays_around, is_decorated
+from spv_lsp.checks.queries.module_head import not_requiring
 from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, content_of, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
-from spv_lsp.checks.queries.types import contents, image_in, is_physical, without_array
+from spv_lsp.checks.queries.types import RESOURCE_CLASSES, contents, image_in, is_physical, without_array
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, RuntimeArrayType, StructType, Type
 from spv_lsp.text.diagnostic import Severity
@@ -39,7 +33,6 @@ TYPE_NOT_IN_VULKAN = Code(
 )
 
 _WITH_RUNTIME_ARRAYS = ("StorageBuffer", "PhysicalStorageBuffer", "Uniform")
-_ARRAYS_OF_RESOURCES = ("StorageBuffer", "Uniform", "UniformConstant")
 _ONLY_LAST = "in Vulkan a runtime array can only be the last member of a buffer's struct"
 
 
@@ -52,7 +45,7 @@ def _variable_fault(op: ParsedOp) -> Problem | None:
     if pointer is None:
         return None
     found, storage_class = pointer.element, pointer.storage_class
-    if isinstance(found, RuntimeArrayType) and storage_class not in _ARRAYS_OF_RESOURCES:
+    if isinstance(found, RuntimeArrayType) and storage_class not in RESOURCE_CLASSES:
         message = f"in Vulkan a variable in {storage_class} cannot be a runtime array; give the array a length"
         return TYPE_NOT_IN_VULKAN.at(span_of_type(op, found), message)
     struct = without_array(found)

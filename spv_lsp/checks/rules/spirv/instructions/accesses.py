@@ -10,15 +10,13 @@ from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.declarations import (
-    LOGICAL,
-)
-from spv_lsp.checks.queries.types import ATOMICS, READ_ONLY_CLASSES, contents, is_physical, pointee
+from spv_lsp.checks.queries.module_head import LOGICAL
+from spv_lsp.checks.queries.types import ATOMICS, READ_ONLY_CLASSES, contents, is_physical, pointee, storage_class_in
 from spv_lsp.checks.queries.wording import name_of, result_span, shown
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp, Use
-from spv_lsp.model.types import FloatType, IntegerType, PointerType, RuntimeArrayType, Type
+from spv_lsp.model.types import FloatType, IntegerType, RuntimeArrayType, Type
 from spv_lsp.text.diagnostic import Fix, Severity
 from spv_lsp.text.source import TextEdit
 from spv_lsp.text.span import Span
@@ -66,10 +64,6 @@ _FOR_ATOMICS = (*_SHARED, "AtomicCounter", "TaskPayloadWorkgroupEXT")
 
 def _pointers(op: ParsedOp) -> list[Use]:
     return op.uses[: 2 if op.key == "CopyMemory" else 1]
-
-
-def _storage_class(use: Use) -> str | None:
-    return use.type.storage_class if isinstance(use.type, PointerType) else None
 
 
 def _largest_scalar(of: Type) -> int:
@@ -127,7 +121,7 @@ def missing_alignment(op: ParsedOp) -> Iterator[Problem]:
 @op_rule(*_OPERANDS, emits=[UNSHARED_MEMORY], only_in=FINISHED)
 def unshared_memory_of_access(op: ParsedOp) -> Iterator[Problem]:
     name = next((name for name in _OPERANDS[op.key] if "NonPrivatePointer" in op.keywords(name)), None)
-    unshared = [found for use in _pointers(op) if (found := _storage_class(use)) and found not in _SHARED]
+    unshared = [found for use in _pointers(op) if (found := storage_class_in(use.type)) and found not in _SHARED]
     if name and unshared:
         message = f"NonPrivatePointer is for memory in {listing(_SHARED)}, not in {unshared[0]}; remove it"
         yield UNSHARED_MEMORY.at(op.span_of(name), message, spec=UNSHARED_MEMORY.spec[1])
@@ -136,7 +130,7 @@ def unshared_memory_of_access(op: ParsedOp) -> Iterator[Problem]:
 @op_rule(*ATOMICS, emits=[UNSHARED_MEMORY], only_in=FINISHED)
 def unshared_memory_of_atomic(op: ParsedOp) -> Iterator[Problem]:
     pointer = op.operands["pointer"][0]
-    found = _storage_class(pointer)
+    found = storage_class_in(pointer.type)
     if found and found not in (*_FOR_ATOMICS, *READ_ONLY_CLASSES):
         message = f"{op.name} needs memory that invocations share, such as Workgroup or StorageBuffer, not {found}"
         yield UNSHARED_MEMORY.at(pointer.span, message, only_in=SHADER if found == "Function" else None)

@@ -16,15 +16,9 @@ from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.attributes import dictionaries
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.declarations import (
-    TYPE_SOURCES,
-    before,
-    block_of,
-    once_for,
-    own_parts,
-    with_model,
-)
+from spv_lsp.checks.queries.declarations import TYPE_SOURCES, block_of, once_for, own_parts
 from spv_lsp.checks.queries.layout import is_decorated
+from spv_lsp.checks.queries.module_head import before, with_model
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_word
 from spv_lsp.checks.queries.types import without_array
 from spv_lsp.checks.queries.wording import name_of, shown

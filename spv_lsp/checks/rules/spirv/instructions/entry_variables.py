@@ -9,9 +9,11 @@ from spv_lsp.checks.api.problem import Condition, Problem, Related
 from spv_lsp.checks.api.rule import context_rule
 from spv_lsp.checks.codes.environments import BUILT_IN_DECLARATION, CONFLICTING_VARIABLES, standalone
 from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
-from spv_lsp.checks.queries.declarations import before, block_of, requiring, variable_name
+from spv_lsp.checks.queries.declarations import block_of, variable_name
+from spv_lsp.checks.queries.decorations import has_decoration
 from spv_lsp.checks.queries.global_uses import entry_points_by_use, listed_variables
-from spv_lsp.checks.queries.module import has_decoration, interface_of, pointer_of
+from spv_lsp.checks.queries.module import interface_of, pointer_of
+from spv_lsp.checks.queries.module_head import before, requiring
 from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, built_ins_of, storage_class_of
 from spv_lsp.checks.queries.wording import defined_here
 from spv_lsp.ir.nodes import Statement

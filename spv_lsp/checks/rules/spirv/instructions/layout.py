@@ -15,12 +15,12 @@ from spv_lsp.checks.queries.declarations import (
     block_of,
     once_for,
     own_parts,
-    requiring,
     variable_name,
 )
 from spv_lsp.checks.queries.layout import arrays_around, is_decorated
 from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, buffers_of, layout_gap
 from spv_lsp.checks.queries.module import module_body, pointer_of
+from spv_lsp.checks.queries.module_head import requiring
 from spv_lsp.checks.queries.type_spans import span_of_type, stride_in
 from spv_lsp.checks.queries.types import contents, pointee
 from spv_lsp.checks.queries.wording import result_span

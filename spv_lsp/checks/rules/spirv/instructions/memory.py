@@ -9,14 +9,22 @@ from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
-from spv_lsp.checks.queries.module import has_decoration, pointer_of
+from spv_lsp.checks.queries.decorations import has_decoration
+from spv_lsp.checks.queries.layout import is_decorated
+from spv_lsp.checks.queries.module import pointer_of
 from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import ATOMICS, BUFFER_CLASSES, READ_ONLY_CLASSES, contents, without_array
+from spv_lsp.checks.queries.types import (
+    ATOMICS,
+    BUFFER_CLASSES,
+    READ_ONLY_CLASSES,
+    contents,
+    storage_class_in,
+    without_array,
+)
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import (
     BOOL,
-    Member,
     PointerType,
     StructType,
 )
@@ -42,22 +50,18 @@ _EXTERNAL = (*BUFFER_CLASSES, "Input", "Output", "Image", "AtomicCounter", "Shad
 _LONGEST_CHAIN = 16
 
 
-def _storage_class(pointer: Use) -> str:
-    return pointer.type.storage_class if isinstance(pointer.type, PointerType) else ""
-
-
 @op_rule("Store", *ATOMICS, emits=[READ_ONLY_STORAGE], only_in=FINISHED)
 def read_only_storage(op: ParsedOp) -> Iterator[Problem]:
     pointer = op.operands["ptr" if op.key == "Store" else "pointer"][0]
-    if _storage_class(pointer) in READ_ONLY_CLASSES:
-        message = f"{op.name} cannot write here: the storage class {_storage_class(pointer)} is read-only"
+    if (found := storage_class_in(pointer.type)) in READ_ONLY_CLASSES:
+        message = f"{op.name} cannot write here: the storage class {found} is read-only"
         yield READ_ONLY_STORAGE.at(pointer.span, message)
 
 
 @context_rule(
     "Store",
     emits=[READ_ONLY_STORAGE],
-    when=lambda op: _storage_class(op.operands["ptr"][0]) == "Uniform",
+    when=lambda op: storage_class_in(op.type_of("ptr")) == "Uniform",
     only_in=VULKAN,
 )
 def read_only_storage_in_uniform(op: Statement, context: Context) -> Iterator[Problem]:
@@ -75,7 +79,7 @@ def _is_in_uniform_block(op: Statement, pointer: Use, context: Context) -> bool:
             return False
         if source.parsed.key == "mlir.addressof":
             buffer = without_array(source.parsed.result.element)
-            return isinstance(buffer, StructType) and all(one.name != "BufferBlock" for one in buffer.decorations)
+            return isinstance(buffer, StructType) and not is_decorated(buffer, "BufferBlock")
         if not source.parsed.key.endswith("AccessChain") or not source.parsed.uses:
             return False
         op, pointer = source, source.parsed.uses[0]
@@ -88,7 +92,7 @@ def _exposes_bool(op: ParsedOp) -> bool:
         return False
     parts = list(contents(pointer.element))
     members = (member for part in parts if isinstance(part, StructType) for member in part.members)
-    is_built_in = has_decoration(op, "BuiltIn") or any("BuiltIn" in _decorations(member) for member in members)
+    is_built_in = has_decoration(op, "BuiltIn") or any(is_decorated(member, "BuiltIn") for member in members)
     return BOOL in parts and not is_built_in
 
 
@@ -98,7 +102,3 @@ def bool_in_interface(op: ParsedOp) -> Iterator[Problem]:
     if pointer and _exposes_bool(op):
         message = f"a bool (i1) has no defined size, so it cannot be in {pointer.storage_class}; use an integer"
         yield BOOL_IN_INTERFACE.at(span_of_type(op, BOOL), message)
-
-
-def _decorations(member: Member) -> set[str]:
-    return {decoration.name for decoration in member.decorations}

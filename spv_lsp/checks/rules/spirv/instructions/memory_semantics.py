@@ -11,7 +11,8 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import op_rule
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
-from spv_lsp.checks.queries.declarations import keyword_span, with_model
+from spv_lsp.checks.queries.declarations import keyword_span
+from spv_lsp.checks.queries.module_head import with_model
 from spv_lsp.checks.queries.types import ATOMICS, BARRIERS
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp

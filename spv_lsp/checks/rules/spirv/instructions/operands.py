@@ -9,7 +9,7 @@ from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.declarations import before
+from spv_lsp.checks.queries.module_head import before
 from spv_lsp.checks.queries.origins import must_come_from
 from spv_lsp.checks.queries.types import bits_of, components, pointee, signless
 from spv_lsp.checks.queries.wording import must_be, name_of, role, shown, type_span

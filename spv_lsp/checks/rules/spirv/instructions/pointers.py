@@ -10,14 +10,8 @@ from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.branches import branches_to
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.declarations import (
-    LOGICAL,
-    not_requiring,
-    once_for,
-    requiring,
-    variable_pointer,
-    with_model,
-)
+from spv_lsp.checks.queries.declarations import once_for, variable_pointer
+from spv_lsp.checks.queries.module_head import LOGICAL, not_requiring, requiring, with_model
 from spv_lsp.checks.queries.type_spans import span_of_type
 from spv_lsp.checks.queries.types import contents, is_physical, pointee, without_array
 from spv_lsp.checks.queries.wording import name_of, shown

@@ -7,17 +7,17 @@ from typing import NamedTuple
 
 from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Condition, Problem, Related, where
+from spv_lsp.checks.api.problem import Condition, Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.call_graph import calls_in, entry_points_of, function_around, stages_of
 from spv_lsp.checks.queries.conditions import VULKAN, reached_from
 from spv_lsp.checks.queries.global_uses import variables_in
 from spv_lsp.checks.queries.mode_tables import LINEAR_GROUPS, MESH_MODELS, QUAD_GROUPS, TASK_MODELS
 from spv_lsp.checks.queries.module import function_named, mode_values, module_body, pointer_of
-from spv_lsp.checks.queries.types import image_in
+from spv_lsp.checks.queries.module_head import before
+from spv_lsp.checks.queries.types import image_in, storage_class_in
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import PointerType
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import listing
 
@@ -89,7 +89,6 @@ _OPS = {
 }
 _GROUPABLE = ("GLCompute", "TaskEXT", "MeshEXT")
 _EARLY_BARRIERS = ("TessellationControl", "GLCompute", "Kernel", *_MESHING)
-_BEFORE_1_3 = where(lambda op, context: (found := context.requires(op)) and (found.version or (1, 3)) < (1, 3))
 
 
 def _outside(*models: str) -> Condition:
@@ -121,7 +120,7 @@ def op_not_in_stage_for_subpass(op: ParsedOp) -> Iterator[Problem]:
         yield OP_NOT_IN_STAGE.at(None, "only Fragment entry points can read an image of SubpassData")
 
 
-@op_rule("ControlBarrier", emits=[OP_NOT_IN_STAGE], only_in=_outside(*_EARLY_BARRIERS) & _BEFORE_1_3)
+@op_rule("ControlBarrier", emits=[OP_NOT_IN_STAGE], only_in=_outside(*_EARLY_BARRIERS) & before((1, 3)))
 def op_not_in_stage_as_barrier(op: ParsedOp) -> Iterator[Problem]:
     yield OP_NOT_IN_STAGE.at(None, f"before SPIR-V 1.3, {op.name} is only for {_shaders(_EARLY_BARRIERS[:3], op)}")
 
@@ -145,8 +144,7 @@ def storage_class_not_in_stage(function: Statement, context: Context) -> Iterato
 
 @op_rule("Store", emits=[STORAGE_CLASS_NOT_IN_STAGE], only_in=reached_from(lambda stage: stage.model in _HITS))
 def storage_class_not_in_stage_for_store(op: ParsedOp) -> Iterator[Problem]:
-    pointer = op.type_of("ptr")
-    if isinstance(pointer, PointerType) and pointer.storage_class == "HitAttributeKHR":
+    if storage_class_in(op.type_of("ptr")) == "HitAttributeKHR":
         message = "only IntersectionKHR entry points can write to HitAttributeKHR"
         yield STORAGE_CLASS_NOT_IN_STAGE.at(op.operands["ptr"][0].span, message, spec=_WRITTEN_HIT)
 
@@ -155,8 +153,7 @@ def storage_class_not_in_stage_for_store(op: ParsedOp) -> Iterator[Problem]:
     "Load", emits=[STORAGE_CLASS_NOT_IN_STAGE], only_in=reached_from(lambda stage: stage.model == "MeshEXT") & VULKAN
 )
 def storage_class_not_in_stage_for_load(op: ParsedOp) -> Iterator[Problem]:
-    pointer = op.type_of("ptr")
-    if isinstance(pointer, PointerType) and pointer.storage_class == "Output":
+    if storage_class_in(op.type_of("ptr")) == "Output":
         message = "in Vulkan, a load from Output is not for mesh shaders"
         yield STORAGE_CLASS_NOT_IN_STAGE.at(op.operands["ptr"][0].span, message, spec=_READ_MESH)
 
@@ -188,9 +185,9 @@ def mesh_output_count(op: Statement, context: Context) -> Iterator[Problem]:
         return
     for name, mode in _BOUNDING_MODES.items():
         use = op.parsed.operands[name][0]
-        count = context.constant(op, use)
+        count = (context.constant(op, use) or 0) % 2**32  # it is read as unsigned, so -1 is the largest
         found = _lowest_bounds(body.owner, context).get((function, mode)) if count else None
-        if count and found and count > found[0]:
+        if found and count > found[0]:
             related = (Related(found[1], found[1].parsed.span_of("values"), f"{mode} is set here"),)
             message = f"the {name.replace('_', ' ')} is {count}, but the entry point's {mode} allows only {found[0]}"
             yield MESH_OUTPUT_COUNT.at(use.span, message, related=related)
