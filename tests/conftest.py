@@ -10,6 +10,14 @@ settings.register_profile("repeatable", derandomize=True, deadline=None, databas
 settings.load_profile("repeatable")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """Under `-n`, one process runs all tests of the editors, so that they share one VS Code. The rest go on beside."""
+    for item in items:
+        if item.path.parent.name == "editors":
+            item.add_marker(pytest.mark.xdist_group("editors"))
+
+
 def fail_if_skipped_in_ci(report):
     """CI installs every tool, so a skip there means that a check has silently stopped running."""
     if os.environ.get("CI") == "true" and report.skipped and not hasattr(report, "wasxfail"):

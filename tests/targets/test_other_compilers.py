@@ -88,6 +88,6 @@ def test_an_enum_of_release_15_gains_its_brackets():
     assert migrate("#who = #spv<vendor AMD>", 22, None).text == "#who = #spirv.vendor<AMD>"
 
 
-@pytest.mark.parametrize("text", ["model {\n}", "func.func @f() {\nreturns {\n}\nreturn\n}"])
+@pytest.mark.parametrize("text", ["sim.unit @u\nmodel {\n}", "func.func @f() {\nsim.step\nreturns {\n}\nreturn\n}"])
 def test_a_word_that_may_continue_another_op_is_no_misspelling(text):
     check(text)
