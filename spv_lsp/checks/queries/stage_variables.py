@@ -8,7 +8,7 @@ from functools import partial
 from typing import NamedTuple
 
 from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Related
+from spv_lsp.checks.api.problem import Related, where
 from spv_lsp.checks.queries.call_graph import entry_points_of
 from spv_lsp.checks.queries.decorations import has_decoration
 from spv_lsp.checks.queries.global_uses import listed_variables
@@ -105,6 +105,10 @@ def models_listing(variable: Statement, context: Context) -> dict[str, Statement
     """The execution models that have a variable in their interface, each with its first entry point that does."""
     body = module_body(variable)
     return _listings(body.owner, context).get(variable, {}) if body and body.owner else {}
+
+
+# The problem is on a variable that an entry point has in its interface.
+LISTED = where(models_listing)
 
 
 def listed_here(entry: Statement) -> tuple[Related, ...]:

@@ -21,6 +21,7 @@ from spv_lsp.checks.queries.layout import (
 )
 from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, Buffer, Fault, buffers_of, first_fault, layout_gap
 from spv_lsp.checks.queries.module_head import not_requiring, required_capabilities, requiring, requiring_version
+from spv_lsp.checks.queries.stage_variables import LISTED
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type, stride_in
 from spv_lsp.checks.queries.types import contents, image_in
 from spv_lsp.model.parsed_op import ParsedOp
@@ -92,7 +93,7 @@ def _span_of(op: ParsedOp, fault: Fault) -> Span:
 
 
 _FROM_1_5 = requiring_version(lambda version: version >= (1, 5)) & VULKAN
-# Under any API, spirv-val refuses a Block in Workgroup from the version on in which entry points list such variables.
+# Under any API, spirv-val refuses a Block in Workgroup that an entry point lists, as one does from SPIR-V 1.4 on.
 _WITH_STRAY_BLOCK = not_requiring(_OWN_LAYOUT) & requiring_version(lambda version: version >= (1, 4)) & SHADER
 _FORBIDDING = {
     "UniformConstant": ("", VULKAN),
@@ -134,6 +135,6 @@ def layout_not_allowed(op: ParsedOp) -> Iterator[Problem]:
         if found := next(filter(None, (_explicit_layout(op, part) for part in contents(pointer.element))), None):
             ending, condition = _FORBIDDING[pointer.storage_class]
             if pointer.storage_class == "Workgroup" and block_of(pointer):
-                condition |= _WITH_STRAY_BLOCK
+                condition |= _WITH_STRAY_BLOCK & LISTED
             message = f"a type in {pointer.storage_class} cannot have an explicit layout; remove {found[0]}{ending}"
             yield LAYOUT_NOT_ALLOWED.at(found[1], message, only_in=condition & once_for(pointer))

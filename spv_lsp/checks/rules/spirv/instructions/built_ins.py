@@ -10,7 +10,7 @@ from spv_lsp.checks.codes.environments import BUILT_IN_DECLARATION, BUILT_IN_TYP
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
 from spv_lsp.checks.queries.layout import is_decorated
 from spv_lsp.checks.queries.module import built_in_of
-from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, content_of, storage_class_of
+from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, LISTED, content_of, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
 from spv_lsp.checks.queries.types import contents
 from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
@@ -42,9 +42,10 @@ def _struct_fault(op: ParsedOp, struct: StructType) -> Problem | None:
         if not is_decorated(member, "BuiltIn"):
             message = f"member {index} is no built-in, unlike others of this struct; move it to a variable of its own"
             return BUILT_IN_DECLARATION.at(span_of_member(op, struct, index), message)
-    if storage_class_of(op) in INPUT_AND_OUTPUT and not is_decorated(struct, "Block"):
+    if storage_class_of(op) in INPUT_AND_OUTPUT and struct is content_of(op) and not is_decorated(struct, "Block"):
         how = "add ', Block' after its members" if STRUCT_DECORATIONS.has(op.dialect) else "declare each on its own"
-        return BUILT_IN_DECLARATION.at(span_of_type(op, struct), f"a struct of built-ins must be a Block; {how}")
+        message = f"a struct of built-ins must be a Block; {how}"
+        return BUILT_IN_DECLARATION.at(span_of_type(op, struct), message, only_in=LISTED)
     return None
 
 
