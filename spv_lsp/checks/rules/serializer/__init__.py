@@ -9,6 +9,7 @@ RULES: list[Rule] = [
     decorations.unwritable_decoration_of_struct,
     built_ins.unknown_built_in,
     symbols.dangling_symbol,
+    symbols.dangling_symbol_of_graph,
     symbols.late_declaration,
     symbols.late_declaration_for_function,
     types.unwritable_type,

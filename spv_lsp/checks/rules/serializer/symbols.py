@@ -99,3 +99,11 @@ def late_declaration_for_function(function: Statement, context: Context) -> Iter
     for user in _first_users(function, context) if module_body(function) is function.region else ():
         for symbol in symbols_in(user.parsed, _NAMING[user.parsed.key]):
             yield from _late(function, user, symbol, context)
+
+
+@context_rule("ARM.GraphEntryPoint", emits=[DANGLING_SYMBOL])
+def dangling_symbol_of_graph(op: Statement, context: Context) -> Iterator[Problem]:
+    """Unlike a function, a graph may be defined below its entry point."""
+    for symbol in symbols_in(op.parsed, "fn") + symbols_in(op.parsed, "interface") if module_body(op) else ():
+        if context.symbol(op, symbol.name) is None:
+            yield from dangling(op, symbol, context)
