@@ -5,6 +5,7 @@ import re
 from pathlib import Path
 
 import spv_lsp
+from spv_lsp.syntax.tokens import grammar
 
 # `(...)*+`, `(...)++`, `(...)?+` and `(...){m,n}+`
 _possessive_group = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+").search
@@ -20,3 +21,4 @@ def test_no_group_is_repeated_possessively():
         if isinstance(node, ast.Constant) and isinstance(node.value, str) and _possessive_group(node.value)
     ]
     assert offenders == []
+    assert not _possessive_group(grammar())
