@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import atexit
 import gc
 import io
 import os
@@ -50,6 +51,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _start_quickly() -> None:
     """Only for a process of our own."""
+    atexit.register(gc.freeze)  # or Python would walk every object once more as it ends
     gc.disable()  # it would take a quarter of the imports' time. Commands that run long collect by hand.
     # If this package happens to be installed, lark spends a quarter of a second checking its own grammar with it.
     sys.modules.setdefault("interegular", None)  # type: ignore[arg-type]

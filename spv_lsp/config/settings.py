@@ -9,7 +9,6 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Literal
 
-from spv_lsp.checks.rules import all_codes
 from spv_lsp.config.exclusion import Exclusion, parse_exclusion
 from spv_lsp.config.problems import SettingProblem
 from spv_lsp.devices.device import Device
@@ -133,6 +132,8 @@ def parse_devices(value: object, folder: Path | None) -> tuple[Path, ...]:
 
 
 def parse_severity(code: str, level: object) -> Severity | None:
+    from spv_lsp.checks.rules import all_codes  # `--help` need not wait for every rule
+
     if code not in all_codes():
         raise ValueError(f"unknown diagnostic code {_shown(code)}{did_you_mean(closest(code, all_codes()))}")
     if not isinstance(level, str) or level not in LEVELS:
