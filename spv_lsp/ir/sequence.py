@@ -62,7 +62,7 @@ class Sequence:
         stop = first
         while stop < len(pages) and len(flat) < cut + count + _PAGE // 4:  # small pages merge with the next
             flat += pages[stop].statements
-            pages[stop].statements = []  # or it would parsed op a cycle with those that go
+            pages[stop].statements = []  # or it would form a cycle with those that go
             stop += 1
         before, behind = flat[:cut], flat[cut + count :]
         for statement in before:

@@ -1,4 +1,4 @@
-"""A parsed op that is copied from its copy equals the one that parsing gives."""
+"""A parsed op that is copied from that of another template equals the one that parsing gives."""
 
 import pytest
 from marks import analyse

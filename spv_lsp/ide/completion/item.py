@@ -46,8 +46,8 @@ def needs_by(mlir: Iterable[Requirement], specification: Iterable[Requirement]) 
 def limits_of(site: Site) -> list[Target]:
     """The target and the `requires` triple at the cursor. An op's own count only while its head can be read."""
     statement = site.statement
-    holder = target_scope_of(statement) if statement and statement.parsed.complete else site.block.region.target_scope
-    return [limit for limit in (target_of(holder, site.analysis.default_target), requires_of(holder)) if limit]
+    scope = target_scope_of(statement) if statement and statement.parsed.complete else site.block.region.target_scope
+    return [limit for limit in (target_of(scope, site.analysis.default_target), requires_of(scope)) if limit]
 
 
 def judged(item: Item, needs: Needs, limits: Sequence[Target]) -> Item:

@@ -22,7 +22,7 @@ from spv_lsp.text.spelling import closest, counted, did_you_mean, shortened
 
 
 def identify(parsed: ParsedOp, item: TokenTree) -> None:
-    """Set the op's name and spec, from its name in either parsed op."""
+    """Set the op's name and spec, from its name in either form."""
     parsed.is_generic = item.kind == "STRING"
     parsed.name = item.text.strip('"')
     parsed.span = Span(item.start + 1, item.start + 1 + len(parsed.name)) if parsed.is_generic else item.span

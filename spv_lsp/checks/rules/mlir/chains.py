@@ -74,7 +74,7 @@ def _spelling(op: Statement, name_index: int) -> tuple[ParsedOp, str] | None:
 
 @context_rule(*_CHAINS, emits=[INVALID_INDEX, INCONSISTENT_TYPES, NOT_CONSTANT], when=_meets_a_struct)
 def invalid_index_into_struct(op: Statement, context: Context) -> Iterable[Problem]:
-    """A fifth of a dump's lines come here, so each parsed op remembers the constants that it has found right."""
+    """Many of a dump's lines come here, so each parsed op remembers the constants that it has found right."""
     known = op.parsed.memo.get(invalid_index_into_struct)
     if known:
         name_offsets, right = known

@@ -19,7 +19,8 @@ WRONG_INSTRUCTION_SET = Code(
     "wrong-instruction-set",
     Severity.WARNING,
     """The ops `spirv.GL.*` are for shaders, and `spirv.CL.*` for kernels. spirv-val accepts either set anywhere, but
-    a driver knows only its own. Most ops have a twin in the other set, such as `spirv.GL.Exp` for `spirv.CL.exp`.""",
+    a driver knows only its own. Most ops have a counterpart in the other set, such as `spirv.GL.Exp` for
+    `spirv.CL.exp`.""",
     spec=["Vulkan#spirvenv-module-validation", "OpenCL"],
 )
 
@@ -42,18 +43,18 @@ def _is_foreign(op: Statement, context: Context) -> bool:
     return bool(body and body.owner and _foreign_set(body.owner, context) == op.parsed.key[:2])
 
 
-def _renaming(twin: str, op: Statement) -> tuple[Fix, ...]:
-    return (Fix(f"Use {twin}", (renaming(op, twin),), preferred=True),)
+def _renaming(other: str, op: Statement) -> tuple[Fix, ...]:
+    return (Fix(f"Use {other}", (renaming(op, other),), preferred=True),)
 
 
 @context_rule(emits=[WRONG_INSTRUCTION_SET], when=lambda op: op.spec and op.spec.extended, only_in=FINISHED)
 def wrong_instruction_set(op: Statement, context: Context) -> Iterator[Problem]:
     if _is_foreign(op, context):
-        twin = counterpart(op.parsed)
+        other = counterpart(op.parsed)
         sides = (
             "kernels, and this module is a shader"
             if op.parsed.key[:2] == "CL"
             else "shaders, and this module is a kernel"
         )
-        message = f"{op.parsed.name} is for {sides}{f'; use {twin}' if twin else ''}"
-        yield WRONG_INSTRUCTION_SET.at(None, message, fixes=partial(_renaming, twin) if twin else None)
+        message = f"{op.parsed.name} is for {sides}{f'; use {other}' if other else ''}"
+        yield WRONG_INSTRUCTION_SET.at(None, message, fixes=partial(_renaming, other) if other else None)
