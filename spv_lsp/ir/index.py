@@ -119,7 +119,8 @@ class Index:
         if self.is_fresh:
             touched = set()  # nothing has been read yet
         touched.update((statement, statement.block))
-        touched.update((region.scope, "users", statement.name(use)) for use in parsed.uses)
+        if region.scope.has_watched_users:
+            touched.update((region.scope, "users", statement.name(use)) for use in parsed.uses)
         for table, name, key in _definitions(statement):
             (table.add if adding else table.remove)(name, statement)
             touched.add(key)
@@ -150,8 +151,8 @@ class Index:
         for region, names in () if self.is_fresh else self._values.items():
             for name in names:
                 changes.touched.add((region.scope, f"%{name}"))
-                changes.stale.update(dict.fromkeys(region.values.all(name)))
-                changes.stale.update(dict.fromkeys(region.value_users.get(name, ())))
+                for statement in (*region.values.all(name), *region.value_users.get(name, ())):
+                    changes.stale[statement] = None
             for inner in region.descendants(into_isolated=True):
                 for name in inner.values.first.keys() & names:
                     changes.stale.update(dict.fromkeys(inner.values.all(name)))

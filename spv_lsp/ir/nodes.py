@@ -303,6 +303,7 @@ class Region:
         self.value_users: dict[str, Users] = {} if self.scope is self else self.scope.value_users
         self.symbol_users: dict[str, Users] = {} if self.scope is self else self.scope.symbol_users
         self.alias_users: dict[str, Users] = parent.alias_users if parent else {}  # for the whole chunk
+        self.has_watched_users = False  # of a scope: whether any check has asked who uses a value. Few do.
         self.flow: Any = None  # belongs to dominance.py
 
     @property

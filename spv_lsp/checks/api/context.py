@@ -80,7 +80,7 @@ class Context:
     def is_used(self, op: Statement) -> bool:
         """Whether any op names a result of this one. Unlike `users`, this takes no longer when there are many."""
         scope, names = op.block.region.scope, [op.name(binding) for binding in op.parsed.bindings]
-        self.reads += [(scope, "users", name) for name in names]
+        self._watch_users(scope, names)
         return any(name in scope.value_users for name in names)
 
     def users(self, op: Statement) -> list[tuple[Statement, Use]]:
@@ -88,10 +88,14 @@ class Context:
         if not op.parsed.bindings:
             return []
         scope, name = op.block.region.scope, op.name(op.parsed.bindings[0])
-        self.reads.append((scope, "users", name))
+        self._watch_users(scope, [name])
         named = sorted(set(scope.value_users.get(name, ())), key=order)
         uses = ((user, use) for user in named for use in user.parsed.uses if user.name(use) == name)
         return [(user, use) for user, use in uses if self.producer(user, use) is op]
+
+    def _watch_users(self, scope: Region, names: list[str]) -> None:
+        scope.has_watched_users = True
+        self.reads += [(scope, "users", name) for name in names]
 
     def constant(self, op: Statement, use: Use) -> int | None:
         """The value of an operand that is an integer constant."""
@@ -175,7 +179,7 @@ class Context:
 
     def changed_limits(self, touched: Set[Hashable]) -> list[Hashable]:
         """The further keys that an update has touched."""
-        edited = [key for key in touched if isinstance(key, Statement) and key in self._limits_read]
+        edited = self._limits_read.keys() & touched
         changed = [op for op in edited if not op.live or stated_limits(op) != self._limits_read[op]]
         for target_scope in changed:
             del self._limits_read[target_scope]

@@ -74,7 +74,7 @@ class Dependencies:
     def affected_by(self, touched: Set[Hashable]) -> dict[Statement, None]:
         """Bring the answers up to date, and return the statements that must be checked again."""
         self._touched, self._stale = touched, {}
-        suspects = [answer for key in touched for answer in self._mark_readers(key)]
+        suspects = [answer for key in self._readers.keys() & touched for answer in self._mark_readers(key)]
         for answer in suspects:  # which grows meanwhile
             for reader in self._readers.get(answer, ()):
                 if type(reader) is _Answer and reader.state is _State.FRESH:
