@@ -219,13 +219,15 @@ class Window:
     def expect_underlined(self, word, message):
         """The next problem of the active editor starts at `word`, the first in its file."""
         before = self.file.read_text().partition(word)[0].split("\n")
+        place = re.compile(rf"Ln {len(before)}, Col {len(before[-1]) + 1}(?!\d)")
 
         def is_shown():
+            """Both at once: the key can still reach the last problem, whose box then shows the new message."""
             self.press("Escape", "Control+Home", "Alt+F8")
-            return self.page.locator(".marker-widget", has_text=message).count()
+            says_it = self.page.locator(".marker-widget", has_text=message).count()
+            return says_it and place.search(self.page.locator(".statusbar").inner_text())
 
-        wait_for(is_shown, lambda: f"no problem says: {message}")
-        expect(self.page.locator(".statusbar")).to_contain_text(f"Ln {len(before)}, Col {len(before[-1]) + 1}")
+        wait_for(is_shown, lambda: f"no problem at '{word}' says: {message}")
 
     def colour_of(self, token):
         span = self.editor.locator("span > span", has_text=token).last
