@@ -2,9 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
-from typing import Literal
+from functools import cached_property
+from typing import Any, Concatenate, Literal, ParamSpec, TypeVar
+
+P = ParamSpec("P")
+T = TypeVar("T")
 
 Version = tuple[int, int]
 
@@ -131,6 +135,11 @@ class OpSpec:
     extended: tuple[str, int] | None = None  # an extended instruction's set and number: ("GLSL.std.450", 27)
     documentation: str | None = None  # only in a dialect that the user imported
 
+    @cached_property
+    def arities(self) -> Mapping[str, str]:
+        """Of the operands and results, by name."""
+        return {value.name: value.arity for value in reversed(self.operands + self.results)}
+
 
 @dataclass(frozen=True)
 class ParameterSpec:
@@ -163,3 +172,18 @@ class Dialect:
     readings: tuple[Dialect, ...] = ()
     # Those that a dialect file holds, by name. Ask `source_dialects.py`, which also knows the shipped ones.
     sources: Mapping[str, SourceDialect] = field(default_factory=dict)
+    memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # belongs to `per_dialect`
+
+
+def per_dialect(compute: Callable[Concatenate[Dialect, P], T]) -> Callable[Concatenate[Dialect, P], T]:
+    """Like `functools.cache`, but the answers go when the dialect does. For arguments that have few values."""
+
+    def cached(dialect: Dialect, /, *args: P.args, **kwargs: P.kwargs) -> T:
+        key = (compute, *args, *kwargs.items())
+        try:
+            found: T = dialect.memo[key]
+        except KeyError:
+            found = dialect.memo[key] = compute(dialect, *args, **kwargs)
+        return found
+
+    return cached

@@ -10,6 +10,7 @@ from spv_lsp.model.attributes import Attribute
 from spv_lsp.model.parsed_op import ParsedOp, ParseError, Role
 from spv_lsp.model.types import Type
 from spv_lsp.syntax import template_copies
+from spv_lsp.syntax.reader import KnownTypes
 from spv_lsp.syntax.split import DEDENTED, HEADLESS, LABEL, OPEN, PLAIN
 from spv_lsp.syntax.statements import parse_template
 from spv_lsp.syntax.templates import joined, masked, split_at_names, without_names
@@ -27,6 +28,7 @@ class ParseCache:
         self._plain: dict[str, ParsedOp] = {}
         self._with_aliases: dict[tuple[object, ...], ParsedOp] = {}
         self._originals: dict[tuple[object, ...], ParsedOp] = {}
+        self._types: KnownTypes = {}
         self._nothing = ParsedOp(dialect, "", Role.OTHER, complete=True)
         self._read_count = self._read_size = 0
 
@@ -58,6 +60,7 @@ class ParseCache:
             self._plain.clear()
             self._with_aliases.clear()
             self._originals.clear()
+            self._types.clear()
             self._read_count = self._read_size = 0
 
     def _read(self, template: str) -> ParsedOp:
@@ -79,7 +82,7 @@ class ParseCache:
             key = (common, *aliases.items())
             if key in self._originals:
                 return template_copies.template_copy(self._originals[key], template)
-            parsed = parse_template(template, self.dialect, aliases, self.bound_for_spirv)
+            parsed = parse_template(template, self.dialect, aliases, self.bound_for_spirv, self._types)
             if common and template_copies.can_be_copied(parsed):
                 self._originals[key] = parsed
             return parsed

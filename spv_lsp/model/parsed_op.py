@@ -14,10 +14,11 @@ from __future__ import annotations
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, Literal, NamedTuple
+from typing import Any, NamedTuple
 
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseArrayAttr, EnumAttr, IntegerAttr, SymbolAttr
+from spv_lsp.model.marks import INSIDE_TYPES, Mark, MarkKind, MarkNote, marks_of
 from spv_lsp.model.types import UNKNOWN, FunctionType, Type
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span
@@ -66,32 +67,14 @@ class Successor(NamedTuple):
     operands: Sequence[Use] | None = None  # None where the syntax does not tell
 
 
-MarkKind = Literal[
-    "type", "attribute", "keyword", "key", "literal", "symbol", "symbol-definition", "alias", "alias-definition",
-    "location", "element",
-]  # fmt: skip
-
-
-class Mark(NamedTuple):
-    """A stretch of the template and what it is. Inner marks come before those around them.
-
-    The subject of a "type" is a Type, of an "attribute" an Attribute, of a "keyword" a Keyword, and of an "element"
-    the element of the op's format that matched there. For the rest it is the name or word. A "location" is the use of
-    an alias inside `loc(...)`; its digits may be masked, so read it with `Statement.word`.
-    """
-
-    kind: MarkKind
-    span: Span
-    subject: Any
-
-
 @dataclass(eq=False, slots=True)
 class ParsedOp:
     dialect: Dialect
     template: str
     role: Role = Role.OP
     name: str = ""  # of the op, label or alias, as written
-    span: Span = Span(0, 0)  # of that name  # noqa: RUF009
+    key: str = ""  # what rules are filed under: "IAdd" or "mlir.loop" for SPIR-V, and the name for anything else
+    span: Span = Span(0, 0)  # of the name  # noqa: RUF009
     spec: OpSpec | None = None  # None for an op that is unknown or of another dialect
     is_spirv: bool = False
     bound_for_spirv: bool = False  # read as code that is yet to be converted; see ir/destination.py
@@ -100,6 +83,7 @@ class ParsedOp:
     name_offsets: Sequence[int] = ()  # the offset of each %
     aliases: tuple[str, ...] = ()  # those that the meaning depends on
     references: tuple[str, ...] = ()  # the symbols that it uses
+    locations: tuple[Span, ...] = ()  # the aliases inside `loc(...)`
 
     bindings: list[Binding] = field(default_factory=list)
     uses: list[Use] = field(default_factory=list)  # in the order of the text
@@ -114,7 +98,7 @@ class ParsedOp:
     wrapped: ParsedOp | None = None  # the op inside a spirv.SpecConstantOperation; it shares the template and the uses
     value: Type | Attribute | None = None  # of an alias
 
-    marks: list[Mark] = field(default_factory=list)
+    mark_notes: list[MarkNote] = field(default_factory=list)  # for the parser; others read `marks`
     errors: list[ParseError] = field(default_factory=list)
     complete: bool = False  # the syntax was followed to its end
     is_verifiable: bool = False  # complete, with no fault and no unknown type or attribute: fit to be verified
@@ -122,11 +106,6 @@ class ParsedOp:
     original: ParsedOp | None = None  # the copy that this one was copied from
     plan: Any = None  # belongs to the checks
     memo: dict[object, Any] = field(default_factory=dict)  # for what higher layers derive from the parsed op alone
-
-    @property
-    def key(self) -> str:
-        """What rules are filed under: "IAdd" or "mlir.loop" for SPIR-V, and the full name for any other op."""
-        return self.spec.key if self.spec else self.name
 
     def has(self, trait: str) -> bool:
         return self.spec is not None and trait in self.spec.traits
@@ -141,7 +120,8 @@ class ParsedOp:
         return []
 
     def type_of(self, name: str) -> Type:
-        return next(iter(self.types_of(name)), UNKNOWN)
+        types = self.types_of(name)
+        return types[0] if types else UNKNOWN
 
     @property
     def result(self) -> Type:
@@ -161,7 +141,8 @@ class ParsedOp:
         return attribute.names if isinstance(attribute, EnumAttr) else ()
 
     def keyword(self, name: str) -> str | None:
-        return next(iter(self.keywords(name)), None)
+        attribute = self.attributes.get(name)
+        return attribute.keywords[0].name if isinstance(attribute, EnumAttr) and attribute.keywords else None
 
     def integer(self, name: str) -> int | None:
         attribute = self.attributes.get(name)
@@ -184,8 +165,17 @@ class ParsedOp:
         found = self.type_attribute("function_type")
         return found if isinstance(found, FunctionType) else None
 
+    @property
+    def marks(self) -> list[Mark]:
+        found: list[Mark] | None = self.memo.get(Mark)
+        if found is None:
+            found = self.memo[Mark] = list(marks_of(self.mark_notes))
+        return found
+
     def marked(self, kind: MarkKind) -> list[Mark]:
-        return [mark for mark in self.marks if mark.kind == kind]
+        if kind in INSIDE_TYPES:
+            return [mark for mark in self.marks if mark.kind == kind]
+        return [Mark(kind, Span(start, end), subject) for one, start, end, subject in self.mark_notes if one == kind]
 
 
 Aliases = Mapping[str, Type | Attribute]

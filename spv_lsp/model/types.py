@@ -17,19 +17,23 @@ _interned: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 class _Interning(type):
     def __call__(cls, *args: Any, **kwargs: Any) -> Any:
         made = super().__call__(*args, **kwargs)
-        object.__setattr__(made, "expanded_size", 1 + sum(part.expanded_size for part in made.parts))
-        return _interned.setdefault((cls, *vars(made).values()), made)
+        key = (cls, *vars(made).values())
+        if (known := _interned.get(key)) is not None:
+            return known
+        parts = made.find_parts()
+        object.__setattr__(made, "parts", parts)
+        object.__setattr__(made, "expanded_size", 1 + sum([part.expanded_size for part in parts]))
+        return _interned.setdefault(key, made)
 
 
 class Type(metaclass=_Interning):
-    __slots__ = ("expanded_size",)  # apart from the fields, which are what `vars` gives
+    __slots__ = ("expanded_size", "parts")  # apart from the fields, which are what `vars` gives
 
     kind = ""  # what a TypePattern calls it
     expanded_size: int  # how many types its text holds. With `!b = !spirv.struct<(!a, !a)>`, each alias doubles it.
+    parts: tuple[Type, ...]  # the types directly inside this one
 
-    @property
-    def parts(self) -> tuple[Type, ...]:
-        """The types directly inside this one."""
+    def find_parts(self) -> tuple[Type, ...]:
         element = vars(self).get("element")
         return (element,) if element else ()
 
@@ -161,8 +165,7 @@ class FunctionType(Type):
     results: tuple[Type, ...]
     kind = "function"
 
-    @property
-    def parts(self) -> tuple[Type, ...]:
+    def find_parts(self) -> tuple[Type, ...]:
         return self.inputs + self.results
 
     def __str__(self) -> str:
@@ -248,8 +251,7 @@ class StructType(SpirvType):
     is_reference: bool = False  # the name alone, inside the struct that has the members
     kind = "struct"
 
-    @property
-    def parts(self) -> tuple[Type, ...]:
+    def find_parts(self) -> tuple[Type, ...]:
         return tuple(member.type for member in self.members)
 
     def body(self) -> str:

@@ -9,11 +9,13 @@ from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 from spv_lsp.dialect.model import EnumSpec
 from spv_lsp.model.attributes import EnumAttr, Keyword
-from spv_lsp.model.parsed_op import Aliases, Mark, MarkKind, ParsedOp, ParseError, Use
+from spv_lsp.model.marks import MarkKind, MarkNote
+from spv_lsp.model.parsed_op import Aliases, ParsedOp, ParseError, Use
+from spv_lsp.model.types import Type
 from spv_lsp.syntax.templates import CURSOR, MASK
 from spv_lsp.syntax.tokens import CLOSING, TokenTree
 from spv_lsp.text.diagnostic import Slip
-from spv_lsp.text.span import Span
+from spv_lsp.text.span import Span, new_span
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
 T = TypeVar("T")
@@ -25,6 +27,11 @@ _SIGILS = {"SYMBOL": "@", "BLOCK": "^"}
 _CONFUSED = {"->": "to", "to": "->"}
 _is_punctuation = re.compile(r"'\W+'").match
 _is_closed_string = re.compile(r'"[^"\\]*+(?>(?:\\.[^"\\]*+)*)"').fullmatch
+
+
+ExpectationKind = Literal[
+    "op", "value", "block", "symbol", "type", "attribute", "keyword", "key", "literal", "element", "other"
+]
 
 
 class Expectation(NamedTuple):
@@ -39,9 +46,7 @@ class Expectation(NamedTuple):
     reading got as far as the cursor.
     """
 
-    kind: Literal[
-        "op", "value", "block", "symbol", "type", "attribute", "keyword", "key", "literal", "element", "other"
-    ]
+    kind: ExpectationKind
     subject: Any = None
     listed: Collection[str] = ()
     wrap: str = ""
@@ -66,7 +71,11 @@ class Mismatch(Exception):
         self.error = ParseError(code, message + did_you_mean(suggestion), span, suggestion, slip)
 
 
-@dataclass
+# By their text: each with the offset at which it was first read, and the notes on what is inside it.
+KnownTypes = dict[str, tuple[Type, int, list[MarkNote]]]
+
+
+@dataclass(slots=True)
 class Reading:
     """The state that all readers of one statement share."""
 
@@ -74,6 +83,7 @@ class Reading:
     aliases: Aliases
     name_offsets: dict[int, int]  # offset to index
     expectations: list[Expectation] = field(default_factory=list)
+    known_types: KnownTypes = field(default_factory=dict)
     saw_unknown: bool = False
     open_structs: list[str] = field(default_factory=list)
     cursor: int = field(init=False)  # its offset in the template, or -1
@@ -83,17 +93,21 @@ class Reading:
 
 
 class Reader:
+    __slots__ = ("_group", "_tried", "_tried_at", "dialect", "index", "items", "parsed", "reading")
+
     def __init__(self, reading: Reading, items: Sequence[TokenTree], group: TokenTree | None = None) -> None:
         self.reading, self.items, self.index = reading, items, 0
         self.parsed, self.dialect = reading.parsed, reading.parsed.dialect
         self._group = group
         self._tried: list[str] = []  # optional things that were not found at `_tried_at`
         self._tried_at = 0
+
+    def _end(self) -> TokenTree:
+        group = self._group
         if group is None:
-            last = items[-1].end if items else 0
-            self._end = TokenTree("END", "", last, last)
-        else:
-            self._end = TokenTree("END", self._closer if group.closed else "", group.end - group.closed, group.end)
+            last = self.items[-1].end if self.items else 0
+            return TokenTree("END", "", last, last)
+        return TokenTree("END", self._closer if group.closed else "", group.end - group.closed, group.end)
 
     @property
     def _closer(self) -> str:
@@ -101,7 +115,7 @@ class Reader:
 
     def peek(self, ahead: int = 0) -> TokenTree:
         index = self.index + ahead
-        return self.items[index] if index < len(self.items) else self._end
+        return self.items[index] if index < len(self.items) else self._end()
 
     @property
     def done(self) -> bool:
@@ -114,18 +128,21 @@ class Reader:
 
     def since(self, first: TokenTree) -> Span:
         """From an item to the last one taken."""
-        return Span(first.start, max(first.start, self.items[min(self.index, len(self.items)) - 1].end))
+        end = self.items[self.index - 1 if self.index <= len(self.items) else -1].end
+        return new_span((first.start, end if end > first.start else first.start))
 
     def text(self, span: Span) -> str:
         return self.parsed.template[span.start : span.end]
 
     def mark(self, kind: MarkKind, span: Span, subject: object) -> None:
-        self.parsed.marks.append(Mark(kind, span, subject))
+        self.parsed.mark_notes.append((kind, span[0], span[1], subject))
 
-    def offer(self, expectation: Expectation) -> None:
+    def offer(
+        self, kind: ExpectationKind, subject: object = None, listed: Collection[str] = (), wrap: str = ""
+    ) -> None:
         """Say what could come next, in case the cursor is there."""
-        if self.peek().kind == "CURSOR":
-            self.reading.expectations.append(expectation)
+        if self.reading.cursor >= 0 and self.peek().kind == "CURSOR":
+            self.reading.expectations.append(Expectation(kind, subject, listed, wrap))
 
     def missed(self, what: str) -> None:
         """Note that something optional is not here, so that an error at this place can name it."""
@@ -141,7 +158,7 @@ class Reader:
                 self.mark("literal", item.span, text)
             self.index += 1
             return True
-        self.offer(Expectation("literal", text))
+        self.offer("literal", text)
         self.missed(f"'{text}'")
         return False
 
@@ -160,7 +177,7 @@ class Reader:
 
     def fail(self, what: str | None = None, code: str = SYNTAX_ERROR, meant: str | None = None) -> NoReturn:
         """Stop, and say what was expected here."""
-        self.offer(Expectation("other"))
+        self.offer("other")
         wanted = list(dict.fromkeys([*(self._tried if self._tried_at == self.index else ()), *filter(None, [what])]))
         item, expected = self.peek(), f"expected {listing(wanted)}"
         if item.kind == "END" and not item.text:
@@ -220,7 +237,7 @@ class Reader:
             count += 1
         self.finish()
 
-    def run_guarded(self, read: Callable[[], T], fallback: T) -> T:
+    def contain_error(self, read: Callable[[], T], fallback: T) -> T:
         """Keep an error within brackets from ending the whole statement."""
         try:
             return read()
@@ -231,27 +248,29 @@ class Reader:
     def attempt(self, read: Callable[[], T]) -> T | None:
         """Read syntax that only code bound for SPIR-V is held to. In host code an error leaves no trace, but None."""
         parsed = self.parsed
-        index, marks, errors = self.index, len(parsed.marks), len(parsed.errors)
+        index, marks, errors = self.index, len(parsed.mark_notes), len(parsed.errors)
         try:
             return read()
         except Mismatch:
             if parsed.bound_for_spirv:
                 raise
             self.index = index
-            del parsed.marks[marks:], parsed.errors[errors:]
+            del parsed.mark_notes[marks:], parsed.errors[errors:]
             return None
 
     def use(self) -> Use:
-        self.offer(Expectation("value"))
+        self.offer("value")
         item = self.take("VALUE", "a value (%name)")
-        use = Use(self.reading.name_offsets[item.start], Span(item.start, item.start + 1), int(item.text[2:12] or 0))
+        use = Use(
+            self.reading.name_offsets[item.start], new_span((item.start, item.start + 1)), int(item.text[2:12] or 0)
+        )
         self.parsed.uses.append(use)
         return use
 
     def uses(self) -> list[Use]:
         """A comma-separated list of operands, which may be empty."""
         if self.peek().kind != "VALUE":
-            self.offer(Expectation("value"))
+            self.offer("value")
             self.missed("a value (%name)")
             return []
         found = [self.use()]
@@ -287,12 +306,15 @@ class Reader:
         item = self.peek()
         if item.kind == "CURSOR":
             many = enum.is_bits or (self._group is not None and self._group.kind == "[")
-            self.offer(Expectation("keyword", enum, [i.text for i in self.items if many and i.kind == "WORD"]))
+            self.offer("keyword", enum, [i.text for i in self.items if many and i.kind == "WORD"])
         if quotes and item.kind == "STRING":
             return self.quoted_enum(enum).keywords[0]
         if item.kind == "STRING" and item.text.strip('"') in enum.cases:
             raise Mismatch(f"{with_article(enum.noun)} has no quotes here", item.span, suggestion=item.text.strip('"'))
-        return self.judge(enum, self.take("WORD", with_article(enum.noun)).text, item.span)
+        if item.kind != "WORD":
+            self.fail(with_article(enum.noun))
+        self.index += 1
+        return self.judge(enum, item.text, item.span)
 
     def bare_enum(self, enum: EnumSpec, quotes: bool = False) -> EnumAttr:
         first, keywords = self.peek(), [self.keyword(enum, quotes)]
@@ -301,7 +323,12 @@ class Reader:
         return EnumAttr(self.since(first), enum, tuple(keywords))
 
     def quoted_enum(self, enum: EnumSpec) -> EnumAttr:
-        self.offer(Expectation("keyword", enum, wrap='""'))
+        item = self.peek()
+        if item.kind == "STRING" and item.text[-1] == '"' and item.text[1:-1] in enum.cases:
+            self.index += 1
+            keyword = self.judge(enum, item.text[1:-1], new_span((item.start + 1, item.end - 1)))
+            return EnumAttr(item.span, enum, (keyword,))
+        self.offer("keyword", enum, wrap='""')
         if self.peek().kind == "STRING" and CURSOR in self.peek().text:
             listed = re.findall(r"\w+", self.peek().text) if enum.is_bits else []
             self.reading.expectations.append(Expectation("keyword", enum, listed))

@@ -6,10 +6,11 @@ from collections.abc import Sequence
 
 from spv_lsp.dialect.formats.elements import Directive, Element, flattened
 from spv_lsp.dialect.formats.parsed import parse_format
-from spv_lsp.dialect.model import Dialect
+from spv_lsp.dialect.model import Dialect, OpSpec, per_dialect
 from spv_lsp.model.attributes import UnknownAttr
 from spv_lsp.model.parsed_op import Aliases, ParsedOp, ParseError, Role
 from spv_lsp.model.types import UNKNOWN
+from spv_lsp.syntax.frames import Folded, items_of
 from spv_lsp.syntax.logs import starts_message
 from spv_lsp.syntax.ops import directives as directives  # registers them
 from spv_lsp.syntax.ops.functions import read_arguments, read_binding_name
@@ -18,9 +19,9 @@ from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.ops.infer_types import assemble
 from spv_lsp.syntax.ops.matching import DIRECTIVES, Draft, match
 from spv_lsp.syntax.ops.unknown_ops import keep_spirv_errors, read_foreign, recover_names
-from spv_lsp.syntax.reader import SYNTAX_ERROR, Expectation, Mismatch, Reader, Reading
+from spv_lsp.syntax.reader import SYNTAX_ERROR, Expectation, KnownTypes, Mismatch, Reader, Reading
 from spv_lsp.syntax.templates import MASK
-from spv_lsp.syntax.tokens import MAX_NESTING, TokenTree, TooDeep, parse, walk
+from spv_lsp.syntax.tokens import MAX_NESTING, TokenTree, TooDeep
 from spv_lsp.syntax.values.attributes import read_attribute, skip_location
 from spv_lsp.syntax.values.types import read_type
 from spv_lsp.text.span import Span
@@ -29,12 +30,23 @@ from spv_lsp.text.spelling import closest, counted, is_one_slip, shortened
 _MOST_RESULTS = 10_000
 
 
-def parse_template(template: str, dialect: Dialect, aliases: Aliases, bound_for_spirv: bool = False) -> ParsedOp:
-    return read_with_expectations(template, dialect, aliases, bound_for_spirv)[0]
+def parse_template(
+    template: str,
+    dialect: Dialect,
+    aliases: Aliases,
+    bound_for_spirv: bool = False,
+    known_types: KnownTypes | None = None,
+) -> ParsedOp:
+    """Calls with the same dialect and the same `bound_for_spirv` can share their `known_types`."""
+    return read_with_expectations(template, dialect, aliases, bound_for_spirv, known_types)[0]
 
 
 def read_with_expectations(
-    template: str, dialect: Dialect, aliases: Aliases, bound_for_spirv: bool = False
+    template: str,
+    dialect: Dialect,
+    aliases: Aliases,
+    bound_for_spirv: bool = False,
+    known_types: KnownTypes | None = None,
 ) -> tuple[ParsedOp, list[Expectation]]:
     """The parsed op, and what could stand where the template has the cursor character."""
     if template.startswith("{-#"):
@@ -45,21 +57,22 @@ def read_with_expectations(
     if starts_message(template):
         return ParsedOp(dialect, template, Role.OTHER, complete=True), []
     try:
-        items = parse(template)
+        items = items_of(template)
     except TooDeep as deep:
         message = f"brackets are nested more than {MAX_NESTING:,} deep, so this statement is not checked"
         return ParsedOp(dialect, template, errors=[ParseError("limit-exceeded", message, deep.span)]), []
-    reading = _read(template, items, dialect, aliases, bound_for_spirv, lenient=False)
+    known = {} if known_types is None else known_types
+    reading = _read(template, items, dialect, aliases, bound_for_spirv, known, lenient=False)
     if (reading.parsed.has("lenient") and not reading.parsed.complete) or _hides_another_op(reading.parsed, items):
-        reading = _read(template, items, dialect, aliases, bound_for_spirv, lenient=True)
+        reading = _read(template, items, dialect, aliases, bound_for_spirv, known, lenient=True)
     for neighbour in dialect.readings if reading.parsed.errors else ():  # a release with no data of its own
-        other = _read(template, items, neighbour, aliases, bound_for_spirv, lenient=False)
+        other = _read(template, items, neighbour, aliases, bound_for_spirv, {}, lenient=False)
         if other.parsed.complete and len(other.parsed.errors) < len(reading.parsed.errors):
             return other.parsed, other.expectations
     return reading.parsed, reading.expectations
 
 
-def _hides_another_op(parsed: ParsedOp, items: list[TokenTree]) -> bool:
+def _hides_another_op(parsed: ParsedOp, items: Sequence[TokenTree]) -> bool:
     """`memref.store ... memref.store ...` on one line is valid, but only SPIR-V's ops are split there."""
     if not (parsed.is_source and parsed.spec and parsed.errors):
         return False
@@ -67,13 +80,18 @@ def _hides_another_op(parsed: ParsedOp, items: list[TokenTree]) -> bool:
 
 
 def _read(
-    template: str, items: list[TokenTree], dialect: Dialect, aliases: Aliases, bound_for_spirv: bool, lenient: bool
+    template: str,
+    items: Sequence[TokenTree],
+    dialect: Dialect,
+    aliases: Aliases,
+    bound_for_spirv: bool,
+    known_types: KnownTypes,
+    lenient: bool,
 ) -> Reading:
-    everything = list(walk(items))
-    parsed = ParsedOp(dialect, template, name_offsets=[item.start for item in everything if item.kind == "VALUE"])
-    parsed.bound_for_spirv = bound_for_spirv
-    parsed.regions = sum(item.kind == "REGION" for item in everything)
-    reading = Reading(parsed, aliases, {offset: index for index, offset in enumerate(parsed.name_offsets)})
+    parsed = ParsedOp(dialect, template)
+    name_offsets, parsed.regions, alias_items = _survey(items)
+    parsed.name_offsets, parsed.bound_for_spirv = list(name_offsets), bound_for_spirv
+    reading = Reading(parsed, aliases, name_offsets, [], known_types)
     reader = Reader(reading, items)
     try:
         first = reader.peek()
@@ -92,18 +110,38 @@ def _read(
             for use in parsed.uses:
                 use.type = UNKNOWN
             recover_names(reader, items)
-    parsed.errors = _distinct(parsed.errors)
+    if parsed.errors:
+        parsed.errors = _distinct(parsed.errors)
     parsed.is_verifiable = parsed.complete and not parsed.errors and not reading.saw_unknown
     if parsed.complete and parsed.spec and not reader.done:
         _report_leftovers(reader)
-    names = (item.text for item in everything[parsed.role is Role.ALIAS :] if _is_alias(item))
-    parsed.aliases = tuple(dict.fromkeys(names))
-    parsed.references = tuple(dict.fromkeys(mark.subject.name for mark in parsed.marked("symbol")))
+    if alias_items:
+        parsed.aliases = tuple(dict.fromkeys(item.text for item in alias_items if item.span != parsed.span))
+    if "@" in template:
+        parsed.references = tuple(dict.fromkeys([note[3].name for note in parsed.mark_notes if note[0] == "symbol"]))
+    if "loc" in template:
+        parsed.locations = tuple(mark.span for mark in parsed.marked("location"))
     return reading
 
 
-def _is_alias(item: TokenTree) -> bool:
-    return item.kind in ("TYPE", "ATTRIBUTE") and item.children is None and not {".", MASK} & set(item.text)
+def _survey(items: Sequence[TokenTree]) -> tuple[dict[int, int], int, list[TokenTree]]:
+    """The index of the name at each offset, the number of regions, and the aliases. Folded brackets hold none."""
+    names: dict[int, int] = {}
+    regions, aliases, pending = 0, [], [*reversed(items)]
+    while pending:
+        item = pending.pop()
+        kind = item.kind
+        if kind == "VALUE":
+            names[item.start] = len(names)
+        elif kind == "REGION":
+            regions += 1
+        elif type(item) is Folded:
+            continue
+        elif item.children is not None:
+            pending += reversed(item.children)
+        elif kind in ("TYPE", "ATTRIBUTE") and "." not in item.text and MASK not in item.text:
+            aliases.append(item)
+    return names, regions, aliases
 
 
 def _distinct(errors: list[ParseError]) -> list[ParseError]:
@@ -121,6 +159,7 @@ def _distinct(errors: list[ParseError]) -> list[ParseError]:
 def _read_label(reader: Reader) -> None:
     parsed, item = reader.parsed, reader.next()
     parsed.role, parsed.name, parsed.span = Role.LABEL, item.text, item.span
+    parsed.key = item.text
     if reader.peek().kind == "(":
         read_arguments(reader, None, named=True)
     reader.expect(":")
@@ -130,13 +169,14 @@ def _read_label(reader: Reader) -> None:
 def _read_alias(reader: Reader) -> None:
     parsed, item = reader.parsed, reader.next()
     parsed.role, parsed.name, parsed.span = Role.ALIAS, item.text, item.span
+    parsed.key = item.text
     parsed.value = UNKNOWN if item.kind == "TYPE" else UnknownAttr(item.span)
     reader.mark("alias-definition", item.span, item.text)
     reader.expect("=")
     if "." in item.text:
         raise Mismatch("an alias's name cannot contain a '.'", item.span)
     parsed.value = read_type(reader) if item.kind == "TYPE" else read_attribute(reader)
-    reader.offer(Expectation("op"))
+    reader.offer("op")
     reader.finish()
 
 
@@ -144,13 +184,13 @@ def _read_op(reader: Reader, lenient: bool) -> None:
     parsed = reader.parsed
     if reader.peek().kind == "VALUE":
         _read_result_names(reader)
-    reader.offer(Expectation("op"))
+    reader.offer("op")
     item = reader.string() if reader.peek().kind == "STRING" else reader.take("WORD", "an op")
     identify(parsed, item)
     if lenient:
-        parsed.spec, parsed.is_source = None, False
+        parsed.spec, parsed.key, parsed.is_source = None, parsed.name, False
     earlier, rest = len(parsed.errors), reader.items[reader.index :]
-    elements = _elements(parsed)
+    elements = _elements(parsed.dialect, parsed.spec) if parsed.spec else None
     if parsed.is_generic and (parsed.spec or not parsed.is_spirv):
         try:
             read_generic(reader)
@@ -179,15 +219,14 @@ def _read_op(reader: Reader, lenient: bool) -> None:
         )
 
 
-def _elements(parsed: ParsedOp) -> tuple[Element, ...] | None:
+@per_dialect
+def _elements(dialect: Dialect, spec: OpSpec) -> tuple[Element, ...] | None:
     """The op's format, unless we lack it, or an imported one uses a directive that we lack."""
-    text = format_of(parsed.spec, parsed.dialect) if parsed.spec else None
+    text = format_of(spec, dialect)
     if text is None:
         return None
     elements = parse_format(text)
-    if parsed.dialect.imported and any(
-        isinstance(e, Directive) and e.name not in DIRECTIVES for e in flattened(elements)
-    ):
+    if dialect.imported and any(isinstance(e, Directive) and e.name not in DIRECTIVES for e in flattened(elements)):
         return None
     return elements
 
@@ -224,7 +263,7 @@ def _check_end(reader: Reader) -> None:
     if item.text == "loc" or reader.done:
         return
     if "\n" in reader.text(Span(reader.items[reader.index - 1].end, item.start)):
-        reader.offer(Expectation("op"))
+        reader.offer("op")
     else:
         reader.finish()
 
@@ -239,8 +278,14 @@ def _report_leftovers(reader: Reader) -> None:
 
 
 def _bind_results(parsed: ParsedOp) -> None:
+    if parsed.results is None or not parsed.bindings or parsed.role is not Role.OP:
+        return
+    first = parsed.bindings[0]
+    if len(parsed.bindings) == len(parsed.results) == len(first.types) == 1 and first.region is None:
+        first.types = (parsed.results[0],)
+        return
     bindings = [binding for binding in parsed.bindings if binding.region is None]
-    if parsed.role is not Role.OP or parsed.results is None or not bindings:
+    if not bindings:
         return
     named, types = sum(len(binding.types) for binding in bindings), iter(parsed.results)
     if named != len(parsed.results):

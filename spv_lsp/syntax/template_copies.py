@@ -10,7 +10,7 @@ from dataclasses import fields, replace
 from operator import attrgetter
 
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, DictionaryAttr, StringAttr, SymbolAttr
-from spv_lsp.model.parsed_op import Mark, ParsedOp, Role, Successor
+from spv_lsp.model.parsed_op import ParsedOp, Role, Successor
 from spv_lsp.syntax.values.literals import is_splat
 
 _NAME = re.compile(r"@[A-Za-z_][A-Za-z0-9_$.]*|\^[A-Za-z0-9_$.-]+")
@@ -37,15 +37,14 @@ def can_be_copied(parsed: ParsedOp) -> bool:
     """Whether each name in the template is one that `template_copy` knows where to find."""
     if not parsed.complete or parsed.wrapped or any(fault.code != "undefined-alias" for fault in parsed.errors):
         return False
-    symbols = [
-        mark.span for mark in parsed.marks if mark.kind in _SYMBOL_MARKS and parsed.template[mark.span.start] == "@"
-    ]
+    notes = parsed.mark_notes
+    symbols = [(start, end) for kind, start, end, _ in notes if kind in _SYMBOL_MARKS and parsed.template[start] == "@"]
     known = {
         *symbols,
         *(successor.span for successor in parsed.successors),
         *[parsed.span] * (parsed.role is Role.LABEL),
     }
-    in_type = any(mark.span.start <= span.start < mark.span.end for span in known for mark in parsed.marked("type"))
+    in_type = any(start <= at < end for kind, start, end, _ in notes if kind == "type" for at, _ in known)
     return (
         parsed.role is not Role.ALIAS
         and not in_type
@@ -57,15 +56,14 @@ def template_copy(original: ParsedOp, template: str) -> ParsedOp:
     parsed = ParsedOp(*_fields(original))
     parsed.template, parsed.original, parsed.plan, parsed.memo = template, original, None, {}
     if parsed.role is Role.LABEL:
-        parsed.name = template[slice(*parsed.span)]
+        parsed.name = parsed.key = template[slice(*parsed.span)]
     parsed.successors = [Successor(template[slice(*old.span)], old.span, old.operands) for old in parsed.successors]
     if "@" in template or "dense<" in template:
-        subjects = (mark.subject for mark in parsed.marks if isinstance(mark.subject, Attribute))
+        subjects = (subject for *_, subject in parsed.mark_notes if isinstance(subject, Attribute))
         new = {old: _reread(old, template) for old in {*parsed.attributes.values(), *subjects}}
         parsed.attributes = {name: new[value] for name, value in parsed.attributes.items()}
-        parsed.marks = [
-            Mark(mark.kind, mark.span, new[mark.subject]) if isinstance(mark.subject, Attribute) else mark
-            for mark in parsed.marks
+        parsed.mark_notes = [
+            (*note[:3], new[note[3]]) if isinstance(note[3], Attribute) else note for note in parsed.mark_notes
         ]
     if "@" in template:
         parsed.symbol = next((mark.subject for mark in parsed.marked("symbol-definition")), None)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from functools import cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from spv_lsp.text.span import Span
+from spv_lsp.text.span import Span, new_span
 
 if TYPE_CHECKING:
     from lark import Lark, Token
@@ -25,23 +25,34 @@ _CLOSED_BY = {
 _CLOSERS = frozenset(_CLOSED_BY.values())
 
 
-class TokenTree(NamedTuple):
+class TokenTree:
     """A token, or brackets and what they hold.
 
     `kind` is the grammar's terminal (VALUE, WORD, TYPE, ...), or the opening bracket of a group. A dialect type or
     attribute has its name as `text` and its body as `children`.
     """
 
-    kind: str
-    text: str
-    start: int
-    end: int
-    children: Sequence[TokenTree] | None = None
-    closed: bool = True
+    __slots__ = ("children", "closed", "end", "kind", "start", "text")
+
+    def __init__(
+        self,
+        kind: str,
+        text: str,
+        start: int,
+        end: int,
+        children: Sequence[TokenTree] | None = None,
+        closed: bool = True,
+    ) -> None:
+        self.kind = kind
+        self.text = text
+        self.start = start
+        self.end = end
+        self.children = children
+        self.closed = closed
 
     @property
     def span(self) -> Span:
-        return Span(self.start, self.end)
+        return new_span((self.start, self.end))
 
     @property
     def head(self) -> Span:
@@ -67,6 +78,14 @@ def walk(items: Sequence[TokenTree]) -> Iterator[TokenTree]:
         yield item
         if item.children:
             pending.extend(reversed(item.children))
+
+
+def moved(items: Sequence[TokenTree], offset: int) -> Sequence[TokenTree]:
+    """Shift items that nothing else holds, as if their text started at an offset."""
+    for item in walk(items) if offset else ():
+        item.start += offset
+        item.end += offset
+    return items
 
 
 def grammar() -> str:

@@ -1,5 +1,7 @@
 """A stretch of one statement."""
 
+from collections.abc import Callable
+from functools import partial
 from typing import NamedTuple
 
 
@@ -8,3 +10,7 @@ class Span(NamedTuple):
 
     start: int
     end: int
+
+
+# From a pair, in half the time of `Span(start, end)`, for the parser.
+new_span: Callable[[tuple[int, int]], Span] = partial(tuple.__new__, Span)

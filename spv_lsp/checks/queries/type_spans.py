@@ -5,7 +5,8 @@ from __future__ import annotations
 import re
 from bisect import bisect_left
 
-from spv_lsp.model.parsed_op import Mark, ParsedOp
+from spv_lsp.model.marks import Mark
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import StructType, Type, walk
 from spv_lsp.text.span import Span
 

@@ -28,7 +28,7 @@ from spv_lsp.checks.queries.layout import (
 from spv_lsp.checks.queries.layout_faults import Buffer, buffers_of
 from spv_lsp.checks.queries.type_spans import is_alias, member_spans, stride_in, types_in_order
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import Mark
+from spv_lsp.model.marks import Mark
 from spv_lsp.model.types import (
     BOOL,
     ArrayType,

@@ -17,7 +17,8 @@ from spv_lsp.ide.support.source_types import types_of_binding
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.ir.values import find_symbol, find_value
 from spv_lsp.model.attributes import Keyword, RecordAttr
-from spv_lsp.model.parsed_op import Binding, Mark, ParsedOp, Role
+from spv_lsp.model.marks import Mark
+from spv_lsp.model.parsed_op import Binding, ParsedOp, Role
 from spv_lsp.model.types import UNKNOWN, SpirvType, Type, walk
 from spv_lsp.syntax.values.spirv_attributes import attribute_names
 from spv_lsp.syntax.values.spirv_types import type_syntaxes

@@ -32,11 +32,12 @@ from spv_lsp.syntax.ops import older_directives as older_directives  # registers
 from spv_lsp.syntax.ops import source_directives as source_directives
 from spv_lsp.syntax.ops.generic import merge_dictionary, read_wrapped
 from spv_lsp.syntax.ops.matching import Draft, directive, note_type, read_successor
-from spv_lsp.syntax.reader import Expectation, Mismatch, Reader
+from spv_lsp.syntax.reader import Mismatch, Reader
 from spv_lsp.syntax.templates import CURSOR
 from spv_lsp.syntax.values.attributes import read_attribute, read_symbol
 from spv_lsp.syntax.values.spirv_attributes import read_binding
 from spv_lsp.syntax.values.types import read_function_type, read_result_types, read_type, read_type_list
+from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import counted
 
 
@@ -246,7 +247,7 @@ def _typed_value(reader: Reader, draft: Draft, name: str) -> None:
 def _constant(reader: Reader, draft: Draft, name: str) -> None:
     reader.parsed.attributes[name] = value = read_attribute(reader)
     found = value.type if isinstance(value, TypedAttr) else UNKNOWN if isinstance(value, UnknownAttr) else NONE
-    span = next((mark.span for mark in reversed(reader.parsed.marks) if mark.kind == "type"), value.span)
+    span = next((Span(*note[1:3]) for note in reversed(reader.parsed.mark_notes) if note[0] == "type"), value.span)
     required = found is NONE or found.kind == "tensor"
     if required or ((isinstance(found, TensorArmType) or found is UNKNOWN) and reader.peek().text == ":"):
         reader.expect(":")
@@ -300,7 +301,7 @@ def _member_operands(reader: Reader, draft: Draft) -> None:
 
 @directive("Wrapped", '"op"(%operands) : (types) -> type')
 def _wrapped(reader: Reader, draft: Draft) -> None:
-    reader.offer(Expectation("op", "generic"))
+    reader.offer("op", "generic")
     reader.parsed.wrapped = read_wrapped(reader)
     draft.all_result_types = (reader.parsed.wrapped.results or [UNKNOWN])[:1]
 

@@ -6,7 +6,8 @@ from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import OpSpec
 from spv_lsp.dialect.source_dialects import enum_named
 from spv_lsp.model.attributes import DenseAttr, StringAttr, SymbolAttr
-from spv_lsp.model.parsed_op import Mark, ParsedOp, ParseError
+from spv_lsp.model.marks import MarkNote
+from spv_lsp.model.parsed_op import ParsedOp, ParseError
 from spv_lsp.syntax.ops.infer_types import assign, attach_successor_operands, check_result_count, distribute
 from spv_lsp.syntax.ops.matching import read_successor
 from spv_lsp.syntax.ops.other_dialects import is_source_op, is_unknown_source_op, meant_source_op, spec_of
@@ -27,6 +28,7 @@ def identify(parsed: ParsedOp, item: TokenTree) -> None:
     parsed.name = item.text.strip('"')
     parsed.span = Span(item.start + 1, item.start + 1 + len(parsed.name)) if parsed.is_generic else item.span
     parsed.spec = spec_of(parsed.name, parsed.dialect, parsed.bound_for_spirv)
+    parsed.key = parsed.spec.key if parsed.spec else parsed.name
     parsed.is_spirv = parsed.name.partition(".")[0] in SPIRV_PREFIXES
     if parsed.is_spirv and not parsed.spec:
         prefix = f"{parsed.dialect.prefix}."
@@ -99,7 +101,7 @@ def read_generic(reader: Reader) -> None:
         parsed.symbol = SymbolAttr(name.span, unescaped(f'"{name.value}"'))
         reader.mark("symbol-definition", name.span, parsed.symbol)
     reader.expect(":")
-    marked = len(parsed.marks)
+    marked = len(parsed.mark_notes)
     first, signature = reader.peek(), read_function_type(reader)
     parsed.type_spans["operands"] = first.span
     assign(parsed, "operands", uses, signature.inputs)
@@ -107,7 +109,7 @@ def read_generic(reader: Reader) -> None:
     if spec := parsed.spec:
         parsed.operands = distribute(parsed, spec, uses)
         check_result_count(parsed, spec)
-        _note_type_spans(parsed, spec, parsed.marks[marked:])
+        _note_type_spans(parsed, spec, parsed.mark_notes[marked:])
         if parsed.is_source and isinstance(parsed.attributes.get("operand_segment_sizes"), DenseAttr):
             reader.reading.saw_unknown = True  # release 15 writes them so, and we cannot tell which operand is which
         variadic = parsed.has("variadic-regions")
@@ -128,12 +130,12 @@ def _read_properties(reader: Reader) -> None:
         del parsed.attributes[key], parsed.attribute_keys[key]
 
 
-def _note_type_spans(parsed: ParsedOp, spec: OpSpec, marks: list[Mark]) -> None:
+def _note_type_spans(parsed: ParsedOp, spec: OpSpec, notes: list[MarkNote]) -> None:
     """Find each operand's and result's own type among the marks of the signature."""
     spans: list[Span] = []
-    for mark in reversed(marks):  # so that a type comes before those inside it
-        if mark.kind == "type" and (not spans or mark.span.end <= spans[-1].start):
-            spans.append(mark.span)
+    for kind, start, end, _ in reversed(notes):  # so that a type comes before those inside it
+        if kind == "type" and (not spans or end <= spans[-1].start):
+            spans.append(Span(start, end))
     for value in spec.operands + spec.results:
         for _ in parsed.types_of(value.name)[: len(spans)]:
             parsed.type_spans.setdefault(value.name, spans.pop())
@@ -148,7 +150,9 @@ def _check_count(parsed: ParsedOp, noun: str, count: int, wanted: int, at_least:
 def read_wrapped(outer: Reader) -> ParsedOp:
     """A generic op inside another op's syntax. Its uses, marks and faults are the outer op's too."""
     around, state = outer.parsed, outer.reading
-    parsed = ParsedOp(around.dialect, around.template, uses=around.uses, marks=around.marks, errors=around.errors)
+    parsed = ParsedOp(
+        around.dialect, around.template, uses=around.uses, mark_notes=around.mark_notes, errors=around.errors
+    )
     identify(parsed, outer.string('an op in generic form, such as "spirv.IAdd"(%a, %b) : (i32, i32) -> i32'))
     reader = Reader(Reading(parsed, state.aliases, state.name_offsets, state.expectations), outer.items)
     reader.index = outer.index

@@ -24,7 +24,7 @@ _IMPLIED_TYPES = {"i32": I32, "alignment": I32, "i64": I64, "i64-alignment": I64
 _IMPLIED_IN_SOURCES = _IMPLIED_TYPES | {"bool": BOOL, "string": NONE}
 
 
-@dataclass
+@dataclass(slots=True)
 class Draft:
     """What the format has yielded so far. Operands and types are filed under the format's own names."""
 
@@ -38,7 +38,7 @@ class Draft:
     storage_classes: dict[str, str] = field(default_factory=dict)  # of pointers whose pointee comes later
 
     def arity(self, name: str) -> str | None:
-        return next((value.arity for value in self.spec.operands + self.spec.results if value.name == name), None)
+        return self.spec.arities.get(name)
 
     def enum(self, reader: Reader, attribute: str) -> EnumSpec:
         return enum_named(reader.dialect, self.spec.attributes[attribute].detail or "")
@@ -65,8 +65,18 @@ def directive(name: str, usage: str = "", starts: str = "") -> Callable[[Callabl
 
 def match(reader: Reader, draft: Draft, elements: tuple[Element, ...]) -> None:
     for position, element in enumerate(elements, 1):
-        first, index = reader.peek(), reader.index
-        if isinstance(element, Literal):
+        if type(element) is Directive or type(element) is Variable:
+            index = reader.index
+            if reader.reading.cursor >= 0 and reader.peek().start <= reader.reading.cursor:
+                _note_element(reader, element)
+            if type(element) is Directive:
+                DIRECTIVES[element.name].read(reader, draft, *element.arguments)
+            else:
+                _variable(reader, draft, element.name)
+            if reader.index > index:
+                items = reader.items
+                reader.parsed.mark_notes.append(("element", items[index].start, items[reader.index - 1].end, element))
+        elif isinstance(element, Literal):
             reader.expect(element.text, _noun(reader, draft, elements[position:]) if reader.done else "")
         elif isinstance(element, Optional):
             if _starts(reader, draft, element.elements[0]):
@@ -75,15 +85,6 @@ def match(reader: Reader, draft: Draft, elements: tuple[Element, ...]) -> None:
             inner = reader.enter(element.bracket)
             match(inner, draft, element.elements)
             inner.finish()
-        else:
-            if first.start <= reader.reading.cursor:
-                _note_element(reader, element)
-            if isinstance(element, Variable):
-                _variable(reader, draft, element.name)
-            else:
-                DIRECTIVES[element.name].read(reader, draft, *element.arguments)
-            if reader.index > index:
-                reader.mark("element", reader.since(first), element)
 
 
 def _noun(reader: Reader, draft: Draft, following: tuple[Element, ...]) -> str:
@@ -109,10 +110,10 @@ def _starts(reader: Reader, draft: Draft, element: Element) -> bool:
     if isinstance(element, Bracketed):
         found, what = item.kind == element.bracket, f"'{element.bracket}'"
     elif isinstance(element, Variable) and draft.arity(element.name):
-        reader.offer(Expectation("value"))
+        reader.offer("value")
         found, what = item.kind == "VALUE", "a value (%name)"
     elif isinstance(element, Variable) and (enum := _bare_enum(reader, draft, element.name)):
-        reader.offer(Expectation("keyword", enum))
+        reader.offer("keyword", enum)
         found, what = item.text.strip('"') in enum.cases or item.kind == "ATTRIBUTE", with_article(enum.noun)
     elif isinstance(element, Variable | Optional):
         return item.kind not in ("END", "PUNCTUATION", "{")
@@ -120,7 +121,7 @@ def _starts(reader: Reader, draft: Draft, element: Element) -> bool:
         start = element.text if isinstance(element, Literal) else _first_of(element)
         if start.isupper():
             return item.kind == start or (start == "REGION" and item.kind == "{")
-        reader.offer(Expectation("literal", start))
+        reader.offer("literal", start)
         found, what = item.text == start and item.kind != "END", f"'{start}'"
     if not found:
         reader.missed(what)
@@ -149,7 +150,7 @@ def _variable(reader: Reader, draft: Draft, name: str) -> None:
 
 
 def read_successor(reader: Reader) -> Successor:
-    reader.offer(Expectation("block"))
+    reader.offer("block")
     item = reader.take("BLOCK", "a block (^name)")
     reader.parsed.successors.append(Successor(item.text, item.span))
     return reader.parsed.successors[-1]

@@ -8,7 +8,7 @@ from spv_lsp.model.types import BOOL, INDEX
 from spv_lsp.syntax.ops.functions import read_binding_name
 from spv_lsp.syntax.ops.matching import DIRECTIVES, Draft, directive, note_type
 from spv_lsp.syntax.ops.source_enums import read_source_enum
-from spv_lsp.syntax.reader import Expectation, Mismatch, Reader
+from spv_lsp.syntax.reader import Mismatch, Reader
 from spv_lsp.syntax.values.attributes import read_attribute
 from spv_lsp.syntax.values.types import read_result_types, read_type
 from spv_lsp.text.spelling import counted
@@ -22,7 +22,7 @@ def _index_list(reader: Reader, draft: Draft, dynamic: str, static: str) -> None
     span, inner = reader.peek().span, reader.enter("[")
     values, uses = [], []
     for _ in inner.separated():
-        inner.offer(Expectation("value"))
+        inner.offer("value")
         if inner.peek().kind == "VALUE":
             uses.append(inner.use())
             values.append(DYNAMIC)

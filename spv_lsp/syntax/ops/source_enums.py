@@ -9,7 +9,7 @@ from __future__ import annotations
 
 from spv_lsp.dialect.model import EnumSpec
 from spv_lsp.model.attributes import Attribute, EnumAttr, IntegerAttr, Keyword
-from spv_lsp.syntax.reader import Expectation, Mismatch, Reader, with_article
+from spv_lsp.syntax.reader import Mismatch, Reader, with_article
 from spv_lsp.syntax.tokens import TokenTree
 from spv_lsp.syntax.values.attributes import read_attribute
 
@@ -35,7 +35,7 @@ def as_enum(reader: Reader, enum: EnumSpec, item: TokenTree, value: Attribute) -
         return EnumAttr(value.span, enum, keywords, alias=value.alias) if keywords else value
     if item.kind != "ATTRIBUTE" or not item.children:
         return value
-    prefix, body, marks = enum.name.partition(".")[0], reader.inside(item), reader.parsed.marks
+    prefix, body, marks = enum.name.partition(".")[0], reader.inside(item), reader.parsed.mark_notes
     before = len(marks)
     if item.text == f"#{prefix}.{enum.mnemonic}" and is_bracketed(enum):
         keywords = _keywords(body, enum)
@@ -52,7 +52,7 @@ def _value(reader: Reader, enum: EnumSpec) -> tuple[Keyword, ...]:
     if not is_bracketed(enum):
         return _keywords(reader, enum)
     item = reader.peek()
-    reader.offer(Expectation("keyword", enum, wrap="<>"))
+    reader.offer("keyword", enum, wrap="<>")
     if item.text in enum.cases:
         message = f"{with_article(enum.noun)} goes in angle brackets here"
         raise Mismatch(message, item.span, suggestion=f"<{item.text}>")

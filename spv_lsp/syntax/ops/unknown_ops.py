@@ -8,7 +8,7 @@ from collections.abc import Sequence
 from itertools import accumulate
 
 from spv_lsp.model.attributes import SymbolAttr
-from spv_lsp.model.parsed_op import Binding, Mark, Successor, Use
+from spv_lsp.model.parsed_op import Binding, Successor, Use
 from spv_lsp.model.types import UNKNOWN, Type
 from spv_lsp.syntax.ops.generic import merge_dictionary
 from spv_lsp.syntax.reader import Mismatch, Reader
@@ -37,11 +37,11 @@ def read_foreign(reader: Reader) -> None:
 
 
 def _read_dictionary(reader: Reader) -> bool:
-    marks, errors = len(reader.parsed.marks), len(reader.parsed.errors)
+    marks, errors = len(reader.parsed.mark_notes), len(reader.parsed.errors)
     try:
         merge_dictionary(reader)
     except Mismatch:
-        del reader.parsed.marks[marks:], reader.parsed.errors[errors:]
+        del reader.parsed.mark_notes[marks:], reader.parsed.errors[errors:]
         return False
     return True
 
@@ -65,8 +65,8 @@ def _find_definition(reader: Reader, items: Sequence[TokenTree]) -> None:
     defines = parsed.regions or parsed.name.lower().endswith(("func", "global", "variable", "constant", "composite"))
     if first and first.kind == "SYMBOL" and defines and not parsed.bindings:
         parsed.symbol = SymbolAttr(first.span, unescaped(first.text[1:]))
-        parsed.marks[:] = [mark for mark in parsed.marks if mark.span != first.span]
-        parsed.marks.append(Mark("symbol-definition", first.span, parsed.symbol))
+        parsed.mark_notes[:] = [note for note in parsed.mark_notes if note[1:3] != first.span or note[0] == "borrowed"]
+        reader.mark("symbol-definition", first.span, parsed.symbol)
 
 
 def recover_names(reader: Reader, items: Sequence[TokenTree]) -> None:
@@ -98,7 +98,7 @@ def recover_names(reader: Reader, items: Sequence[TokenTree]) -> None:
 def _declared_type(reader: Reader, following: Sequence[TokenTree]) -> Type:
     """The type in `%name: type`, if that is what follows. It has been marked and judged already."""
     parsed = reader.parsed
-    marks, errors = len(parsed.marks), len(parsed.errors)
+    marks, errors = len(parsed.mark_notes), len(parsed.errors)
     inner = Reader(reader.reading, following)
     try:
         inner.expect(":")
@@ -107,4 +107,4 @@ def _declared_type(reader: Reader, following: Sequence[TokenTree]) -> Type:
     except Mismatch:
         return UNKNOWN
     finally:
-        del parsed.marks[marks:], parsed.errors[errors:]
+        del parsed.mark_notes[marks:], parsed.errors[errors:]

@@ -24,9 +24,10 @@ from spv_lsp.model.attributes import (
     UnknownAttr,
     WrapperAttr,
 )
-from spv_lsp.model.parsed_op import MarkKind, ParseError
+from spv_lsp.model.marks import MarkKind, marks_of
+from spv_lsp.model.parsed_op import ParseError
 from spv_lsp.model.types import BOOL, F64, I64, UNKNOWN_LAYOUT, FloatType, Strided, Type
-from spv_lsp.syntax.reader import Expectation, Mismatch, Reader, integer_value
+from spv_lsp.syntax.reader import Mismatch, Reader, integer_value
 from spv_lsp.syntax.templates import MASK
 from spv_lsp.syntax.tokens import TokenTree
 from spv_lsp.syntax.values import long_lists
@@ -47,7 +48,7 @@ _DIALECT_KEYS = ("target_env", "entry_point_abi", "interface_var_abi")
 
 def read_attribute(reader: Reader, of: Type | None = None) -> Attribute:
     """One attribute. `of` is its type, where the syntax implies one and takes no `: type`."""
-    reader.offer(Expectation("attribute"))
+    reader.offer("attribute")
     item = reader.peek()
     if item.kind == "SYMBOL":
         return read_symbol(reader)
@@ -183,12 +184,12 @@ def _read_dialect_attribute(reader: Reader, of: Type | None) -> Attribute:
     item = reader.next()
     if _is_spirv(item):
         unknown: Attribute = UnknownAttr(item.span)
-        return reader.run_guarded(lambda: read_spirv_attributes.read(reader, item), unknown)
+        return reader.contain_error(lambda: read_spirv_attributes.read(reader, item), unknown)
     if "." in item.text or item.children is not None:
-        marked = len(reader.parsed.marks)
+        marked = len(reader.parsed.mark_notes)
         scan(reader.inside(item))
         _typed(reader, of, I64)
-        if targets := targets_among(reader.parsed.marks[marked:]):
+        if targets := targets_among(marks_of(reader.parsed.mark_notes[marked:])):
             return WrapperAttr(reader.since(item), targets)
         if item.text == "#gpu.address_space" and item.children and len(item.children) == 1:
             return AddressSpaceAttr(reader.since(item), item.children[0].text)
@@ -220,7 +221,7 @@ def _is_spirv(item: TokenTree) -> bool:
 
 def read_symbol(reader: Reader, kind: MarkKind = "symbol") -> SymbolAttr:
     if kind == "symbol":
-        reader.offer(Expectation("symbol"))
+        reader.offer("symbol")
     items = [reader.take("SYMBOL", "a symbol (@name)")]
     while kind == "symbol" and reader.peek().text == "::" and reader.peek(1).kind == "SYMBOL":
         reader.next()
@@ -239,7 +240,7 @@ def read_dictionary(reader: Reader, known: Collection[str] = ()) -> DictionaryAt
     for _ in inner.separated():
         if inner.peek().kind == "CURSOR":
             offered = [*(f"{reader.dialect.prefix}.{key}" for key in _DIALECT_KEYS), *known]
-            inner.offer(Expectation("key", offered, [item.text for item in inner.items]))
+            inner.offer("key", offered, [item.text for item in inner.items])
         key = inner.string() if inner.peek().kind == "STRING" else inner.take("WORD", "an attribute name")
         name = key.text.strip('"')
         if not name:
@@ -270,8 +271,8 @@ def scan(reader: Reader) -> list[Attribute]:
     found = []
     while not reader.done:
         item, start = reader.peek(), reader.index
-        reader.offer(Expectation("type"))
-        reader.offer(Expectation("attribute"))
+        reader.offer("type")
+        reader.offer("attribute")
         try:
             if item.kind == "ATTRIBUTE" or item.kind == "SYMBOL":
                 found.append(read_attribute(reader, I64))

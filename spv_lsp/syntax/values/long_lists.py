@@ -8,7 +8,7 @@ from spv_lsp.model.attributes import Attribute
 from spv_lsp.model.parsed_op import ParseError
 from spv_lsp.model.types import Type
 from spv_lsp.syntax.reader import Reader, integer_value
-from spv_lsp.syntax.tokens import TokenTree, parse
+from spv_lsp.syntax.tokens import moved, parse
 from spv_lsp.syntax.values import attributes as read_attributes
 from spv_lsp.syntax.values.literals import dense_fault, number_fault
 from spv_lsp.text.span import Span
@@ -28,7 +28,7 @@ def read_long_list(reader: Reader) -> list[Attribute]:
         of = getattr(element, "type", None)
         if not element or (of and (dense_fault(literal[6:-1], of) if is_dense else number_fault(literal, of))):
             span = Span(run.start + match.start(), run.start + match.end(2))
-            items = [_moved(item, span.start) for item in parse(reader.text(span))]
+            items = moved(parse(reader.text(span)), span.start)
             element = firsts[is_dense, written] = read_attributes.read_attribute(Reader(reader.reading, items))
         elements.append(element)
         if reader.parsed.errors:
@@ -48,8 +48,3 @@ def read_numbers(reader: Reader, of: Type) -> list[int]:
             )
             break
     return [integer_value(number) or 0 for number in numbers]
-
-
-def _moved(item: TokenTree, offset: int) -> TokenTree:
-    children = item.children and [_moved(child, offset) for child in item.children]
-    return item._replace(start=item.start + offset, end=item.end + offset, children=children)

@@ -23,7 +23,7 @@ from spv_lsp.model.attributes import (
     UnknownAttr,
 )
 from spv_lsp.model.types import I32
-from spv_lsp.syntax.reader import Expectation, Mismatch, Reader, with_article
+from spv_lsp.syntax.reader import Mismatch, Reader, with_article
 from spv_lsp.syntax.tokens import TokenTree
 from spv_lsp.syntax.values import attributes as read_attributes
 from spv_lsp.syntax.values import spirv_types as read_spirv_types
@@ -64,7 +64,7 @@ def read_enum_attribute(reader: Reader, enum: EnumSpec) -> Attribute:
         if not isinstance(found, UnknownAttr) and not (isinstance(found, EnumAttr) and found.enum is enum):
             raise Mismatch(f"expected {with_article(enum.noun)}", item.head)
         return found
-    reader.offer(Expectation("keyword", enum, wrap="<>"))
+    reader.offer("keyword", enum, wrap="<>")
     if item.kind != "<":
         bare = item.text.strip('"')
         if all(part.strip() in enum.cases for part in bare.split("|")):
@@ -107,7 +107,7 @@ def _triple(reader: Reader, span: Span) -> Attribute:
 def read_nested(reader: Reader, mnemonic: str) -> Attribute:
     """An attribute that must be `#spirv.<mnemonic>`, or an alias of one."""
     name = f"#{reader.dialect.prefix}.{mnemonic}"
-    reader.offer(Expectation("attribute", name))
+    reader.offer("attribute", name)
     item = reader.peek()
     if item.kind != "ATTRIBUTE":
         reader.fail(f"{name}<...>")
@@ -132,7 +132,7 @@ def _target_env(reader: Reader, span: Span) -> Attribute:
         reader.expect("=")
         api = reader.keyword(enums["ClientAPI"]).name
         reader.expect(",")
-    reader.offer(Expectation("keyword", enums["Vendor"]))
+    reader.offer("keyword", enums["Vendor"])
     if reader.peek().kind == "WORD":
         vendor = reader.keyword(enums["Vendor"]).name
         if reader.accept(":"):
@@ -175,7 +175,7 @@ def _record(reader: Reader, item: TokenTree, mnemonic: str) -> Attribute:
     parameters = {parameter.name: parameter for parameter in reader.dialect.records[mnemonic]}
     entries: dict[str, Attribute] = {}
     for _ in reader.separated():
-        reader.offer(Expectation("key", list(parameters), [word.text for word in reader.items]))
+        reader.offer("key", list(parameters), [word.text for word in reader.items])
         key = reader.take("WORD", f"a key of {item.text}")
         if key.text in entries:
             raise Mismatch(f"'{key.text}' is given twice", key.span, "duplicate-attribute")

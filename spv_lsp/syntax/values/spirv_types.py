@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection
+from collections.abc import Callable, Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from spv_lsp.dialect import release_changes
-from spv_lsp.dialect.model import Dialect
+from spv_lsp.dialect.model import Dialect, per_dialect
 from spv_lsp.dialect.release_changes import ReleaseRange
 from spv_lsp.model.attributes import IntegerAttr
 from spv_lsp.model.types import (
@@ -276,9 +276,11 @@ TYPE_SYNTAXES = (
 )
 
 
-def type_syntaxes(dialect: Dialect) -> dict[str, TypeSyntax]:
+@per_dialect
+def type_syntaxes(dialect: Dialect) -> Mapping[str, TypeSyntax]:
     return {syntax.mnemonic: syntax for syntax in TYPE_SYNTAXES if syntax.releases.has(dialect)}
 
 
-def type_names(dialect: Dialect) -> list[str]:
+@per_dialect
+def type_names(dialect: Dialect) -> Sequence[str]:
     return [f"!{dialect.prefix}.{mnemonic}" for mnemonic in type_syntaxes(dialect)]

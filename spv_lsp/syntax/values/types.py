@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import re
+from functools import lru_cache
 
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import AddressSpaceAttr, Attribute, EnumAttr, IntegerAttr, LayoutAttr
+from spv_lsp.model.marks import can_be_borrowed
 from spv_lsp.model.parsed_op import ParseError
 from spv_lsp.model.types import (
     INDEX,
@@ -27,7 +29,8 @@ from spv_lsp.model.types import (
     VectorType,
     printed_list,
 )
-from spv_lsp.syntax.reader import Expectation, Mismatch, Reader, integer_value
+from spv_lsp.syntax.frames import Folded
+from spv_lsp.syntax.reader import Mismatch, Reader, integer_value
 from spv_lsp.syntax.tokens import TokenTree
 from spv_lsp.syntax.values import attributes as read_attributes
 from spv_lsp.syntax.values import spirv_types as read_spirv_types
@@ -46,6 +49,7 @@ _number_or_word = re.compile(r"([0-9]+)|.+").finditer
 _float = re.compile(r"(?:b?f(16)|t?f(32)|f(64|80|128)|f([468])E[2-8]M[0-4](?:B11)?(?:FN(?:UZ|U)?)?)").fullmatch
 
 
+@lru_cache(maxsize=256)
 def scalar_named(word: str) -> Type | None:
     if match := _integer(word):
         return IntegerType(int(match[2]), match[1])
@@ -62,13 +66,34 @@ def starts_type(item: TokenTree) -> bool:
 
 def read_type(reader: Reader, function: bool = True) -> Type:
     """One type. An error inside its brackets is reported, and gives UNKNOWN."""
+    first, reading, notes = reader.peek(), reader.reading, reader.parsed.mark_notes
+    if first.kind == "WORD" and (scalar := scalar_named(first.text)):
+        reader.index += 1
+        notes.append(("type", first.start, first.end, scalar))
+        return scalar
+    last = reader.peek(1) if first.kind == "WORD" else first
+    text = reader.parsed.template[first.start : last.end] if type(last) is Folded else ""
+    if not text or (reading.open_structs and "struct" in text):  # a struct's name can refer to one around it
+        return _read_new_type(reader, function)
+    if known := reading.known_types.get(text):
+        found, start, inside = known
+        reader.index += 1 if last is first else 2
+        notes += ("borrowed", first.start - start, 0, inside), ("type", first.start, last.end, found)
+        return found
+    before, found = len(notes), _read_new_type(reader, function)
+    if not reading.saw_unknown and not reader.parsed.errors and can_be_borrowed(inside := notes[before:-1]):
+        reading.known_types[text] = found, first.start, inside
+    return found
+
+
+def _read_new_type(reader: Reader, function: bool) -> Type:
     first, errors = reader.peek(), len(reader.parsed.errors)
-    reader.offer(Expectation("type"))
+    reader.offer("type")
     if first.kind == "(" and function:
         found: Type = read_function_type(reader)
     else:
         if first.kind == "WORD":
-            found = _read_builtin(reader)
+            found = _read_container(reader)
         elif first.kind == "TYPE":
             found = _read_dialect_type(reader)
         else:
@@ -102,10 +127,8 @@ def _read_parenthesized(reader: Reader) -> tuple[Type, ...]:
     return tuple(read_type(inner) for _ in inner.separated())
 
 
-def _read_builtin(reader: Reader) -> Type:
+def _read_container(reader: Reader) -> Type:
     word = reader.next()
-    if scalar := scalar_named(word.text):
-        return scalar
     if word.text not in CONTAINERS:
         meant = f"!{word.text}" if word.text.startswith(SPIRV_PREFIXES) else None
         meant = meant or closest(word.text, COMMON_SCALARS + CONTAINERS)
@@ -119,7 +142,7 @@ def _read_builtin(reader: Reader) -> Type:
             return ComplexType(word.text, body, component=parts[0])
         return OpaqueType(word.text, body)
     read = _read_vector if word.text == "vector" else _read_shaped
-    return reader.run_guarded(lambda: read(inner, word), UNKNOWN)
+    return reader.contain_error(lambda: read(inner, word), UNKNOWN)
 
 
 def read_dimensions(reader: Reader, scalable: list[int] | None = None) -> Shape | None:
@@ -256,7 +279,7 @@ def _read_mma_matrix(reader: Reader) -> Type:
 def _read_dialect_type(reader: Reader) -> Type:
     item = reader.next()
     if item.text[1:].partition(".")[0] in SPIRV_PREFIXES and ("." in item.text or item.children is not None):
-        return reader.run_guarded(lambda: read_spirv_types.read(reader, item), UNKNOWN)
+        return reader.contain_error(lambda: read_spirv_types.read(reader, item), UNKNOWN)
     if item.text == "!gpu.mma_matrix" and (matrix := reader.attempt(lambda: _read_mma_matrix(reader.inside(item)))):
         return matrix
     if "." in item.text or item.children is not None:

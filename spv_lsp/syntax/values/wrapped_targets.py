@@ -9,7 +9,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DictionaryAttr, TargetEnvAttr, WrapperAttr
-from spv_lsp.model.parsed_op import Mark
+from spv_lsp.model.marks import Mark
 
 
 def targets_among(marks: Iterable[Mark], only_wrapped: bool = False) -> tuple[TargetEnvAttr, ...]:
