@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from bisect import bisect_right
 from collections.abc import Generator, Iterator
-from itertools import chain
+from itertools import chain, groupby, islice
+from operator import attrgetter
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.dirty import Stretch
@@ -61,8 +62,6 @@ class Document:
 
     def update(self, lines: list[str], stretches: list[Stretch]) -> Generator[float, None, Changes]:
         """Follow the edits. It yields the fraction done between slices of a large update."""
-        for parse_cache in self._index.parse_caches:
-            parse_cache.trim()
         large = sum(stretch.stop - stretch.first for stretch in stretches) > SLICE
         if large:
             lines = list(lines)  # the text may be edited between slices
@@ -72,31 +71,19 @@ class Document:
                 if large:
                     yield 0.3 * done
         starts = self._rebuild() if self._must_rebuild else []
-        seams = [] if self._index.is_fresh else [seam for seam in self._seams if seam in seam.page.statements]
-        for start in sorted(starts + seams, key=order):
-            self._spread(start)
-        while self._unlinked or self._index.to_rebind:
-            pending, self._unlinked = sorted(self._unlinked, key=order), {}
-            for first in range(0, len(pending), SLICE):
-                if first:
-                    yield 0.3 + 0.7 * first / len(pending)
-                for statement in pending[first : first + SLICE]:
-                    self._index.add(statement)
-            users, self._index.to_rebind = self._index.to_rebind, {}
-            for user in users:
-                if user.live:
-                    self._unlink(user)
-        changes = self._index.take_changes()
-        if len(changes.stale) > SLICE:
-            changes.touched.update(key.region for key in list(changes.touched) if isinstance(key, Block))
-        else:
-            changes.touched.update(statement.region for statement in changes.stale if _is_at_edge(statement, changes))
-        changes.touched.update(block_after(seam).region for seam in seams if _borders_edge(seam))
-        changes.touched.update(map(block_after, seams))
-        for key in changes.touched:
-            if isinstance(key, Block):
-                key.forget_edges()
+        seams = [seam for seam in self._seams if seam in seam.page.statements]
         self._seams, self._must_rebuild = [], False
+        if self._index.is_fresh:
+            yield from self._link(self._spread_all())
+        else:
+            for start in sorted(starts + seams, key=order):
+                self._spread(start)
+            yield from self._link(self._take_unlinked())
+        for parse_cache in self._index.parse_caches:
+            parse_cache.trim()
+        changes = self._index.take_changes()
+        if not changes.is_first:
+            _touch_edges(changes, seams)
         return changes
 
     def close(self) -> None:
@@ -130,7 +117,11 @@ class Document:
         olds = self.sequence.after(anchor)
         old, passed, segments = next(olds, None), [], []
         found = split(lines, max(restart.line, 0), restart.column, self._is_flat)
-        for segment in with_dedents(found, anchor.kind, anchor.column):
+        found = with_dedents(found, anchor.kind, anchor.column)
+        while old is None and (more := list(islice(found, 4 * SLICE))):  # there is nothing to fall in step with
+            segments += more
+            yield segments[-1][1] / len(lines)
+        for segment in found:
             line = segment[1]
             while remaining and line >= remaining[-1].first:
                 stop, growth = remaining[-1].stop, growth + remaining.pop().growth
@@ -169,7 +160,9 @@ class Document:
                 self._index.remove(statement)
                 self._unlinked.pop(statement, None)
         before = anchor
-        for statement, (kind, _, column, text) in zip(new, segments, strict=True):
+        for statement, (kind, _, column, text) in (
+            () if self._index.is_fresh and not old else zip(new, segments, strict=True)
+        ):
             if statement.text != text or statement.kind is not kind:
                 self._retype(statement, kind, text)
             statement.column = column
@@ -207,7 +200,7 @@ class Document:
             self._unlink(op)
         self._must_rebuild |= boundary.kind is not kind
         boundary.kind, boundary.text = kind, text
-        self._must_rebuild |= bool(op.inside) and op.character != character_of(op, op.tails)
+        self._must_rebuild |= bool(op.inside) and op.character != character_of(op, op.tails, self.dialect)
 
     def _unlink(self, statement: Statement) -> None:
         self._index.remove(statement)
@@ -218,23 +211,58 @@ class Document:
         builder = Builder(self.dialect, nesting, self._unlink)
         builder.run()
         self._balanced, self.chunks = nesting.balanced, builder.chunks
-        self._index.changes.touched.update(builder.changed)
+        self._index.changes.touched.update(() if self._index.is_fresh else builder.changed)
         return [self.sequence.origin, *builder.moved]
+
+    def _spread_all(self) -> list[Statement]:
+        """Put the plain statements of a text that was just opened into their blocks, and return all in order."""
+        statements = list(chain.from_iterable(page.statements for page in self.sequence.pages))
+        for statement in statements:
+            if statement.kind is not PLAIN:
+                block = block_after(statement)
+            else:
+                statement.block = block
+        self._unlinked = {}
+        return statements
 
     def _spread(self, start: Statement) -> None:
         """Put the plain statements after one into its block, as far as they are not there yet."""
-        block, unlinked = block_after(start), self._unlinked
+        block, unlinked, strays = block_after(start), self._unlinked, []
         for statement in self.sequence.after(start):
             if statement.kind is not PLAIN:
                 assert isinstance(statement, Boundary)
                 if statement.kind is not DEDENTED or statement.after:
                     break
                 statement.after = block  # it is new, and came without a rebuild
-            if statement.live or statement in unlinked:
-                if statement.block is block:
-                    break
-                self._index.remove(statement)
-            statement.block, unlinked[statement] = block, None
+            if (statement.live or statement in unlinked) and statement.block is block:
+                break
+            if statement.live and statement.kind is PLAIN:
+                strays.append(statement)
+            else:
+                self._unlink(statement)
+                statement.block = block
+        for together in [list(group) for _, group in groupby(strays, attrgetter("block"))]:
+            if not self._index.move(together, block):
+                for statement in together:
+                    self._unlink(statement)
+                    statement.block = block
+
+    def _take_unlinked(self) -> list[Statement]:
+        users, self._index.to_rebind = self._index.to_rebind, {}
+        for user in users:
+            if user.live:
+                self._unlink(user)
+        pending, self._unlinked = sorted(self._unlinked, key=order), {}
+        return pending
+
+    def _link(self, pending: list[Statement]) -> Iterator[float]:
+        """Then also those statements that read differently for it, such as the users of an alias."""
+        while pending:
+            for first in range(0, len(pending), SLICE):
+                if first:
+                    yield 0.3 + 0.7 * first / len(pending)
+                self._index.add(pending[first : first + SLICE])
+            pending = self._take_unlinked()
 
 
 def block_after(statement: Statement) -> Block:
@@ -248,6 +276,20 @@ def _structural(boundaries: list[Boundary]) -> list[Boundary]:
 
 def _role(kind: Kind) -> Kind:
     return OPEN if kind is HEADLESS else kind
+
+
+def _touch_edges(changes: Changes, seams: list[Statement]) -> None:
+    """Add the blocks with a seam, and the regions in which a block may have another first or last op."""
+    touched = changes.touched
+    if len(changes.stale) > SLICE:
+        touched.update([key.region for key in touched if type(key) is Block])
+    else:
+        touched.update([statement.region for statement in changes.stale if _is_at_edge(statement, changes)])
+    touched.update(block_after(seam).region for seam in seams if _borders_edge(seam))
+    touched.update(map(block_after, seams))
+    for key in touched:
+        if type(key) is Block:
+            key.forget_edges()
 
 
 def _borders_edge(seam: Statement) -> bool:

@@ -2,18 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from itertools import chain, repeat
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.destination import Destination, destination_inside
-from spv_lsp.ir.nodes import Region, Statement, Table, Users, order
+from spv_lsp.ir.nodes import Block, Region, Statement, Table, Users, order
 from spv_lsp.ir.parse_cache import ParseCache
 from spv_lsp.model.parsed_op import Role
 from spv_lsp.syntax.split import PLAIN
 
 _LONG_LIST = 32
-_OP = Role.OP
+_OP, _LABEL, _ALIAS = Role.OP, Role.LABEL, Role.ALIAS
 
 
 @dataclass
@@ -28,14 +29,15 @@ class Changes:
       (region, "members", key)     its ops with that key
       (chunk, "@name")             the definitions of a symbol, anywhere in the chunk
       (chunk, "#name" or "!name")  the definitions of an alias
-      (scope, "%name")             the definitions of a value
+      (scope, "%name")             the definitions of a value, if its name is among the scope's `watched_values`
       (scope, "users", "name")     the ops that use a value
       (scope, "symbol users")      the symbols that a function uses, or where
     """
 
     removed: list[Statement] = field(default_factory=list)  # also those that were linked again since
-    stale: dict[Statement, None] = field(default_factory=dict)  # new, or an operand's definition changed
+    stale: dict[Statement, None] = field(default_factory=dict)  # new or moved, or a name in it has other definitions
     touched: set[Hashable] = field(default_factory=set)
+    is_first: bool = False  # then `stale` is the whole text, in order
 
 
 class Index:
@@ -47,41 +49,89 @@ class Index:
         self.is_fresh = True  # until the first update ends, everything is stale anyway
         self.to_rebind: dict[Statement, None] = {}  # users of an alias that changed, and code whose destination did
         self._values: dict[Region, set[str]] = {}
+        self._contested: set[tuple[Table, str]] = set()  # labels, symbols and aliases with several definitions
         self._retired_arguments: dict[tuple[Region, str], object] = {}
 
-    def add(self, statement: Statement) -> None:
-        region = statement.block.region
-        parsed = self.parse_caches[region.bound_for_spirv].bind(statement)
-        names = statement.names
-        statement.live = True
-        if statement.kind is not PLAIN and statement.regions:
-            self._set_destination(statement)
-        self.changes.stale[statement] = None
-        value_users = region.value_users
-        for use in parsed.uses:
-            users = value_users.get(names[use.name_index])
-            if users is None:
-                value_users[names[use.name_index]] = [statement]
-            elif isinstance(users, list):
-                users.append(statement)
+    def add(self, statements: Iterable[Statement]) -> None:
+        """The hot loop of opening a file, so the common case takes no call that it can avoid."""
+        stale, is_fresh, block = self.changes.stale, self.is_fresh, None
+        for statement in statements:
+            if statement.block is not block:
+                block = statement.block
+                region = block.region
+                parse_cache, value_users = self.parse_caches[region.bound_for_spirv], region.value_users
+                texts, values, files_all = parse_cache.texts, region.values.first, region.has_symbols or not is_fresh
+            statement.live, stale[statement] = True, None
+            if statement.kind is PLAIN:
+                parsed, names = statement.parsed, statement.names = texts[statement.text]
+                if parsed.aliases:
+                    parsed = parse_cache.bind_aliases(statement)
             else:
-                users[statement] = None
-        for binding in parsed.bindings:
-            name = names[binding.name_index]
-            if binding.region is None:
-                if region.values.first.setdefault(name, statement) is not statement:
+                parsed, names = parse_cache.bind(statement), statement.names
+                if statement.regions:
+                    self._set_destination(statement)
+            for use in parsed.uses:
+                users = value_users.get(names[use.name_index])
+                if users is None:
+                    value_users[names[use.name_index]] = [statement]
+                elif isinstance(users, list):
+                    users.append(statement)
+                else:
+                    users[statement] = None
+            for binding in parsed.bindings:
+                name = names[binding.name_index]
+                if binding.region is not None:
+                    self._add_argument(statement, binding.region, name, binding.types)
+                    continue
+                if values.setdefault(name, statement) is not statement:
                     region.values.add(name, statement)
-                if not self.is_fresh:
+                if not is_fresh:
                     self._values.setdefault(region, set()).add(name)
-            elif binding.region < len(statement.regions):
-                inner = statement.regions[binding.region]
-                inner.values.add(name, statement)
-                # A function's header is often edited, and an argument can have thousands of uses.
-                if self._retired_arguments.pop((inner, name), None) != (statement, binding.types):
-                    self._values.setdefault(inner, set()).add(name)
-        named = parsed.references or parsed.aliases or parsed.symbol or parsed.role is not _OP
-        if named or region.has_symbols or not self.is_fresh:
-            self._file_rest(statement, adding=True)
+            if files_all or parsed.role is not _OP or parsed.references or parsed.aliases or parsed.symbol:
+                self._file_rest(statement, adding=True)
+
+    def _add_argument(self, owner: Statement, index: int, name: str, types: object) -> None:
+        if index < len(owner.regions):
+            region = owner.regions[index]
+            region.values.add(name, owner)
+            # A function's header is often edited, and an argument can have thousands of uses.
+            if self._retired_arguments.pop((region, name), None) != (owner, types):
+                self._values.setdefault(region, set()).add(name)
+
+    def move(self, statements: Sequence[Statement], block: Block) -> bool:
+        """Put plain statements of one block into another of the same function, if they read the same there.
+
+        They stay filed under what they use, which takes a tenth of the time of removing and adding them.
+        """
+        old, new = statements[0].block.region, block.region
+        if old.scope is not new.scope or old.target_scope is not new.target_scope or old.has_symbols or new.has_symbols:
+            return False
+        if new.destination is None:  # for now; if its owner says otherwise, all inside is bound again
+            new.destination, new.bound_for_spirv = old.destination, old.bound_for_spirv
+        parsed_ops = {statement.parsed for statement in statements}
+        if old.bound_for_spirv != new.bound_for_spirv or any(one.symbol or one.role is not _OP for one in parsed_ops):
+            return False
+        touched, names = self.changes.touched, []
+        touched.update(statements, (statements[0].block, block, (new.scope, "symbol users")))
+        self.changes.stale.update(dict.fromkeys(statements))
+        was_in, is_in = old.values.first, new.values.first
+        for statement in statements:
+            statement.block = block
+            for binding in statement.parsed.bindings:
+                if binding.region is None:
+                    names.append(name := statement.names[binding.name_index])
+                    if old is new:
+                        continue
+                    if name in old.values.later or name in is_in:
+                        old.values.remove(name, statement)
+                        new.values.add(name, statement)
+                    else:
+                        is_in[name] = was_in.pop(name)
+        for region in {old, new}:
+            self._values.setdefault(region, set()).update(names)
+        if new.scope.has_watched_users:
+            touched.update((new.scope, "users", one.name(use)) for one in statements for use in one.parsed.uses)
+        return True
 
     def _set_destination(self, owner: Statement) -> None:
         destination = destination_inside(owner.parsed, owner.block.region.destination or self._top_level)
@@ -115,29 +165,51 @@ class Index:
         self._file_rest(statement, adding=False)
 
     def _file_rest(self, statement: Statement, adding: bool) -> None:
-        parsed, region, touched = statement.parsed, statement.block.region, self.changes.touched
-        if self.is_fresh:
-            touched = set()  # nothing has been read yet
-        touched.update((statement, statement.block))
-        if region.scope.has_watched_users:
-            touched.update((region.scope, "users", statement.name(use)) for use in parsed.uses)
-        for table, name, key in _definitions(statement):
-            (table.add if adding else table.remove)(name, statement)
-            touched.add(key)
-            if name in region.alias_users and parsed.role is Role.ALIAS:
-                later = (user for user in region.alias_users[name] if order(user) > order(statement))
-                self.to_rebind.update(dict.fromkeys(later))
+        parsed, region = statement.parsed, statement.block.region
+        if parsed.role is _LABEL:
+            self._define(region.labels, parsed.name, statement, adding, region)
+        elif parsed.role is _ALIAS:
+            self._define_alias(statement, adding)
+        elif parsed.symbol:
+            self._define(region.symbols, parsed.symbol.name, statement, adding, region.chunk, "@")
         for name in parsed.references:
             _file(region.symbol_users, name, statement, adding)
-            touched.add((region.scope, "symbol users"))
         for name in parsed.aliases:
             _file(region.alias_users, name, statement, adding)
-        if region.has_symbols and parsed.is_spirv:
+        if parsed.is_spirv and region.has_symbols:
             members = region.members.setdefault(parsed.key, {})
             if adding:
                 members[statement] = None
             else:
                 del members[statement]
+        if not self.is_fresh:  # or else nothing has been read yet
+            self._touch(statement)
+
+    def _define(self, table: Table, name: str, statement: Statement, adding: bool, at: Region, sigil: str = "") -> None:
+        if adding:
+            table.add(name, statement)
+        if not self.is_fresh:
+            self.changes.touched.add((at, sigil + name))
+            if name in table.later:
+                self._contested.add((table, name))
+        if not adding:
+            table.remove(name, statement)
+
+    def _define_alias(self, statement: Statement, adding: bool) -> None:
+        chunk, name = statement.block.region.chunk, statement.word(statement.parsed.span)
+        self._define(chunk.aliases, name, statement, adding, chunk)
+        if name in chunk.alias_users:
+            later = (user for user in chunk.alias_users[name] if order(user) > order(statement))
+            self.to_rebind.update(dict.fromkeys(later))
+
+    def _touch(self, statement: Statement) -> None:
+        parsed, region, touched = statement.parsed, statement.block.region, self.changes.touched
+        touched.update((statement, statement.block))
+        if region.scope.has_watched_users:
+            touched.update((region.scope, "users", statement.name(use)) for use in parsed.uses)
+        if parsed.references:
+            touched.add((region.scope, "symbol users"))
+        if parsed.is_spirv and region.has_symbols:
             touched.add((region, "members", parsed.key))
         for inner in statement.regions:
             if inner.opaque:  # any name in its head may be an argument
@@ -146,29 +218,20 @@ class Index:
     def take_changes(self) -> Changes:
         """Finish the update: whatever mentions a value whose definition changed is stale."""
         changes = self.changes
+        changes.is_first = self.is_fresh
         for region, name in self._retired_arguments:
             self._values.setdefault(region, set()).add(name)
         for region, names in () if self.is_fresh else self._values.items():
-            for name in names:
-                changes.touched.add((region.scope, f"%{name}"))
-                for statement in (*region.values.all(name), *region.value_users.get(name, ())):
-                    changes.stale[statement] = None
-            for inner in region.descendants(into_isolated=True):
-                for name in inner.values.first.keys() & names:
-                    changes.stale.update(dict.fromkeys(inner.values.all(name)))
-        self.changes, self._values, self._retired_arguments, self.is_fresh = Changes(), {}, {}, False
+            changes.touched.update((region.scope, f"%{name}") for name in names & region.scope.watched_values)
+            changes.stale.update(dict.fromkeys(chain.from_iterable(map(region.value_users.get, names, repeat(())))))
+            for inner in region, *region.descendants(into_isolated=True):
+                if inner.values.first:
+                    changes.stale.update(dict.fromkeys(inner.values.of_all(names)))
+        for table, name in self._contested:
+            changes.stale.update(dict.fromkeys(table.all(name)))
+        self.changes, self._values, self._retired_arguments, self._contested = Changes(), {}, {}, set()
+        self.is_fresh = False
         return changes
-
-
-def _definitions(statement: Statement) -> Iterator[tuple[Table, str, Hashable]]:
-    parsed, region = statement.parsed, statement.block.region
-    if parsed.role is Role.LABEL:
-        yield region.labels, parsed.name, (region, parsed.name)
-    elif parsed.role is Role.ALIAS:
-        name = statement.word(parsed.span)
-        yield region.chunk.aliases, name, (region.chunk, name)
-    elif parsed.symbol:
-        yield region.symbols, parsed.symbol.name, (region.chunk, f"@{parsed.symbol.name}")
 
 
 def _file(index: dict[str, Users], name: str, statement: Statement, adding: bool) -> None:

@@ -7,8 +7,9 @@ and an edit inside it changes nothing around it.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from enum import Enum
+from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
 from spv_lsp.ir.destination import Destination
@@ -120,8 +121,11 @@ class Statement:
 
     def word(self, span: Span) -> str:
         """The real text of a span of the template, with its names and digits."""
-        text = self.text if self.kind is PLAIN else "".join(segment.text for segment in self.segments)
-        return text[self.text_offset(span.start) : self.text_offset(span.end)]
+        (start, end), offsets = span, self.parsed.name_offsets
+        if self.kind is PLAIN and (not self.names or (offsets and start > offsets[-1])):
+            grown = len(self.text) - len(self.parsed.template)
+            return self.text[start + grown : end + grown]
+        return "".join([segment.text for segment in self.segments])[self.text_offset(start) : self.text_offset(end)]
 
     def integer(self, attribute: Attribute | None) -> int | None:
         """The value of one of this op's attributes if it is an integer, even one that the template masks."""
@@ -156,7 +160,7 @@ class Boundary(Statement):
         self.head: Boundary | None = None  # for a closing segment, the op that it belongs to
         self.tails: tuple[Boundary, ...] = ()
         self.inside: tuple[Region, ...] = ()
-        self.character: object = None  # what its regions' traits were derived from
+        self.character: tuple[str, bool, int] | None = None  # what its regions' traits were derived from
         self.extent = 0  # for a sealed op (see nesting.py), how many boundaries follow up to its end
         self.brace_error: BraceError | None = None
 
@@ -175,6 +179,13 @@ class Boundary(Statement):
 
 def order(statement: Statement) -> tuple[int, int]:
     return statement.page.line + statement.row, statement.column
+
+
+def in_order(statements: list[Statement]) -> list[Statement]:
+    """Sort live statements, several times faster than by `order`."""
+    statements.sort(key=attrgetter("slot"))
+    statements.sort(key=attrgetter("page.index"))
+    return statements
 
 
 class Table:
@@ -206,6 +217,10 @@ class Table:
 
     def all(self, name: str) -> list[Statement]:
         return [self.first[name], *self.later.get(name, ())] if name in self.first else []
+
+    def of_all(self, names: Set[str]) -> list[Statement]:
+        found = list(map(self.first.__getitem__, self.first.keys() & names))
+        return found + [statement for name in self.later.keys() & names for statement in self.later[name]]
 
 
 class Block:
@@ -245,7 +260,13 @@ class Block:
         self._edges = None
 
     def _find_edges(self) -> tuple[Statement | None, Statement | None]:
-        self._edges = next(self.ops(), None), self._find_last()
+        first = self.start.page.following(self.start)
+        last = self.start.page.preceding(self.end) if self.end else None
+        if not (first and last and first.kind is last.kind is PLAIN and first.is_op and last.is_op) or (
+            last.block is not self
+        ):
+            first, last = next(self.ops(), None), self._find_last()
+        self._edges = first, last
         return self._edges
 
     def _find_last(self) -> Statement | None:
@@ -297,13 +318,15 @@ class Region:
         self.bound_for_spirv = False
         self.all_blocks = [Block(self, start)]  # the first has no label, and may be empty
         self.children: list[Region] = []
-        self.values, self.labels, self.symbols, self.aliases = Table(), Table(), Table(), Table()
+        self.values, self.labels, self.symbols = Table(), Table(), Table()
+        self.aliases: Table = parent.aliases if parent else Table()  # of the whole chunk
         self.members: dict[str, dict[Statement, None]] = {}  # where `has_symbols`: its SPIR-V ops, by key
         # These three are shared by the whole scope, and hold the statements that mention a name.
         self.value_users: dict[str, Users] = {} if self.scope is self else self.scope.value_users
         self.symbol_users: dict[str, Users] = {} if self.scope is self else self.scope.symbol_users
         self.alias_users: dict[str, Users] = parent.alias_users if parent else {}  # for the whole chunk
         self.has_watched_users = False  # of a scope: whether any check has asked who uses a value. Few do.
+        self.watched_values: set[str] = set() if self.scope is self else self.scope.watched_values  # see `Changes`
         self.flow: Any = None  # belongs to dominance.py
 
     @property

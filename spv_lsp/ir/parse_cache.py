@@ -10,6 +10,7 @@ from spv_lsp.model.attributes import Attribute
 from spv_lsp.model.parsed_op import ParsedOp, ParseError, Role
 from spv_lsp.model.types import Type
 from spv_lsp.syntax import template_copies
+from spv_lsp.syntax.known_texts import Known, KnownTexts
 from spv_lsp.syntax.reader import KnownTypes
 from spv_lsp.syntax.split import DEDENTED, HEADLESS, LABEL, OPEN, PLAIN
 from spv_lsp.syntax.statements import parse_template
@@ -29,6 +30,7 @@ class ParseCache:
         self._with_aliases: dict[tuple[object, ...], ParsedOp] = {}
         self._originals: dict[tuple[object, ...], ParsedOp] = {}
         self._types: KnownTypes = {}
+        self.texts = KnownTexts(self._of_text)
         self._nothing = ParsedOp(dialect, "", Role.OTHER, complete=True)
         self._read_count = self._read_size = 0
 
@@ -40,28 +42,34 @@ class ParseCache:
         elif kind is not PLAIN and kind not in (LABEL, HEADLESS, DEDENTED):
             statement.names, statement.parsed = (), self._nothing
             return self._nothing
-        parts = split_at_names(text)
-        template = "%".join(parts[::2])
-        statement.names = parts[1::2]
-        parsed = self._plain.get(template)
-        if parsed is None:
-            parsed = self._read(masked(template))
-        if len(parsed.name_offsets) != len(statement.names):  # a % in a string or a comment
-            template, statement.names = without_names(text)
-            parsed = self._read(masked(template))
-        if parsed.aliases:
-            parsed = self._read_with(parsed, visible_aliases(statement, parsed.aliases))
+        parsed, statement.names = self.texts[text]
         statement.parsed = parsed
-        return parsed
+        return self.bind_aliases(statement) if parsed.aliases else parsed
+
+    def bind_aliases(self, statement: Statement) -> ParsedOp:
+        """Go on from a parsed op of `texts`, which knows no alias's value."""
+        plain = statement.parsed
+        statement.parsed = self._read_with(plain, visible_aliases(statement, plain.aliases))
+        return statement.parsed
 
     def trim(self) -> None:
         """Forget the templates that typing passes through. Statements keep the parsed ops that they have."""
+        self.texts = KnownTexts(self._of_text)
         if self._read_count > _SPARE_TEMPLATES or self._read_size > _SPARE_CHARACTERS:
             self._plain.clear()
             self._with_aliases.clear()
             self._originals.clear()
             self._types.clear()
             self._read_count = self._read_size = 0
+
+    def _of_text(self, text: str) -> Known:
+        parts = split_at_names(text)
+        template, names = "%".join(parts[::2]), tuple(parts[1::2])
+        parsed = self._plain.get(template) or self._read(masked(template))
+        if len(parsed.name_offsets) != len(names):  # a % in a string or a comment
+            template, names = without_names(text)
+            parsed = self._read(masked(template))
+        return parsed, names
 
     def _read(self, template: str) -> ParsedOp:
         if template not in self._plain:

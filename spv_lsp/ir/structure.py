@@ -8,7 +8,7 @@ from collections.abc import Callable
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.nesting import Nesting
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement
-from spv_lsp.syntax.ops.other_dialects import spec_of
+from spv_lsp.syntax.ops.other_dialects import misspelt_region_op, spec_of
 from spv_lsp.syntax.split import CLOSE, LABEL, REOPEN, SPLIT, op_name
 
 # Ops whose regions are known to be plain, ordered code, and whose arguments all have the form `%name =`.
@@ -21,9 +21,11 @@ def _may_hold_target(text: str) -> bool:
     return "target_env" in text or ("#" in text and bool(_uses_alias(text)))
 
 
-def character_of(head: Boundary, tails: tuple[Boundary, ...]) -> tuple[str, bool, int]:
+def character_of(head: Boundary, tails: tuple[Boundary, ...], dialect: Dialect) -> tuple[str, bool, int]:
     """All that the traits of an op's regions depend on: its name, whether it can hold a target, how many they are."""
     name = op_name(head.text)
+    if (meant := misspelt_region_op(name, dialect)) and f'"{name}"' not in head.text:
+        name = meant.name
     is_target_scope = name.endswith("module") or any(_may_hold_target(segment.text) for segment in (head, *tails))
     return name, is_target_scope, 1 + sum(tail.kind is REOPEN for tail in tails)
 
@@ -108,14 +110,14 @@ class Builder:
     def _open(self, head: Boundary, block: Block) -> Block:
         tails = tuple(self.nesting.tails[head])
         unchanged = head.live and head.tails == tails
-        character = head.character if unchanged else character_of(head, tails)
+        character = head.character if unchanged and head.character else character_of(head, tails, self.dialect)
         kept = head.inside and head.character == character and head.inside[0].parent is block.region
         if not kept or not unchanged:
             self.relink(head)
         self._place(head, block)
         head.tails = tails
         if not kept:
-            head.character = name, is_target_scope, count = character_of(head, tails)
+            head.character = name, is_target_scope, count = character
             spec = spec_of(name, self.dialect)
             traits = [*spec.traits] if spec else [] if name in _TRANSPARENT else ["opaque"]
             traits += ["target-scope"] * is_target_scope

@@ -23,6 +23,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 
 from spv_lsp.syntax.logs import last_message_line, starts_message
+from spv_lsp.syntax.templates import ONE_FOR_EACH_DIGIT
 
 
 class Kind(Enum):
@@ -65,7 +66,7 @@ _MARKER = r"(?:\x1b\[0m)?// -----(?!---)"  # a longer row of dashes is a ruler
 # Indentation, or the byte order mark that `cat a.mlir b.mlir` leaves in the middle of a text.
 _SPACE = r"[\s\ufeff]*+"
 
-# Five kinds of whole line make up nearly all of a compiler's dump, and need no scan.
+# Five kinds of whole line make up nearly all of a compiler's dump, and need no scan. No digit's value matters to them.
 # Text in which no second op, comment or region can start: ` %a, %b : vector<2xf32>`.
 _PLAIN_TEXT = r'[^{}/=.^"!#@]*+'
 # The first kind is one op without a region or a comment: `%0 = spirv.Load "Input" %p {a = 1} : f32`. Between
@@ -75,7 +76,7 @@ _simple = re.compile(
     rf" *+[ \t]*+((?>(?:%[\w$.-]++ = )?)(?!(?:{_REGION_OP}|{_SCF_OP}|spi?r?v\.SpecConstantOperation)\b)"
     rf"(?:{_DOTTED}(?! *[=,<]|:\d)|{_GENERIC}){_PLAIN_TEXT}"
     r'(?>(?:(?:[!#@][\w$.]*+|"[^"\\\n]*+"(?!\()|=(?<! =)|\.(?<=\d\.)|\^[\w$.-]++(?!:|\([^()]*+\):)'
-    rf"|\{{[\w.]++ = [^{{}}/]*+\}}){_PLAIN_TEXT})*))$",
+    rf"|\{{(?:[\w.]++ = |(?!{_UNDOTTED})\w++(?=[,}}]))[^{{}}/]*+\}}){_PLAIN_TEXT})*))$",
     re.ASCII,
 ).match
 # The other four, one group each: `^bb1(%i: i32):`, a lone `}`, `spirv.mlir.loop {`, and `#loc3 = loc("k.py":1:2)`.
@@ -142,6 +143,7 @@ _tokens = re.compile(
 ).finditer
 _NAME_CHARACTERS = "%@^#!$._-" + string.ascii_letters + string.digits
 _OPENER = {")": "(", "]": "[", "}": "{"}
+_MOST_LINES_KEPT = 30_000
 _CONTEXT = 200  # characters before a token that decide what it means
 
 
@@ -153,21 +155,17 @@ def op_name(text: str) -> str:
 
 def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str], bool]) -> Iterator[Segment]:
     """The segments from a position on. `is_flat` tells the ops that are known to have no region."""
-    count = len(lines)
+    count, wholes = len(lines), _WholeLines()
     while line < count:
         if not column or _skip_space(lines[line], 0) >= column:
-            kind, match = _whole_line(lines[line], _simple(lines[line]))
-            while match and line + 1 < count:
-                text = lines[line + 1]
-                following = _simple(text)
-                next_kind = PLAIN
-                if not following or "return" in text:
-                    next_kind, following = _whole_line(text, following)
-                    if not following and kind is not LABEL and kind is not OPEN:
-                        break
-                group = match.lastindex or 1
-                yield kind, line, match.start(group), match[group].rstrip()
-                line, column, kind, match = line + 1, 0, next_kind, following
+            whole = wholes[lines[line]]
+            while whole and line + 1 < count:
+                kind, start, text = whole
+                whole = wholes[lines[line + 1]]
+                if not whole and kind is not LABEL and kind is not OPEN:
+                    break
+                yield kind, line, start, text
+                line, column = line + 1, 0
         text = lines[line]
         column = _skip_space(text, column)
         if _is_marker(text, column) and _skip_space(text, 0) == column:
@@ -199,12 +197,34 @@ def _least_column(kind: Kind, column: int) -> int:
     return column + (kind in (LABEL, REOPEN) or (kind is OPEN and column > 0))
 
 
-def _whole_line(text: str, simple: re.Match[str] | None) -> tuple[Kind, re.Match[str] | None]:
-    """The segment that a line is, provided that the next line starts another. `simple` is what `_simple` made of it."""
-    if simple:
-        return PLAIN, None if "return" in text[simple.start(1) :].partition(" ")[2] else simple
-    match = _other_line(text)
-    return _OTHER_KINDS[match.lastindex or 1] if match else PLAIN, match
+class _WholeLines(dict[str, tuple[Kind, int, str] | None]):
+    """The kind, column and text of the segment that a line is, provided that the next line starts another."""
+
+    def __init__(self) -> None:
+        self._cuts: dict[bytes, tuple[Kind, int, int] | None] = {}
+
+    def __missing__(self, line: str) -> tuple[Kind, int, str] | None:
+        if len(self) > _MOST_LINES_KEPT:
+            self.clear()
+        digitless = line.encode("utf-8", "surrogatepass").translate(ONE_FOR_EACH_DIGIT)
+        cut = self._cuts.get(digitless) or self._cuts.setdefault(digitless, _cut(line))
+        whole = self[line] = cut and (cut[0], cut[1], line[cut[1] : cut[2]])
+        return whole
+
+
+def _cut(line: str) -> tuple[Kind, int, int] | None:
+    """The kind, the start and the end of the segment, for a line that is one."""
+    if simple := _simple(line):
+        return None if "return" in simple[1].partition(" ")[2] else (PLAIN, simple.start(1), len(line.rstrip()))
+    if match := _other_line(line):
+        group = match.lastindex or 1
+        return _OTHER_KINDS[group], match.start(group), match.end(group)
+    start, end = _skip_space(line, 0), len(line.rstrip())
+    if line.endswith(" {", 0, end) and _starts_definition(line, start) and _starts_bare_op(line, start):
+        scan = _Scan([line], 0, start, lambda _: False)
+        if scan.run() == (OPEN, 0, end) and scan.wants_region and not scan.brackets:
+            return OPEN, start, end
+    return None
 
 
 def _skip_space(text: str, column: int) -> int:

@@ -18,6 +18,7 @@ from spv_lsp.syntax.ops.generic import identify, read_generic
 from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.ops.infer_types import assemble
 from spv_lsp.syntax.ops.matching import DIRECTIVES, Draft, match
+from spv_lsp.syntax.ops.other_dialects import misspelt_region_op
 from spv_lsp.syntax.ops.unknown_ops import keep_spirv_errors, read_foreign, recover_names
 from spv_lsp.syntax.reader import SYNTAX_ERROR, Expectation, KnownTypes, Mismatch, Reader, Reading
 from spv_lsp.syntax.templates import MASK
@@ -187,6 +188,8 @@ def _read_op(reader: Reader, lenient: bool) -> None:
     reader.offer("op")
     item = reader.string() if reader.peek().kind == "STRING" else reader.take("WORD", "an op")
     identify(parsed, item)
+    if parsed.regions and not parsed.is_generic and (meant := misspelt_region_op(parsed.name, parsed.dialect)):
+        parsed.spec, parsed.key = meant, meant.key
     if lenient:
         parsed.spec, parsed.key, parsed.is_source = None, parsed.name, False
     earlier, rest = len(parsed.errors), reader.items[reader.index :]

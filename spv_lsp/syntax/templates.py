@@ -10,6 +10,9 @@ from collections.abc import Sequence
 
 MASK, REGION_OPEN, REGION_CLOSE, CURSOR = "\ue000", "\ue001", "\ue002", "\ue003"
 
+# For `bytes.translate`. Texts that it makes equal are cut at the same offsets, so that is worked out once.
+ONE_FOR_EACH_DIGIT = bytes.maketrans(b"0123456789", b"1" * 10)
+
 _NAME = r"%([0-9]++|[A-Za-z$._-][A-Za-z0-9_$.-]*+|)"
 split_at_names = re.compile(_NAME).split
 _names_and_quotes = re.compile(rf'"[^"\\\n]*+(?>(?:\\.[^"\\\n]*+)*)"?|//[^\n]*+|{_NAME}').finditer

@@ -86,7 +86,13 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
         key.append(ENTRY_POINT)
     if recipe := conversion_key_of(parsed):
         key.append(recipe)
-    return frozenset(key)
+    return _shared(frozenset(key))
+
+
+@lru_cache(maxsize=4096)
+def _shared(key: frozenset[object]) -> frozenset[object]:
+    """The first of equal keys, since looking up a set compares all its members unless it is the same object."""
+    return key
 
 
 def _of_op(parsed: ParsedOp) -> Iterator[RequirementUse]:

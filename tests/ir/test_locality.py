@@ -35,7 +35,7 @@ def work(monkeypatch):
         "parse_template",
         lambda template, *rest: parsed.append(template) or parse_template(template, *rest),
     )
-    monkeypatch.setattr(Checker, "_check", lambda self, op, visible: checked.append(op) or check(self, op, visible))
+    monkeypatch.setattr(Checker, "_check", lambda self, ops, visited: checked.extend(ops) or check(self, ops, visited))
     return parsed, checked
 
 

@@ -15,7 +15,7 @@ from functools import partial, wraps
 from typing import TypeVar
 
 from spv_lsp.checks.api.dependencies import Dependencies
-from spv_lsp.ir.nodes import Block, Region, Statement, order
+from spv_lsp.ir.nodes import Block, Region, Statement, Table, order
 from spv_lsp.ir.values import Value, find_symbol, find_value, symbol_tables
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.targets.device_verdicts import DeviceSet, devices_under
@@ -69,8 +69,12 @@ class Context:
         """Where an operand of an op comes from."""
         value = find_value(op.block.region, op.names[use.name_index])
         if op is not self.subject:  # the subject's own operands are always followed
-            self.reads.append((op.block.region.scope, f"%{op.names[use.name_index]}"))
+            self.watch_value(op.block.region.scope, op.names[use.name_index])
         return value
+
+    def watch_value(self, scope: Region, name: str) -> None:
+        scope.watched_values.add(name)
+        self.reads.append((scope, f"%{name}"))
 
     def producer(self, op: Statement, use: Use) -> Statement | None:
         """The op whose result an operand is; None for an argument, and for an undefined name."""
@@ -153,6 +157,11 @@ class Context:
     def alias(self, op: Statement, name: str) -> Statement | None:
         self.reads.append((op.block.region.chunk, name))
         return op.block.region.chunk.aliases.first.get(name)
+
+    @staticmethod
+    def earlier_definition(op: Statement, table: Table, name: str) -> Statement | None:
+        """Of the label, symbol or alias that an op defines. This is free: all of one name are checked together."""
+        return table.first[name] if name in table.later and table.first[name] is not op else None
 
     def target(self, op: Statement) -> Target | None:
         return target_of(self._target_scope(op), self.default_target)

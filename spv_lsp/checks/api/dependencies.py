@@ -53,6 +53,11 @@ class Dependencies:
         for key in keys:
             self._readers.setdefault(key, {})[reader] = None
 
+    def discard_reads(self) -> None:
+        """For a check whose result nobody keeps."""
+        self._unread += [key for key in self.reads if type(key) is _Answer]
+        self.reads.clear()
+
     def forget(self, reader: _Reader) -> None:
         for key in self.read_by.pop(reader, ()):
             readers = self._readers.get(key, {})

@@ -45,6 +45,9 @@ class Rule:
     reads_constants: bool = False
     unverifiable_too: bool = False  # it also sees ops with a syntax error, or with an unknown type or attribute
     invalid_too: bool = False  # a context rule that runs even if an op rule has found an error
+    # For a context rule on a construct, a label or a terminator: whether, for this template, the construct's outline
+    # alone decides. It then runs once for each outline; see `engine/outlines.py`.
+    by_outline: Callable[[ParsedOp], object] | bool = False
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -65,6 +68,7 @@ class _Declaration(TypedDict):
     reads_constants: NotRequired[bool]
     unverifiable_too: NotRequired[bool]
     invalid_too: NotRequired[bool]
+    by_outline: NotRequired[Callable[[ParsedOp], object] | bool]
 
 
 def op_rule(*keys: str, **declared: Unpack[_Declaration]) -> Callable[[OpCheck], OpRule]:

@@ -6,13 +6,14 @@ If `%a = spirv.Constant 1 : i32` becomes `: i64`, the IR reports that statement 
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED, SYNTAX_ERROR
-from spv_lsp.checks.engine.plan import Plan, is_valid, plan_of
+from spv_lsp.checks.engine.outlines import Outlines
+from spv_lsp.checks.engine.plan import Checks, Plan, is_valid, plan_of
 from spv_lsp.checks.engine.requirement_groups import RequirementGroups
 from spv_lsp.checks.engine.running import crashed, hold_to_declaration, that_count
 from spv_lsp.checks.engine.struct_names import StructNames
@@ -22,7 +23,7 @@ from spv_lsp.checks.engine.visible_values import VisibleValues
 from spv_lsp.ir import dominance
 from spv_lsp.ir.document import SLICE
 from spv_lsp.ir.index import Changes
-from spv_lsp.ir.nodes import Block, Boundary, BraceError, Region, Statement, order
+from spv_lsp.ir.nodes import Block, Boundary, BraceError, Region, Statement, in_order
 from spv_lsp.syntax.split import REGIONLESS
 from spv_lsp.syntax.templates import REGION_OPEN
 from spv_lsp.syntax.values.types import SPIRV_PREFIXES
@@ -41,10 +42,11 @@ _BRACE_SLIPS = {
 class Checker:
     def __init__(self, default_target: Target | None, devices: DeviceSet) -> None:
         self.usage = RequirementGroups()
-        self.found: dict[Statement, list[Problem]] = {}
+        self.found: dict[Statement, Sequence[Problem]] = {}
         self.targets = TargetCheck(self.usage, default_target, devices)
         self._struct_names = StructNames()
         self._context = Context(default_target, devices, is_valid)
+        self._outlines = Outlines(self._context)
         self._dependencies = self._context.dependencies
 
     def problems(self, among: Iterable[Statement] | None = None) -> Iterator[tuple[Statement, Problem]]:
@@ -55,86 +57,104 @@ class Checker:
         for statement in changes.removed:
             self._forget(statement)
             self.usage.remove(statement)
-        stale = changes.stale
-        target_scopes: list[Statement] = []
-        changes.touched.update(self._context.changed_limits(changes.touched))
-        for key in changes.touched:
-            if isinstance(key, Region):
-                for block in dominance.refresh(key) if _is_alive(key) else ():
-                    stale.update(dict.fromkeys(statements_within(block)))
-            elif isinstance(key, Boundary) and key.live and target_scope_of(key) is key:
-                target_scopes.append(key)
-        stale.update(self._dependencies.affected_by(changes.touched))
-        pending = sorted([statement for statement in stale if statement.live], key=order)
+        pending = list(changes.stale) if changes.is_first else self._affected(changes)
         self._struct_names.update(changes.removed, pending)
         visited: dict[Block, VisibleValues] = {}
-        visible = None
         for first in range(0, len(pending), SLICE):
             if first:
                 yield first / len(pending)
-            for statement in pending[first : first + SLICE]:
-                if visible is None or visible.block is not statement.block:
-                    visible = visited.get(statement.block) or VisibleValues(statement.block, visited)
-                self._check(statement, visible)
+            self._check(some := pending[first : first + SLICE], visited)
+            self.usage.add(some)
         self._context.subject = None
         self._dependencies.drop_unread()
-        self.targets.update(target_scopes)
+        edited = (key for key in changes.touched if type(key) is Boundary and key.live)
+        self.targets.update([op for op in edited if target_scope_of(op) is op])
+
+    def _affected(self, changes: Changes) -> list[Statement]:
+        """The statements to check again, in order. What was known of them is forgotten."""
+        stale, touched = changes.stale, changes.touched
+        touched.update(self._context.changed_limits(touched))
+        for region in [key for key in touched if type(key) is Region and _is_alive(key)]:
+            for block in dominance.refresh(region):
+                stale.update(dict.fromkeys(statements_within(block)))
+        stale.update(dict.fromkeys(self._outlines.release(touched)))
+        stale.update(self._dependencies.affected_by(touched))
+        for statement in (stale.keys() & self.found.keys()) | (stale.keys() & self._dependencies.read_by.keys()):
+            self._forget(statement)
+        return in_order([statement for statement in stale if statement.live])
 
     def _forget(self, statement: Statement) -> None:
         self.found.pop(statement, None)
         self._dependencies.forget(statement)
 
-    def _check(self, statement: Statement, visible: VisibleValues) -> None:
+    def _check(self, statements: list[Statement], visited: dict[Block, VisibleValues]) -> None:
         """The hot loop of opening a file, so the common case takes no call that it can avoid."""
-        parsed, names, context, types = statement.parsed, statement.names, self._context, visible.types
-        plan: Plan = parsed.plan or plan_of(parsed)
-        if statement in self._dependencies.read_by or statement in self.found:
-            self._forget(statement)
-        is_plain = type(statement) is Statement
-        if plan.needs and statement.group is None:
-            self.usage.add(
-                statement, visible.block.region.target_scope if is_plain else target_scope_of(statement), plan.needs
-            )
-        problems: list[Problem] = []
-        for name_index, wanted in plan.uses:
-            if types.get(names[name_index], plan) is not wanted:
-                problems = visible.resolve(statement, context)
-                break
-        if plan.result is not None and is_plain and names[0] and visible.own_names.get(names[0]) is statement:
-            for outer in visible.outer_names:
-                if names[0] in outer:
-                    problems += redefinitions(statement)
+        block, context, reads = None, self._context, self._context.reads
+        for statement in statements:
+            if statement.block is not block:
+                block = statement.block
+                visible = visited.get(block) or VisibleValues(block, visited)
+                types, own_names, outer_names = visible.types, visible.own_names, visible.outer_names
+            parsed, names, is_plain = statement.parsed, statement.names, type(statement) is Statement
+            plan: Plan = parsed.plan or plan_of(parsed)
+            rules = plan.rules
+            if not is_plain and statement.regions:
+                self._outlines.consider(statement)
+            if rules and statement in self._outlines.spared:
+                rules = plan.rules_if_spared
+            problems: Sequence[Problem] = ()
+            for name_index, wanted in plan.uses:
+                if types.get(names[name_index], plan) is not wanted:
+                    problems = visible.resolve(statement, context)
                     break
-            types[names[0]] = plan.result
-        elif parsed.bindings:
-            problems += redefinitions(statement)
+            if plan.result is not None and is_plain and (name := names[0]) and own_names.get(name) is statement:
+                for outer in outer_names:
+                    if name in outer:
+                        problems = [*problems, *redefinitions(statement)]
+                        break
+                types[name] = plan.result
+            elif parsed.bindings:
+                problems = [*problems, *redefinitions(statement)]
+            if problems or plan.problems or (type(statement) is Boundary and statement.brace_error):
+                self._keep(statement, self._with_the_rest(statement, plan, rules, list(problems)))
+            elif rules and (problems := self._run(rules, statement)):
+                self._keep(statement, problems)
+            if reads:
+                self._dependencies.record(statement)
+
+    def _with_the_rest(self, statement: Statement, plan: Plan, rules: Checks, problems: list[Problem]) -> list[Problem]:
+        """The problems of its values, with those of its template, its braces and its rules."""
+        parsed = statement.parsed
         if plan.problems and (parsed.errors or not any(problem.from_parser for problem in problems)):
             problems = [*plan.problems, *problems]
-        if not is_plain and isinstance(statement, Boundary) and statement.brace_error:
-            problems = _brace_problems(statement, statement.brace_error, problems)
-        elif plan.rules and not (
-            problems and parsed.is_verifiable and any(problem.from_parser for problem in problems)
-        ):
-            context.subject = statement
-            for rule, check in plan.rules:
-                try:
-                    found = list(check(statement, context))
-                    if not found:
-                        continue
-                    hold_to_declaration(rule, found)
-                    found = list(that_count(statement, rule, found, context))
-                except Exception as error:
-                    found = crashed(rule.name, error, statement)
-                if found:
-                    problems += found
-                    if any(problem.is_error for problem in found):
-                        break
+        if isinstance(statement, Boundary) and statement.brace_error:
+            return _brace_problems(statement, statement.brace_error, problems)
+        if rules and not (parsed.is_verifiable and any(problem.from_parser for problem in problems)):
+            problems += self._run(rules, statement)
+        return problems
+
+    def _run(self, rules: Checks, statement: Statement) -> list[Problem]:
+        context, problems = self._context, []
+        context.subject = statement
+        for rule, check in rules:
+            try:
+                found = [*check(statement, context)]
+                if not found:
+                    continue
+                hold_to_declaration(rule, found)
+                found = list(that_count(statement, rule, found, context))
+            except Exception as error:
+                found = crashed(rule.name, error, statement)
+            problems += found
+            if any(problem.is_error for problem in found):
+                break
+        return problems
+
+    def _keep(self, statement: Statement, problems: Sequence[Problem]) -> None:
         if problems and not _is_foreign_data(statement):
             self.found[statement] = problems
             # A note's span is in the template that the other statement has now.
-            context.reads += [note.statement for problem in problems for note in problem.related if note.statement]
-        if context.reads:
-            self._dependencies.record(statement)
+            self._context.reads += [note.statement for one in problems for note in one.related if note.statement]
 
 
 def _is_foreign_data(statement: Statement) -> bool:

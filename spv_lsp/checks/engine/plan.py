@@ -24,11 +24,14 @@ from spv_lsp.syntax.templates import MASK, joined, without_names
 from spv_lsp.targets.requirement_uses import group_key
 from spv_lsp.text.diagnostic import Severity
 
+Checks = tuple[tuple[Rule, ContextCheck], ...]
+
 
 @dataclass(frozen=True, slots=True)
 class Plan:
     problems: tuple[Problem, ...] = ()
-    rules: tuple[tuple[Rule, ContextCheck], ...] = ()  # what is left to run for each statement
+    rules: Checks = ()  # what is left to run for each statement
+    rules_if_spared: Checks = ()  # without those that an outline decides
     needs: frozenset[object] = frozenset()  # statements with equal needs are judged together
     # The name index and the type of each operand to resolve. There is no type for `%r#1`.
     uses: tuple[tuple[int, Type | None], ...] = ()
@@ -114,14 +117,20 @@ def _make(parsed: ParsedOp) -> Plan:
     reads_names |= any(rule.reads_names for rule in candidates)
     single = len(parsed.bindings) == 1 and parsed.bindings[0].region is None and not parsed.bindings[0].name_index
     uses = parsed.uses if parsed.complete and parsed.spec else ()
+    rules += () if failed else deferred
     return Plan(
         tuple(problems),
-        (*rules, *(() if failed else deferred)),
+        tuple(rules),
+        tuple(one for one in rules if not _goes_by_outline(one[0], parsed)),
         group_key(parsed, failed),
         tuple((use.name_index, None if use.number else use.type) for use in uses),
         parsed.bindings[0].types[0] if single else None,
         suits_copies=not (problems or deferred or reads_names),  # a message may hold a name
     )
+
+
+def _goes_by_outline(rule: Rule, op: ParsedOp) -> object:
+    return rule.by_outline(op) if callable(rule.by_outline) else rule.by_outline
 
 
 def _found_before(problems: list[Problem], _op: Statement, _context: Context) -> Iterable[Problem]:

@@ -9,6 +9,7 @@ from heapq import nsmallest
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.targets.requirement_uses import ENTRY_POINT
+from spv_lsp.targets.target import target_scope_of
 from spv_lsp.text.spelling import counted
 
 _REMEMBERED = 32
@@ -48,16 +49,20 @@ class RequirementGroups:
         self.groups: dict[Statement | None, dict[frozenset[object], RequirementGroup]] = {}
         self.changed: set[Statement | None] = set()  # target scopes whose groups changed since this was last emptied
 
-    def add(self, statement: Statement, target_scope: Statement | None, needs: frozenset[object]) -> None:
-        groups = self.groups.get(target_scope)
-        if groups is None:
-            groups = self.groups[target_scope] = {}
-        group = groups.get(needs)
-        if group is None:
-            group = groups[needs] = RequirementGroup(target_scope, needs)
-        group.add(statement)
-        statement.group = group
-        self.changed.add(target_scope)
+    def add(self, statements: Iterable[Statement]) -> None:
+        """Those that have needs and no group yet. Each has its plan."""
+        block = None
+        for statement in statements:
+            needs = statement.parsed.plan.needs
+            if not needs or statement.group is not None:
+                continue
+            if statement.block is not block or type(statement) is not Statement:
+                block, target_scope = None if statement.regions else statement.block, target_scope_of(statement)
+                groups = self.groups.setdefault(target_scope, {})
+                self.changed.add(target_scope)
+            group = groups.get(needs) or groups.setdefault(needs, RequirementGroup(target_scope, needs))
+            group.add(statement)
+            statement.group = group
 
     def remove(self, statement: Statement) -> None:
         group: RequirementGroup | None = statement.group

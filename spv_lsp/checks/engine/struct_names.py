@@ -5,6 +5,7 @@ No rule can see this: it relates statements that share nothing but a word inside
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
@@ -17,6 +18,7 @@ from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
 
 _Name = tuple[Region, str]  # with the part of the file between `// -----` lines that it belongs to
+_may_name_a_struct = re.compile(r"struct<(?!\()").search
 _Spelling = tuple[Statement, Span, StructType]
 
 
@@ -26,11 +28,12 @@ class StructNames:
         self._filed: dict[Statement, tuple[Region, dict[StructType, Span]]] = {}
         self._ambiguous: set[_Name] = set()  # those with more than one spelling
 
-    def update(self, removed: Iterable[Statement], changed: Iterable[Statement]) -> None:
+    def update(self, removed: Iterable[Statement], changed: list[Statement]) -> None:
         for statement in filter(self._filed.__contains__, removed):
             self._remove(statement)
-        for statement in changed:
-            if "struct<" in statement.parsed.template and statement not in self._filed:
+        naming = {parsed for parsed in {one.parsed for one in changed} if _named_structs(parsed)}
+        for statement in changed if naming else ():
+            if statement.parsed in naming and statement not in self._filed:
                 self._add(statement)
 
     def problems(self) -> Iterator[Finding]:
@@ -74,6 +77,8 @@ def _first_spelling(struct: StructType, users: dict[Statement, Span]) -> _Spelli
 
 def _named_structs(op: ParsedOp) -> dict[StructType, Span]:
     """Those that an op spells out, and not through an alias, each with the place of its name."""
+    if not _may_name_a_struct(op.template):
+        return {}
     found: dict[StructType, Span] | None = op.memo.get(_named_structs)
     if found is None:
         found = op.memo[_named_structs] = {}

@@ -59,7 +59,7 @@ def _undefined(op: Statement, use: Use, context: Context) -> Problem | None:
             return None
     outer = scope
     while outer.parent and outer.owner:
-        context.reads.append((outer.parent.scope, f"%{name}"))
+        context.watch_value(outer.parent.scope, name)
         if outside := find_value(outer.parent, name):
             message = f"%{shortened(name)} is defined outside this {outer.owner.parsed.name}, which cannot see it"
             related = (Related(outside.statement, outside.span, "it is defined here"),)

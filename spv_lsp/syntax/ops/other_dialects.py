@@ -16,6 +16,7 @@ from spv_lsp.syntax.ops.handwritten import format_of, handwritten_source_format
 from spv_lsp.text.spelling import closest
 
 _IMPLIED = {"return": "func.return", "call": "func.call", "call_indirect": "func.call_indirect"}
+_REGION_OPS = ("func", "module", "mlir.loop", "mlir.selection", "ARM.Graph")
 _SHORTEST_TO_MISSPELL = 5  # "math" and "gpu" are a letter away from the names of real dialects
 
 
@@ -24,6 +25,15 @@ def spec_of(name: str, dialect: Dialect, bound_for_spirv: bool = False) -> OpSpe
         spec = source_spec(name, dialect)
         return spec and _as_read(spec, dialect)
     return dialect.ops.get(name) or OTHER_OPS.get(name)
+
+
+def misspelt_region_op(name: str, dialect: Dialect) -> OpSpec | None:
+    """The op that an unknown one with a region is read as, so that a slip in `spirv.func` changes nothing inside it."""
+    prefix, _, key = name.partition(".")
+    if prefix != dialect.prefix or name in dialect.ops:
+        return None
+    meant = closest(key, _REGION_OPS)
+    return dialect.ops.get(f"{prefix}.{meant}") if meant else None
 
 
 def is_source_op(name: str) -> bool:

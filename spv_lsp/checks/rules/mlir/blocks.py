@@ -38,7 +38,7 @@ MISPLACED_TERMINATOR = Code(
 _MOST_SEARCHED = 200  # each edit of a broken block repeats the search
 
 
-@context_rule(emits=[MISPLACED_TERMINATOR], invalid_too=True, when=lambda op: op.has("terminator"))
+@context_rule(emits=[MISPLACED_TERMINATOR], invalid_too=True, when=lambda op: op.has("terminator"), by_outline=True)
 def misplaced_terminator(op: Statement, context: Context) -> Iterator[Problem]:
     # What follows may be the rest of a broken statement, such as a label without its colon.
     if not context.is_last(op) and not op.block.region.opaque and (last := op.block.last) and not last.parsed.errors:
@@ -73,7 +73,11 @@ def _unterminated(block: Block, context: Context) -> Iterator[Problem]:
 
 
 @context_rule(
-    emits=[MISSING_TERMINATOR], invalid_too=True, when=lambda op: op.role is Role.LABEL, unverifiable_too=True
+    emits=[MISSING_TERMINATOR],
+    invalid_too=True,
+    when=lambda op: op.role is Role.LABEL,
+    unverifiable_too=True,
+    by_outline=True,
 )
 def missing_terminator(label: Statement, context: Context) -> Iterator[Problem]:
     return _unterminated(label.block, context)
@@ -84,6 +88,7 @@ def missing_terminator(label: Statement, context: Context) -> Iterator[Problem]:
     invalid_too=True,
     when=lambda op: op.spec and op.regions and op.complete,
     unverifiable_too=True,
+    by_outline=True,
 )
 def invalid_region(op: Statement, context: Context) -> Iterator[Problem]:
     if not op.regions:
@@ -110,7 +115,7 @@ def invalid_region(op: Statement, context: Context) -> Iterator[Problem]:
         yield MISSING_TERMINATOR.at(None, f"the body of {op.parsed.name} is empty, but needs at least a terminator")
 
 
-@context_rule(emits=[ARGUMENT_MISMATCH], when=lambda op: op.spec and op.successors)
+@context_rule(emits=[ARGUMENT_MISMATCH], when=lambda op: op.spec and op.successors, by_outline=True)
 def argument_mismatch_of_branch(op: Statement, context: Context) -> Iterator[Problem]:
     for name, span, uses in op.parsed.successors:
         label = context.label(op, name)

@@ -18,12 +18,13 @@ _opens_a_part = re.compile(r'(?:[\[,]|\bat|(?:"|callsite)\s*\()\s*$').search
 _LOOK_BACK = 40
 
 
-def _resolved_at_once(parsed: ParsedOp) -> list[Span]:
+def _resolved_at_once(parsed: ParsedOp) -> tuple[Span, ...]:
     """MLIR waits for a definition further down only if the alias is the whole location of an op or an argument."""
-    spans = [mark.span for mark in parsed.marked("location")] if parsed.spec or parsed.role is Role.ALIAS else []
-    if parsed.role is Role.ALIAS:
+    spans = parsed.locations
+    if not spans or parsed.role is Role.ALIAS:
         return spans
-    return [span for span in spans if _opens_a_part(parsed.template, max(span.start - _LOOK_BACK, 0), span.start)]
+    inner = (span for span in spans if _opens_a_part(parsed.template, max(span.start - _LOOK_BACK, 0), span.start))
+    return tuple(inner) if parsed.spec else ()
 
 
 @context_rule(emits=[UNDEFINED_ALIAS], invalid_too=True, when=_resolved_at_once)

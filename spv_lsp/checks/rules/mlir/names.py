@@ -46,17 +46,23 @@ REDEFINED_ALIAS = Code(
 )
 
 _FIRST = "the first definition is here"
+_LOCATIONS = (Attribute, UnknownAttr)  # the classes that a location is read as
 
 
-@context_rule(emits=[REDEFINED_BLOCK], invalid_too=True, when=lambda op: op.role is Role.LABEL, unverifiable_too=True)
+@context_rule(
+    emits=[REDEFINED_BLOCK],
+    invalid_too=True,
+    when=lambda op: op.role is Role.LABEL,
+    unverifiable_too=True,
+    by_outline=True,
+)
 def redefined_block(label: Statement, context: Context) -> Iterator[Problem]:
-    first = context.label(label, label.parsed.name)
-    if first is not label:
+    if first := context.earlier_definition(label, label.block.region.labels, label.parsed.name):
         message = f"block {label.parsed.name} is already defined"
         yield REDEFINED_BLOCK.at(None, message, related=(Related(first, None, _FIRST),), from_parser=True)
 
 
-@context_rule(emits=[UNDEFINED_BLOCK], invalid_too=True, when=lambda op: op.spec and op.successors)
+@context_rule(emits=[UNDEFINED_BLOCK], invalid_too=True, when=lambda op: op.spec and op.successors, by_outline=True)
 def undefined_block(op: Statement, context: Context) -> Iterator[Problem]:
     region = op.block.region
     for name, span, _ in op.parsed.successors:
@@ -70,8 +76,8 @@ def undefined_block(op: Statement, context: Context) -> Iterator[Problem]:
 def redefined_symbol(op: Statement, context: Context) -> Iterator[Problem]:
     symbol, region = op.parsed.symbol, op.block.region
     if symbol and region.has_symbols and not region.opaque:
-        first = context.symbol(op, symbol.name)
-        if first and first is not op and first.parsed.symbol and first.parsed.spec:
+        first = context.earlier_definition(op, region.symbols, symbol.name)
+        if first and first.parsed.symbol and first.parsed.spec:
             related = (Related(first, first.parsed.symbol.span, _FIRST),)
             yield REDEFINED_SYMBOL.at(symbol.span, f"@{shortened(symbol.name)} is already defined", related=related)
 
@@ -83,11 +89,13 @@ def redefined_symbol(op: Statement, context: Context) -> Iterator[Problem]:
     unverifiable_too=True,
 )
 def redefined_alias(alias: Statement, context: Context) -> Iterator[Problem]:
-    name = alias.word(alias.parsed.span)
-    first = context.alias(alias, name)
-    if alias.block.region.parent:
+    region = alias.block.region
+    if region.parent:
         yield SYNTAX_ERROR.at(None, "an alias can be defined only at the top level of the file", from_parser=True)
-    elif first is not alias:
+    elif region.aliases.later:
+        name = alias.word(alias.parsed.span)
+        if not (first := context.earlier_definition(alias, region.aliases, name)):
+            return
         message = f"alias {shortened(name)} is already defined"
         yield REDEFINED_ALIAS.at(None, message, related=(Related(first, None, _FIRST),), from_parser=True)
 
@@ -104,20 +112,16 @@ def undefined_alias(statement: Statement, context: Context) -> Iterator[Problem]
             yield _undefined_alias(statement, fault.span, fault.message, context)
 
 
-@context_rule(
-    emits=[UNDEFINED_ALIAS, SYNTAX_ERROR], invalid_too=True, when=lambda op: op.spec and op.marked("location")
-)
+@context_rule(emits=[UNDEFINED_ALIAS, SYNTAX_ERROR], invalid_too=True, when=lambda op: op.locations and op.spec)
 def undefined_alias_of_location(op: Statement, context: Context) -> Iterator[Problem]:
     """Unlike other aliases, these may be defined further down."""
-    for mark in op.parsed.marked("location"):
-        name = op.word(mark.span)
+    for span in op.parsed.locations:
+        name = op.word(span)
         if not (alias := context.alias(op, name)):
-            yield _undefined_alias(op, mark.span, f"undefined location alias '{shortened(name)}'", context)
-        elif type(alias.parsed.value) not in (Attribute, UnknownAttr) and op.parsed.template.endswith(
-            "loc(", 0, mark.span.start
-        ):
+            yield _undefined_alias(op, span, f"undefined location alias '{shortened(name)}'", context)
+        elif type(alias.parsed.value) not in _LOCATIONS and op.parsed.template.endswith("loc(", 0, span.start):
             related = (Related(alias, None, "it is defined here"),)
-            yield SYNTAX_ERROR.at(mark.span, f"{shortened(name)} is no location", related=related, from_parser=True)
+            yield SYNTAX_ERROR.at(span, f"{shortened(name)} is no location", related=related, from_parser=True)
 
 
 def _undefined_alias(statement: Statement, span: Span, message: str, context: Context) -> Problem:

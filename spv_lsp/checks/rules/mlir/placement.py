@@ -24,7 +24,7 @@ def _parents(op: ParsedOp) -> tuple[str, ...]:
     return op.spec.parents if op.spec and not op.has("lenient") else ()
 
 
-@context_rule(emits=[MISPLACED_OP], invalid_too=True, when=_parents)
+@context_rule(emits=[MISPLACED_OP], invalid_too=True, when=_parents, by_outline=lambda op: op.has("terminator"))
 def misplaced_op_by_declaration(op: Statement, context: Context) -> Iterator[Problem]:
     parents = _parents(op.parsed)
     key, traits = next(context.surroundings(op), ("", frozenset()))
@@ -46,7 +46,12 @@ def _may_be_a_function(op: ParsedOp) -> bool:
     return not (op.is_generic and is_understood(op)) or bool({"function_type", "sym_name"} & op.attributes.keys())
 
 
-@context_rule(emits=[MISPLACED_OP], invalid_too=True, when=lambda op: op.has("in-function") or op.has("in-graph"))
+@context_rule(
+    emits=[MISPLACED_OP],
+    invalid_too=True,
+    when=lambda op: op.has("in-function") or op.has("in-graph"),
+    by_outline=lambda op: not op.has("in-graph"),
+)
 def misplaced_op_outside_function(op: Statement, context: Context) -> Iterator[Problem]:
     in_graph = op.parsed.has("in-graph")
     if not in_graph and "function" in op.block.region.scope.traits:  # nearly always, and no walk is needed

@@ -39,7 +39,7 @@ def _fault(message: str, culprit: Statement | None, note: str) -> Problem:
     return INVALID_REGION.at(None, message, related=(Related(culprit, None, note),) if culprit else ())
 
 
-@context_rule("mlir.selection", "mlir.loop", emits=[INVALID_REGION])
+@context_rule("mlir.selection", "mlir.loop", emits=[INVALID_REGION], by_outline=True)
 def invalid_region_of_construct(op: Statement, context: Context) -> Iterator[Problem]:
     blocks = context.blocks(op.regions[0]) if op.regions else []
     if not blocks or not _is_legible(blocks):

@@ -46,6 +46,7 @@ UNWRITABLE_BLOCK_ARGUMENT = Code(
     emits=[UNWRITABLE_BLOCK_ARGUMENT, UNWRITABLE_OP],
     when=lambda op: op.is_spirv and op.regions,
     only_in=FINISHED & WRITTEN,
+    by_outline=lambda op: op.key == "mlir.selection" and not op.bindings,
 )
 def unwritable_block_argument(op: Statement, context: Context) -> Iterator[Problem]:
     flow = control_flow_of(op, context)

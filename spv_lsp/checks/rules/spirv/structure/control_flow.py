@@ -56,7 +56,9 @@ def _has_region(op: ParsedOp) -> bool:
     return op.is_spirv and op.regions > 0
 
 
-@context_rule("func", *CONSTRUCTS, emits=[UNSTRUCTURED_BRANCH], when=_has_region, only_in=SHADER & WRITTEN)
+@context_rule(
+    "func", *CONSTRUCTS, emits=[UNSTRUCTURED_BRANCH], when=_has_region, only_in=SHADER & WRITTEN, by_outline=True
+)
 def unstructured_branch(op: Statement, context: Context) -> list[Problem]:
     flow = control_flow_of(op, context)
     if flow is None:
@@ -143,7 +145,9 @@ def _misordered_case(flow: ControlFlow, falls_to: dict[Block, Block]) -> Iterato
             return
 
 
-@context_rule("func", *CONSTRUCTS, emits=[INVALID_BRANCH], when=_has_region, only_in=FINISHED & WRITTEN)
+@context_rule(
+    "func", *CONSTRUCTS, emits=[INVALID_BRANCH], when=_has_region, only_in=FINISHED & WRITTEN, by_outline=True
+)
 def invalid_branch(op: Statement, context: Context) -> Iterator[Problem]:
     flow = control_flow_of(op, context)
     if flow is None:
