@@ -65,7 +65,9 @@ class Document:
         large = sum(stretch.stop - stretch.first for stretch in stretches) > SLICE
         if large:
             lines = list(lines)  # the text may be edited between slices
-        remaining = stretches[::-1]
+        if self._index.is_fresh:
+            yield from self._fill(lines if stretches else [])
+        remaining = [] if self._index.is_fresh else stretches[::-1]
         while remaining:
             for done in self._split_again(lines, remaining):
                 if large:
@@ -81,7 +83,7 @@ class Document:
             yield from self._link(self._take_unlinked())
         for parse_cache in self._index.parse_caches:
             parse_cache.trim()
-        changes = self._index.take_changes()
+        changes = self._index.take_changes(self.statements)
         if not changes.is_first:
             _touch_edges(changes, seams)
         return changes
@@ -106,6 +108,22 @@ class Document:
         spec = self.dialect.ops.get(name)
         return spec is not None and (not spec.regions or spec.key == "SpecConstantOperation")
 
+    def _fill(self, lines: list[str]) -> Iterator[float]:
+        """Split a text that was just opened."""
+        origin, statements = self.sequence.origin, []
+        segments = with_dedents(split(lines, 0, 0, self._is_flat), origin.kind, origin.column)
+        while True:
+            some = [
+                (Statement if kind is PLAIN else Boundary)(kind, line, column, text)
+                for kind, line, column, text in islice(segments, 4 * SLICE)
+            ]
+            statements += some
+            self.skeleton += [statement for statement in some if type(statement) is Boundary]
+            if len(some) < 4 * SLICE:
+                break
+            yield 0.3 * some[-1].row / len(lines)
+        self.sequence.splice(origin, 0, statements, 0)
+
     def _split_again(self, lines: list[str], remaining: list[Stretch]) -> Iterator[float]:
         """Split from just before a stretch until the segments fall in step with the old ones."""
         first, stop, growth = remaining.pop()
@@ -117,11 +135,7 @@ class Document:
         olds = self.sequence.after(anchor)
         old, passed, segments = next(olds, None), [], []
         found = split(lines, max(restart.line, 0), restart.column, self._is_flat)
-        found = with_dedents(found, anchor.kind, anchor.column)
-        while old is None and (more := list(islice(found, 4 * SLICE))):  # there is nothing to fall in step with
-            segments += more
-            yield segments[-1][1] / len(lines)
-        for segment in found:
+        for segment in with_dedents(found, anchor.kind, anchor.column):
             line = segment[1]
             while remaining and line >= remaining[-1].first:
                 stop, growth = remaining[-1].stop, growth + remaining.pop().growth
@@ -160,9 +174,7 @@ class Document:
                 self._index.remove(statement)
                 self._unlinked.pop(statement, None)
         before = anchor
-        for statement, (kind, _, column, text) in (
-            () if self._index.is_fresh and not old else zip(new, segments, strict=True)
-        ):
+        for statement, (kind, _, column, text) in zip(new, segments, strict=True):
             if statement.text != text or statement.kind is not kind:
                 self._retype(statement, kind, text)
             statement.column = column
@@ -173,7 +185,9 @@ class Document:
             following = dict(zip([anchor, *old], [*old, None], strict=True))
             pairs = zip([anchor, *new], [*new, None], strict=True) if old else ()
             self._seams += [one for one, other in pairs if following.get(one, other) is not other]
-        self.sequence.splice(anchor, len(old), new, [segment[1] for segment in segments], growth)
+        for statement, segment in zip(new, segments, strict=True):
+            statement.row = segment[1]
+        self.sequence.splice(anchor, len(old), new, growth)
 
     def _reuse(self, old: list[Statement], segments: list[Segment]) -> list[Statement]:
         """A statement for each segment: an old one where it is unchanged, or is a boundary that keeps its role."""

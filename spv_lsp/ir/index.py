@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Callable, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
 
@@ -10,6 +10,7 @@ from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.destination import Destination, destination_inside
 from spv_lsp.ir.nodes import Block, Region, Statement, Table, Users, order
 from spv_lsp.ir.parse_cache import ParseCache
+from spv_lsp.ir.values import names_a_location
 from spv_lsp.model.parsed_op import Role
 from spv_lsp.syntax.split import PLAIN
 
@@ -30,13 +31,14 @@ class Changes:
       (chunk, "@name")             the definitions of a symbol, anywhere in the chunk
       (chunk, "#name" or "!name")  the definitions of an alias
       (scope, "%name")             the definitions of a value, if its name is among the scope's `watched_values`
-      (scope, "users", "name")     the ops that use a value
+      (scope, "users", "name")     the ops that use a value, if its name is among the scope's `watched_users`
       (scope, "symbol users")      the symbols that a function uses, or where
     """
 
     removed: list[Statement] = field(default_factory=list)  # also those that were linked again since
     stale: dict[Statement, None] = field(default_factory=dict)  # new or moved, or a name in it has other definitions
     touched: set[Hashable] = field(default_factory=set)
+    moved: list[Statement] = field(default_factory=list)  # to another block. They count as touched.
     is_first: bool = False  # then `stale` is the whole text, in order
 
 
@@ -50,6 +52,7 @@ class Index:
         self.to_rebind: dict[Statement, None] = {}  # users of an alias that changed, and code whose destination did
         self._values: dict[Region, set[str]] = {}
         self._contested: set[tuple[Table, str]] = set()  # labels, symbols and aliases with several definitions
+        self._locations: set[tuple[Region, str]] = set()  # aliases that stood for a location, and were edited
         self._retired_arguments: dict[tuple[Region, str], object] = {}
 
     def add(self, statements: Iterable[Statement]) -> None:
@@ -111,9 +114,12 @@ class Index:
         parsed_ops = {statement.parsed for statement in statements}
         if old.bound_for_spirv != new.bound_for_spirv or any(one.symbol or one.role is not _OP for one in parsed_ops):
             return False
-        touched, names = self.changes.touched, []
-        touched.update(statements, (statements[0].block, block, (new.scope, "symbol users")))
-        self.changes.stale.update(dict.fromkeys(statements))
+        changes, scope = self.changes, new.scope
+        changes.moved += statements
+        changes.stale.update(dict.fromkeys(statements))
+        changes.touched.update((statements[0].block, block, old, new, (scope, "symbol users")))
+        changes.touched.update((scope, "users", name) for name in scope.watched_users)
+        names: list[str] = []
         was_in, is_in = old.values.first, new.values.first
         for statement in statements:
             statement.block = block
@@ -129,8 +135,6 @@ class Index:
                         is_in[name] = was_in.pop(name)
         for region in {old, new}:
             self._values.setdefault(region, set()).update(names)
-        if new.scope.has_watched_users:
-            touched.update((new.scope, "users", one.name(use)) for one in statements for use in one.parsed.uses)
         return True
 
     def _set_destination(self, owner: Statement) -> None:
@@ -197,6 +201,8 @@ class Index:
 
     def _define_alias(self, statement: Statement, adding: bool) -> None:
         chunk, name = statement.block.region.chunk, statement.word(statement.parsed.span)
+        if not self.is_fresh and names_a_location(chunk, name):
+            self._locations.add((chunk, name))
         self._define(chunk.aliases, name, statement, adding, chunk)
         if name in chunk.alias_users:
             later = (user for user in chunk.alias_users[name] if order(user) > order(statement))
@@ -205,8 +211,8 @@ class Index:
     def _touch(self, statement: Statement) -> None:
         parsed, region, touched = statement.parsed, statement.block.region, self.changes.touched
         touched.update((statement, statement.block))
-        if region.scope.has_watched_users:
-            touched.update((region.scope, "users", statement.name(use)) for use in parsed.uses)
+        if watched := region.scope.watched_users:
+            touched.update((region.scope, "users", name) for name in watched.intersection(statement.names))
         if parsed.references:
             touched.add((region.scope, "symbol users"))
         if parsed.is_spirv and region.has_symbols:
@@ -215,7 +221,7 @@ class Index:
             if inner.opaque:  # any name in its head may be an argument
                 self._values.setdefault(inner, set()).update(statement.names)
 
-    def take_changes(self) -> Changes:
+    def take_changes(self, statements: Callable[[], Iterable[Statement]]) -> Changes:
         """Finish the update: whatever mentions a value whose definition changed is stale."""
         changes = self.changes
         changes.is_first = self.is_fresh
@@ -229,8 +235,13 @@ class Index:
                     changes.stale.update(dict.fromkeys(inner.values.of_all(names)))
         for table, name in self._contested:
             changes.stale.update(dict.fromkeys(table.all(name)))
-        self.changes, self._values, self._retired_arguments, self._contested = Changes(), {}, {}, set()
-        self.is_fresh = False
+        if lost := {name for chunk, name in self._locations if not names_a_location(chunk, name)}:
+            # This is rare, and a dump has an alias for each line. So their users are not filed, but searched for.
+            located = (one for one in statements() if one.parsed.locations)
+            users = (one for one in located if not lost.isdisjoint(map(one.word, one.parsed.locations)))
+            changes.stale.update(dict.fromkeys(users))
+        self.changes, self._values, self._retired_arguments = Changes(), {}, {}
+        self._contested, self._locations, self.is_fresh = set(), set(), False
         return changes
 
 

@@ -102,6 +102,9 @@ class _Pairing:
             kind = boundary.kind
             if boundary.line != line:
                 line, depth = boundary.line, _indentation(boundary)
+            if kind is OPEN and self.unclosed and self._is_far_out(boundary, depth):
+                self._untidy()
+                depth = self._depth_inside(skeleton[index + 1 : index + 2])
             while self.open and self._leaves(self.open[-1], boundary, depth):
                 if not self._may_be_unclosed(self.open[-1]):
                     self.open[-1].tidy = False
@@ -122,6 +125,18 @@ class _Pairing:
         while self.open:
             self._blame(self.open.pop().head, BraceError.UNCLOSED)
         return visited
+
+    def _is_far_out(self, head: Boundary, depth: int) -> bool:
+        """Whether an op stands left of more regions than can be unclosed, as when it is typed at a line's start."""
+        if len(self.open) <= self.unclosed or not self._leaves(self.open[-1 - self.unclosed], head, depth):
+            return False
+        closing = self.nesting.counted.get(head)
+        return not head.extent and (closing is None or _indentation(closing) != depth)
+
+    def _depth_inside(self, following: list[Boundary]) -> int:
+        """Where such an op belongs: in line with the ops that go on after it."""
+        depths = [_indentation(one) for one in following if one.kind is DEDENTED]
+        return max([self.open[-1].indentation + 1, *depths])
 
     def _may_be_unclosed(self, op: _Open) -> bool:
         if not self.unclosed:

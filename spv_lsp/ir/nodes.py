@@ -325,8 +325,9 @@ class Region:
         self.value_users: dict[str, Users] = {} if self.scope is self else self.scope.value_users
         self.symbol_users: dict[str, Users] = {} if self.scope is self else self.scope.symbol_users
         self.alias_users: dict[str, Users] = parent.alias_users if parent else {}  # for the whole chunk
-        self.has_watched_users = False  # of a scope: whether any check has asked who uses a value. Few do.
-        self.watched_values: set[str] = set() if self.scope is self else self.scope.watched_values  # see `Changes`
+        # Also shared: the values whose definitions, and those whose users, some check has asked for. Few do.
+        self.watched_values: set[str] = set() if self.scope is self else self.scope.watched_values
+        self.watched_users: set[str] = set() if self.scope is self else self.scope.watched_users
         self.flow: Any = None  # belongs to dominance.py
 
     @property

@@ -54,8 +54,8 @@ class Sequence:
         for index in range(page.index + 1, len(self.pages)):
             yield from self.pages[index].statements
 
-    def splice(self, anchor: Statement, count: int, new: list[Statement], lines: list[int], shift: int) -> None:
-        """Put `new`, on the given lines, in place of `count` statements after `anchor`; move the rest by `shift`."""
+    def splice(self, anchor: Statement, count: int, new: list[Statement], shift: int) -> None:
+        """Put `new`, whose rows are lines, in place of `count` statements after `anchor`; move the rest by `shift`."""
         pages, first = self.pages, anchor.page.index
         cut = anchor.slot + 1
         flat: list[Statement] = []
@@ -69,8 +69,6 @@ class Sequence:
             statement.row += statement.page.line
         for statement in behind:
             statement.row += statement.page.line + shift
-        for statement, line in zip(new, lines, strict=True):
-            statement.row = line
         flat = before + new + behind
         size = -(-len(flat) // max(1, len(flat) // _PAGE))
         fresh = [Page(pages, flat[start : start + size]) for start in range(0, len(flat), size)]

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Block, Region, Statement, order
+from spv_lsp.model.attributes import Attribute, UnknownAttr
 from spv_lsp.model.parsed_op import Binding, Role, Use
 from spv_lsp.model.types import UNKNOWN, Type
 from spv_lsp.text.span import Span
@@ -102,3 +103,9 @@ def symbol_tables(start: Region) -> Iterator[Region]:
 
 def find_symbol(start: Region, name: str) -> Statement | None:
     return next((table.symbols.first[name] for table in symbol_tables(start) if name in table.symbols.first), None)
+
+
+def names_a_location(chunk: Region, alias: str) -> bool:
+    """Whether an alias is defined, as a location or as something that may be one."""
+    definition = chunk.aliases.first.get(alias)
+    return definition is not None and type(definition.parsed.value) in (Attribute, UnknownAttr)

@@ -17,7 +17,7 @@ from spv_lsp.syntax.templates import MASK, ONE_FOR_EACH_DIGIT
 
 Known = tuple[ParsedOp, Sequence[str]]  # with the text's SSA names
 
-_MOST_TEXTS = 30_000
+_MOST_TEXTS = 6000
 _LONGEST_TEXT = 2000
 _SIGHTINGS_BEFORE_A_PATTERN = 3  # one takes as long to make as it saves in ten texts
 _MOST_PATTERNS = 6

@@ -143,7 +143,7 @@ _tokens = re.compile(
 ).finditer
 _NAME_CHARACTERS = "%@^#!$._-" + string.ascii_letters + string.digits
 _OPENER = {")": "(", "]": "[", "}": "{"}
-_MOST_LINES_KEPT = 30_000
+_MOST_LINES_KEPT = 6000
 _CONTEXT = 200  # characters before a token that decide what it means
 
 

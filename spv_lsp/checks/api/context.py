@@ -16,7 +16,7 @@ from typing import TypeVar
 
 from spv_lsp.checks.api.dependencies import Dependencies
 from spv_lsp.ir.nodes import Block, Region, Statement, Table, order
-from spv_lsp.ir.values import Value, find_symbol, find_value, symbol_tables
+from spv_lsp.ir.values import Value, find_symbol, find_value, names_a_location, symbol_tables
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.targets.device_verdicts import DeviceSet, devices_under
 from spv_lsp.targets.target import Target, requires_of, stated_limits, target_of, target_scope_of, targets_of
@@ -98,7 +98,7 @@ class Context:
         return [(user, use) for user, use in uses if self.producer(user, use) is op]
 
     def _watch_users(self, scope: Region, names: list[str]) -> None:
-        scope.has_watched_users = True
+        scope.watched_users.update(names)
         self.reads += [(scope, "users", name) for name in names]
 
     def constant(self, op: Statement, use: Use) -> int | None:
@@ -157,6 +157,11 @@ class Context:
     def alias(self, op: Statement, name: str) -> Statement | None:
         self.reads.append((op.block.region.chunk, name))
         return op.block.region.chunk.aliases.first.get(name)
+
+    @staticmethod
+    def is_location(op: Statement, name: str) -> bool:
+        """For an alias in the op's own `loc(...)`. A yes is free. After a no, ask `alias`."""
+        return names_a_location(op.block.region.chunk, name)
 
     @staticmethod
     def earlier_definition(op: Statement, table: Table, name: str) -> Statement | None:

@@ -31,7 +31,7 @@ class Stop(NamedTuple):
     lack: str  # in a few words, for a table: "Float64 (shaderFloat64)"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(eq=False, slots=True)  # never changed, but a frozen one takes four times as long to make
 class Problem:
     """Spans are offsets into a template, so a problem stays right when its statement moves. No message holds a line."""
 

@@ -78,7 +78,7 @@ class Checker:
             for block in dominance.refresh(region):
                 stale.update(dict.fromkeys(statements_within(block)))
         stale.update(dict.fromkeys(self._outlines.release(touched)))
-        stale.update(self._dependencies.affected_by(touched))
+        stale.update(self._dependencies.affected_by(touched.union(changes.moved) if changes.moved else touched))
         for statement in (stale.keys() & self.found.keys()) | (stale.keys() & self._dependencies.read_by.keys()):
             self._forget(statement)
         return in_order([statement for statement in stale if statement.live])

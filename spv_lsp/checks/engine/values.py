@@ -20,6 +20,7 @@ from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, defined_in, find_value, visible_regions
 from spv_lsp.model.parsed_op import Binding, Role, Use
 from spv_lsp.model.types import identical, same
+from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, counted, shortened
 
 
@@ -29,45 +30,60 @@ def use_problem(op: Statement, use: Use, value: Value | None, context: Context) 
         return SYNTAX_ERROR.at(use.span, "expected a name after '%'", from_parser=True)
     if value is None:
         return _undefined(op, use, context)
-    shown = f"%{shortened(name)}"
-    defined = Related(value.statement, value.span, f"{shown} is defined here")
-    if use.number >= len(value.types) and isinstance(value.site, Binding) and value.statement.parsed.complete:
-        message = f"{shown} stands for {counted(len(value.types), 'result')}, so it has no #{use.number}"
+    types = value.types
+    if use.number >= len(types) and isinstance(value.site, Binding) and value.statement.parsed.complete:
+        message = f"%{shortened(name)} stands for {counted(len(types), 'result')}, so it has no #{use.number}"
         span = use.span._replace(end=use.span.end + len(f"#{use.number}"))
-        return RESULT_COUNT.at(span, message, related=(defined,), from_parser=True)
-    actual = value.types[min(use.number, len(value.types) - 1)]
-    if not (identical if op.parsed.bound_for_spirv else same)(actual, use.type):
+        return RESULT_COUNT.at(span, message, related=_defined_here(name, value), from_parser=True)
+    actual = types[min(use.number, len(types) - 1)]
+    if actual is not use.type and not (identical if op.parsed.bound_for_spirv else same)(actual, use.type):
+        has, wanted = shortened(str(actual), 200), shortened(str(use.type), 200)
         return TYPE_MISMATCH.at(
             use.span,
-            f"{shown} has type {shortened(str(actual), 200)}, but is used here as {shortened(str(use.type), 200)}",
-            related=(defined,),
+            f"%{shortened(name)} has type {has}, but is used here as {wanted}",
+            related=_defined_here(name, value),
             duplicate_key=(region.scope, name, value.statement, use.type),
             caused_by=value.statement,
             from_parser=True,
         )
     if value.region.ordered and (reason := _dominance_fault(op, value)):
-        message = f"{shown} {reason}"
-        return USE_BEFORE_DEFINITION.at(use.span, message, related=(defined,), duplicate_key=(value.statement, name))
+        message, related = f"%{shortened(name)} {reason}", _defined_here(name, value)
+        return USE_BEFORE_DEFINITION.at(use.span, message, related=related, duplicate_key=(value.statement, name))
     return None
+
+
+def _defined_here(name: str, value: Value) -> tuple[Related]:
+    return (Related(value.statement, value.span, f"%{shortened(name)} is defined here"),)
 
 
 def _undefined(op: Statement, use: Use, context: Context) -> Problem | None:
     name, scope = op.name(use), op.block.region.scope
-    if scope.owner:
-        context.reads.append(scope.owner)
-        if scope.owner.parsed.errors and name in scope.owner.names:  # an argument behind a slip in the signature
+    if owner := scope.owner:
+        if owner.parsed.errors and name in owner.names:  # an argument behind a slip in the signature
+            context.reads.append(owner)
             return None
-    outer = scope
-    while outer.parent and outer.owner:
-        context.watch_value(outer.parent.scope, name)
-        if outside := find_value(outer.parent, name):
-            message = f"%{shortened(name)} is defined outside this {outer.owner.parsed.name}, which cannot see it"
-            related = (Related(outside.statement, outside.span, "it is defined here"),)
+        # Thousands of uses can lose their value at once, so they share one search.
+        _, outside = context.dependencies.ask((_outside, scope, name), owner, partial(_outside, scope, name, context))
+        if outside:
+            hider, statement, span = outside
+            message = f"%{shortened(name)} is defined outside this {hider}, which cannot see it"
+            related = (Related(statement, span, "it is defined here"),)
             return ISOLATED_VALUE.at(use.span, message, related=related, duplicate_key=(scope, name))
-        outer = outer.parent.scope
     suggest = partial(_nearest_name, op, name)
     message = f"undefined value %{shortened(name)}"
     return UNDEFINED_VALUE.at(use.span, message, suggest=suggest, duplicate_key=(scope, name), from_parser=True)
+
+
+def _outside(scope: Region, name: str, context: Context) -> tuple[Statement | None, tuple[str, Statement, Span] | None]:
+    """The scope's op, so that its edits count; and the op that hides a definition further out, with that definition."""
+    outer = scope
+    while outer.parent and outer.owner:
+        context.reads.append(outer.owner)
+        context.watch_value(outer.parent.scope, name)
+        if found := find_value(outer.parent, name):
+            return scope.owner, (outer.owner.parsed.name, found.statement, found.span)
+        outer = outer.parent.scope
+    return scope.owner, None
 
 
 def _nearest_name(op: Statement, name: str) -> str | None:

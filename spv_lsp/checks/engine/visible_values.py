@@ -37,7 +37,7 @@ class VisibleValues:
             name, known = op.names[use.name_index], self
             while name not in known.types and name not in known.own_names and known.outer:
                 known = known.outer
-            if use.number or known.types.get(name) is not use.type:
+            if use.number or (known.types.get(name) is not use.type and not self._is_just_above(op, name, use.type)):
                 problem = use_problem(op, use, find_value(self.block.region, name), context)
                 if problem:
                     problems.setdefault(problem.code if problem.code == "type-mismatch" else name, problem)
@@ -47,3 +47,11 @@ class VisibleValues:
             if name in known.own_names:  # it dominates the op through which the visit left that block
                 known.types[name] = use.type
         return list(problems.values())
+
+    def _is_just_above(self, op: Statement, name: str, wanted: Type) -> bool:
+        """Whether an earlier op of this block has that one result. After an edit, the visit may have skipped it."""
+        source = self.own_names.get(name)
+        if type(source) is not Statement or source.block is not self.block or source.names[0] != name:
+            return False
+        is_earlier = source.slot < op.slot if source.page is op.page else source.page.index < op.page.index
+        return is_earlier and source.parsed.plan is not None and source.parsed.plan.result is wanted

@@ -22,7 +22,7 @@ CODES = {
 }
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(eq=False, slots=True, kw_only=True)
 class Shortfall(Problem):
     """A problem that a change to a triple mends. `ide.fixes` makes the edits, on request."""
 

@@ -13,7 +13,6 @@ from spv_lsp.checks.codes.mlir import UNDEFINED_ALIAS
 from spv_lsp.checks.codes.syntax import SYNTAX_ERROR
 from spv_lsp.checks.queries.origins import nearest_name
 from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.model.attributes import Attribute, UnknownAttr
 from spv_lsp.model.parsed_op import Role
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
@@ -46,7 +45,6 @@ REDEFINED_ALIAS = Code(
 )
 
 _FIRST = "the first definition is here"
-_LOCATIONS = (Attribute, UnknownAttr)  # the classes that a location is read as
 
 
 @context_rule(
@@ -116,10 +114,11 @@ def undefined_alias(statement: Statement, context: Context) -> Iterator[Problem]
 def undefined_alias_of_location(op: Statement, context: Context) -> Iterator[Problem]:
     """Unlike other aliases, these may be defined further down."""
     for span in op.parsed.locations:
-        name = op.word(span)
+        if context.is_location(op, name := op.word(span)):
+            continue
         if not (alias := context.alias(op, name)):
             yield _undefined_alias(op, span, f"undefined location alias '{shortened(name)}'", context)
-        elif type(alias.parsed.value) not in _LOCATIONS and op.parsed.template.endswith("loc(", 0, span.start):
+        elif op.parsed.template.endswith("loc(", 0, span.start):
             related = (Related(alias, None, "it is defined here"),)
             yield SYNTAX_ERROR.at(span, f"{shortened(name)} is no location", related=related, from_parser=True)
 

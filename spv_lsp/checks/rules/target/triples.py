@@ -27,7 +27,7 @@ from spv_lsp.targets.unused import unused_items
 from spv_lsp.text.diagnostic import Severity
 
 
-@dataclass(frozen=True, slots=True, kw_only=True)
+@dataclass(eq=False, slots=True, kw_only=True)
 class Surplus(Problem):
     """An item that can be taken out of `requires`."""
 
