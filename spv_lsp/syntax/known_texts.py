@@ -48,7 +48,9 @@ class KnownTexts(dict[str, Known]):
         digitless = text.encode("utf-8", "surrogatepass").translate(ONE_FOR_EACH_DIGIT)
         for fixed_of, fixed, names_of, parsed in self._patterns.get(digitless, ()):
             if fixed_of(text) == fixed:
-                known = self[text] = parsed, names_of(text)
+                known = parsed, names_of(text)
+                if not (parsed.locations or parsed.value):  # with a location, no two lines of a dump are equal
+                    self[text] = known
                 return known
         known = self[text] = self._read(text)
         sightings = self._sightings[digitless] = self._sightings.get(digitless, 0) + 1

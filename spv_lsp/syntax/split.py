@@ -208,7 +208,9 @@ class _WholeLines(dict[str, tuple[Kind, int, str] | None]):
             self.clear()
         digitless = line.encode("utf-8", "surrogatepass").translate(ONE_FOR_EACH_DIGIT)
         cut = self._cuts.get(digitless) or self._cuts.setdefault(digitless, _cut(line))
-        whole = self[line] = cut and (cut[0], cut[1], line[cut[1] : cut[2]])
+        whole = cut and (cut[0], cut[1], line[cut[1] : cut[2]])
+        if "loc(" not in line:  # with a location, no two lines of a dump are equal
+            self[line] = whole
         return whole
 
 
