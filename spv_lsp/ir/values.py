@@ -102,7 +102,13 @@ def symbol_tables(start: Region) -> Iterator[Region]:
 
 
 def find_symbol(start: Region, name: str) -> Statement | None:
-    return next((table.symbols.first[name] for table in symbol_tables(start) if name in table.symbols.first), None)
+    """As in the first of the `symbol_tables` that has it."""
+    region: Region | None = start
+    while region:
+        if region.has_symbols and ((found := region.symbols.first.get(name)) or not region.opaque):
+            return found
+        region = region.parent
+    return None
 
 
 def names_a_location(chunk: Region, alias: str) -> bool:

@@ -37,7 +37,11 @@ _SIGNS = {"i": "signless", "si": "signed", "ui": "unsigned"}
 
 def allows(constraint: Constraint, found: Type) -> bool:
     """An empty constraint allows every type, and every constraint allows the unknown type."""
-    return not constraint or found is UNKNOWN or any(_matches(pattern, found) for pattern in constraint)
+    kind = found.kind
+    for pattern in constraint:
+        if pattern.kind in (kind, "any", "float") and _matches(pattern, found):
+            return True
+    return not constraint or found is UNKNOWN
 
 
 def _matches(pattern: TypePattern, found: Type) -> bool:

@@ -53,6 +53,17 @@ def marks_of(notes: Iterable[MarkNote], shift: int = 0) -> Iterator[Mark]:
             yield Mark(kind, Span(start + shift, end + shift), _moved(subject, shift) if shift else subject)
 
 
+def types_in(notes: Iterable[MarkNote], shift: int = 0) -> list[tuple[int, int, Any]]:
+    """The marks of types alone, each as its two offsets and the type."""
+    found = []
+    for kind, start, end, subject in notes:
+        if kind == "type":
+            found.append((start + shift, end + shift, subject))
+        elif kind == "borrowed":
+            found += types_in(subject, shift + start)
+    return found
+
+
 def _moved(subject: Any, shift: int) -> Any:
     if not isinstance(subject, Keyword | IntegerAttr | EnumAttr):
         return subject

@@ -18,10 +18,10 @@ from typing import Any, NamedTuple
 
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseArrayAttr, EnumAttr, IntegerAttr, SymbolAttr
-from spv_lsp.model.marks import INSIDE_TYPES, Mark, MarkKind, MarkNote, marks_of
+from spv_lsp.model.marks import INSIDE_TYPES, Mark, MarkKind, MarkNote, marks_of, types_in
 from spv_lsp.model.types import UNKNOWN, FunctionType, Type
 from spv_lsp.text.diagnostic import Slip
-from spv_lsp.text.span import Span
+from spv_lsp.text.span import Span, new_span
 
 
 class Role(Enum):
@@ -110,6 +110,10 @@ class ParsedOp:
     def has(self, trait: str) -> bool:
         return self.spec is not None and trait in self.spec.traits
 
+    def can_have(self, name: str) -> bool:
+        """Whether its spec has an operand or a result of that name."""
+        return self.spec is not None and name in self.spec.arities
+
     def types_of(self, name: str) -> list[Type]:
         """The types of the operand or result with this name in the spec."""
         if name in self.operands:
@@ -162,7 +166,7 @@ class ParsedOp:
 
     @property
     def signature(self) -> FunctionType | None:
-        found = self.type_attribute("function_type")
+        found = self.type_attribute("function_type") if "function_type" in self.attributes else None
         return found if isinstance(found, FunctionType) else None
 
     @property
@@ -173,6 +177,8 @@ class ParsedOp:
         return found
 
     def marked(self, kind: MarkKind) -> list[Mark]:
+        if kind == "type":
+            return [Mark(kind, new_span((start, end)), found) for start, end, found in types_in(self.mark_notes)]
         if kind in INSIDE_TYPES:
             return [mark for mark in self.marks if mark.kind == kind]
         return [Mark(kind, Span(start, end), subject) for one, start, end, subject in self.mark_notes if one == kind]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
+from functools import lru_cache
 from math import prod
 from typing import Any, NamedTuple
 from weakref import WeakValueDictionary
@@ -11,6 +12,7 @@ from weakref import WeakValueDictionary
 Shape = tuple[int | None, ...]  # None is a dynamic dimension
 
 _LARGEST_PRINTED = 5000  # by `expanded_size`
+_LARGEST_KEPT = 200  # likewise, of those whose parts are listed once for all
 _interned: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 
 
@@ -401,13 +403,25 @@ def _own_fields(of: Type) -> list[object]:
 
 def walk(root: Type) -> Iterator[Type]:
     """A type and each distinct type inside it."""
+    if not root.parts:
+        return iter((root,))
+    return iter(_walked(root)) if root.expanded_size <= _LARGEST_KEPT else _walk(root)
+
+
+@lru_cache(maxsize=2048)
+def _walked(root: Type) -> tuple[Type, ...]:
+    return tuple(_walk(root))
+
+
+def _walk(root: Type) -> Iterator[Type]:
     pending, seen = [root], {root}
     while pending:
         found = pending.pop()
         yield found
-        fresh = [part for part in dict.fromkeys(found.parts) if part not in seen]
-        seen.update(fresh)
-        pending.extend(reversed(fresh))
+        if found.parts:
+            fresh = [part for part in dict.fromkeys(found.parts) if part not in seen]
+            seen.update(fresh)
+            pending += reversed(fresh)
 
 
 def scalar_of(of: Type) -> Type:

@@ -76,7 +76,7 @@ def feature_uses_of(parsed: ParsedOp) -> tuple[FeatureUse, ...]:
         return ()
     if not parsed.is_spirv:
         return tuple(_before_lowering(parsed)) if parsed.is_source else ()
-    key, uses = parsed.key, list(_matrices(parsed))
+    key, uses = parsed.key, list(_matrices(parsed)) if type(parsed.result) is CooperativeMatrixType else []
     if key.startswith("Group"):
         uses += _group(parsed)
     elif key.removeprefix("EXT.").startswith("Atomic"):

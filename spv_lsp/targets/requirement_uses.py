@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import lru_cache
+from typing import Literal
 
 from spv_lsp.dialect import khronos, release_changes
-from spv_lsp.dialect.model import Dialect
+from spv_lsp.dialect.model import Dialect, EnumSpec, OpSpec
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.model.types import IntegerType, PointerType, Type, VectorType, scalar_of
@@ -15,7 +16,7 @@ from spv_lsp.targets.feature_uses import feature_uses_of
 from spv_lsp.targets.lowering.conversions import conversion_key_of
 from spv_lsp.targets.requirements import Requirement, RequirementUse, at_least, capability, extension, needs_of
 from spv_lsp.targets.specification import any_capability, carried_needs, is_narrow, specified_type_needs
-from spv_lsp.targets.specified_ops import cooperative_matrix_rules, selects_whole_composite, specified_rules
+from spv_lsp.targets.specified_ops import Rule, cooperative_matrix_rules, selects_whole_composite, specified_rules
 from spv_lsp.targets.triple import specified_closure
 from spv_lsp.targets.type_needs import Cause, type_needs
 from spv_lsp.text.span import Span
@@ -26,6 +27,7 @@ ENTRY_POINT = "the op declares an entry point"
 
 # These pass a value on, or change its width, and compute nothing with it.
 _CARRYING = frozenset({"Load", "Store", "FConvert", "SConvert", "UConvert"})
+_CARRIED = ("int", "float", "vector", "matrix")
 
 
 def requirement_uses_of(parsed: ParsedOp) -> tuple[RequirementUse, ...]:
@@ -43,15 +45,24 @@ def specified_uses_of(parsed: ParsedOp) -> tuple[RequirementUse, ...]:
 
 def _all_uses(parsed: ParsedOp) -> tuple[tuple[RequirementUse, ...], tuple[RequirementUse, ...]]:
     if _all_uses not in parsed.memo:
-        ops = [
-            op for op in (parsed, parsed.wrapped) if op and op.is_verifiable and (op.is_spirv or op.role is Role.LABEL)
-        ]
-        own = _first_of_each(use for source in (_of_op, _of_types) for op in ops for use in source(op))
-        specified = _first_of_each([*(use for op in ops for use in _specified(op)), *_of_fork(own)])
+        ops = _ops_in(parsed)
+        own = _first_of_each(use for find in (_of_op, _of_types) for op in ops for use in _placed(op, find(op), "mlir"))
+        of_khronos = (use for op in ops for use in _placed(op, _specified(op), "khronos"))
+        specified = _first_of_each([*of_khronos, *_of_fork(own)])
         further = (use for use in specified if not any(entails(one.need, use.need, parsed.dialect) for one in own))
         parsed.memo[_all_uses] = ((*own, *further), specified)
     found: tuple[tuple[RequirementUse, ...], tuple[RequirementUse, ...]] = parsed.memo[_all_uses]
     return found
+
+
+def _ops_in(parsed: ParsedOp) -> list[ParsedOp]:
+    return [op for op in (parsed, parsed.wrapped) if op and op.is_verifiable and (op.is_spirv or op.role is Role.LABEL)]
+
+
+def _placed(parsed: ParsedOp, rules: Iterable[Rule], source: Literal["mlir", "khronos"]) -> Iterator[RequirementUse]:
+    for need, subject, word, fallback, given in rules:
+        span = word if isinstance(word, Span) else culprit_span(parsed, word, fallback or parsed.span)
+        yield RequirementUse(need, subject, span, source, given)
 
 
 def _first_of_each(uses: Iterable[RequirementUse]) -> tuple[RequirementUse, ...]:
@@ -79,9 +90,10 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
     """Statements with equal keys fare alike under every target. Empty for one that does not matter to any."""
     if failed or parsed.errors or (parsed.is_spirv and not parsed.is_verifiable):
         return frozenset([UNCLEAR] if parsed.role is not Role.ALIAS else [])
-    uses = (*requirement_uses_of(parsed), *specified_uses_of(parsed))
-    key: list[object] = [(use.need, use.source, use.given) for use in uses]
-    key += [use.need for use in feature_uses_of(parsed)]
+    key: list[object] = [use.need for use in feature_uses_of(parsed)]
+    for op in _ops_in(parsed):
+        key += [(rule.need, "mlir") for rule in _of_op(op) + _of_types(op)]
+        key += [(rule.need, rule.given) for rule in _specified(op)]
     if parsed.key.endswith("EntryPoint") or f"{parsed.dialect.prefix}.entry_point_abi" in parsed.attributes:
         key.append(ENTRY_POINT)
     if recipe := conversion_key_of(parsed):
@@ -95,78 +107,86 @@ def _shared(key: frozenset[object]) -> frozenset[object]:
     return key
 
 
-def _of_op(parsed: ParsedOp) -> Iterator[RequirementUse]:
+def _of_op(parsed: ParsedOp) -> list[Rule]:
     if not parsed.spec:
-        return
-    own = _CUSTOM.get(parsed.key) if parsed.has("custom-availability") else None
-    for need in own(parsed) if own else needs_of(parsed.spec.availability):
-        yield RequirementUse(need, parsed.name, parsed.span)
-    for name, spec in parsed.spec.attributes.items():
-        attribute = parsed.attributes.get(name)
-        if spec.counts and isinstance(attribute, EnumAttr):
+        return []
+    own = _CUSTOM.get(parsed.key) if "custom-availability" in parsed.spec.traits else None
+    needs, counting = _declared(parsed.spec)
+    rules = [Rule(need, parsed.name, parsed.span) for need in (own(parsed) if own else needs)]
+    for name in counting:
+        if isinstance(attribute := parsed.attributes.get(name), EnumAttr):
             for keyword in attribute.keywords:
-                for need in needs_of(keyword.case.availability) if keyword.case else ():
-                    span = culprit_span(parsed, keyword.name, attribute.span)
-                    yield RequirementUse(need, f"the {attribute.enum.noun} {keyword.name}", span)
+                for need in _keyword_needs(keyword.enum, keyword.name):
+                    rules.append(Rule(need, f"the {attribute.enum.noun} {keyword.name}", keyword.name, attribute.span))
+    return rules
+
+
+@lru_cache(maxsize=1024)
+def _declared(spec: OpSpec) -> tuple[tuple[Requirement, ...], tuple[str, ...]]:
+    """An op's own needs, and the attributes whose keywords add to them."""
+    return tuple(needs_of(spec.availability)), tuple(name for name, one in spec.attributes.items() if one.counts)
+
+
+@lru_cache(maxsize=1024)
+def _keyword_needs(enum: EnumSpec, name: str) -> tuple[Requirement, ...]:
+    return tuple(needs_of(enum.cases[name].availability)) if name in enum.cases else ()
 
 
 def value_types(parsed: ParsedOp) -> list[Type]:
     """The types whose needs MLIR counts for an op."""
-    declared: Iterable[Type] = ()
+    found = [use.type for use in parsed.uses] + (parsed.results or [])
     if parsed.key == "GlobalVariable":
-        declared = [parsed.type_attribute("type")]
-    elif parsed.signature and release_changes.CHECKED_SIGNATURES.has(parsed.dialect):
-        declared = parsed.signature.parts
-    return list(dict.fromkeys([*(use.type for use in parsed.uses), *(parsed.results or ()), *declared]))
+        found.append(parsed.type_attribute("type"))
+    elif (signature := parsed.signature) and release_changes.CHECKED_SIGNATURES.has(parsed.dialect):
+        found += signature.parts
+    return list(dict.fromkeys(found))
 
 
-def _serialized_types(parsed: ParsedOp) -> list[Type]:
+def _serialized_types(parsed: ParsedOp) -> Iterable[Type]:
     """All that the binary declares for a statement."""
-    found = [*value_types(parsed), *(one for binding in parsed.bindings for one in binding.types)]
-    if parsed.signature:
-        found += parsed.signature.parts
+    found = value_types(parsed)
+    for binding in parsed.bindings:
+        found += binding.types
+    if signature := parsed.signature:
+        found += signature.parts
     elif "SpecConstant" in parsed.key:
         found += [parsed.type_attribute("type"), parsed.type_attribute("default_value")]
     elif parsed.key.endswith("CooperativeMatrixLength"):
         found.append(parsed.type_attribute("cooperative_matrix_type"))
-    return list(dict.fromkeys(found))
+    return dict.fromkeys(found)
 
 
 @lru_cache(maxsize=4096)
-def _causes(source: Callable[[Type, Dialect], Iterable[Cause]], of: Type, dialect: Dialect) -> tuple[Cause, ...]:
+def _causes(source: Callable[[Type, Dialect], Iterable[Cause]], of: Type, dialect: Dialect) -> tuple[Rule, ...]:
     first: dict[Requirement, Cause] = {}
     for cause in source(of, dialect):
         first.setdefault(cause[0], cause)
-    return tuple(first.values())
+    return tuple([Rule(*cause) for cause in first.values()])
 
 
-def _of_types(parsed: ParsedOp) -> Iterator[RequirementUse]:
-    for found in value_types(parsed):
-        for need, subject, culprit in _causes(type_needs, found, parsed.dialect):
-            yield RequirementUse(need, subject, culprit_span(parsed, culprit, parsed.span))
+def _of_types(parsed: ParsedOp) -> list[Rule]:
+    return [rule for found in value_types(parsed) for rule in _causes(type_needs, found, parsed.dialect)]
 
 
-def _specified(parsed: ParsedOp) -> Iterator[RequirementUse]:
-    rules = list(specified_rules(parsed))
+def _specified(parsed: ParsedOp) -> list[Rule]:
+    of_types: list[Rule] = []
+    of_op = specified_rules(parsed)
     for found in _serialized_types(parsed):
-        for need, subject, culprit in _specified_causes(parsed, found):
-            yield RequirementUse(need, subject, culprit_span(parsed, culprit, parsed.span), "khronos")
-            if need.names == ("CooperativeMatrixKHR",):
-                rules += cooperative_matrix_rules(parsed, found)
-    for need, subject, word, fallback, given in rules:
-        span = word if isinstance(word, Span) else culprit_span(parsed, word, fallback or parsed.span)
-        yield RequirementUse(need, subject, span, "khronos", given)
+        is_carried = parsed.key in _CARRYING and is_narrow(scalar_of(found)) and found.kind in _CARRIED
+        rules = _carried(parsed, found) if is_carried else _causes(specified_type_needs, found, parsed.dialect)
+        for rule in rules:
+            of_types.append(rule)
+            if rule.need.names == ("CooperativeMatrixKHR",):
+                of_op += cooperative_matrix_rules(parsed, found)
+    return of_types + of_op
 
 
-def _specified_causes(parsed: ParsedOp, of: Type) -> Iterable[Cause]:
-    if parsed.key in _CARRYING and of.kind in ("int", "float", "vector", "matrix"):
-        *holders, scalar = walk_type(of)
-        if is_narrow(scalar):
-            storage_class = next((u.type.storage_class for u in parsed.uses if isinstance(u.type, PointerType)), None)
-            causes = _causes(specified_type_needs, of, parsed.dialect) if holders else ()
-            of_holders = (cause for cause in causes if cause[2] is not scalar)
-            return [*of_holders, *carried_needs(scalar, storage_class, parsed.dialect)]
-    return _causes(specified_type_needs, of, parsed.dialect)
+def _carried(parsed: ParsedOp, of: Type) -> Sequence[Rule]:
+    scalar = scalar_of(of)
+    assert is_narrow(scalar)
+    storage_class = next((use.type.storage_class for use in parsed.uses if isinstance(use.type, PointerType)), None)
+    of_holders = [rule for rule in _causes(specified_type_needs, of, parsed.dialect) if rule.culprit is not scalar]
+    return of_holders + [Rule(*cause) for cause in carried_needs(scalar, storage_class, parsed.dialect)]
 
 
 def culprit_span(parsed: ParsedOp, culprit: Type | str, fallback: Span) -> Span:

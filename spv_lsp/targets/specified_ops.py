@@ -19,6 +19,8 @@ from spv_lsp.text.span import Span
 LOGICAL = "logical addressing"
 VULKAN = "a Vulkan target"
 
+_HOLDERS_OF_KEYWORDS = (EnumAttr, ArrayAttr, RecordAttr, DictionaryAttr)
+
 
 class Rule(NamedTuple):
     """A demand that still has to be placed in the text."""
@@ -30,18 +32,21 @@ class Rule(NamedTuple):
     given: tuple[str, ...] = ()
 
 
-def specified_rules(parsed: ParsedOp) -> Iterator[Rule]:
+def specified_rules(parsed: ParsedOp) -> list[Rule]:
     if not parsed.spec or not parsed.is_spirv:
-        return
-    yield from (Rule(need, parsed.name, parsed.span) for need in instruction_needs(parsed.dialect, parsed.spec))
+        return []
+    rules = [Rule(need, parsed.name, parsed.span) for need in instruction_needs(parsed.dialect, parsed.spec)]
     for name, attribute in parsed.attributes.items():
         if "." not in name:
-            yield from _of_decoration(parsed, name, attribute)
-            yield from _of_keywords(parsed.dialect, attribute, attribute.span)
-    if parsed.key.removeprefix("EXT.").startswith("Atomic"):
-        yield from _atomic(parsed)
+            if parsed.symbol or name not in parsed.spec.attributes:  # or else it is an operand
+                rules += _of_decoration(parsed, name, attribute)
+            if isinstance(attribute, _HOLDERS_OF_KEYWORDS):
+                rules += _of_keywords(parsed.dialect, attribute, attribute.span)
+    if parsed.key.startswith(("Atomic", "EXT.Atomic")):
+        rules += _atomic(parsed)
     if parsed.key in _BY_OP:
-        yield from _BY_OP[parsed.key](parsed)
+        rules += _BY_OP[parsed.key](parsed)
+    return rules
 
 
 def _one_of(parsed: ParsedOp, names: str, subject: str, culprit: Type | str | Span, *given: str) -> Iterator[Rule]:
@@ -61,8 +66,7 @@ def decoration_named(key: str, dialect: Dialect) -> str | None:
 def _of_decoration(parsed: ParsedOp, name: str, attribute: Attribute) -> Iterator[Rule]:
     """The serializer turns each attribute that is no operand into the decoration of that name."""
     decoration = decoration_named(name, parsed.dialect)
-    is_operand = parsed.spec and name in parsed.spec.attributes and not parsed.symbol
-    if decoration is None or is_operand:
+    if decoration is None:
         return
     span = parsed.attribute_keys.get(name, attribute.span)
     for need, subject, _ in keyword_causes(parsed.dialect, "Decoration", decoration):
@@ -92,7 +96,8 @@ def _of_keywords(dialect: Dialect, attribute: Attribute, whole: Span) -> Iterato
     elif isinstance(attribute, DictionaryAttr):  # of a function's argument
         inner = (value for key, value in attribute.entries.items() if key.endswith(".decoration"))
     for part in inner:
-        yield from _of_keywords(dialect, part, whole)
+        if isinstance(part, _HOLDERS_OF_KEYWORDS):
+            yield from _of_keywords(dialect, part, whole)
 
 
 def _atomic(parsed: ParsedOp) -> Iterator[Rule]:

@@ -166,6 +166,11 @@ def _wrapped(parsed: ParsedOp) -> tuple[Target, ...]:
     return wrapped
 
 
+def apis_named_by(parsed: ParsedOp) -> set[str]:
+    """By any target on an op."""
+    return {target.api for target in _declared(parsed) or _wrapped(parsed) if target.api}
+
+
 def stated_limits(target_scope: Statement) -> object:
     """Equal for two texts of an op as long as they declare the same resource limits, for the same client API."""
     declared = _declared(target_scope.parsed)

@@ -2,7 +2,7 @@
 
 from contextlib import contextmanager
 
-from spv_lsp.checks.engine import plan
+from spv_lsp.checks.engine import choice
 from spv_lsp.checks.rules import RULES, all_codes
 
 
@@ -19,5 +19,4 @@ def only_rules(*rules):
 def _set(rules):
     RULES[:] = rules
     all_codes.cache_clear()
-    plan.rules_for.cache_clear()
-    plan._keys_with_rules.cache_clear()
+    choice.forget_rules()

@@ -37,7 +37,7 @@ def test_the_work_grows_linearly():
 
 def test_another_use_of_a_variable_checks_no_entry_point_again(monkeypatch):
     analysis, checked, check = analyse(chain(20)), [], Checker._check
-    monkeypatch.setattr(Checker, "_check", lambda self, op, visible: checked.append(op) or check(self, op, visible))
+    monkeypatch.setattr(Checker, "_check", lambda self, ops, visited: checked.extend(ops) or check(self, ops, visited))
     analysis.edit(Range(Position(4, 0), Position(4, 0)), '%y = spirv.Load "Private" %p : f32\n')
     assert analysis.diagnostics() == []
     assert "Load" in {op.parsed.key for op in checked}

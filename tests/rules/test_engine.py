@@ -48,7 +48,7 @@ def probed(analysis):
 def edit(monkeypatch):
     """Replace a word, and return how many statements were checked again."""
     checked, check = [], Checker._check
-    monkeypatch.setattr(Checker, "_check", lambda self, op, visible: checked.append(op) or check(self, op, visible))
+    monkeypatch.setattr(Checker, "_check", lambda self, ops, visited: checked.extend(ops) or check(self, ops, visited))
 
     def replace(analysis, old, new):
         line, text = next((line, text) for line, text in enumerate(analysis.source.lines) if old in text)

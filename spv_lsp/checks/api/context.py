@@ -14,7 +14,7 @@ from collections.abc import Callable, Hashable, Iterator, Set
 from functools import partial, wraps
 from typing import TypeVar
 
-from spv_lsp.checks.api.dependencies import Dependencies
+from spv_lsp.checks.api.dependencies import NOTHING, Dependencies
 from spv_lsp.ir.nodes import Block, Region, Statement, Table, order
 from spv_lsp.ir.values import Value, find_symbol, find_value, names_a_location, symbol_tables
 from spv_lsp.model.parsed_op import ParsedOp, Use
@@ -219,9 +219,12 @@ def query(compute: Callable[[Statement, Context], T]) -> Callable[[Statement, Co
 
     @wraps(compute)
     def ask(subject: Statement, context: Context) -> T:
+        found: T = context.dependencies.known((compute, subject))
+        if found is not NOTHING:
+            return found
         checked, context.subject = context.subject, None
         try:
-            found: T = context.dependencies.ask((compute, subject), subject, partial(compute, subject, context))
+            found = context.dependencies.ask((compute, subject), subject, partial(compute, subject, context))
             return found
         finally:
             context.subject = checked

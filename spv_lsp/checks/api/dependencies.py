@@ -21,6 +21,9 @@ class _State(Enum):
     STALE = auto()  # something that it has read has changed
 
 
+_FRESH, _DOUBTFUL, _STALE = _State  # looking up a member costs as much as a call
+
+
 class _Answer:
     """What one query said about one statement."""
 
@@ -28,11 +31,11 @@ class _Answer:
 
     def __init__(self, key: Hashable, subject: Statement, compute: Callable[[], Any]) -> None:
         self.key, self.subject, self.compute = key, subject, compute
-        self.state = _State.STALE
-        self.value: Any = _NOTHING
+        self.state = _STALE
+        self.value: Any = NOTHING
 
 
-_NOTHING = object()
+NOTHING = object()
 _Reader = Statement | _Answer
 
 
@@ -67,12 +70,20 @@ class Dependencies:
                 if type(key) is _Answer:
                     self._unread.append(key)
 
+    def known(self, key: Hashable) -> Any:
+        """The answer if it is up to date, which then counts as read. Else NOTHING."""
+        answer = self._answers.get(key)
+        if answer is None or answer.state is not _FRESH or answer.value is NOTHING:
+            return NOTHING
+        self.reads.append(answer)
+        return answer.value
+
     def ask(self, key: Hashable, subject: Statement, compute: Callable[[], Any]) -> Any:
         answer = self._answers.get(key)
         if answer is None:
             answer = self._answers[key] = _Answer(key, subject, compute)
         self.reads.append(answer)
-        if answer.state is not _State.FRESH or answer.value is _NOTHING:
+        if answer.state is not _FRESH or answer.value is NOTHING:
             self._refresh(answer)
         return answer.value
 
@@ -82,8 +93,8 @@ class Dependencies:
         suspects = [answer for key in self._readers.keys() & touched for answer in self._mark_readers(key)]
         for answer in suspects:  # which grows meanwhile
             for reader in self._readers.get(answer, ()):
-                if type(reader) is _Answer and reader.state is _State.FRESH:
-                    reader.state = _State.DOUBTFUL
+                if type(reader) is _Answer and reader.state is _FRESH:
+                    reader.state = _DOUBTFUL
                     suspects.append(reader)
         for answer in suspects:
             self._refresh_quietly(answer)
@@ -102,14 +113,14 @@ class Dependencies:
         for reader in self._readers.get(key, ()):
             if isinstance(reader, Statement):
                 self._stale[reader] = None
-            elif reader.state is not _State.STALE:
-                reader.state = _State.STALE
+            elif reader.state is not _STALE:
+                reader.state = _STALE
                 answers.append(reader)
         return answers
 
     def _refresh_quietly(self, answer: _Answer) -> None:
         """A query that crashes has no value, so its readers ask it again, and the crash is reported as theirs."""
-        if answer.state is not _State.FRESH:
+        if answer.state is not _FRESH:
             try:
                 self._refresh(answer)
             except Exception:
@@ -117,20 +128,20 @@ class Dependencies:
 
     def _refresh(self, answer: _Answer) -> None:
         for key in self.read_by.get(answer, ()):
-            if type(key) is _Answer and answer.state is _State.DOUBTFUL:
+            if type(key) is _Answer and answer.state is _DOUBTFUL:
                 self._refresh_quietly(key)
-        if answer.state is _State.DOUBTFUL and answer.value is not _NOTHING:
-            answer.state = _State.FRESH
+        if answer.state is _DOUBTFUL and answer.value is not NOTHING:
+            answer.state = _FRESH
             return
         self.forget(answer)
-        old, answer.value, start = answer.value, _NOTHING, len(self.reads)
+        old, answer.value, start = answer.value, NOTHING, len(self.reads)
         self.reads.append(answer.subject)
         try:
-            answer.value = answer.compute() if answer.subject.live else _NOTHING
+            answer.value = answer.compute() if answer.subject.live else NOTHING
         finally:
-            answer.state = _State.FRESH
+            answer.state = _FRESH
             self.record(answer, start)
-        if self._touched and (old is _NOTHING or old != answer.value or _holds_any(old, self._touched)):
+        if self._touched and (old is NOTHING or old != answer.value or _holds_any(old, self._touched)):
             self._mark_readers(answer)
 
 

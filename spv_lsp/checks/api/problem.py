@@ -80,16 +80,19 @@ class Condition:
     """
 
     apply: Callable[[Problem, Statement, Context], Problem | None]
+    api: str | None = None  # if it can hold only under this one. Its rules wait until the text or a setting names that.
 
     def __and__(self, other: Condition) -> Condition:
         def both(problem: Problem, op: Statement, context: Context) -> Problem | None:
             kept = self.apply(problem, op, context)
             return kept and other.apply(kept, op, context)
 
-        return Condition(both)
+        return Condition(both, self.api or other.api)
 
     def __or__(self, other: Condition) -> Condition:
-        return Condition(lambda *args: self.apply(*args) or other.apply(*args))
+        return Condition(
+            lambda *args: self.apply(*args) or other.apply(*args), self.api if self.api == other.api else None
+        )
 
 
 def where(holds: Callable[[Statement, Context], object]) -> Condition:

@@ -28,7 +28,7 @@ from spv_lsp.syntax.split import REGIONLESS
 from spv_lsp.syntax.templates import REGION_OPEN
 from spv_lsp.syntax.values.types import SPIRV_PREFIXES
 from spv_lsp.targets.device_verdicts import DeviceSet
-from spv_lsp.targets.target import Target, target_scope_of
+from spv_lsp.targets.target import Target, apis_named_by, target_scope_of
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span
 
@@ -45,7 +45,9 @@ class Checker:
         self.found: dict[Statement, Sequence[Problem]] = {}
         self.targets = TargetCheck(self.usage, default_target, devices)
         self._struct_names = StructNames()
-        self._context = Context(default_target, devices, is_valid)
+        # The client APIs that the settings name, and those that the text ever has. No other's rules run.
+        self._apis = frozenset(one.api for one in (default_target, *devices.devices) if one and one.api)
+        self._context = Context(default_target, devices, lambda parsed: is_valid(self._apis, parsed))
         self._outlines = Outlines(self._context)
         self._dependencies = self._context.dependencies
 
@@ -57,6 +59,7 @@ class Checker:
         for statement in changes.removed:
             self._forget(statement)
             self.usage.remove(statement)
+        self._learn_apis(changes)
         pending = list(changes.stale) if changes.is_first else self._affected(changes)
         self._struct_names.update(changes.removed, pending)
         visited: dict[Block, VisibleValues] = {}
@@ -69,6 +72,16 @@ class Checker:
         self._dependencies.drop_unread()
         edited = (key for key in changes.touched if type(key) is Boundary and key.live)
         self.targets.update([op for op in edited if target_scope_of(op) is op])
+
+    def _learn_apis(self, changes: Changes) -> None:
+        """If a target names a client API for the first time, the statements that its rules are for become stale."""
+        ops = [op for op in (changes.stale if changes.is_first else changes.touched) if type(op) is Boundary]
+        named = [apis_named_by(op.parsed) for op in ops if op.live and op.inside and op.inside[0].target_scope is op]
+        if new := frozenset().union(*named) - self._apis:
+            self._apis |= new
+            pages = () if changes.is_first else next(op for op in ops if op.live).page.book
+            planned = (one for page in pages for one in page.statements if one.parsed.plan)
+            changes.stale.update({one: None for one in planned if one.parsed.plan.skipped_apis & new})
 
     def _affected(self, changes: Changes) -> list[Statement]:
         """The statements to check again, in order. What was known of them is forgotten."""
@@ -89,14 +102,16 @@ class Checker:
 
     def _check(self, statements: list[Statement], visited: dict[Block, VisibleValues]) -> None:
         """The hot loop of opening a file, so the common case takes no call that it can avoid."""
-        block, context, reads = None, self._context, self._context.reads
+        block, context, reads, apis = None, self._context, self._context.reads, self._apis
         for statement in statements:
             if statement.block is not block:
                 block = statement.block
                 visible = visited.get(block) or VisibleValues(block, visited)
                 types, own_names, outer_names = visible.types, visible.own_names, visible.outer_names
             parsed, names, is_plain = statement.parsed, statement.names, type(statement) is Statement
-            plan: Plan = parsed.plan or plan_of(parsed)
+            plan: Plan = parsed.plan
+            if plan is None or (apis and not apis.isdisjoint(plan.skipped_apis)):
+                plan = plan_of(parsed, apis)
             rules = plan.rules
             if not is_plain and statement.regions:
                 self._outlines.consider(statement)

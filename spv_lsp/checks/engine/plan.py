@@ -8,13 +8,14 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, partial
+from functools import partial
 
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import ContextCheck, ContextRule, OpRule, Rule
-from spv_lsp.checks.engine.running import crashed, hold_to_declaration, run_guarded
-from spv_lsp.checks.rules import RULES, all_codes
+from spv_lsp.checks.api.rule import ContextCheck, OpRule, Rule
+from spv_lsp.checks.engine.choice import Candidates, candidates_for
+from spv_lsp.checks.engine.running import crashed, hold_to_declaration
+from spv_lsp.checks.rules import all_codes
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.ir.parse_cache import visible_aliases
 from spv_lsp.model.parsed_op import ParsedOp, ParseError
@@ -27,7 +28,7 @@ from spv_lsp.text.diagnostic import Severity
 Checks = tuple[tuple[Rule, ContextCheck], ...]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Plan:
     problems: tuple[Problem, ...] = ()
     rules: Checks = ()  # what is left to run for each statement
@@ -37,43 +38,28 @@ class Plan:
     uses: tuple[tuple[int, Type | None], ...] = ()
     result: Type | None = None  # if the statement defines just one value, with its first name
     suits_copies: bool = False  # whether it holds for templates that differ only in their names
+    skipped_apis: frozenset[str] = frozenset()  # the client APIs whose rules have yet to look at it
 
 
-def plan_of(parsed: ParsedOp) -> Plan:
-    if parsed.plan is None:
+def plan_of(parsed: ParsedOp, apis: frozenset[str] = frozenset()) -> Plan:
+    """With the rules of at least these client APIs. They give no errors, so `problems` is the same for any."""
+    plan: Plan | None = parsed.plan
+    if plan is None or not plan.skipped_apis.isdisjoint(apis):
         try:
-            shared = plan_of(parsed.original) if parsed.original else None
-            parsed.plan = shared if shared and shared.suits_copies else _make(parsed)
+            shared = plan_of(parsed.original, apis) if parsed.original else None
+            plan = shared if shared and shared.suits_copies else _make(parsed, apis)
         except Exception as error:
-            parsed.plan = Plan(tuple(crashed("the choice of rules", error, parsed)))
-    plan: Plan = parsed.plan
+            plan = Plan(tuple(crashed("the choice of rules", error, parsed)))
+        parsed.plan = plan
     return plan
 
 
-def is_valid(parsed: ParsedOp) -> bool:
+def is_valid(apis: frozenset[str], parsed: ParsedOp) -> bool:
     """Whether an op is right in itself."""
-    return parsed.is_verifiable and not any(problem.is_error for problem in plan_of(parsed).problems)
-
-
-@cache
-def rules_for(key: str | None) -> tuple[list[OpRule], list[ContextRule]]:
-    """In the order of the list. For None, those that name no op."""
-    found = [rule for rule in RULES if not rule.keys or key in rule.keys]
-    return [one for one in found if isinstance(one, OpRule)], [one for one in found if isinstance(one, ContextRule)]
-
-
-@cache
-def _keys_with_rules() -> frozenset[str]:
-    return frozenset(key for rule in RULES for key in rule.keys)
-
-
-def _candidates(op: ParsedOp) -> tuple[list[OpRule], list[ContextRule]]:
-    is_known = (op.spec or not op.is_spirv) and op.key in _keys_with_rules()
-    return rules_for(op.key if is_known else None)
-
-
-def _applies(rule: Rule, op: ParsedOp) -> bool:
-    return (op.is_verifiable or rule.unverifiable_too) and (rule.when is None or bool(rule.when(op)))
+    if not parsed.is_verifiable:
+        return False
+    problems = (parsed.plan or plan_of(parsed, apis)).problems
+    return not (problems and any(problem.is_error for problem in problems))
 
 
 def _of_parser(parsed: ParsedOp, error: ParseError) -> Problem:
@@ -91,42 +77,65 @@ def _of_parser(parsed: ParsedOp, error: ParseError) -> Problem:
     )
 
 
-def _make(parsed: ParsedOp) -> Plan:
+def _make(parsed: ParsedOp, apis: frozenset[str]) -> Plan:
     # An undefined alias is reported by a rule, which knows the aliases in scope.
     problems = [_of_parser(parsed, error) for error in parsed.errors if error.code != "undefined-alias"]
     deferred: list[tuple[Rule, ContextCheck]] = []
-    failed = reads_names = False
-    for op in filter(None, (parsed.wrapped, parsed)):
-        for rule in _candidates(op)[0]:
-            reads_names |= rule.reads_names or rule.reads_constants
-            if failed or not _applies(rule, op):
-                continue
-            if rule.reads_constants and MASK in op.template:
-                deferred.append((rule, partial(_with_digits, rule, op is parsed.wrapped)))
-            elif found := run_guarded(rule.name, rule.check, op):
-                hold_to_declaration(rule, found)
-                if conditional := [problem for problem in found if rule.only_in or problem.only_in]:
-                    deferred.append((rule, partial(_found_before, conditional)))
-                certain = [problem for problem in found if not (rule.only_in or problem.only_in)]
-                problems += certain
-                failed = any(problem.is_error for problem in certain)
-    candidates = _candidates(parsed)[1]
+    candidates = candidates_for(parsed, apis)
+    reads_names, skipped, failed = candidates.reads_names, candidates.skipped_apis, False
+    if parsed.wrapped:
+        inner = candidates_for(parsed.wrapped, apis)
+        reads_names, skipped = reads_names or inner.reads_names, skipped | inner.skipped_apis
+        failed = _run_op_rules(inner, parsed.wrapped, True, problems, deferred)
+    failed = failed or _run_op_rules(candidates, parsed, False, problems, deferred)
     rules: list[tuple[Rule, ContextCheck]] = [
-        (rule, rule.check) for rule in candidates if (not failed or rule.invalid_too) and _applies(rule, parsed)
+        (rule, rule.check)
+        for rule, must_ask in candidates.context_rules
+        if (not failed or rule.invalid_too) and not (must_ask and rule.when and not rule.when(parsed))
     ]
-    reads_names |= any(rule.reads_names for rule in candidates)
-    single = len(parsed.bindings) == 1 and parsed.bindings[0].region is None and not parsed.bindings[0].name_index
-    uses = parsed.uses if parsed.complete and parsed.spec else ()
     rules += () if failed else deferred
+    bindings, uses = parsed.bindings, parsed.uses if parsed.complete and parsed.spec else ()
+    is_single = len(bindings) == 1 and bindings[0].region is None and not bindings[0].name_index
     return Plan(
         tuple(problems),
         tuple(rules),
-        tuple(one for one in rules if not _goes_by_outline(one[0], parsed)),
+        tuple([one for one in rules if not (one[0].by_outline and _goes_by_outline(one[0], parsed))]),
         group_key(parsed, failed),
-        tuple((use.name_index, None if use.number else use.type) for use in uses),
-        parsed.bindings[0].types[0] if single else None,
-        suits_copies=not (problems or deferred or reads_names),  # a message may hold a name
+        tuple([(use.name_index, None if use.number else use.type) for use in uses]),
+        bindings[0].types[0] if is_single else None,
+        not (problems or deferred or reads_names),  # a message may hold a name
+        skipped,
     )
+
+
+def _run_op_rules(
+    candidates: Candidates,
+    op: ParsedOp,
+    is_wrapped: bool,
+    problems: list[Problem],
+    deferred: list[tuple[Rule, ContextCheck]],
+) -> bool:
+    """Add what is certain to `problems`, and what depends on the op's place to `deferred`. True after an error."""
+    for rule, must_ask in candidates.op_rules:
+        if must_ask and rule.when and not rule.when(op):
+            continue
+        if rule.reads_constants and MASK in op.template:
+            deferred.append((rule, partial(_with_digits, rule, is_wrapped)))
+            continue
+        try:
+            found = [*rule.check(op)]
+        except Exception as error:  # a crash in one rule must not silence the others
+            found = crashed(rule.name, error, op)
+        if not found:
+            continue
+        hold_to_declaration(rule, found)
+        if conditional := [problem for problem in found if rule.only_in or problem.only_in]:
+            deferred.append((rule, partial(_found_before, conditional)))
+        certain = [problem for problem in found if not (rule.only_in or problem.only_in)]
+        problems += certain
+        if any(problem.is_error for problem in certain):
+            return True
+    return False
 
 
 def _goes_by_outline(rule: Rule, op: ParsedOp) -> object:
@@ -140,5 +149,7 @@ def _found_before(problems: list[Problem], _op: Statement, _context: Context) ->
 def _with_digits(rule: OpRule, is_wrapped: bool, op: Statement, _context: Context) -> Iterator[Problem]:
     """Masks stand one for each digit, so the spans fit the template too."""
     template, _ = without_names(joined([segment.text for segment in op.segments]))
-    exact = parse_template(template, op.parsed.dialect, visible_aliases(op, op.parsed.aliases))
+    exact = parse_template(
+        template, op.parsed.dialect, visible_aliases(op, op.parsed.aliases), op.parsed.bound_for_spirv
+    )
     yield from rule.check((is_wrapped and exact.wrapped) or exact)

@@ -12,6 +12,7 @@ from dataclasses import replace
 from spv_lsp.checks.api.problem import Finding, Related
 from spv_lsp.checks.codes.syntax import INVALID_TYPE
 from spv_lsp.ir.nodes import Region, Statement, order
+from spv_lsp.model.marks import types_in
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import StructType, same
 from spv_lsp.text.span import Span
@@ -82,7 +83,7 @@ def _named_structs(op: ParsedOp) -> dict[StructType, Span]:
     found: dict[StructType, Span] | None = op.memo.get(_named_structs)
     if found is None:
         found = op.memo[_named_structs] = {}
-        for _, (start, end), struct in () if op.errors else op.marked("type"):
+        for start, end, struct in () if op.errors else types_in(op.mark_notes):
             if isinstance(struct, StructType) and struct.name and not struct.is_reference:
                 opening = op.template.find("struct<", start, end)
                 at = op.template.find(struct.name, opening + len("struct<"), end)

@@ -33,6 +33,8 @@ from spv_lsp.targets.verdicts import circumstances, held_against, is_error
 from spv_lsp.text.diagnostic import Severity
 
 _Findings = dict[Statement | None, list[Finding]]
+_Sampled = dict[RequirementGroup, ParsedOp]
+_MOST_SAMPLES = 2000
 
 
 class TargetCheck:
@@ -42,6 +44,7 @@ class TargetCheck:
         self.usage, self.default, self.devices = usage, default, devices
         self._of_targets: _Findings = {}
         self._of_modules: _Findings = {}
+        self._samples: dict[frozenset[object], ParsedOp] = {}
         self._module_of: dict[Statement | None, Statement] = {}
         self.target_scopes: dict[Statement, dict[Statement | None, None]] = {}  # in each spirv.module, itself included
 
@@ -94,7 +97,7 @@ class TargetCheck:
     def _against_target(self, target_scope: Statement | None) -> Iterator[Finding]:
         groups = _clear(self.usage.groups.get(target_scope, {}).values())
         for target in targets_of(target_scope, self.default) if groups else ():
-            yield from _of_target(target_scope, groups, target)
+            yield from _of_target(target_scope, self._with_samples(groups), target)
         yield from against_devices(target_scope, groups, self.default, self.devices)
 
     def _against_requires(self, module: Statement) -> Iterator[Finding]:
@@ -102,7 +105,7 @@ class TargetCheck:
         requires = requires_of(module) if everything else None
         if requires is None:
             return
-        groups, target = _clear(everything), target_of(module, self.default)
+        groups, target = self._with_samples(_clear(everything)), target_of(module, self.default)
         facts = circumstances(module, target, requires)
         yield from _judge(groups, requires, lambda parsed: held_against(parsed, requires, facts))
         if target:
@@ -110,17 +113,24 @@ class TargetCheck:
             reported = {problem.need for problem in found if isinstance(problem, Shortfall)}
             yield from ((module, problem) for problem in excesses(requires, target, reported))
         if len(groups) == len(everything):
-            needs = {demand.need for group in groups for demand in requirement_uses_of(sample(group))}
+            needs = {demand.need for parsed in groups.values() for demand in requirement_uses_of(parsed)}
             if not has_entry_point(groups):
                 needs.add(capability("Linkage"))
             yield from ((module, problem) for problem in surpluses(requires, needs))
+
+    def _with_samples(self, groups: list[RequirementGroup]) -> _Sampled:
+        """One op stands for all with its needs, in every module, so that they are worked out once."""
+        if len(self._samples) > _MOST_SAMPLES:
+            self._samples.clear()
+        samples = self._samples
+        return {one: samples.get(one.needs) or samples.setdefault(one.needs, sample(one)) for one in groups}
 
 
 def _clear(groups: Iterable[RequirementGroup]) -> list[RequirementGroup]:
     return [group for group in groups if UNCLEAR not in group.needs]
 
 
-def _of_target(scope: Statement | None, groups: list[RequirementGroup], target: Target) -> Iterator[Finding]:
+def _of_target(scope: Statement | None, groups: _Sampled, target: Target) -> Iterator[Finding]:
     facts, certainty = circumstances(scope, target, target), certainty_of(scope, target)
 
     def demands(parsed: ParsedOp) -> Iterable[RequirementUse]:
@@ -132,7 +142,7 @@ def _of_target(scope: Statement | None, groups: list[RequirementGroup], target: 
         yield from _of_matrices(groups, target, shapes)
 
 
-def _of_matrices(groups: list[RequirementGroup], target: Target, shapes: Set[MatrixShape]) -> Iterator[Finding]:
+def _of_matrices(groups: Iterable[RequirementGroup], target: Target, shapes: Set[MatrixShape]) -> Iterator[Finding]:
     unlisted: dict[MatrixNeed, list[RequirementGroup]] = {}
     for group in groups:
         for need in group.needs:
@@ -146,11 +156,11 @@ def _of_matrices(groups: list[RequirementGroup], target: Target, shapes: Set[Mat
 
 
 def _judge(
-    groups: list[RequirementGroup], target: Target, demands: Callable[[ParsedOp], Iterable[RequirementUse]]
+    groups: _Sampled, target: Target, demands: Callable[[ParsedOp], Iterable[RequirementUse]]
 ) -> Iterator[Finding]:
     lacking: dict[tuple[Requirement, bool], list[RequirementGroup]] = {}
-    for group in groups:
-        for key in _unmet(demands(sample(group)), target):
+    for group, parsed in groups.items():
+        for key in _unmet(demands(parsed), target):
             lacking.setdefault(key, []).append(group)
     for key, users in lacking.items():
         need, is_fatal = key

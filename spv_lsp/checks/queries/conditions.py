@@ -66,11 +66,14 @@ ALL_OPS_KNOWN = where(
 )
 
 
-def under(is_affected: Callable[[Environment], bool]) -> Condition:
+def under(api: str, holds: Callable[[Environment], bool] = lambda _: True) -> Condition:
     """A finished module that is meant for a client API, in a version and with features, of which something holds.
 
     Where only configured devices make a problem count, its message gains their names.
     """
+
+    def is_affected(environment: Environment) -> bool:
+        return environment.api == api and holds(environment)
 
     def apply(problem: Problem, op: Statement, context: Context) -> Problem | None:
         is_own = any(map(is_affected, target_environments(op, context)))
@@ -80,11 +83,11 @@ def under(is_affected: Callable[[Environment], bool]) -> Condition:
             return stopping(problem, stopped, among, names_them=not is_own)
         return problem if is_own else None
 
-    return Condition(apply) & FINISHED
+    return Condition(apply, api) & FINISHED
 
 
-VULKAN = under(lambda environment: environment.api == "Vulkan")
-OPENCL = under(lambda environment: environment.api == "OpenCL")
+VULKAN = under("Vulkan")
+OPENCL = under("OpenCL")
 
 
 def reached_from(is_forbidden: Callable[[Stage], bool]) -> Condition:

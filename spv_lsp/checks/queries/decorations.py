@@ -9,7 +9,10 @@ from spv_lsp.text.span import Span
 
 def decoration_key(op: ParsedOp, name: str) -> str | None:
     """The attribute that gives an op a decoration, as it is spelt there: `no_perspective` or `NoPerspective`."""
-    return next((key for key in op.attributes if key.replace("_", "").lower() == name.lower()), None)
+    keys: dict[str, str] | None = op.memo.get(decoration_key)
+    if keys is None:
+        keys = op.memo[decoration_key] = {key.replace("_", "").lower(): key for key in reversed(op.attributes)}
+    return keys.get(name.lower())
 
 
 def lacks_decoration(op: ParsedOp, name: str) -> bool:

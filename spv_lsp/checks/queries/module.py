@@ -29,8 +29,8 @@ def entry_points(op: Statement, context: Context) -> list[Statement]:
 
 def pointer_of(variable: ParsedOp) -> PointerType | None:
     """The type of a global variable; None for any other op."""
-    found = variable.type_attribute("type")
-    return found if variable.key == "GlobalVariable" and isinstance(found, PointerType) else None
+    found = getattr(variable.attributes.get("type"), "type", None) if variable.key == "GlobalVariable" else None
+    return found if isinstance(found, PointerType) else None
 
 
 def function_named(op: ParsedOp) -> SymbolAttr | None:

@@ -16,6 +16,7 @@ from spv_lsp.model.types import (
     SampledImageType,
     Type,
     VectorType,
+    walk,
 )
 
 BUFFER_CLASSES = ("StorageBuffer", "Uniform", "PushConstant")
@@ -66,6 +67,12 @@ def without_array(of: Type) -> Type:
 
 def contents(root: Type) -> Iterator[Type]:
     """A type and what lies inside it in memory, which leaves out what it points to."""
+    if isinstance(root, PointerType) or not root.parts:
+        return iter((root,))
+    return _contents(root) if PointerType in map(type, walk(root)) else walk(root)
+
+
+def _contents(root: Type) -> Iterator[Type]:
     pending, seen = [root], {root}
     while pending:
         found = pending.pop()

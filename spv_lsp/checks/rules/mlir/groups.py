@@ -47,14 +47,19 @@ def type_not_allowed_as_invocation(op: ParsedOp) -> Iterator[Problem]:
         yield must_be(TYPE_NOT_ALLOWED, op, _SHUFFLES[op.key], "signless or unsigned")
 
 
-@op_rule(emits=[INVALID_CLUSTER_SIZE], when=lambda op: op.operands.get("cluster_size") == [])
+@op_rule(
+    emits=[INVALID_CLUSTER_SIZE], when=lambda op: op.can_have("cluster_size") and op.operands.get("cluster_size") == []
+)
 def invalid_cluster_size_left_out(op: ParsedOp) -> Iterator[Problem]:
     if op.keyword("group_operation") == "ClusteredReduce":
         message = "ClusteredReduce needs a size: add cluster_size(%size) after the value"
         yield INVALID_CLUSTER_SIZE.at(op.span_of("group_operation"), message)
 
 
-@context_rule(emits=[INVALID_CLUSTER_SIZE, NOT_CONSTANT], when=lambda op: op.operands.get("cluster_size"))
+@context_rule(
+    emits=[INVALID_CLUSTER_SIZE, NOT_CONSTANT],
+    when=lambda op: op.can_have("cluster_size") and op.operands.get("cluster_size"),
+)
 def invalid_cluster_size(op: Statement, context: Context) -> Iterator[Problem]:
     use = op.parsed.operands["cluster_size"][0]
     if problem := must_come_from(op, use, ("Constant",), "a cluster size", context):

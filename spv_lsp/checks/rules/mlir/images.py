@@ -24,7 +24,10 @@ _WITH_LEVELS = ("Dim1D", "Dim2D", "Dim3D", "Cube")
 _SIZES = {"Dim1D": 1, "Buffer": 1, "Dim2D": 2, "Cube": 2, "Rect": 2, "Dim3D": 3}
 
 
-@op_rule(emits=[INVALID_IMAGE_OPERANDS], when=lambda op: "operand_arguments" in op.operands)
+@op_rule(
+    emits=[INVALID_IMAGE_OPERANDS],
+    when=lambda op: op.can_have("operand_arguments") and "operand_arguments" in op.operands,
+)
 def invalid_image_operands(op: ParsedOp) -> Iterator[Problem]:
     values = op.operands["operand_arguments"]
     if "image_operands" not in op.attributes:

@@ -38,7 +38,7 @@ def _subgroup(sizes: Sequence[int]) -> Iterator[Amount]:
 
 
 def _abi(op: ParsedOp) -> RecordAttr | None:
-    found = op.attributes.get(f"{op.dialect.prefix}.entry_point_abi")
+    found = op.attribute_keys and op.attributes.get(f"{op.dialect.prefix}.entry_point_abi")
     return found if isinstance(found, RecordAttr) else None
 
 

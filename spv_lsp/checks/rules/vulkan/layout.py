@@ -71,7 +71,7 @@ def invalid_layout(op: ParsedOp) -> Iterator[Problem]:
 
 
 def _laid_out_by(rule_sets: list[Rules], storage_class: str) -> Condition:
-    condition = under(lambda one: one.api == "Vulkan" and rules_in(one, storage_class) in rule_sets)
+    condition = under("Vulkan", lambda one: rules_in(one, storage_class) in rule_sets)
     if storage_class == "PhysicalStorageBuffer" and SCALAR in rule_sets:  # spirv-val checks these under any API
         return condition | SHADER
     return requiring(_OWN_LAYOUT) & condition if storage_class == "Workgroup" else condition

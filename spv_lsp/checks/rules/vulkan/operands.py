@@ -28,7 +28,7 @@ OPERAND_NOT_IN_VULKAN = Code(
     ],
 )
 
-_WITH_32_BITS_ONLY = under(lambda one: one.api == "Vulkan" and "maintenance9" not in one.features)
+_WITH_32_BITS_ONLY = under("Vulkan", lambda one: "maintenance9" not in one.features)
 _WITH_ADDRESSES = with_model("addressing_model", "PhysicalStorageBuffer64") & VULKAN
 _BIT_OPS = ("BitCount", "BitReverse", "BitFieldInsert", "BitFieldSExtract", "BitFieldUExtract")
 

@@ -27,7 +27,7 @@ _IN_OLD_TESSELLATION = (
     reached_from(lambda stage: stage.model == "TessellationControl") & with_model("memory_model", "GLSL450") & VULKAN
 )
 _WITHOUT_SUBGROUPS = not_requiring("SubgroupVoteKHR", "SubgroupBallotKHR", "GroupNonUniform") & under(
-    lambda one: one.api == "Vulkan" and one.version == (1, 0)
+    "Vulkan", lambda one: one.version == (1, 0)
 )
 
 
