@@ -84,15 +84,22 @@ def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
     add_settings_flags(parser)
     parser.set_defaults(run=_serve)
     subparsers = parser.add_subparsers(title="commands", metavar="COMMAND")
-    for name in argv[:1] if argv and argv[0] in COMMANDS else COMMANDS:  # each takes time to import
+    for name in _commands_for(argv):
         import_module(f"{__package__}.{name}").register(subparsers)
     for subparser in subparsers.choices.values():
         subparser.allow_abbrev = False  # a later flag would make a working abbreviation ambiguous
     return parser
 
 
+def _commands_for(argv: Sequence[str]) -> Sequence[str]:
+    """Each takes time to import."""
+    if argv and argv[0] in COMMANDS:
+        return argv[:1]
+    return () if all(word == "--stdio" or word.startswith("--clientProcessId=") for word in argv) else COMMANDS
+
+
 def _serve(arguments: argparse.Namespace) -> int:
-    from spv_lsp.server.stdio import serve  # pygls is slow to import, and no other command needs it
+    from spv_lsp.server.stdio import serve  # no other command needs it
 
     if sys.stdin.isatty():
         print("spv-lsp: waiting for an editor on standard input; see 'spv-lsp --help' to check files", file=sys.stderr)

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import os
 import stat
-import tomllib
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -113,6 +112,8 @@ def _stamp(file: Path) -> _Stamp | None:
 
 @lru_cache(maxsize=64)
 def _project(file: Path, _: _Stamp) -> _Project:
+    import tomllib  # a run without the file starts faster without it
+
     text = ""
     try:
         text = decode(file.read_bytes()).text

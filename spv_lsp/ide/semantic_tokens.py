@@ -4,13 +4,13 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from enum import IntEnum, IntFlag
 from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.ide.outline import Category, symbol_category
 from spv_lsp.ide.support.mentions import Mention, Sort, mentions, resolve
 from spv_lsp.ide.support.placing import Placer, statements_on
+from spv_lsp.ide.token_classes import Class, Modifier
 from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.syntax.split import Kind
@@ -18,28 +18,6 @@ from spv_lsp.syntax.templates import MASK
 from spv_lsp.text.span import Span
 
 _LONGEST_TEMPLATE = 20_000  # editors do not colour such lines either
-
-
-class Class(IntEnum):
-    NAMESPACE = 0
-    TYPE = 1
-    PARAMETER = 2
-    VARIABLE = 3
-    PROPERTY = 4
-    ENUM_MEMBER = 5
-    FUNCTION = 6
-    MACRO = 7
-    KEYWORD = 8
-    STRING = 9
-    NUMBER = 10
-    LABEL = 11
-
-
-class Modifier(IntFlag):
-    DECLARATION = 1
-    READONLY = 2
-    STATIC = 4
-    DEFAULT_LIBRARY = 8
 
 
 Style = tuple[int, int]  # a Class and Modifiers, as plain numbers

@@ -8,15 +8,14 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
-from lsprotocol import types as lsp
-
 from spv_lsp.analysis import Analysis
-from spv_lsp.ide.completion import vocabulary
 from spv_lsp.server.connection import Json, Message
 from spv_lsp.server.document import Document
 from spv_lsp.server.memory import Collector
+from spv_lsp.server.params import Change
 from spv_lsp.server.progress import Progress
 from spv_lsp.server.workspace import Workspace
+from spv_lsp.text.crashes import apology
 from spv_lsp.text.diagnostic import Diagnostic, Severity
 from spv_lsp.text.source import Position, Range
 
@@ -26,10 +25,10 @@ _SLICE_SECONDS = 0.01
 _SECONDS_BEFORE_PROGRESS = 0.3
 _START = Position(0, 0)
 _REFRESHABLE = {  # what a client may hold on to although the settings have changed, by its name in the capabilities
-    "diagnostics": ("diagnosticProvider", lsp.WORKSPACE_DIAGNOSTIC_REFRESH),
-    "codeLens": ("codeLensProvider", lsp.WORKSPACE_CODE_LENS_REFRESH),
-    "inlayHint": ("inlayHintProvider", lsp.WORKSPACE_INLAY_HINT_REFRESH),
-    "semanticTokens": ("semanticTokensProvider", lsp.WORKSPACE_SEMANTIC_TOKENS_REFRESH),
+    "diagnostics": ("diagnosticProvider", "workspace/diagnostic/refresh"),
+    "codeLens": ("codeLensProvider", "workspace/codeLens/refresh"),
+    "inlayHint": ("inlayHintProvider", "workspace/inlayHint/refresh"),
+    "semanticTokens": ("semanticTokensProvider", "workspace/semanticTokens/refresh"),
 }
 
 
@@ -72,7 +71,7 @@ class Analyser:
         self._workspace.documents[uri] = Document(uri, version, analysis, self._client, describe_settings)
         self._jobs[uri] = _Job(opening=True)
 
-    def change(self, document: Document, version: int | None, changes: list[tuple[lsp.Range | None, str]]) -> None:
+    def change(self, document: Document, version: int | None, changes: list[Change]) -> None:
         """Apply changes to the text. Analysing them waits until no more have arrived."""
         document.recent_edits.record(document.version, changes)
         document.version = version
@@ -88,7 +87,7 @@ class Analyser:
         if not self._workspace.documents:
             self._collector.all_closed()
         if not self._client.pulls_diagnostics:
-            self._client.connection.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": uri, "diagnostics": []})
+            self._client.connection.notify("textDocument/publishDiagnostics", {"uri": uri, "diagnostics": []})
 
     def reconfigure(self) -> None:
         """Look at the settings again, and redo the documents whose options have changed."""
@@ -122,6 +121,8 @@ class Analyser:
 
     def prepare(self) -> None:
         """While the user reads, get ready for the first completion."""
+        from spv_lsp.ide.completion import vocabulary
+
         for document in islice(self._workspace.documents.values(), 1):
             vocabulary.prepare(document.analysis.dialect)
 
@@ -146,7 +147,7 @@ class Analyser:
             if not self._client.pulls_diagnostics:
                 version = self._workspace.documents[uri].version
                 params = {"uri": uri, "version": version, "diagnostics": self._diagnostics(uri)}
-                connection.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+                connection.notify("textDocument/publishDiagnostics", params)
 
     def _diagnostics(self, uri: str) -> list[Json]:
         document = self._workspace.documents.get(uri)
@@ -200,5 +201,4 @@ class Analyser:
 
 
 def _internal_error(error: Exception) -> Diagnostic:
-    message = f"spv-lsp failed on this text ({type(error).__name__}), which is its own fault; its log has the details"
-    return Diagnostic("internal-error", Severity.WARNING, message, Range(_START, _START))
+    return Diagnostic("internal-error", Severity.WARNING, apology("the analysis", error), Range(_START, _START))

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from lsprotocol import types as lsp
-
 from spv_lsp.server.connection import Connection
+
+_WARNING = 2  # of lsp.MessageType
 
 
 class Client:
@@ -39,6 +39,6 @@ class Client:
         """Whether the editor's plugin shows one of our own notifications, in place of a `window/showMessage`."""
         return self.supports("experimental.notifications", notification)
 
-    def show_message(self, text: str, kind: lsp.MessageType = lsp.MessageType.Warning) -> None:
+    def show_message(self, text: str, kind: int = _WARNING) -> None:
         plain = text.replace("](", "] (")  # a message quotes users' files, and VS Code makes a link of [this](that)
-        self.connection.notify(lsp.WINDOW_SHOW_MESSAGE, {"type": kind.value, "message": plain})
+        self.connection.notify("window/showMessage", {"type": kind, "message": plain})

@@ -1,4 +1,4 @@
-"""JSON-RPC over a pair of streams. pygls splits the input into messages, which our own loop then handles."""
+"""JSON-RPC over a pair of streams."""
 
 from __future__ import annotations
 
@@ -6,17 +6,18 @@ import json
 import logging
 import re
 import threading
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from itertools import count
 from queue import Empty, SimpleQueue
-from typing import Any, BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
-from lsprotocol.converters import get_converter
-from pygls import io_
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidRequest, JsonRpcParseError
-from pygls.protocol import JsonRPCProtocol
-from pygls.server import JsonRPCServer
+from spv_lsp.server.params import place
+from spv_lsp.server.protocol import errors, lsp
+
+if TYPE_CHECKING:
+    from cattrs import Converter
 
 Json = dict[str, Any]
 _Callback = Callable[[Any], None]
@@ -45,46 +46,42 @@ class Message:
         return uri if isinstance(uri, str) else None
 
 
-class _Protocol(JsonRPCProtocol):
-    """Queues messages as plain JSON. pygls itself would leave a request unanswered if it cannot type it."""
+def _bodies(stream: BinaryIO) -> Iterator[bytes]:
+    """Each message's JSON. pygls's reader cannot be imported without lsprotocol, and knows one spelling of a header."""
+    length = 0
+    while line := stream.readline(1 << 16):
+        if header := _CONTENT_LENGTH.search(line):
+            length = int(header[1])
+        elif length and not line.strip():
+            yield stream.read(length)
+            length = 0
 
-    inbox: SimpleQueue[object]
 
-    def structure_message(self, data: Json) -> Json:
-        return data
-
-    def handle_message(self, message: object) -> None:
-        self.inbox.put(message)
-
-
-class _LenientHeaders:
-    """Respells the length header, of which pygls knows only one spelling."""
-
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
-
-    def readline(self) -> bytes:
-        line = self._stream.readline(1 << 16)
-        match = _CONTENT_LENGTH.search(line)
-        return b"Content-Length: %b\r\n" % match[1] if match else line
-
-    def read(self, n: int) -> bytes:
-        return self._stream.read(n)
+def _decoded(body: bytes) -> object:
+    try:
+        return json.loads(body)
+    except (ValueError, RecursionError) as error:
+        return error
 
 
 class Connection:
     """A thread reads ahead, so that changes and cancellations are seen early. All else runs on the caller's thread."""
 
     def __init__(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
-        self.converter = get_converter()
-        protocol = JsonRPCServer(_Protocol, lambda: self.converter).protocol
-        assert isinstance(protocol, _Protocol)
-        self._protocol = protocol
-        self._inbox = protocol.inbox = SimpleQueue()
+        self._inbox: SimpleQueue[object] = SimpleQueue()
         self._outgoing = outgoing
         self._ids = count(1)
         self._awaited: dict[object, dict[str, _Callback | None]] = {}  # what to do with the answers to our requests
         threading.Thread(target=self._read, args=(incoming,), name="reader", daemon=True).start()
+
+    @cached_property
+    def converter(self) -> Converter:
+        """Between JSON and lsprotocol's types."""
+        from lsprotocol.converters import get_converter
+
+        converter = get_converter()
+        converter.register_structure_hook(lsp.Position, lambda data, _: lsp.Position(*place(data)))
+        return converter
 
     def receive(self, timeout: float) -> list[Message]:
         """All that has arrived, after waiting up to `timeout` for the first. The end of input arrives as `exit`."""
@@ -98,7 +95,7 @@ class Connection:
     def respond(self, request: Message, result: object) -> None:
         self._send({"id": request.id, "result": result})
 
-    def fail(self, request_id: int | str | None, error: JsonRpcException) -> None:
+    def fail(self, request_id: int | str | None, error: errors.JsonRpcException) -> None:
         self._send({"id": request_id, "error": {"code": error.code, "message": error.message}})
 
     def notify(self, method: str, params: object) -> None:
@@ -128,11 +125,9 @@ class Connection:
         return self.converter.unstructure(value)
 
     def _read(self, incoming: BinaryIO) -> None:
-        def unreadable(error: Exception, _: object) -> None:
-            self._inbox.put(JsonRpcParseError(f"the message is not valid JSON: {error}"))
-
         try:
-            io_.run(threading.Event(), _LenientHeaders(incoming), self._protocol, error_handler=unreadable)
+            for message in map(_decoded, filter(None, _bodies(incoming))):
+                self._inbox.put(message)
         except (OSError, MemoryError) as error:
             log.error("cannot read from the client: %r", error)
         finally:
@@ -140,16 +135,16 @@ class Connection:
 
     def _admit(self, data: object) -> Message | None:
         """Pass on a well-formed request or notification, and deal with anything else here."""
-        if isinstance(data, JsonRpcException):
-            self.fail(None, data)
+        if isinstance(data, Exception):
+            self.fail(None, errors.JsonRpcParseError(f"the message is not valid JSON: {data}"))
         elif not isinstance(data, dict):
-            self.fail(None, JsonRpcInvalidRequest("a message must be a JSON object"))
+            self.fail(None, errors.JsonRpcInvalidRequest("a message must be a JSON object"))
         elif not isinstance(data.get("id"), int | float | str | None):
-            self.fail(None, JsonRpcInvalidRequest("an id must be a number or a string"))
+            self.fail(None, errors.JsonRpcInvalidRequest("an id must be a number or a string"))
         elif isinstance(data.get("method"), str):
             return Message(data["method"], data.pop("params", None), data.get("id"))  # pop: the reader still holds data
         elif "method" in data or not ("result" in data or "error" in data):
-            self.fail(data.get("id"), JsonRpcInvalidRequest("a request must name its method"))
+            self.fail(data.get("id"), errors.JsonRpcInvalidRequest("a request must name its method"))
         elif callbacks := self._awaited.pop(data.get("id"), None):
             outcome = "error" if data.get("error") is not None else "result"
             try:

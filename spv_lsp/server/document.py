@@ -7,18 +7,20 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
-from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Json
+from spv_lsp.server.params import Extent, Place
+from spv_lsp.server.protocol import lsp
 from spv_lsp.server.recent_edits import RecentEdits
 from spv_lsp.text.diagnostic import Diagnostic, Severity
 from spv_lsp.text.source import Position, Range, TextEdit
 
 SOURCE = "spv-lsp"
-_SEVERITIES = {Severity.ERROR: 1, Severity.WARNING: 2, Severity.INFORMATION: 3, Severity.HINT: 4}
+_UNNECESSARY = 1  # a tag
+SEVERITIES = {Severity.ERROR: 1, Severity.WARNING: 2, Severity.INFORMATION: 3, Severity.HINT: 4}
 
 
 def path_of(uri: str) -> Path | None:
@@ -50,11 +52,11 @@ class Document:
         self.recent_edits = RecentEdits()
         self._sent: list[tuple[int | None, list[Json]]] = []  # edits on their way through the editor, by version
 
-    def position(self, position: lsp.Position) -> Position:
+    def position(self, position: lsp.Position | Place) -> Position:
         """The nearest position in the text."""
         return self.analysis.source.from_utf16(position.line, position.character)
 
-    def range(self, where: lsp.Range) -> Range:
+    def range(self, where: lsp.Range | Extent) -> Range:
         return Range(*sorted([self.position(where.start), self.position(where.end)]))
 
     def lsp_position(self, position: Position) -> Json:
@@ -85,7 +87,7 @@ class Document:
                 self._sent.remove(sent)
 
         params = {"label": label, "edit": self._workspace_edit(changes)}
-        self.client.connection.request(lsp.WORKSPACE_APPLY_EDIT, params, answered, answered)
+        self.client.connection.request("workspace/applyEdit", params, answered, answered)
 
     def _workspace_edit(self, changes: list[Json]) -> Json:
         if self.client.supports("workspace.workspaceEdit.documentChanges"):
@@ -95,7 +97,7 @@ class Document:
     def lsp_diagnostic(self, diagnostic: Diagnostic) -> Json:
         result: Json = {
             "range": self.lsp_range(diagnostic.range),
-            "severity": _SEVERITIES[diagnostic.severity],
+            "severity": SEVERITIES[diagnostic.severity],
             "code": diagnostic.code,
             "source": SOURCE,
             "message": diagnostic.message,
@@ -110,5 +112,5 @@ class Document:
         if diagnostic.citation and self.client.supports("textDocument.publishDiagnostics.codeDescriptionSupport"):
             result["codeDescription"] = {"href": diagnostic.citation.url}
         if diagnostic.unnecessary:
-            result["tags"] = [lsp.DiagnosticTag.Unnecessary.value]
+            result["tags"] = [_UNNECESSARY]
         return result

@@ -5,8 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable
 from pathlib import Path
 
-from lsprotocol import types as lsp
-
 from spv_lsp.config.settings import KEYS, Settings, parse_settings
 from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Json
@@ -54,7 +52,7 @@ class EditorSettings:
 
         if self._client.supports("workspace.configuration"):
             items = [{"section": SECTION}, *({"section": SECTION, "scopeUri": uri} for uri in folders.values())]
-            self._client.connection.request(lsp.WORKSPACE_CONFIGURATION, {"items": items}, take, take)
+            self._client.connection.request("workspace/configuration", {"items": items}, take, take)
 
 
 def _without_copies(weaker: Json, stronger: Json) -> Json:

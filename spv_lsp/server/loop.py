@@ -12,19 +12,10 @@ import logging
 import os
 import time
 
-from lsprotocol import types as lsp
-from pygls.exceptions import (
-    JsonRpcException,
-    JsonRpcInternalError,
-    JsonRpcInvalidParams,
-    JsonRpcInvalidRequest,
-    JsonRpcRequestCancelled,
-    JsonRpcServerNotInitialized,
-)
-
 from spv_lsp.config.settings import Settings
 from spv_lsp.server.connection import Connection, Disconnected, Message
 from spv_lsp.server.memory import Collector
+from spv_lsp.server.protocol import errors
 from spv_lsp.server.session import Session
 
 log = logging.getLogger(__name__)
@@ -32,7 +23,7 @@ log = logging.getLogger(__name__)
 _TICK_SECONDS = 1.0  # between looks at the settings files and at the client's process
 _QUIET_SECONDS = 2.0  # without a message, before a long garbage collection may start
 _GRACE_SECONDS = 1.0  # for waiting requests, once the client wants to leave
-_ENDINGS = (lsp.SHUTDOWN, lsp.EXIT)
+_ENDINGS = ("shutdown", "exit")
 
 
 class Server:
@@ -74,7 +65,7 @@ class Server:
     def _receive(self, timeout: float) -> None:
         for message in self._connection.receive(timeout):
             self._last_message = time.monotonic()
-            if message.method == lsp.CANCEL_REQUEST and message.id is None:
+            if message.method == "$/cancelRequest" and message.id is None:
                 self._cancel(message.params.get("id") if isinstance(message.params, dict) else None)
                 continue
             if message.method in _ENDINGS:
@@ -87,7 +78,7 @@ class Server:
         for request in self._queue:
             if request.id is not None and request.id == request_id:
                 self._queue.remove(request)
-                self._connection.fail(request.id, JsonRpcRequestCancelled("the request was cancelled"))
+                self._connection.fail(request.id, errors.JsonRpcRequestCancelled("the request was cancelled"))
                 return
 
     def _handle_queue(self) -> None:
@@ -116,22 +107,24 @@ class Server:
             if each.id is None or each.method in _ENDINGS:
                 self._handle(each)
             else:
-                self._connection.fail(each.id, JsonRpcRequestCancelled("the server is shutting down"))
+                self._connection.fail(each.id, errors.JsonRpcRequestCancelled("the server is shutting down"))
 
     def _handle(self, message: Message) -> None:
         try:
-            if message.method == lsp.EXIT:
+            if message.method == "exit":
                 raise Disconnected
             if message.id is not None:
                 self._answer(message)
             elif self._session:
                 self._session.notice(message)
             return
-        except JsonRpcException as refusal:
+        except errors.JsonRpcException as refusal:
             error = refusal
         except Exception as crash:
             log.exception("%s failed", message.method)
-            error = JsonRpcInternalError(f"spv-lsp failed on {message.method} ({crash!r}); its log has the details")
+            error = errors.JsonRpcInternalError(
+                f"spv-lsp failed on {message.method} ({crash!r}); its log has the details"
+            )
         if message.id is not None:
             self._connection.fail(message.id, error)
         else:
@@ -139,12 +132,12 @@ class Server:
 
     def _answer(self, request: Message) -> None:
         if self._shut_down:
-            raise JsonRpcInvalidRequest("the server has been shut down")
-        if request.method == lsp.INITIALIZE:
+            raise errors.JsonRpcInvalidRequest("the server has been shut down")
+        if request.method == "initialize":
             self._initialize(request)
         elif self._session is None:
-            raise JsonRpcServerNotInitialized("the first request must be 'initialize'")
-        elif request.method == lsp.SHUTDOWN:
+            raise errors.JsonRpcServerNotInitialized("the first request must be 'initialize'")
+        elif request.method == "shutdown":
             self._shut_down, self._session = True, None
             self._connection.respond(request, None)
         else:
@@ -152,9 +145,9 @@ class Server:
 
     def _initialize(self, request: Message) -> None:
         if self._session:
-            raise JsonRpcInvalidRequest("the server is already initialized")
+            raise errors.JsonRpcInvalidRequest("the server is already initialized")
         if not isinstance(request.params, dict):
-            raise JsonRpcInvalidParams("invalid params: expected an object")
+            raise errors.JsonRpcInvalidParams("invalid params: expected an object")
         self._session = Session(self._connection, request.params, self._flags, self._collector)
         self._give_up_at = float("inf")
         process = request.params.get("processId")
@@ -171,7 +164,7 @@ class Server:
             self._session.analyser.reconfigure()
             if self._last_tick - self._last_message >= _QUIET_SECONDS and not self._session.analyser.is_busy():
                 self._collector.rest()
-                self._session.analyser.prepare()
+                self._session.prepare()
 
 
 def _is_running(process: int) -> bool:

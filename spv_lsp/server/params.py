@@ -3,12 +3,26 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
-from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcInvalidParams
+from spv_lsp.server.protocol import errors
 
 _LARGEST = 2**31 - 1  # of LSP's integers; some clients say 'to the end' with a larger one
+
+
+class Place(NamedTuple):
+    """A position as the client counts it, with the fields of lsprotocol's."""
+
+    line: int
+    character: int  # in UTF-16
+
+
+class Extent(NamedTuple):
+    start: Place
+    end: Place
+
+
+Change = tuple[Extent | None, str]  # None stands for the whole text
 
 
 def typed(structure: Callable[[Any, Any], Any], params: object, kind: Any) -> Any:
@@ -16,11 +30,11 @@ def typed(structure: Callable[[Any, Any], Any], params: object, kind: Any) -> An
     if kind is dict and params is None:
         return {}
     if not isinstance(params, dict):
-        raise JsonRpcInvalidParams("invalid params: expected an object")
+        raise errors.JsonRpcInvalidParams("invalid params: expected an object")
     try:
         return params if kind is dict else structure(params, kind)
     except Exception as error:
-        raise JsonRpcInvalidParams(f"invalid params: {_reason(error)}") from error
+        raise errors.JsonRpcInvalidParams(f"invalid params: {_reason(error)}") from error
 
 
 def _reason(error: BaseException) -> str:
@@ -30,29 +44,29 @@ def _reason(error: BaseException) -> str:
     return f"{error} is missing" if isinstance(error, KeyError) else str(error)
 
 
-def position(data: Any, _: object = None) -> lsp.Position:
+def place(data: Any) -> Place:
     """A position out of range is moved into range, not refused."""
-    return lsp.Position(*(max(0, min(int(data[key]), _LARGEST)) for key in ("line", "character")))
+    return Place(*(max(0, min(int(data[key]), _LARGEST)) for key in ("line", "character")))
 
 
-def checked_position(data: object) -> lsp.Position:
+def checked_position(data: object) -> Place:
     """For a position in params that lsprotocol has no type for."""
     try:
-        return position(data)
+        return place(data)
     except (TypeError, KeyError, ValueError, OverflowError):
-        raise JsonRpcInvalidParams("invalid params: a position needs a 'line' and a 'character'") from None
+        raise errors.JsonRpcInvalidParams("invalid params: a position needs a 'line' and a 'character'") from None
 
 
-def content_changes(params: Any) -> list[tuple[lsp.Range | None, str]]:
-    """Read by hand: this runs on every keystroke, and cattrs would compile its readers during the first."""
+def content_changes(params: Any) -> list[Change]:
+    """Read by hand: this runs on every keystroke, and the first must not wait for lsprotocol."""
     changes = []
     for change in params["contentChanges"]:
         where = change.get("range")
-        changes.append((where and lsp.Range(position(where["start"]), position(where["end"])), text(change)))
+        changes.append((where and Extent(place(where["start"]), place(where["end"])), text(change)))
     return changes
 
 
 def text(holder: Any) -> str:
     if not isinstance(value := holder["text"], str):
-        raise JsonRpcInvalidParams("invalid params: 'text' must be a string")
+        raise errors.JsonRpcInvalidParams("invalid params: 'text' must be a string")
     return value

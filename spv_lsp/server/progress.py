@@ -2,22 +2,22 @@
 
 from __future__ import annotations
 
-from uuid import uuid4
-
-from lsprotocol import types as lsp
+from itertools import count
 
 from spv_lsp.server.client import Client
+
+_numbers = count(1)
 
 
 class Progress:
     def __init__(self, client: Client, title: str) -> None:
         self._connection = client.connection
         self._title = title
-        self._token = str(uuid4())
+        self._token = f"spv-lsp-{next(_numbers)}"
         self._percentage = 0
         self._begun = self._ended = False
         if client.supports("window.workDoneProgress"):
-            self._connection.request(lsp.WINDOW_WORK_DONE_PROGRESS_CREATE, {"token": self._token}, self._begin)
+            self._connection.request("window/workDoneProgress/create", {"token": self._token}, self._begin)
 
     def report(self, fraction: float) -> None:
         percentage = min(int(100 * fraction), 100)
@@ -37,4 +37,4 @@ class Progress:
 
     def _send(self, **value: object) -> None:
         if self._begun:
-            self._connection.notify(lsp.PROGRESS, {"token": self._token, "value": value})
+            self._connection.notify("$/progress", {"token": self._token, "value": value})

@@ -8,27 +8,24 @@ from __future__ import annotations
 from collections import deque
 from typing import NamedTuple
 
-from lsprotocol import types as lsp
-
+from spv_lsp.server.params import Change, Extent, Place
 from spv_lsp.text.source import split_lines
 
 _MOST_EDITS = 1000
 
-_Place = tuple[int, int]  # a line, and a column in UTF-16 as the client counts it
-
 
 class _Edit(NamedTuple):
     version: int | None  # of the text that it was applied to
-    start: _Place
-    end: _Place
-    new_end: _Place  # of the text that it put there
+    start: Place
+    end: Place
+    new_end: Place  # of the text that it put there
 
 
 class RecentEdits:
     def __init__(self) -> None:
         self._edits: deque[_Edit] = deque()
 
-    def record(self, version: int | None, changes: list[tuple[lsp.Range | None, str]]) -> None:
+    def record(self, version: int | None, changes: list[Change]) -> None:
         """Note the changes that lead from `version` to the next."""
         edits = [_edit(version, where, text) for where, text in changes if where]
         if len(edits) < len(changes):  # the whole text was replaced
@@ -40,7 +37,7 @@ class RecentEdits:
             while self._edits and self._edits[0].version == oldest:  # half of a version's changes would mislead
                 self._edits.popleft()
 
-    def follow(self, position: lsp.Position, version: object) -> lsp.Position | None:
+    def follow(self, position: Place, version: object) -> Place | None:
         """Where the character at a position of an earlier version is now. None if it was replaced, or too long ago."""
         line, column = position.line, position.character
         is_known = False
@@ -53,11 +50,11 @@ class RecentEdits:
             if line == edit.end[0]:
                 column += edit.new_end[1] - edit.end[1]
             line += edit.new_end[0] - edit.end[0]
-        return lsp.Position(line, column) if is_known else None
+        return Place(line, column) if is_known else None
 
 
-def _edit(version: int | None, where: lsp.Range, text: str) -> _Edit:
-    start, end = sorted((place.line, place.character) for place in (where.start, where.end))
+def _edit(version: int | None, where: Extent, text: str) -> _Edit:
+    start, end = sorted(where)
     lines = split_lines(text)
     width = len(lines[-1].encode("utf-16-le", "surrogatepass")) // 2
-    return _Edit(version, start, end, (start[0] + len(lines) - 1, width + (start[1] if len(lines) == 1 else 0)))
+    return _Edit(version, start, end, Place(start[0] + len(lines) - 1, width + (start[1] if len(lines) == 1 else 0)))

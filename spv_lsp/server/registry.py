@@ -13,8 +13,6 @@ from typing import Any, TypeVar
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
-from spv_lsp.server.client import Client
-from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.workspace import Workspace
 
@@ -33,28 +31,24 @@ class Handler:
     function: Callable[[Any, Any], object]
     params: Any  # the type that the params are checked against and turned into; `dict` leaves them as JSON
     on_document: bool
-    capabilities: Json
 
 
 HANDLERS: dict[str, Handler] = {}
 COMMANDS: dict[str, Callable[[Workspace, list[Any]], object]] = {}
 
 
-def document_request(method: str, params: Any = None, **capabilities: object) -> Callable[[_OnDocument], _OnDocument]:
+def document_request(method: str, params: Any = None) -> Callable[[_OnDocument], _OnDocument]:
     """Register `function(document, params)` for a request whose params have a `textDocument`.
 
-    Keyword arguments are server capabilities as JSON, or functions from a Client to that; the tables of several
-    handlers are merged. `params` is the type of the params: by default lsprotocol's for the method, and `dict` for a
-    method of our own. A request about a document that is not open is answered with null.
+    `params` is the type of the params: by default lsprotocol's for the method, and `dict` for a method of our own.
+    A request about a document that is not open is answered with null.
     """
-    return lambda function: _register(method, function, params, True, capabilities)
+    return lambda function: _register(method, function, params, True)
 
 
-def workspace_request(
-    method: str, params: Any = None, **capabilities: object
-) -> Callable[[_OnWorkspace], _OnWorkspace]:
+def workspace_request(method: str, params: Any = None) -> Callable[[_OnWorkspace], _OnWorkspace]:
     """Like `document_request`, for `function(workspace, params)`."""
-    return lambda function: _register(method, function, params, False, capabilities)
+    return lambda function: _register(method, function, params, False)
 
 
 def command(name: str) -> Callable[[_OnWorkspace], _OnWorkspace]:
@@ -67,26 +61,11 @@ def command(name: str) -> Callable[[_OnWorkspace], _OnWorkspace]:
     return register
 
 
-def server_capabilities(client: Client) -> Json:
-    """What the registered features offer to this client."""
-    offered: Json = {"executeCommandProvider": {"commands": sorted(COMMANDS)}} if COMMANDS else {}
-    for handler in HANDLERS.values():
-        for name, value in handler.capabilities.items():
-            offered[name] = _merged(offered.get(name), value(client) if callable(value) else value)
-    return offered
-
-
-def _merged(old: object, new: object) -> object:
-    if isinstance(old, dict):
-        return {**old, **new} if isinstance(new, dict) else old
-    return new or old or False
-
-
-def _register(method: str, function: Any, params: Any, on_document: bool, capabilities: Json) -> Any:
+def _register(method: str, function: Any, params: Any, on_document: bool) -> Any:
     if method in HANDLERS:
         raise ValueError(f"{method} already has a handler")
     standard = lsp.METHOD_TO_TYPES[method][2] if method in lsp.METHOD_TO_TYPES else None
-    HANDLERS[method] = Handler(function, params or standard or dict, on_document, capabilities)
+    HANDLERS[method] = Handler(function, params or standard or dict, on_document)
     return function
 
 

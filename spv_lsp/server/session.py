@@ -2,11 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import TYPE_CHECKING, Any
 
-from lsprotocol import types as lsp
-from pygls.exceptions import JsonRpcInvalidParams, JsonRpcMethodNotFound
 from pygls.uris import from_fs_path
 
 from spv_lsp import __version__
@@ -15,27 +13,27 @@ from spv_lsp.config.resolver import FILE_NAME
 from spv_lsp.config.settings import Settings
 from spv_lsp.server import params as read
 from spv_lsp.server.analyser import Analyser
+from spv_lsp.server.capabilities import offered_to
 from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Connection, Json, Message
 from spv_lsp.server.document import SOURCE
 from spv_lsp.server.editor_settings import SECTION
+from spv_lsp.server.features import load_features
 from spv_lsp.server.memory import Collector
-from spv_lsp.server.registry import HANDLERS, server_capabilities
+from spv_lsp.server.protocol import errors
 from spv_lsp.server.workspace import Workspace
 
-_CORE_CAPABILITIES = {
-    "positionEncoding": lsp.PositionEncodingKind.Utf16.value,  # what other servers on the same buffer use
-    "textDocumentSync": {"openClose": True, "change": lsp.TextDocumentSyncKind.Incremental.value},
-    "workspace": {"workspaceFolders": {"supported": True, "changeNotifications": True}},
-}
-_PULL_DIAGNOSTICS = {"identifier": SOURCE, "interFileDependencies": False, "workspaceDiagnostics": False}
+if TYPE_CHECKING:
+    from spv_lsp.server.registry import Handler
+
+_NO_FEATURES = ("initialize", "shutdown", "textDocument/diagnostic")
 _REGISTRATIONS = {  # by the client capability that allows each
     "workspace.didChangeWatchedFiles.dynamicRegistration": (
-        lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+        "workspace/didChangeWatchedFiles",
         {"watchers": [{"globPattern": f"**/{FILE_NAME}"}]},
     ),
     "workspace.didChangeConfiguration.dynamicRegistration": (
-        lsp.WORKSPACE_DID_CHANGE_CONFIGURATION,
+        "workspace/didChangeConfiguration",
         {"section": SECTION},
     ),
 }
@@ -44,50 +42,64 @@ _REGISTRATIONS = {  # by the client capability that allows each
 class Session:
     def __init__(self, connection: Connection, params: Json, flags: Settings, collector: Collector) -> None:
         self._connection = connection
-        connection.converter.register_structure_hook(lsp.Position, read.position)
+        self._collector = collector
+        self._handlers: Mapping[str, Handler] = {}  # until the features are loaded
         self._client = Client(connection, params.get("capabilities"))
         self._workspace = Workspace(self._client, flags, params.get("initializationOptions"))
         root = params.get("rootUri") or (params.get("rootPath") and from_fs_path(params["rootPath"]))
         self._workspace.change_folders(params.get("workspaceFolders") or [{"uri": root}])
         warm_up(self._workspace.configuration(None).options)
         collector.started()
-        offered = {**_CORE_CAPABILITIES, **server_capabilities(self._client)}
-        if self._client.pulls_diagnostics:
-            offered["diagnosticProvider"] = _PULL_DIAGNOSTICS
+        offered = offered_to(self._client)
         self.greeting = {"capabilities": offered, "serverInfo": {"name": SOURCE, "version": __version__}}
         self.analyser = Analyser(self._workspace, offered, collector)
         self._notifications: dict[str, Callable[[Message], None]] = {
-            lsp.INITIALIZED: self._initialized,
-            lsp.TEXT_DOCUMENT_DID_OPEN: self._did_open,
-            lsp.TEXT_DOCUMENT_DID_CHANGE: self._did_change,
-            lsp.TEXT_DOCUMENT_DID_CLOSE: self._did_close,
-            lsp.WORKSPACE_DID_CHANGE_CONFIGURATION: self._did_change_configuration,
-            lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES: lambda _: self.analyser.reconfigure(),
-            lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS: self._did_change_folders,
+            "initialized": self._initialized,
+            "textDocument/didOpen": self._did_open,
+            "textDocument/didChange": self._did_change,
+            "textDocument/didClose": self._did_close,
+            "workspace/didChangeConfiguration": self._did_change_configuration,
+            "workspace/didChangeWatchedFiles": lambda _: self.analyser.reconfigure(),
+            "workspace/didChangeWorkspaceFolders": self._did_change_folders,
         }
 
     def must_wait(self, request: Message) -> bool:
         """Whether a request reads a document that is not fully analysed."""
-        handler = HANDLERS.get(request.method)
-        if handler is None:
+        if request.method in _NO_FEATURES:
             return False
-        return self.analyser.is_busy((request.uri or "") if handler.on_document else None)
+        if not self._handlers and self.analyser.is_busy(request.uri or ""):  # its diagnostics come first
+            return True
+        handler = self._loaded().get(request.method)
+        return handler is not None and self.analyser.is_busy((request.uri or "") if handler.on_document else None)
+
+    def prepare(self) -> None:
+        """While the user reads, get ready for the first request."""
+        self._loaded()
+        self.analyser.prepare()
+
+    def _loaded(self) -> Mapping[str, Handler]:
+        """The features take as long to import as the server took to start, so diagnostics do not wait for them."""
+        if not self._handlers:
+            self.analyser.deliver()
+            self._handlers = load_features()
+            self._collector.started()
+        return self._handlers
 
     def notice(self, notification: Message) -> None:
         if handle := self._notifications.get(notification.method):
             handle(notification)
 
     def answer(self, request: Message) -> None:
-        if request.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC:
+        if request.method == "textDocument/diagnostic":
             _uri(request)
             self.analyser.pull(request)
         else:
             self._connection.respond(request, self._result(request))
 
     def _result(self, request: Message) -> Any:
-        handler = HANDLERS.get(request.method)
+        handler = self._loaded().get(request.method)
         if handler is None:
-            raise JsonRpcMethodNotFound(f"unknown method '{request.method}'")
+            raise errors.JsonRpcMethodNotFound(f"unknown method '{request.method}'")
         params = read.typed(self._connection.converter.structure, request.params, handler.params)
         if not handler.on_document:
             return handler.function(self._workspace, params)
@@ -101,7 +113,7 @@ class Session:
             if self._client.supports(capability)
         ]
         if registrations:
-            self._connection.request(lsp.CLIENT_REGISTER_CAPABILITY, {"registrations": registrations})
+            self._connection.request("client/registerCapability", {"registrations": registrations})
         self._reload_settings()
 
     def _did_open(self, message: Message) -> None:
@@ -133,5 +145,5 @@ class Session:
 
 def _uri(message: Message) -> str:
     if (uri := message.uri) is None:
-        raise JsonRpcInvalidParams("invalid params: expected textDocument.uri")
+        raise errors.JsonRpcInvalidParams("invalid params: expected textDocument.uri")
     return uri

@@ -5,12 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable
 from typing import NamedTuple
 
-from lsprotocol import types as lsp
-
 from spv_lsp.config.problems import SettingProblem
 from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Json
-from spv_lsp.server.document import SOURCE
+from spv_lsp.server.document import SEVERITIES, SOURCE
+from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.source import Position, Range
 
 SETTING_PROBLEMS = "spv-lsp/settingProblems"
@@ -55,7 +54,7 @@ class SettingReports:
         for file in {problem.file for problem, _ in set(before) ^ set(self._shown) if problem.file}:
             diagnostics = [_diagnostic(problem) for problem, _ in self._shown if problem.file == file]
             params = {"uri": file.as_uri(), "diagnostics": diagnostics}
-            self._client.connection.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
+            self._client.connection.notify("textDocument/publishDiagnostics", params)
 
     def _announce(self, before: list[Report]) -> None:
         if self._client.takes(SETTING_PROBLEMS):
@@ -68,10 +67,10 @@ class SettingReports:
 
 
 def _diagnostic(problem: SettingProblem) -> Json:
-    severity = lsp.DiagnosticSeverity.Warning if problem.key else lsp.DiagnosticSeverity.Error  # none of it applies
+    severity = Severity.WARNING if problem.key else Severity.ERROR  # none of it applies
     return {
         "range": _lsp_range(problem),
-        "severity": severity.value,
+        "severity": SEVERITIES[severity],
         "code": "bad-setting",
         "source": SOURCE,
         "message": problem.message,

@@ -9,7 +9,6 @@ from typing import NoReturn
 
 from spv_lsp.config.settings import Settings
 from spv_lsp.server.connection import Connection
-from spv_lsp.server.features import load_features
 from spv_lsp.server.loop import Server
 
 
@@ -19,7 +18,6 @@ def serve(flags: Settings) -> NoReturn:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
-    load_features()
     try:
         code = Server(Connection(incoming, outgoing), flags).run()
     except KeyboardInterrupt:

@@ -4,7 +4,8 @@ import pytest
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.ide.inlay_hints import inlay_hints
-from spv_lsp.ide.semantic_tokens import Class, Modifier, semantic_tokens
+from spv_lsp.ide.semantic_tokens import semantic_tokens
+from spv_lsp.ide.token_classes import Class, Modifier
 
 
 @pytest.mark.parametrize(

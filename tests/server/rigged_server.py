@@ -43,12 +43,12 @@ def options(document, params):
     return {"release": chosen.release, "target": chosen.target, "severities": dict(chosen.severities)}
 
 
-@document_request("test/position", lsp.TextDocumentPositionParams, testProvider={"a": 1})
+@document_request("test/position", lsp.TextDocumentPositionParams)
 def position(document, params):
     return document.position(params.position)
 
 
-@document_request("test/replace", lsp.DocumentRangeFormattingParams, testProvider=lambda client: {"b": 2})
+@document_request("test/replace", lsp.DocumentRangeFormattingParams)
 def replace(document, params):
     return document.lsp_workspace_edit([TextEdit(document.range(params.range), "new")])
 

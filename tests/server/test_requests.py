@@ -106,9 +106,7 @@ def test_a_refusal_carries_its_reason(client):
     assert (error.code, error.message) == (-32803, "not today")
 
 
-def test_commands_and_merged_capabilities(client):
-    assert client.capabilities["testProvider"] == {"a": 1, "b": 2}
-    assert "test.add" in client.capabilities["executeCommandProvider"]["commands"]
+def test_commands(client):
     assert client.request("workspace/executeCommand", {"command": "test.add", "arguments": [1, 2]}) == 3
     assert "test.none" in error_of(client, "workspace/executeCommand", {"command": "test.none"}).message
 

@@ -9,7 +9,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
 from spv_lsp.ide.actions.comments import comment_fixes
-from spv_lsp.server.client import Client
+from spv_lsp.server.capabilities import ACTION_LITERALS, APPLY_FIX, FIX_ALL, QUICK_FIX, REWRITE
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.registry import Refusal, command, document_request
@@ -17,20 +17,12 @@ from spv_lsp.server.workspace import Workspace
 from spv_lsp.text.diagnostic import Diagnostic, Fix
 from spv_lsp.text.source import Position, Range
 
-QUICK_FIX, FIX_ALL, REWRITE = "quickfix", "source.fixAll.spv-lsp", "refactor.rewrite"
-APPLY_FIX = "spv-lsp.applyFix"
-_LITERALS = "textDocument.codeAction.codeActionLiteralSupport"
 _MOST_DIAGNOSTICS = 50  # a selection can span the whole file
 
 Action = tuple[str, Fix, Diagnostic | None]
 
 
-def _options(client: Client) -> Json | bool:
-    """A client without code action literals takes only commands, and a command can edit only through `applyEdit`."""
-    return {"codeActionKinds": [QUICK_FIX, FIX_ALL, REWRITE]} if client.supports(_LITERALS) else client.applies_edits
-
-
-@document_request(lsp.TEXT_DOCUMENT_CODE_ACTION, codeActionProvider=_options)
+@document_request(lsp.TEXT_DOCUMENT_CODE_ACTION)
 def code_actions(document: Document, params: lsp.CodeActionParams) -> list[Json]:
     only = params.context.only
 
@@ -43,7 +35,7 @@ def code_actions(document: Document, params: lsp.CodeActionParams) -> list[Json]
         actions += _fix_all(document)
     if is_wanted(REWRITE):
         actions += _rewrites(document, where.start)
-    if document.client.supports(_LITERALS):
+    if document.client.supports(ACTION_LITERALS):
         return _as_literals(document, actions)
     return _as_commands(document, actions) if document.client.applies_edits else []
 

@@ -8,7 +8,7 @@ from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
 from spv_lsp.ide.inlay_hints import inlay_hints
-from spv_lsp.ide.semantic_tokens import Class, Modifier, Row, Run, semantic_tokens
+from spv_lsp.ide.semantic_tokens import Row, Run, semantic_tokens
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.registry import document_request
@@ -25,17 +25,6 @@ class _AskByRange(JsonRpcException):
     CODE = lsp.LSPErrorCodes.ServerCancelled.value
 
 
-def _camel_case(name: str | None) -> str:
-    first, *rest = (name or "").lower().split("_")
-    return first + "".join(word.title() for word in rest)
-
-
-_LEGEND = {
-    "tokenTypes": [_camel_case(member.name) for member in Class],
-    "tokenModifiers": [_camel_case(member.name) for member in Modifier],
-}
-
-
 def _lines(document: Document, where: lsp.Range | None) -> tuple[int, int]:
     """The first and last line of a range, or of its part nearest to the screen. Neovim asks for all hints."""
     last = len(document.analysis.source.lines) - 1
@@ -46,7 +35,7 @@ def _lines(document: Document, where: lsp.Range | None) -> tuple[int, int]:
     return first, min(last, first + MOST_LINES)
 
 
-@document_request(lsp.TEXT_DOCUMENT_INLAY_HINT, inlayHintProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_INLAY_HINT)
 def hints(document: Document, params: lsp.InlayHintParams) -> list[Json]:
     found, asked = [], document.range(params.range)
     for position, text in inlay_hints(document.analysis, *_lines(document, params.range)):
@@ -57,7 +46,7 @@ def hints(document: Document, params: lsp.InlayHintParams) -> list[Json]:
     return found
 
 
-@document_request(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, semanticTokensProvider={"legend": _LEGEND, "full": True})
+@document_request(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
 def all_tokens(document: Document, _params: lsp.SemanticTokensParams) -> Json | None:
     is_huge = len(document.analysis.source.lines) > MOST_LINES + 1
     if is_huge and document.client.supports("textDocument.semanticTokens.requests.range"):
@@ -67,7 +56,7 @@ def all_tokens(document: Document, _params: lsp.SemanticTokensParams) -> Json | 
     return _encoded(document, *_lines(document, None))
 
 
-@document_request(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE, semanticTokensProvider={"range": True})
+@document_request(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
 def tokens_in_range(document: Document, params: lsp.SemanticTokensRangeParams) -> Json:
     first, last = _lines(document, params.range)
     ends_before_last = last > first and document.range(params.range).end == (last, 0)

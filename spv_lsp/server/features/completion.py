@@ -15,7 +15,6 @@ from spv_lsp.server.document import Document
 from spv_lsp.server.registry import document_request
 from spv_lsp.text.source import Position, Range
 
-_TRIGGERS = [".", "%", "@", "^", "!", "#", "<", '"', "|", "["]
 _ITEM = "textDocument.completion.completionItem"
 _escaped = re.compile(r"(?=[$\\}])").sub
 _Kind = lsp.CompletionItemKind
@@ -36,7 +35,7 @@ _KINDS: dict[ItemKind, lsp.CompletionItemKind] = {
 }
 
 
-@document_request(lsp.TEXT_DOCUMENT_COMPLETION, completionProvider={"triggerCharacters": _TRIGGERS})
+@document_request(lsp.TEXT_DOCUMENT_COMPLETION)
 def answer_completion(document: Document, params: lsp.CompletionParams) -> Json:
     client, position = document.client, document.position(params.position)
     menu = complete(document.analysis, position)

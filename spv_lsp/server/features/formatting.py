@@ -14,12 +14,12 @@ from spv_lsp.text.source import Range
 NOT_FORMATTED = "spv-lsp/notFormatted"
 
 
-@document_request(lsp.TEXT_DOCUMENT_FORMATTING, documentFormattingProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_FORMATTING)
 def format_document(document: Document, _params: lsp.DocumentFormattingParams) -> list[Json]:
     return _edits(document, None)
 
 
-@document_request(lsp.TEXT_DOCUMENT_RANGE_FORMATTING, documentRangeFormattingProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_RANGE_FORMATTING)
 def format_range(document: Document, params: lsp.DocumentRangeFormattingParams) -> list[Json]:
     return _edits(document, document.range(params.range))
 

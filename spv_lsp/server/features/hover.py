@@ -10,7 +10,7 @@ from spv_lsp.server.document import Document
 from spv_lsp.server.registry import document_request
 
 
-@document_request(lsp.TEXT_DOCUMENT_HOVER, hoverProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_HOVER)
 def answer_hover(document: Document, params: lsp.HoverParams) -> Json | None:
     markdown = document.client.supports("textDocument.hover.contentFormat", "markdown")
     found = hover(document.analysis, document.position(params.position), markdown)

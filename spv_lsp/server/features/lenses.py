@@ -11,19 +11,17 @@ from pygls.exceptions import JsonRpcInvalidParams
 from spv_lsp.ide.device_reports import device_reports, module_around, report_as_json, table_lines
 from spv_lsp.ide.requirements import module_at, modules_of, requirements_of, target_scope_at
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.server.capabilities import SHOW_DEVICES, WRITE_REQUIRES
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.params import checked_position
+from spv_lsp.server.params import Place, checked_position
 from spv_lsp.server.registry import Refusal, command, document_request
 from spv_lsp.server.workspace import Workspace
 from spv_lsp.targets.requirements import spell
 from spv_lsp.text.source import Position
 
-WRITE_REQUIRES = "spv-lsp.writeRequires"
-SHOW_DEVICES = "spv-lsp.showDevices"
 
-
-@document_request(lsp.TEXT_DOCUMENT_CODE_LENS, codeLensProvider={"resolveProvider": False})
+@document_request(lsp.TEXT_DOCUMENT_CODE_LENS)
 def code_lenses(document: Document, _params: lsp.CodeLensParams) -> list[Json]:
     lenses, modules = [], modules_of(document.analysis)
     for index, module in enumerate(modules):
@@ -62,7 +60,7 @@ def _clicked(workspace: Workspace, name: str, arguments: list[Any]) -> tuple[Doc
     document = workspace.documents.get(uri)
     if document is None:
         raise Refusal("the document is not open")
-    position: lsp.Position | None = checked_position(given)
+    position: Place | None = checked_position(given)
     if position and origin.get("version", document.version) != document.version:
         position = document.recent_edits.follow(position, origin["version"])
     return document, document.position(position) if position else None, origin
@@ -104,5 +102,5 @@ def show_devices(workspace: Workspace, arguments: list[Any]) -> Json:
     shown = [reports[module]] if module and module in reports else reports.values()
     tables = ((report.module.line + 1, dedent("\n".join(table_lines(report_as_json(report))))) for report in shown)
     text = "\n\n".join(f"The module at line {line} {table}" for line, table in tables)
-    workspace.client.show_message(text, lsp.MessageType.Info)
+    workspace.client.show_message(text, lsp.MessageType.Info.value)
     return {"text": text}

@@ -15,7 +15,7 @@ from spv_lsp.server.registry import document_request
 _MOST_LINKS = 2000
 
 
-@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_LINK, documentLinkProvider={"resolveProvider": False})
+@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_LINK)
 def document_links(document: Document, _params: lsp.DocumentLinkParams) -> list[Json]:
     """LSP has no place for a position in a link. VS Code reads one from the fragment, as in `k.mlir#L2,3`."""
     path_of = cache(partial(find_file, document=document.path))

@@ -17,7 +17,7 @@ _HIGHLIGHTED_LINES = 500  # on each side of the cursor
 _READ, _WRITE = lsp.DocumentHighlightKind.Read.value, lsp.DocumentHighlightKind.Write.value
 
 
-@document_request(lsp.TEXT_DOCUMENT_DEFINITION, definitionProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_DEFINITION)
 def definition(document: Document, params: lsp.DefinitionParams) -> list[Json]:
     position = document.position(params.position)
     if found := find_definition(document.analysis, position):
@@ -32,7 +32,7 @@ def _source_location(document: Document, origin: Origin) -> Json | None:
     return {"uri": path.as_uri(), "range": {"start": start, "end": start}} if path else None
 
 
-@document_request(lsp.TEXT_DOCUMENT_REFERENCES, referencesProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_REFERENCES)
 def references(document: Document, params: lsp.ReferenceParams) -> list[Json]:
     found = find_references(document.analysis, document.position(params.position))
     return [
@@ -40,7 +40,7 @@ def references(document: Document, params: lsp.ReferenceParams) -> list[Json]:
     ]
 
 
-@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT, documentHighlightProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
 def highlights(document: Document, params: lsp.DocumentHighlightParams) -> list[Json]:
     position = document.position(params.position)
     entity = entity_at(document.analysis.document, position)
@@ -49,7 +49,7 @@ def highlights(document: Document, params: lsp.DocumentHighlightParams) -> list[
     return [{"range": document.lsp_range(each.range), "kind": _WRITE if each.defines else _READ} for each in found]
 
 
-@document_request(lsp.TEXT_DOCUMENT_SELECTION_RANGE, selectionRangeProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_SELECTION_RANGE)
 def selections(document: Document, params: lsp.SelectionRangeParams) -> list[Json]:
     return [_nested(document, selection_ranges(document.analysis, document.position(at))) for at in params.positions]
 

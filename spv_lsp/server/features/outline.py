@@ -36,7 +36,7 @@ _KINDS = {  # only those of LSP's first version, which every client knows
 _files: WeakKeyDictionary[Workspace, SymbolFiles] = WeakKeyDictionary()
 
 
-@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL, documentSymbolProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 def document_symbols(document: Document, _params: lsp.DocumentSymbolParams) -> list[Json]:
     entries = outline(document.analysis)
     if document.client.supports("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
@@ -60,7 +60,7 @@ def _flat(document: Document, entry: Entry, container: str) -> Json:
     return {"name": entry.name, "kind": _KINDS[entry.category], "location": location, "containerName": container}
 
 
-@workspace_request(lsp.WORKSPACE_SYMBOL, workspaceSymbolProvider=True)
+@workspace_request(lsp.WORKSPACE_SYMBOL)
 def workspace_symbols(workspace: Workspace, params: lsp.WorkspaceSymbolParams) -> list[Json]:
     best = heapq.nsmallest(_MOST_MATCHES, _matches(workspace, params.query), key=lambda match: match[0])
     return [describe() for _, describe in best]
@@ -89,7 +89,7 @@ def _on_disk(path: str, symbol: Symbol) -> Json:
     return {"name": symbol.name, "kind": _KINDS[symbol.category], "location": location}
 
 
-@document_request(lsp.TEXT_DOCUMENT_FOLDING_RANGE, foldingRangeProvider=True)
+@document_request(lsp.TEXT_DOCUMENT_FOLDING_RANGE)
 def folding_ranges(document: Document, _params: lsp.FoldingRangeParams) -> list[Json]:
     limit = document.client.capability("textDocument.foldingRange.rangeLimit")
     return [

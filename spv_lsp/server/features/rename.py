@@ -5,14 +5,9 @@ from __future__ import annotations
 from lsprotocol import types as lsp
 
 from spv_lsp.ide.rename import CannotRename, prepare_rename, rename
-from spv_lsp.server.client import Client
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.registry import Refusal, document_request
-
-
-def _options(client: Client) -> Json | bool:
-    return {"prepareProvider": True} if client.supports("textDocument.rename.prepareSupport") else True
 
 
 @document_request(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
@@ -23,7 +18,7 @@ def prepare(document: Document, params: lsp.PrepareRenameParams) -> Json | None:
     return {"range": document.lsp_range(where), "placeholder": document.analysis.source.slice(*where)}
 
 
-@document_request(lsp.TEXT_DOCUMENT_RENAME, renameProvider=_options)
+@document_request(lsp.TEXT_DOCUMENT_RENAME)
 def rename_at(document: Document, params: lsp.RenameParams) -> Json:
     try:
         edits = rename(document.analysis, document.position(params.position), params.new_name)

@@ -12,10 +12,7 @@ from spv_lsp.server.registry import document_request
 _OFFSETS = "textDocument.signatureHelp.signatureInformation.parameterInformation.labelOffsetSupport"
 
 
-@document_request(
-    lsp.TEXT_DOCUMENT_SIGNATURE_HELP,
-    signatureHelpProvider={"triggerCharacters": [" ", ",", "("], "retriggerCharacters": [":", "<", "["]},
-)
+@document_request(lsp.TEXT_DOCUMENT_SIGNATURE_HELP)
 def answer_signature_help(document: Document, params: lsp.SignatureHelpParams) -> Json | None:
     found = signature_help(document.analysis, document.position(params.position))
     if found is None:
