@@ -5,7 +5,7 @@ import re
 from pathlib import Path
 
 import spv_lsp
-from spv_lsp.syntax.tokens import grammar
+from spv_lsp.syntax.tables import grammar
 
 # `(...)*+`, `(...)++`, `(...)?+` and `(...){m,n}+`
 _possessive_group = re.compile(r"(?<!\\)\)(?:[*+?]|\{[\d,]+\})\+").search

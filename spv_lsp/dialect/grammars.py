@@ -2,8 +2,9 @@
 
 from pathlib import Path
 
+_PACKAGE = Path(__file__).resolve().parents[1]
+FOLDER = _PACKAGE / "grammar" if (_PACKAGE / "grammar").is_dir() else _PACKAGE.parent / "grammar"
+
 
 def grammar_text(name: str) -> str:
-    package = Path(__file__).resolve().parents[1]
-    folder = package / "grammar" if (package / "grammar").is_dir() else package.parent / "grammar"
-    return (folder / name).read_text(encoding="utf-8")
+    return (FOLDER / name).read_text(encoding="utf-8")

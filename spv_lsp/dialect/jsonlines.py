@@ -60,10 +60,8 @@ class Table(Mapping[str, T], Generic[T]):
         self._built: dict[str, T] = {}
 
     def __getitem__(self, name: str) -> T:
-        if name not in self._built:
-            # Specs compare by identity, so two threads must end up with the same one.
-            return self._built.setdefault(name, self._build(*rows(self._texts[name])))
-        return self._built[name]
+        # Specs compare by identity, so two threads must end up with the same one.
+        return self._built.get(name) or self._built.setdefault(name, self._build(*rows(self._texts[name])))
 
     def __contains__(self, name: object) -> bool:
         return name in self._texts

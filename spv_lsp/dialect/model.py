@@ -140,6 +140,11 @@ class OpSpec:
         """Of the operands and results, by name."""
         return {value.name: value.arity for value in reversed(self.operands + self.results)}
 
+    @cached_property
+    def attribute_names(self) -> Mapping[str, str]:
+        """By how a dictionary spells each."""
+        return {attribute.spelling or name: name for name, attribute in self.attributes.items()}
+
 
 @dataclass(frozen=True)
 class ParameterSpec:
@@ -179,7 +184,7 @@ def per_dialect(compute: Callable[Concatenate[Dialect, P], T]) -> Callable[Conca
     """Like `functools.cache`, but the answers go when the dialect does. For arguments that have few values."""
 
     def cached(dialect: Dialect, /, *args: P.args, **kwargs: P.kwargs) -> T:
-        key = (compute, *args, *kwargs.items())
+        key = (compute, args, *kwargs.items()) if kwargs else (compute, args)
         try:
             found: T = dialect.memo[key]
         except KeyError:

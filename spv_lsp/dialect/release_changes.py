@@ -24,7 +24,7 @@ class ReleaseRange(NamedTuple):
         return self.first <= release <= self.last
 
     def has(self, dialect: Dialect) -> bool:
-        return self.includes(dialect.release)
+        return self.first <= dialect.release <= self.last
 
 
 # The dialect's syntax.

@@ -28,7 +28,7 @@ class ParseCache:
         self.dialect, self.bound_for_spirv = dialect, bound_for_spirv
         self._plain: dict[str, ParsedOp] = {}
         self._with_aliases: dict[tuple[object, ...], ParsedOp] = {}
-        self._originals: dict[tuple[object, ...], ParsedOp] = {}
+        self._alike: dict[tuple[object, ...], dict[tuple[int, ...], ParsedOp]] = {}  # by the lengths of their names
         self._types: KnownTypes = {}
         self.texts = KnownTexts(self._of_text)
         self._nothing = ParsedOp(dialect, "", Role.OTHER, complete=True)
@@ -58,7 +58,7 @@ class ParseCache:
         if self._read_count > _SPARE_TEMPLATES or self._read_size > _SPARE_CHARACTERS:
             self._plain.clear()
             self._with_aliases.clear()
-            self._originals.clear()
+            self._alike.clear()
             self._types.clear()
             self._read_count = self._read_size = 0
 
@@ -86,18 +86,24 @@ class ParseCache:
         self._read_count += 1
         self._read_size += len(template)
         try:
-            common = template_copies.copy_key(template)
-            key = (common, *aliases.items())
-            if key in self._originals:
-                return template_copies.template_copy(self._originals[key], template)
-            parsed = parse_template(template, self.dialect, aliases, self.bound_for_spirv, self._types)
-            if common and template_copies.can_be_copied(parsed):
-                self._originals[key] = parsed
-            return parsed
+            return self._copy_or_parse(template, aliases)
         except Exception as error:
             _log.exception("could not read %.200r", template)
             failure = ParseError("internal-error", apology("the parser", error), Span(0, 1))
             return ParsedOp(self.dialect, template, errors=[failure])
+
+    def _copy_or_parse(self, template: str, aliases: dict[str, Type | Attribute]) -> ParsedOp:
+        common = template_copies.nameless(template)
+        alike = self._alike.setdefault((common, *aliases.items()), {}) if common else {}
+        lengths = template_copies.name_lengths(template) if common else ()
+        if lengths in alike and template_copies.can_be_copied(alike[lengths]):
+            return template_copies.template_copy(alike[lengths], template)
+        parsed = parse_template(template, self.dialect, aliases, self.bound_for_spirv, self._types)
+        first = next(iter(alike.values()), None)
+        if first and parsed.is_verifiable and first.is_verifiable and template_copies.can_be_copied(first):
+            parsed.alike = first
+        alike.setdefault(lengths, parsed)
+        return parsed
 
 
 def visible_aliases(statement: Statement, names: tuple[str, ...]) -> dict[str, Type | Attribute]:

@@ -1,4 +1,7 @@
-"""Attribute values, each with the place where it is written."""
+"""Attribute values, each with the place where it is written.
+
+Nothing changes one. The classes are not frozen only because such objects are slow to make.
+"""
 
 from __future__ import annotations
 
@@ -25,7 +28,7 @@ class Keyword(NamedTuple):
         return self.enum.cases.get(self.name)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class Attribute:
     """An attribute that no check looks into, and the base of all others.
 
@@ -48,14 +51,14 @@ class UnitAttr(Attribute):
     """A key without a value, or `unit`."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class TypedAttr(Attribute):
     """A value with a type: one of the classes below, or a sparse or resource literal."""
 
     type: Type
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class IntegerAttr(TypedAttr):
     """An integer or a bool. `value` is None where the template masks it: `Statement.integer` reads it then."""
 
@@ -66,28 +69,28 @@ class FloatAttr(TypedAttr):
     """`1.0 : f32`. No check needs its value."""
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class DenseAttr(TypedAttr):
     """`dense<[1, 2]> : vector<2xi32>`."""
 
     is_splat: bool
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class StringAttr(Attribute):
     """A string, without its quotes."""
 
     value: str
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class TypeAttr(Attribute):
     """A type that stands as an attribute."""
 
     type: Type
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class SymbolAttr(Attribute):
     """`@name`, or `@outer::@inner`."""
 
@@ -95,35 +98,35 @@ class SymbolAttr(Attribute):
     nested: tuple[str, ...] = ()
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class ArrayAttr(Attribute):
     """`[1, @name]`."""
 
     elements: tuple[Attribute, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class DenseArrayAttr(Attribute):
     """`array<i32: 1, 2>`, or a list of integers inside a record."""
 
     values: tuple[int, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class LayoutAttr(Attribute):
     """`strided<[4, 1], offset: ?>`, or an affine map."""
 
     layout: Strided
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class AddressSpaceAttr(Attribute):
     """`#gpu.address_space<name>`."""
 
     name: str
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class DictionaryAttr(Attribute):
     """`{key = value}`, with the place of each key."""
 
@@ -131,7 +134,7 @@ class DictionaryAttr(Attribute):
     keys: Mapping[str, Span]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class EnumAttr(Attribute):
     """A keyword of an enum, in any of its spellings."""
 
@@ -140,10 +143,10 @@ class EnumAttr(Attribute):
 
     @property
     def names(self) -> tuple[str, ...]:
-        return tuple(keyword.name for keyword in self.keywords)
+        return tuple([keyword.name for keyword in self.keywords])
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class RecordAttr(Attribute):
     """`#spirv.mnemonic<key = value, ...>`, with the keys that are written."""
 
@@ -151,7 +154,7 @@ class RecordAttr(Attribute):
     entries: Mapping[str, Attribute]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class TripleAttr(Attribute):
     """`#spirv.vce<...>`. The spans of the two lists include their brackets."""
 
@@ -162,7 +165,7 @@ class TripleAttr(Attribute):
     extension_list: Span
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class TargetEnvAttr(Attribute):
     """`#spirv.target_env<...>`."""
 
@@ -174,14 +177,14 @@ class TargetEnvAttr(Attribute):
     device_id: int | None = None
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class WrapperAttr(Attribute):
     """Another dialect's attribute that has targets somewhere inside it."""
 
     targets: tuple[TargetEnvAttr, ...]
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(eq=False, repr=False)
 class InterfaceVarAttr(Attribute):
     """`#spirv.interface_var_abi<(0, 1), StorageBuffer>`."""
 

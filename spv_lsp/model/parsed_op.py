@@ -103,7 +103,8 @@ class ParsedOp:
     complete: bool = False  # the syntax was followed to its end
     is_verifiable: bool = False  # complete, with no fault and no unknown type or attribute: fit to be verified
 
-    original: ParsedOp | None = None  # the copy that this one was copied from
+    original: ParsedOp | None = None  # the one that this was copied from
+    alike: ParsedOp | None = None  # an earlier one that differs only in its names, and in their lengths
     plan: Any = None  # belongs to the checks
     memo: dict[object, Any] = field(default_factory=dict)  # for what higher layers derive from the parsed op alone
 

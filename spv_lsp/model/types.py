@@ -1,4 +1,4 @@
-"""Types. They are interned, print as MLIR prints them, and are compared with `same`."""
+"""Types. They are interned, so nothing may change one. They print as MLIR prints them, and are compared with `same`."""
 
 from __future__ import annotations
 
@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from math import prod
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar
 from weakref import WeakValueDictionary
 
 Shape = tuple[int | None, ...]  # None is a dynamic dimension
@@ -16,24 +16,13 @@ _LARGEST_KEPT = 200  # likewise, of those whose parts are listed once for all
 _interned: WeakValueDictionary[tuple[object, ...], Any] = WeakValueDictionary()
 
 
-class _Interning(type):
-    def __call__(cls, *args: Any, **kwargs: Any) -> Any:
-        made = super().__call__(*args, **kwargs)
-        key = (cls, *vars(made).values())
-        if (known := _interned.get(key)) is not None:
-            return known
-        parts = made.find_parts()
-        object.__setattr__(made, "parts", parts)
-        object.__setattr__(made, "expanded_size", 1 + sum([part.expanded_size for part in parts]))
-        return _interned.setdefault(key, made)
-
-
-class Type(metaclass=_Interning):
-    __slots__ = ("expanded_size", "parts")  # apart from the fields, which are what `vars` gives
+class Type:
+    __slots__ = ("expanded_size", "kinds", "parts")  # apart from the fields, which are what `vars` gives
 
     kind = ""  # what a TypePattern calls it
     expanded_size: int  # how many types its text holds. With `!b = !spirv.struct<(!a, !a)>`, each alias doubles it.
     parts: tuple[Type, ...]  # the types directly inside this one
+    kinds: frozenset[str]  # its own and those of all types inside it. An integer adds its spelling, such as "i1".
 
     def find_parts(self) -> tuple[Type, ...]:
         element = vars(self).get("element")
@@ -43,7 +32,34 @@ class Type(metaclass=_Interning):
         return str(self)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+_T = TypeVar("_T", bound=Type)
+
+
+def _interning(cls: type[_T]) -> type[_T]:
+    """Calling the class with equal fields gives the same object. A metaclass would slow down each `isinstance`."""
+    fill = cls.__init__
+
+    def find(cls: type[Type], *args: Any, **kwargs: Any) -> Any:
+        made = object.__new__(cls)
+        fill(made, *args, **kwargs)
+        key = (cls, *vars(made).values())
+        return _interned.get(key) or _interned.setdefault(key, _surveyed(made))
+
+    cls.__new__, cls.__init__ = staticmethod(find), object.__init__  # type: ignore[assignment, method-assign]
+    return cls
+
+
+def _surveyed(made: Type) -> Type:
+    parts, size, kinds = made.find_parts(), 1, {made.kind, str(made)} if made.kind == "int" else {made.kind}
+    for part in parts:
+        size += part.expanded_size
+        kinds |= part.kinds
+    made.parts, made.expanded_size, made.kinds = parts, size, frozenset(kinds)
+    return made
+
+
+@_interning
+@dataclass(eq=False, repr=False)
 class UnknownType(Type):
     """A type that is misspelt, or that another dialect's syntax hides. It is the same as every type."""
 
@@ -51,7 +67,8 @@ class UnknownType(Type):
         return "?"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class OpaqueType(Type):
     """`index`, `none`, `tuple<f32>`, or a type of another dialect."""
 
@@ -66,14 +83,16 @@ class OpaqueType(Type):
         return self.name + self.body
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@_interning
+@dataclass(eq=False, repr=False, kw_only=True)
 class ComplexType(OpaqueType):
     """`complex<f32>`. To SPIR-V's own ops it is as opaque as any foreign type."""
 
     component: Type
 
 
-@dataclass(frozen=True, eq=False, repr=False, kw_only=True)
+@_interning
+@dataclass(eq=False, repr=False, kw_only=True)
 class MmaMatrixType(OpaqueType):
     """`!gpu.mma_matrix<16x8xf16, "AOp">`."""
 
@@ -82,7 +101,8 @@ class MmaMatrixType(OpaqueType):
     operand: str  # "AOp", "BOp" or "COp"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class IntegerType(Type):
     """`i32`, `si8` or `ui16`. A bool is `i1`."""
 
@@ -94,7 +114,8 @@ class IntegerType(Type):
         return f"{self.sign}{self.width}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class FloatType(Type):
     """`f32`, `bf16` or `f8E5M2`."""
 
@@ -109,7 +130,8 @@ class FloatType(Type):
         return self.name
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class VectorType(Type):
     """`vector<2x[4]xf32>`."""
 
@@ -138,7 +160,8 @@ UNKNOWN_LAYOUT = Strided(None, None)  # an affine map, or any other layout that 
 UNKNOWN_SPACE = "?"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class ShapedType(Type):
     """A builtin tensor or memref."""
 
@@ -159,7 +182,8 @@ class ShapedType(Type):
         return f"{self.name}<{_sizes(self.shape)}{self.element}{self.rest}>"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class FunctionType(Type):
     """`(i32, f32) -> i32`."""
 
@@ -175,7 +199,8 @@ class FunctionType(Type):
         return f"({printed_list(self.inputs)}) -> {results if len(self.results) == 1 else f'({results})'}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class SpirvType(Type):
     """The base of the types that start with `!spirv.`."""
 
@@ -188,7 +213,8 @@ class SpirvType(Type):
         return f"!{self.prefix}.{self.kind}<{self.body()}>"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class PointerType(SpirvType):
     """`!spirv.ptr<f32, Function>`."""
 
@@ -200,7 +226,8 @@ class PointerType(SpirvType):
         return f"{self.element}, {self.storage_class}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class ArrayType(SpirvType):
     """`!spirv.array<4 x f32, stride=4>`."""
 
@@ -213,7 +240,8 @@ class ArrayType(SpirvType):
         return f"{self.length} x {self.element}{f', stride={self.stride}' if self.stride else ''}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class RuntimeArrayType(SpirvType):
     """`!spirv.rtarray<f32, stride=4>`."""
 
@@ -243,7 +271,8 @@ class Member(NamedTuple):
         return f"{self.type} [{', '.join(notes)}]" if notes else str(self.type)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class StructType(SpirvType):
     """`!spirv.struct<name, (f32 [0], i32 [4])>`."""
 
@@ -261,7 +290,8 @@ class StructType(SpirvType):
         return ", ".join(filter(None, [self.name, members, *map(str, self.decorations)]))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class MatrixType(SpirvType):
     """`!spirv.matrix<3 x vector<4xf32>>`."""
 
@@ -273,7 +303,8 @@ class MatrixType(SpirvType):
         return f"{self.columns} x {self.element}"
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class ImageType(SpirvType):
     """`!spirv.image<f32, Dim2D, NoDepth, NonArrayed, SingleSampled, NoSampler, Rgba8>`."""
 
@@ -290,7 +321,8 @@ class ImageType(SpirvType):
         return ", ".join(map(str, list(vars(self).values())[1:]))
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class SampledImageType(SpirvType):
     """`!spirv.sampled_image<!spirv.image<...>>`."""
 
@@ -301,7 +333,8 @@ class SampledImageType(SpirvType):
         return str(self.element)
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class CooperativeMatrixType(SpirvType):
     """Khronos's cooperative matrix, or one of the vendor matrices that older releases have."""
 
@@ -319,7 +352,8 @@ class CooperativeMatrixType(SpirvType):
         )
 
 
-@dataclass(frozen=True, eq=False, repr=False)
+@_interning
+@dataclass(eq=False, repr=False)
 class TensorArmType(SpirvType):
     """`!spirv.arm.tensor<2x?xi8>`."""
 

@@ -17,6 +17,7 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
 
+from spv_lsp.syntax.templates import MASK
 from spv_lsp.syntax.tokens import TokenTree, moved, parse
 
 _DEEPEST_BLANK = 12
@@ -30,14 +31,15 @@ for _ in range(_DEEPEST_BLANK):
     _angles = rf"<(?>(?:[\w ,=:.?*()\[\]]++|(?:{_DIALECT_NAME})?{_angles})*)>"
 _ALONE = r"(?<![\w$.#!@^%+\ue000-])"  # not the rest of a longer token
 _NO_CROSS = r"(?! ?x)"  # after a digit, an x is a token of its own
+_NUMBER = r"(?!0x)-?[0-9\ue000]++(?>(?:\.[0-9\ue000]*+(?>(?:[eE][-+]?[0-9\ue000]++)?))?)"
 _split_at_blanks = re.compile(
-    rf"({_ALONE}(?:dense<[^<>%{{}}:\ue003]*+>|[A-Za-wyz_][\w$.]*+{_NO_CROSS}|(?!0x)[0-9]++(?![.\ue000]))"
+    rf"({_ALONE}(?:dense<[^<>%{{}}:\ue003]*+>|[A-Za-wyz_][\w$.]*+{_NO_CROSS}|{_NUMBER})"
     rf'|@?"[^"\\\n]*+"|(?:@[A-Za-z_][\w$.]*+|\^[\w$.-]++){_NO_CROSS}|(?:{_DIALECT_NAME})?{_angles})',
     re.ASCII,
 ).split
 
 # What stands for a blank in a frame, by its first character; the second table is for those that end in `>`.
-_STAND_INS = defaultdict(lambda: "w", {'"': '""', "@": "@w", "^": "^w"} | dict.fromkeys("0123456789", "1"))
+_STAND_INS = defaultdict(lambda: "w", {'"': '""', "@": "@w", "^": "^w"} | dict.fromkeys("-0123456789" + MASK, "1"))
 _BRACKETED_STAND_INS = {"<": "<>", "!": "!w.w<>", "#": "#w.w<>", "d": "dense<>"}
 _inner_pair = re.compile(r"<>|\(\)|\[\]").subn
 _NOT_BRACKETS = bytes(code for code in range(128) if chr(code) not in "<>()[]")
@@ -72,11 +74,13 @@ def items_of(template: str, offset: int = 0) -> Sequence[TokenTree]:
         parts = _split_at_blanks(template)
         frame = parts.copy()
         frame[1::2] = [_STAND_INS[one[0]] if one[-1] != ">" else _bracketed_stand_in(one) for one in parts[1::2]]
-        if sum(map(len, frame)) <= _LONGEST_FRAME and (tokens := _tokens_of(tuple(frame))):
+        is_short = len(template) <= _LONGEST_FRAME // 2 or sum(map(len, frame)) <= _LONGEST_FRAME
+        if is_short and (tokens := _tokens_of(tuple(frame))):
             return _filled(tokens, parts, list(accumulate(map(len, parts), initial=offset)))
     return moved(parse(template), offset)
 
 
+@lru_cache(maxsize=256)
 def _bracketed_stand_in(blank: str) -> str:
     """Nothing, which no frame takes, if the `>` at its end does not close it, as in `<(f32>`."""
     return (

@@ -37,6 +37,7 @@ class KnownTexts(dict[str, Known]):
 
     def __init__(self, read: Callable[[str], Known]) -> None:
         self._read = read
+        self._is_dump = False  # patterns pay only where thousands of texts differ
         self._patterns: dict[bytes, list[_Pattern]] = {}
         self._sightings: dict[bytes, int] = {}
 
@@ -44,7 +45,11 @@ class KnownTexts(dict[str, Known]):
         if len(text) > _LONGEST_TEXT:
             return self._read(text)
         if len(self) > _MOST_TEXTS:
+            self._is_dump = True
             self.clear()
+        if not self._is_dump:
+            known = self[text] = self._read(text)
+            return known
         digitless = text.encode("utf-8", "surrogatepass").translate(ONE_FOR_EACH_DIGIT)
         for fixed_of, fixed, names_of, parsed in self._patterns.get(digitless, ()):
             if fixed_of(text) == fixed:

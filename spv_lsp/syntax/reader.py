@@ -117,14 +117,18 @@ class Reader:
         index = self.index + ahead
         return self.items[index] if index < len(self.items) else self._end()
 
+    def at(self, kind: str) -> bool:
+        """Whether the next item is of a kind."""
+        return self.index < len(self.items) and self.items[self.index].kind == kind
+
     @property
     def done(self) -> bool:
         return self.index >= len(self.items)
 
     def next(self) -> TokenTree:
-        item = self.peek()
+        index = self.index
         self.index += 1
-        return item
+        return self.items[index] if index < len(self.items) else self._end()
 
     def since(self, first: TokenTree) -> Span:
         """From an item to the last one taken."""
@@ -141,7 +145,7 @@ class Reader:
         self, kind: ExpectationKind, subject: object = None, listed: Collection[str] = (), wrap: str = ""
     ) -> None:
         """Say what could come next, in case the cursor is there."""
-        if self.reading.cursor >= 0 and self.peek().kind == "CURSOR":
+        if self.reading.cursor >= 0 and self.at("CURSOR"):
             self.reading.expectations.append(Expectation(kind, subject, listed, wrap))
 
     def missed(self, what: str) -> None:
@@ -152,13 +156,15 @@ class Reader:
 
     def accept(self, text: str) -> bool:
         """Take a punctuation mark or a word, if it is next."""
-        item = self.peek()
-        if item.text == text and item.kind in ("PUNCTUATION", "WORD", "CROSS"):
-            if item.kind == "WORD":
-                self.mark("literal", item.span, text)
-            self.index += 1
-            return True
-        self.offer("literal", text)
+        if self.index < len(self.items):
+            item = self.items[self.index]
+            if item.text == text and item.kind in ("PUNCTUATION", "WORD", "CROSS"):
+                if item.kind == "WORD":
+                    self.parsed.mark_notes.append(("literal", item.start, item.end, text))
+                self.index += 1
+                return True
+            if item.kind == "CURSOR":
+                self.offer("literal", text)
         self.missed(f"'{text}'")
         return False
 
@@ -170,10 +176,11 @@ class Reader:
             self.fail()
 
     def take(self, kind: str, what: str) -> TokenTree:
-        item = self.peek()
+        item = self.items[self.index] if self.index < len(self.items) else self._end()
         if item.kind != kind:
             self.fail(what, meant=_SIGILS[kind] + item.text if kind in _SIGILS and item.kind == "WORD" else None)
-        return self.next()
+        self.index += 1
+        return item
 
     def fail(self, what: str | None = None, code: str = SYNTAX_ERROR, meant: str | None = None) -> NoReturn:
         """Stop, and say what was expected here."""
@@ -217,7 +224,7 @@ class Reader:
         return self.inside(self.take(bracket, f"'{bracket}'"))
 
     def enter_optional(self, bracket: str) -> Reader | None:
-        if self.peek().kind == bracket:
+        if self.at(bracket):
             return self.enter(bracket)
         self.missed(f"'{bracket}'")
         return None
@@ -226,13 +233,13 @@ class Reader:
         return Reader(self.reading, group.children or (), group)
 
     def finish(self) -> None:
-        if not self.done or (self._group and not self._group.closed):
+        if self.index < len(self.items) or (self._group and not self._group.closed):
             self.fail(f"'{self._closer}'" if self._group else "the end of the statement")
 
     def separated(self) -> Iterator[int]:
         """Count the elements of a comma-separated list that fills this group, while the caller reads them."""
         count = 0
-        while self.accept(",") if count else not self.done:
+        while self.accept(",") if count else self.index < len(self.items):
             yield count
             count += 1
         self.finish()
@@ -259,17 +266,17 @@ class Reader:
             return None
 
     def use(self) -> Use:
-        self.offer("value")
+        if self.reading.cursor >= 0:
+            self.offer("value")
         item = self.take("VALUE", "a value (%name)")
-        use = Use(
-            self.reading.name_offsets[item.start], new_span((item.start, item.start + 1)), int(item.text[2:12] or 0)
-        )
+        number = 0 if item.text == "%" else int(item.text[2:12])
+        use = Use(self.reading.name_offsets[item.start], new_span((item.start, item.start + 1)), number)
         self.parsed.uses.append(use)
         return use
 
     def uses(self) -> list[Use]:
         """A comma-separated list of operands, which may be empty."""
-        if self.peek().kind != "VALUE":
+        if not self.at("VALUE"):
             self.offer("value")
             self.missed("a value (%name)")
             return []
@@ -329,7 +336,7 @@ class Reader:
             keyword = self.judge(enum, item.text[1:-1], new_span((item.start + 1, item.end - 1)))
             return EnumAttr(item.span, enum, (keyword,))
         self.offer("keyword", enum, wrap='""')
-        if self.peek().kind == "STRING" and CURSOR in self.peek().text:
+        if self.at("STRING") and CURSOR in self.peek().text:
             listed = re.findall(r"\w+", self.peek().text) if enum.is_bits else []
             self.reading.expectations.append(Expectation("keyword", enum, listed))
             self.fail("a keyword")
@@ -352,7 +359,7 @@ class Reader:
     def judge(self, enum: EnumSpec, name: str, span: Span) -> Keyword:
         """Record a keyword, and report it if the enum has no such one."""
         keyword = Keyword(enum, name, span)
-        self.mark("keyword", span, keyword)
+        self.parsed.mark_notes.append(("keyword", span[0], span[1], keyword))
         if name not in enum.cases:
             meant = closest(name, enum.cases)
             few = not meant and len(enum.cases) <= _MOST_KEYWORDS_TO_LIST

@@ -64,6 +64,8 @@ def read_with_expectations(
         return ParsedOp(dialect, template, errors=[ParseError("limit-exceeded", message, deep.span)]), []
     known = {} if known_types is None else known_types
     reading = _read(template, items, dialect, aliases, bound_for_spirv, known, lenient=False)
+    if reading.parsed.is_verifiable and not reading.parsed.errors:
+        return reading.parsed, reading.expectations
     if (reading.parsed.has("lenient") and not reading.parsed.complete) or _hides_another_op(reading.parsed, items):
         reading = _read(template, items, dialect, aliases, bound_for_spirv, known, lenient=True)
     for neighbour in dialect.readings if reading.parsed.errors else ():  # a release with no data of its own
@@ -161,7 +163,7 @@ def _read_label(reader: Reader) -> None:
     parsed, item = reader.parsed, reader.next()
     parsed.role, parsed.name, parsed.span = Role.LABEL, item.text, item.span
     parsed.key = item.text
-    if reader.peek().kind == "(":
+    if reader.at("("):
         read_arguments(reader, None, named=True)
     reader.expect(":")
     reader.finish()
@@ -183,10 +185,10 @@ def _read_alias(reader: Reader) -> None:
 
 def _read_op(reader: Reader, lenient: bool) -> None:
     parsed = reader.parsed
-    if reader.peek().kind == "VALUE":
+    if reader.at("VALUE"):
         _read_result_names(reader)
     reader.offer("op")
-    item = reader.string() if reader.peek().kind == "STRING" else reader.take("WORD", "an op")
+    item = reader.string() if reader.at("STRING") else reader.take("WORD", "an op")
     identify(parsed, item)
     if parsed.regions and not parsed.is_generic and (meant := misspelt_region_op(parsed.name, parsed.dialect)):
         parsed.spec, parsed.key = meant, meant.key
@@ -213,9 +215,10 @@ def _read_op(reader: Reader, lenient: bool) -> None:
         if parsed.is_spirv:
             reader.reading.saw_unknown = True
             del parsed.errors[earlier:]
-    skip_location(reader)
-    if parsed.spec:
-        _check_end(reader)
+    if not reader.done:
+        skip_location(reader)
+        if parsed.spec:
+            _check_end(reader)
     if not parsed.spec or parsed.has("lenient"):
         keep_spirv_errors(
             reader, rest, earlier + (len(parsed.errors) > earlier and parsed.errors[earlier].span == parsed.span)
@@ -262,8 +265,7 @@ def _read_result_names(reader: Reader) -> None:
 
 def _check_end(reader: Reader) -> None:
     """Text that follows on the op's own line is its fault. On a later line it is a new statement's."""
-    item = reader.peek()
-    if item.text == "loc" or reader.done:
+    if reader.done or (item := reader.peek()).text == "loc":
         return
     if "\n" in reader.text(Span(reader.items[reader.index - 1].end, item.start)):
         reader.offer("op")

@@ -14,6 +14,7 @@ from spv_lsp.model.parsed_op import ParsedOp, Role, Successor
 from spv_lsp.syntax.values.literals import is_splat
 
 _NAME = re.compile(r"@[A-Za-z_][A-Za-z0-9_$.]*|\^[A-Za-z0-9_$.-]+")
+_split_at_names = re.compile(f"({_NAME.pattern})").split
 # Numbers that fit their element type whatever their digits are.
 _VECTOR = re.compile(
     r"dense<\[?(?>(?:-?[0-9]{1,9}(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?(?:, )?)+)\]?> : (?=vector<\d+x[if]32>)"
@@ -23,18 +24,34 @@ _SYMBOL_MARKS = ("symbol", "symbol-definition")
 _fields = attrgetter(*(field.name for field in fields(ParsedOp)))  # copies several times faster than `copy.copy`
 
 
-def copy_key(template: str) -> str | None:
-    """What copies have in common. None for a template that can have none."""
-    names = _NAME.findall(template)
-    if len(set(names)) < len(names):  # a check may mind that two are equal
-        return None
-    common = _NAME.sub(lambda name: name[0][0].ljust(len(name[0]), "x"), template) if names else template
-    common = _VECTOR.sub(lambda vector: vector[0].translate(_ONES), common)
+def nameless(template: str) -> str | None:
+    """What templates have in common that share a plan. None for one that can share nothing."""
+    common = template
+    if "@" in template or "^" in template:
+        parts = _split_at_names(template)
+        names = parts[1::2]
+        if len(names) > 1 and len(set(names)) < len(names):  # a check may mind that two are equal
+            return None
+        parts[1::2] = [name[0] for name in names]
+        common = "".join(parts)
+    if "dense<" in template:
+        common = _VECTOR.sub(lambda vector: vector[0].translate(_ONES), common)
     return common if common is not template else None
+
+
+def name_lengths(template: str) -> tuple[int, ...]:
+    """Of templates that are equal without their names, those with equal lengths are copies."""
+    return tuple(map(len, _NAME.findall(template)))
 
 
 def can_be_copied(parsed: ParsedOp) -> bool:
     """Whether each name in the template is one that `template_copy` knows where to find."""
+    if can_be_copied not in parsed.memo:
+        parsed.memo[can_be_copied] = _has_plain_names(parsed)
+    return bool(parsed.memo[can_be_copied])
+
+
+def _has_plain_names(parsed: ParsedOp) -> bool:
     if not parsed.complete or parsed.wrapped or any(fault.code != "undefined-alias" for fault in parsed.errors):
         return False
     notes = parsed.mark_notes

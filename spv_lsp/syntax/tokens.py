@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 from functools import cache
-from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from spv_lsp.syntax.tables import load_parser
 from spv_lsp.text.span import Span, new_span
 
 if TYPE_CHECKING:
@@ -57,7 +57,7 @@ class TokenTree:
     @property
     def head(self) -> Span:
         """The name or the opening bracket alone."""
-        return Span(self.start, self.start + len(self.text))
+        return new_span((self.start, self.start + len(self.text)))
 
 
 class TooDeep(Exception):
@@ -88,18 +88,9 @@ def moved(items: Sequence[TokenTree], offset: int) -> Sequence[TokenTree]:
     return items
 
 
-def grammar() -> str:
-    """The grammar lies inside an installed package, and beside it in a checkout."""
-    package = Path(__file__).resolve().parents[1]
-    folder = package / "grammar" if (package / "grammar").is_dir() else package.parent / "grammar"
-    return (folder / "statement.lark").read_text(encoding="utf-8")
-
-
 @cache
 def parser() -> Lark:
-    from lark import Lark  # only when there is something to parse: it is slow to import
-
-    return Lark(grammar(), start="statement", parser="lalr", lexer="basic", postlex=_Balancer(), transformer=_Builder())
+    return load_parser(postlex=_Balancer(), transformer=_Builder())
 
 
 class _Balancer:

@@ -166,9 +166,11 @@ def _wrapped(parsed: ParsedOp) -> tuple[Target, ...]:
     return wrapped
 
 
-def apis_named_by(parsed: ParsedOp) -> set[str]:
-    """By any target on an op."""
-    return {target.api for target in _declared(parsed) or _wrapped(parsed) if target.api}
+def apis_named_by(target_scope: Statement) -> set[str]:
+    """By any target on an op. A module that requires Kernel is held to some of OpenCL's rules, so it names that."""
+    parsed, requires = target_scope.parsed, requires_of(target_scope)
+    named: set[str] = {target.api for target in _declared(parsed) or _wrapped(parsed) if target.api}
+    return named | {"OpenCL"} if requires and "Kernel" in (requires.capabilities or ()) else named
 
 
 def stated_limits(target_scope: Statement) -> object:

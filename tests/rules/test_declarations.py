@@ -141,5 +141,5 @@ def test_copies_of_templates_change_no_diagnostic(monkeypatch):
 
     texts = [(f"{renamed(case.good or '')}\n// -----\n{case.bad}", case.release) for case in CASES[::3]]
     copied = [analyse(text, release=release).diagnostics() for text, release in texts]
-    monkeypatch.setattr(template_copies, "copy_key", lambda template: None)
+    monkeypatch.setattr(template_copies, "nameless", lambda template: None)
     assert [analyse(text, release=release).diagnostics() for text, release in texts] == copied

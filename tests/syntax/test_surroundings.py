@@ -11,7 +11,7 @@ from spv_lsp.dialect.formats.parsed import parse_format
 from spv_lsp.dialect.releases import NEWEST, load
 from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.ops.matching import DIRECTIVES
-from spv_lsp.syntax.tokens import grammar
+from spv_lsp.syntax.tables import grammar
 
 
 def test_the_grammar_has_no_conflicts():

@@ -30,7 +30,7 @@ def facts(parsed):
 )
 def test_twins(first, second):
     original = parse_template(first, load(NEWEST), {})
-    assert template_copies.copy_key(first) == template_copies.copy_key(second) is not None
+    assert template_copies.nameless(first) == template_copies.nameless(second) is not None
     assert template_copies.can_be_copied(original)
     assert facts(template_copies.template_copy(original, second)) == facts(parse_template(second, load(NEWEST), {}))
 
@@ -41,7 +41,7 @@ def test_a_name_in_an_odd_place_is_parsed(template):
 
 
 def test_digits_that_decide_validity_are_kept():
-    assert template_copies.copy_key("% = spirv.Constant dense<[1, 300]> : vector<2xi8>") is None
+    assert template_copies.nameless("% = spirv.Constant dense<[1, 300]> : vector<2xi8>") is None
 
 
 def test_minus_zero_does_not_share_the_shape_of_other_negative_integers():

@@ -37,6 +37,9 @@ class Rule:
     # Narrows the ops down, once for each template, so that other statements cost nothing.
     when: Callable[[ParsedOp], object] | None = None
     only_in: Condition | None = None  # where its problems count; see `queries/conditions.py`
+    # The client API under which alone its problems can count, if they carry their own conditions. The rule then waits
+    # until the text or a setting names that API, as it does if `only_in` says so.
+    api: str | None = None
     # Ops that differ only in the names of symbols and blocks share what op rules and `when` found for the first of
     # them, if that was nothing. Say so here if a name can decide whether there is a problem.
     reads_names: bool = False
@@ -64,6 +67,7 @@ class _Declaration(TypedDict):
     emits: Sequence[Code]
     when: NotRequired[Callable[[ParsedOp], object]]
     only_in: NotRequired[Condition]
+    api: NotRequired[str]
     reads_names: NotRequired[bool]
     reads_constants: NotRequired[bool]
     unverifiable_too: NotRequired[bool]

@@ -76,7 +76,7 @@ class Checker:
     def _learn_apis(self, changes: Changes) -> None:
         """If a target names a client API for the first time, the statements that its rules are for become stale."""
         ops = [op for op in (changes.stale if changes.is_first else changes.touched) if type(op) is Boundary]
-        named = [apis_named_by(op.parsed) for op in ops if op.live and op.inside and op.inside[0].target_scope is op]
+        named = [apis_named_by(op) for op in ops if op.live and op.inside and op.inside[0].target_scope is op]
         if new := frozenset().union(*named) - self._apis:
             self._apis |= new
             pages = () if changes.is_first else next(op for op in ops if op.live).page.book

@@ -86,8 +86,8 @@ def _choose(op: ParsedOp, key: str | None, apis: frozenset[str]) -> Candidates:
             must_ask = False
         except AttributeError:
             must_ask = True
-        if rule.only_in and rule.only_in.api and rule.only_in.api not in apis:
-            skipped.add(rule.only_in.api)
+        if (api := rule.api or (rule.only_in and rule.only_in.api)) and api not in apis:
+            skipped.add(api)
         elif isinstance(rule, OpRule):
             op_rules.append((rule, must_ask))
         elif isinstance(rule, ContextRule):

@@ -46,7 +46,7 @@ def plan_of(parsed: ParsedOp, apis: frozenset[str] = frozenset()) -> Plan:
     plan: Plan | None = parsed.plan
     if plan is None or not plan.skipped_apis.isdisjoint(apis):
         try:
-            shared = plan_of(parsed.original, apis) if parsed.original else None
+            shared = plan_of(earlier, apis) if (earlier := parsed.original or parsed.alike) else None
             plan = shared if shared and shared.suits_copies else _make(parsed, apis)
         except Exception as error:
             plan = Plan(tuple(crashed("the choice of rules", error, parsed)))

@@ -76,7 +76,7 @@ def rounded_up(size: int, alignment: int) -> int:
 
 
 def is_decorated(subject: Member | StructType, name: str) -> bool:
-    return any(decoration.name == name for decoration in subject.decorations)
+    return bool(subject.decorations) and name in [decoration.name for decoration in subject.decorations]
 
 
 def decoration_number(member: Member, name: str) -> int | None:

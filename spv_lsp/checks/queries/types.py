@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
+from spv_lsp.model.attributes import TypeAttr, TypedAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import (
     UNKNOWN,
@@ -69,7 +70,7 @@ def contents(root: Type) -> Iterator[Type]:
     """A type and what lies inside it in memory, which leaves out what it points to."""
     if isinstance(root, PointerType) or not root.parts:
         return iter((root,))
-    return _contents(root) if PointerType in map(type, walk(root)) else walk(root)
+    return _contents(root) if "ptr" in root.kinds else walk(root)
 
 
 def _contents(root: Type) -> Iterator[Type]:
@@ -86,3 +87,23 @@ def _contents(root: Type) -> Iterator[Type]:
 def signless(of: Type) -> Type:
     """SPIR-V has one type for i32 and ui32."""
     return IntegerType(of.width) if isinstance(of, IntegerType) and of.sign == "ui" else of
+
+
+def holding(*kinds: str) -> Callable[[ParsedOp], bool]:
+    """For the `when` of a rule that looks into an op's types for one of these `Type.kinds`."""
+    wanted = frozenset(kinds)
+    return lambda op: not wanted.isdisjoint(op.memo.get(holding) or _kinds_in(op))
+
+
+def _kinds_in(op: ParsedOp) -> set[str]:
+    kinds = op.memo[holding] = {""}
+    for found in op.results or ():
+        kinds |= found.kinds
+    for use in op.uses:
+        kinds |= use.type.kinds
+    for value in op.attributes.values():
+        if isinstance(value, (TypeAttr, TypedAttr)):
+            kinds |= value.type.kinds
+    for binding in op.bindings:
+        kinds |= binding.types[0].kinds
+    return kinds

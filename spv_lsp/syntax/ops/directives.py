@@ -43,7 +43,7 @@ from spv_lsp.text.spelling import counted
 
 @directive("attr-dict")
 def _dictionary(reader: Reader, _draft: Draft) -> None:
-    if reader.peek().kind == "{":
+    if reader.at("{"):
         merge_dictionary(reader)
 
 
@@ -258,7 +258,7 @@ def _constant(reader: Reader, draft: Draft, name: str) -> None:
 
 @directive("ResultTypes", "types")
 def _result_types(reader: Reader, draft: Draft) -> None:
-    draft.all_result_types = list(read_result_types(reader)) if reader.peek().kind == "(" else read_type_list(reader)
+    draft.all_result_types = list(read_result_types(reader)) if reader.at("(") else read_type_list(reader)
 
 
 @directive("ExtractedType")

@@ -37,7 +37,7 @@ def read_arguments(reader: Reader, region: int | None, named: bool) -> tuple[tup
             binding.types = (types[-1],)
         where = inner.since(first)
         is_label = named and region is None  # a block's arguments have no attributes, and results no location
-        found = read_dictionary(inner) if inner.peek().kind == "{" and not is_label else DictionaryAttr(where, {}, {})
+        found = read_dictionary(inner) if inner.at("{") and not is_label else DictionaryAttr(where, {}, {})
         dictionaries.append(DictionaryAttr(where, found.entries, found.keys))
         if named or region is not None:
             skip_location(inner)

@@ -49,7 +49,7 @@ def merge_dictionary(reader: Reader) -> None:
     """Read a dictionary into the op's attributes."""
     parsed = reader.parsed
     specs = parsed.spec.attributes if parsed.spec else {}
-    spellings = {spec.spelling or name: name for name, spec in specs.items()}
+    spellings = parsed.spec.attribute_names if parsed.spec else {}
     items = {item.start: item for item in reader.peek().children or ()} if specs and not parsed.is_spirv else {}
     found = read_dictionary(reader, [spelling for spelling, name in spellings.items() if name not in parsed.attributes])
     for written, value in found.entries.items():
@@ -94,7 +94,7 @@ def read_generic(reader: Reader) -> None:
             if regions.peek().kind not in ("REGION", "{"):
                 regions.fail("'{'")
             parsed.regions += regions.next().kind == "{"  # the others are counted already
-    if reader.peek().kind == "{":
+    if reader.at("{"):
         merge_dictionary(reader)
     name = parsed.attributes.get("sym_name")
     if isinstance(name, StringAttr):
@@ -121,7 +121,7 @@ def read_generic(reader: Reader) -> None:
 
 def _read_properties(reader: Reader) -> None:
     parsed = reader.parsed
-    if reader.peek().kind == "{" or (parsed.spec and parsed.is_spirv and reader.peek().kind != "ATTRIBUTE"):
+    if reader.at("{") or (parsed.spec and parsed.is_spirv and not reader.at("ATTRIBUTE")):
         merge_dictionary(reader)
     scan(reader)
     reader.finish()

@@ -54,7 +54,8 @@ def assemble(parsed: ParsedOp, draft: Draft) -> None:
         draft.types.update({value.name: parsed.types_of(value.name) for value in spec.results})
         if "results" in parsed.type_spans:
             parsed.type_spans.update({value.name: parsed.type_spans["results"] for value in spec.results})
-    _infer(spec, parsed.operands, draft.types)
+    if not draft.types.keys() >= spec.arities.keys():
+        _infer(spec, parsed.operands, draft.types)
     is_source = parsed.bound_for_spirv and not parsed.is_spirv
     if is_source:
         infer_source_types(parsed, draft.types)

@@ -77,7 +77,8 @@ def match(reader: Reader, draft: Draft, elements: tuple[Element, ...]) -> None:
                 items = reader.items
                 reader.parsed.mark_notes.append(("element", items[index].start, items[reader.index - 1].end, element))
         elif isinstance(element, Literal):
-            reader.expect(element.text, _noun(reader, draft, elements[position:]) if reader.done else "")
+            if not reader.accept(element.text):
+                reader.expect(element.text, _noun(reader, draft, elements[position:]) if reader.done else "")
         elif isinstance(element, Optional):
             if _starts(reader, draft, element.elements[0]):
                 match(reader, draft, element.elements)
@@ -140,7 +141,7 @@ def _first_of(element: Directive) -> str:
 
 
 def _variable(reader: Reader, draft: Draft, name: str) -> None:
-    arity = draft.arity(name)
+    arity = draft.spec.arities.get(name)
     if arity:
         draft.operands[name] = [reader.use()] if arity in ("one", "optional") else reader.uses()
     elif name in draft.spec.successors:
@@ -163,10 +164,10 @@ def _attribute(reader: Reader, spec: AttributeSpec | None) -> Attribute:
         return read(reader, enum_named(reader.dialect, detail))
     if kind == "unit":  # the word before it was all that there is to read
         return UnitAttr(reader.items[reader.index - 1].span if reader.index else reader.parsed.span)
-    if kind in ("dense-i32-array", "dense-i64-array") and reader.peek().kind != "ATTRIBUTE":
+    if kind in ("dense-i32-array", "dense-i64-array") and not reader.at("ATTRIBUTE"):
         span, inner = reader.peek().span, reader.enter("[")
         return DenseArrayAttr(span, tuple(inner.integer() for _ in inner.separated()))
-    if kind == "dialect" and reader.peek().kind != "<":
+    if kind == "dialect" and not reader.at("<"):
         return read_nested(reader, detail)
     if kind in ("symbol", "nested-symbol"):
         return read_symbol(reader)

@@ -23,7 +23,7 @@ def _index_list(reader: Reader, draft: Draft, dynamic: str, static: str) -> None
     values, uses = [], []
     for _ in inner.separated():
         inner.offer("value")
-        if inner.peek().kind == "VALUE":
+        if inner.at("VALUE"):
             uses.append(inner.use())
             values.append(DYNAMIC)
         else:

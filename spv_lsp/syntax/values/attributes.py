@@ -105,7 +105,7 @@ def _read_array(reader: Reader, _of: Type | None) -> Attribute:
         of = read_types.read_type(inner)
         values = [read_attribute(inner, of) for _ in inner.separated()]
         return DenseArrayAttr(span, tuple(getattr(value, "value", 0) or 0 for value in values))
-    start = long_lists.read_long_list(inner) if inner.peek().kind == "RUN" else []
+    start = long_lists.read_long_list(inner) if inner.at("RUN") else []
     if start and inner.done:
         inner.fail("an attribute value")
     return ArrayAttr(span, (*start, *(read_attribute(inner) for _ in inner.separated())))
@@ -116,11 +116,11 @@ def _read_dense_array(reader: Reader) -> tuple[int, ...]:
     of = read_types.read_type(reader)
     values: list[int] = []
     while reader.accept("," if values else ":"):
-        if reader.peek().kind == "NUMBERS":
+        if reader.at("NUMBERS"):
             values += long_lists.read_numbers(reader, of)
         if of is BOOL and reader.peek().text in ("true", "false"):
             values.append(int(reader.next().text == "true"))
-        elif reader.peek().kind == "NUMBER":
+        elif reader.at("NUMBER"):
             values.append(getattr(_read_number(reader, of), "value", 0) or 0)
         else:
             reader.fail("a number")
@@ -222,12 +222,13 @@ def _is_spirv(item: TokenTree) -> bool:
 def read_symbol(reader: Reader, kind: MarkKind = "symbol") -> SymbolAttr:
     if kind == "symbol":
         reader.offer("symbol")
-    items = [reader.take("SYMBOL", "a symbol (@name)")]
-    while kind == "symbol" and reader.peek().text == "::" and reader.peek(1).kind == "SYMBOL":
+    first, nested = reader.take("SYMBOL", "a symbol (@name)"), []
+    while (
+        kind == "symbol" and reader.at("PUNCTUATION") and reader.peek().text == "::" and reader.peek(1).kind == "SYMBOL"
+    ):
         reader.next()
-        items.append(reader.next())
-    names = [unescaped(item.text[1:]) for item in items]
-    found = SymbolAttr(reader.since(items[0]), names[0], tuple(names[1:]))
+        nested.append(unescaped(reader.next().text[1:]))
+    found = SymbolAttr(reader.since(first), unescaped(first.text[1:]), tuple(nested))
     reader.mark(kind, found.span, found)
     return found
 
@@ -238,10 +239,10 @@ def read_dictionary(reader: Reader, known: Collection[str] = ()) -> DictionaryAt
     entries: dict[str, Attribute] = {}
     keys: dict[str, Span] = {}
     for _ in inner.separated():
-        if inner.peek().kind == "CURSOR":
+        if inner.at("CURSOR"):
             offered = [*(f"{reader.dialect.prefix}.{key}" for key in _DIALECT_KEYS), *known]
             inner.offer("key", offered, [item.text for item in inner.items])
-        key = inner.string() if inner.peek().kind == "STRING" else inner.take("WORD", "an attribute name")
+        key = inner.string() if inner.at("STRING") else inner.take("WORD", "an attribute name")
         name = key.text.strip('"')
         if not name:
             raise Mismatch("an attribute's name cannot be empty", key.span)
@@ -254,7 +255,7 @@ def read_dictionary(reader: Reader, known: Collection[str] = ()) -> DictionaryAt
 
 def skip_location(reader: Reader) -> bool:
     """Take a `loc(...)`, if it is next."""
-    if reader.peek().text != "loc" or reader.peek(1).kind != "(":
+    if not reader.at("WORD") or reader.peek().text != "loc" or reader.peek(1).kind != "(":
         return False
     reader.next()
     inner = reader.enter("(")

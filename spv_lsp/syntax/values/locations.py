@@ -26,7 +26,7 @@ def read_location(reader: Reader) -> None:
         inner.finish()
     elif item.text == "fused":
         reader.next()
-        if reader.peek().kind == "<":
+        if reader.at("<"):
             reader.next()  # any attribute
         inner = reader.enter("[")
         for _ in inner.separated():
@@ -43,7 +43,7 @@ def _read_position(reader: Reader) -> None:
     if reader.accept(":"):
         reader.take("NUMBER", "a column number")
         if reader.accept("to"):
-            if reader.peek().kind == "NUMBER":
+            if reader.at("NUMBER"):
                 reader.next()
             reader.expect(":")
             reader.take("NUMBER", "a column number")

@@ -54,7 +54,7 @@ def read(outer: Reader, item: TokenTree) -> Attribute:
 def read_enum_attribute(reader: Reader, enum: EnumSpec) -> Attribute:
     """An enum where an op's format asks for one: `<Keyword>`, or the whole attribute."""
     if enum.mnemonic is None:
-        if reader.peek().kind == "STRING":
+        if reader.at("STRING"):
             return reader.quoted_enum(enum)
         keyword = reader.keyword(enum)  # several bits need quotes
         return EnumAttr(keyword.span, enum, (keyword,))
@@ -133,7 +133,7 @@ def _target_env(reader: Reader, span: Span) -> Attribute:
         api = reader.keyword(enums["ClientAPI"]).name
         reader.expect(",")
     reader.offer("keyword", enums["Vendor"])
-    if reader.peek().kind == "WORD":
+    if reader.at("WORD"):
         vendor = reader.keyword(enums["Vendor"]).name
         if reader.accept(":"):
             device_type = reader.keyword(enums["DeviceType"]).name

@@ -49,8 +49,8 @@ def read(outer: Reader, item: TokenTree) -> Type:
 
 def named_body(outer: Reader, item: TokenTree, noun: str, names: Collection[str]) -> tuple[str, Reader]:
     """The mnemonic and body of `!spirv.name<body>`, or of its long spelling `!spirv<name<body>>`."""
-    written, span, body = item.text, item.head, outer.inside(item)
-    long = "." not in written
+    written, body = item.text, outer.inside(item)
+    span, long = item.head, "." not in written
     if long:
         word = body.take("WORD", f"the name of a SPIR-V {noun}")
         written, span = f"{written}.{word.text}", word.span
@@ -71,7 +71,8 @@ def _invalid(message: str, span: Span) -> Mismatch:
 
 def _keyword(reader: Reader, enum: str) -> str:
     spec = reader.dialect.enums[enum]
-    reader.expect(",", then=with_article(spec.noun))
+    if not reader.accept(","):
+        reader.expect(",", then=with_article(spec.noun))
     return reader.keyword(spec).name
 
 
@@ -79,6 +80,8 @@ def _element(reader: Reader) -> Type:
     """A type that may be part of a SPIR-V type."""
     first = reader.peek()
     found = read_types.read_type(reader)
+    if isinstance(found, SpirvType) or found.kind == "float":
+        return found
     span = reader.since(first)
     if isinstance(found, VectorType):
         if len(found.shape) != 1:
@@ -92,7 +95,7 @@ def _element(reader: Reader) -> Type:
         raise _invalid(
             f"bf16 can be part of a SPIR-V type only from MLIR {release_changes.BF16_ELEMENTS.first} on", span
         )
-    elif not isinstance(found, SpirvType | FloatType) and found is not UNKNOWN:
+    elif not isinstance(found, FloatType) and found is not UNKNOWN:
         raise _invalid(f"{shortened(str(found))} cannot be part of a SPIR-V type", span)
     return found
 
@@ -200,7 +203,7 @@ def _tensor(reader: Reader) -> Type:
 
 def _struct(reader: Reader) -> Type:
     prefix, enclosing, name = reader.dialect.prefix, reader.reading.open_structs, ""
-    if reader.peek().kind == "WORD":
+    if reader.at("WORD"):
         word = reader.next()
         name = word.text
         if reader.done:
@@ -218,7 +221,11 @@ def _struct(reader: Reader) -> Type:
     decorations = []
     while release_changes.STRUCT_DECORATIONS.has(reader.dialect) and reader.accept(","):
         decorations.append(_decoration(reader))
-    return StructType(prefix, members, name, tuple(sorted(decorations, key=str)))
+    return StructType(prefix, members, name, _in_order(decorations))
+
+
+def _in_order(decorations: list[Decoration]) -> tuple[Decoration, ...]:
+    return tuple(sorted(decorations, key=str) if len(decorations) > 1 else decorations)
 
 
 def _members(reader: Reader) -> tuple[Member, ...]:
@@ -228,13 +235,13 @@ def _members(reader: Reader) -> tuple[Member, ...]:
         found, offset, decorations = read_types.read_type(reader), None, []
         if notes := reader.enter_optional("["):
             for index in notes.separated():
-                if not index and notes.peek().kind == "NUMBER":
+                if not index and notes.at("NUMBER"):
                     offset = notes.integer()
                 else:
                     decorations.append(_decoration(notes))
         if members and (offset is None) != (members[0].offset is None):
             raise _invalid("either every member of a struct has an offset, or none has", reader.since(first))
-        members.append(Member(found, offset, tuple(sorted(decorations, key=str))))
+        members.append(Member(found, offset, _in_order(decorations)))
     return tuple(members)
 
 

@@ -119,7 +119,7 @@ def read_function_type(reader: Reader) -> FunctionType:
 
 
 def read_result_types(reader: Reader) -> tuple[Type, ...]:
-    return _read_parenthesized(reader) if reader.peek().kind == "(" else (read_type(reader),)
+    return _read_parenthesized(reader) if reader.at("(") else (read_type(reader),)
 
 
 def _read_parenthesized(reader: Reader) -> tuple[Type, ...]:

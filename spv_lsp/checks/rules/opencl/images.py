@@ -15,6 +15,7 @@ from spv_lsp.checks.queries.declarations import (
 )
 from spv_lsp.checks.queries.images import type_fault
 from spv_lsp.checks.queries.type_spans import span_of_type
+from spv_lsp.checks.queries.types import holding
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ImageType
 from spv_lsp.text.diagnostic import Severity
@@ -28,7 +29,7 @@ IMAGE_NOT_IN_OPENCL = Code(
 )
 
 
-@op_rule(*TYPE_SOURCES, emits=[IMAGE_NOT_IN_OPENCL], only_in=OPENCL)
+@op_rule(*TYPE_SOURCES, emits=[IMAGE_NOT_IN_OPENCL], only_in=OPENCL, when=holding("image"))
 def image_not_in_opencl(op: ParsedOp) -> Iterator[Problem]:
     for found in own_parts(op):
         if isinstance(found, ImageType) and not type_fault(found):

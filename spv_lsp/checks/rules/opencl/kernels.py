@@ -53,7 +53,13 @@ _BUILT_INS = {
 _BUILT_IN_RULE = "OpenCL#_built_in_variables"
 
 
-@op_rule(*TYPE_SOURCES, *_INTEGER_SOURCES, emits=[SIGNED_IN_KERNEL], only_in=(requiring("Kernel") & FINISHED) | OPENCL)
+@op_rule(
+    *TYPE_SOURCES,
+    *_INTEGER_SOURCES,
+    emits=[SIGNED_IN_KERNEL],
+    only_in=(requiring("Kernel") & FINISHED) | OPENCL,
+    api="OpenCL",
+)
 def signed_in_kernel(op: ParsedOp) -> Iterator[Problem]:
     for part in own_parts(op):
         if isinstance(part, IntegerType) and part.sign == "si":
@@ -62,7 +68,7 @@ def signed_in_kernel(op: ParsedOp) -> Iterator[Problem]:
             return
 
 
-@op_rule("GlobalVariable", emits=[BUILT_IN_TYPE], when=built_in_of)
+@op_rule("GlobalVariable", emits=[BUILT_IN_TYPE], when=built_in_of, api="OpenCL")
 def built_in_type_in_opencl(op: ParsedOp) -> Iterator[Problem]:
     attribute, found = built_in_of(op), content_of(op)
     name = attribute.value if attribute else ""

@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 from difflib import SequenceMatcher
-from functools import cache
+from functools import cache, lru_cache
 
 from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem
@@ -15,6 +15,7 @@ from spv_lsp.checks.queries.conditions import FINISHED
 from spv_lsp.checks.queries.declarations import once_for
 from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
 from spv_lsp.checks.queries.type_spans import span_of_type
+from spv_lsp.checks.queries.types import holding
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Dialect, EnumSpec
 from spv_lsp.model.attributes import ArrayAttr, Attribute, EnumAttr, IntegerAttr, RecordAttr, StringAttr, UnitAttr
@@ -78,8 +79,8 @@ def _decoration_named(key: str, decorations: EnumSpec) -> str | None:
 def _extra_attributes(op: ParsedOp) -> dict[str, Span]:
     if not (op.attribute_keys and op.is_spirv and op.spec and (op.results or op.key in ("GlobalVariable", "func"))):
         return {}
-    own = {*op.spec.attributes, *(attribute.spelling for attribute in op.spec.attributes.values())}
-    return {key: span for key, span in op.attribute_keys.items() if key not in own}
+    own, spelt = op.spec.attributes, op.spec.attribute_names
+    return {key: span for key, span in op.attribute_keys.items() if key not in own and key not in spelt}
 
 
 @op_rule(emits=[UNKNOWN_DECORATION, UNWRITABLE_DECORATION], when=_extra_attributes)
@@ -141,9 +142,9 @@ def unwritable_decoration_of_argument(op: ParsedOp) -> Iterator[Problem]:
             yield UNWRITABLE_DECORATION.at(value.keywords[0].span if is_here else whole, fault)
 
 
-@op_rule(*DECLARING, emits=[UNWRITABLE_DECORATION], when=lambda op: op.is_spirv, only_in=FINISHED)
+@op_rule(*DECLARING, emits=[UNWRITABLE_DECORATION], when=holding("struct"), only_in=FINISHED)
 def unwritable_decoration_of_struct(op: ParsedOp) -> Iterator[Problem]:
-    for struct in declared_types(op):
+    for struct in declared_types(op) if op.is_spirv else ():
         if isinstance(struct, StructType):
             faults = {one: _member_fault(one) for member in struct.members for one in member.decorations}
             faults |= {one: _struct_fault(one, op.dialect) for one in struct.decorations}
@@ -162,6 +163,7 @@ def _struct_fault(decoration: Decoration, dialect: Dialect) -> str | None:
     return None if value is None or dialect.imported else f"the decoration {name} takes no value; write its name alone"
 
 
+@lru_cache(maxsize=256)
 def _member_fault(decoration: Decoration) -> str | None:
     from spv_lsp.dialect import khronos
 

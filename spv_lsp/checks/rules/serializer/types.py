@@ -15,7 +15,7 @@ from spv_lsp.checks.queries.leading_ops import leading_ops
 from spv_lsp.checks.queries.module import is_module, module_body
 from spv_lsp.checks.queries.module_head import not_requiring
 from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import pointee, signless
+from spv_lsp.checks.queries.types import holding, pointee, signless
 from spv_lsp.checks.queries.wording import shown
 from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
@@ -87,7 +87,7 @@ def unwritable_type_of_block_argument(label: ParsedOp) -> Iterator[Problem]:
     return _foreign_types(label)
 
 
-@op_rule("AccessChain", emits=[UNWRITABLE_TYPE], only_in=FINISHED)
+@op_rule("AccessChain", emits=[UNWRITABLE_TYPE], only_in=FINISHED, when=holding("struct"))
 def unwritable_type_of_link(op: ParsedOp) -> Iterator[Problem]:
     """The pointer inside a struct that points to itself is declared ahead, and then once more for every other use."""
     struct, link = pointee(op.type_of("base_ptr")), pointee(op.result)

@@ -21,6 +21,7 @@ RULES: list[Rule] = [
     resources.unbound_resource,
     resources.resource_type,
     layout.invalid_layout,
+    layout.invalid_layout_at_address,
     layout.layout_not_allowed,
     storage_classes.storage_class_not_in_vulkan,
     capabilities.capability_not_in_vulkan,

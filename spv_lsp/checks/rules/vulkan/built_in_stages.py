@@ -122,7 +122,7 @@ def _is_input_or_output(op: ParsedOp) -> bool:
     return isinstance(op.result, PointerType) and op.result.storage_class in INPUT_AND_OUTPUT
 
 
-@context_rule("mlir.addressof", emits=[BUILT_IN_STAGE], when=_is_input_or_output)
+@context_rule("mlir.addressof", emits=[BUILT_IN_STAGE], when=_is_input_or_output, api="Vulkan")
 def built_in_stage(op: Statement, context: Context) -> Iterator[Problem]:
     function, names = function_around(op), op.parsed.references
     stages = stages_of(function, context) if function else ()

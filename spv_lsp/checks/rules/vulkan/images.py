@@ -15,7 +15,7 @@ from spv_lsp.checks.queries.declarations import (
 )
 from spv_lsp.checks.queries.images import IMAGE_ACCESSES, image_of, type_fault
 from spv_lsp.checks.queries.type_spans import span_of_word
-from spv_lsp.checks.queries.types import components, contents
+from spv_lsp.checks.queries.types import components, contents, holding
 from spv_lsp.checks.queries.wording import result_span, shown
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import FloatType, ImageType, IntegerType, Type
@@ -62,7 +62,7 @@ def _fault(image: ImageType) -> tuple[str | Type, str, str] | None:
     return None
 
 
-@op_rule(*TYPE_SOURCES, emits=[IMAGE_NOT_IN_VULKAN], only_in=VULKAN)
+@op_rule(*TYPE_SOURCES, emits=[IMAGE_NOT_IN_VULKAN], only_in=VULKAN, when=holding("image"))
 def image_not_in_vulkan(op: ParsedOp) -> Iterator[Problem]:
     for found in own_parts(op):
         if isinstance(found, ImageType) and not type_fault(found) and (fault := _fault(found)):

@@ -51,8 +51,21 @@ LAYOUT_NOT_ALLOWED = Code(
 _OWN_LAYOUT = "WorkgroupMemoryExplicitLayoutKHR"
 
 
-@op_rule(*BUFFER_SOURCES, emits=[INVALID_LAYOUT])
+def _may_have_an_address(op: ParsedOp) -> bool:
+    return op.key != "GlobalVariable" and ("PhysicalStorageBuffer" in op.template or bool(op.aliases))
+
+
+@op_rule("GlobalVariable", emits=[INVALID_LAYOUT], api="Vulkan")
 def invalid_layout(op: ParsedOp) -> Iterator[Problem]:
+    yield from _layout_problems(op)
+
+
+@op_rule(*BUFFER_SOURCES, emits=[INVALID_LAYOUT], when=_may_have_an_address)
+def invalid_layout_at_address(op: ParsedOp) -> Iterator[Problem]:
+    yield from _layout_problems(op)
+
+
+def _layout_problems(op: ParsedOp) -> Iterator[Problem]:
     for buffer in buffers_of(op):
         storage_class = buffer.storage_class
         strictest = standard_rules(storage_class)

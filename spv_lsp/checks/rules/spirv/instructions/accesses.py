@@ -11,7 +11,15 @@ from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.queries.conditions import FINISHED, SHADER
 from spv_lsp.checks.queries.module_head import LOGICAL
-from spv_lsp.checks.queries.types import ATOMICS, READ_ONLY_CLASSES, contents, is_physical, pointee, storage_class_in
+from spv_lsp.checks.queries.types import (
+    ATOMICS,
+    READ_ONLY_CLASSES,
+    contents,
+    holding,
+    is_physical,
+    pointee,
+    storage_class_in,
+)
 from spv_lsp.checks.queries.wording import name_of, result_span, shown
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import EnumAttr
@@ -136,7 +144,7 @@ def unshared_memory_of_atomic(op: ParsedOp) -> Iterator[Problem]:
         yield UNSHARED_MEMORY.at(pointer.span, message, only_in=SHADER if found == "Function" else None)
 
 
-@op_rule("Load", emits=[RUNTIME_ARRAY_LOAD], only_in=FINISHED)
+@op_rule("Load", emits=[RUNTIME_ARRAY_LOAD], only_in=FINISHED, when=holding("rtarray"))
 def runtime_array_load(op: ParsedOp) -> Iterator[Problem]:
     if array := next((part for part in contents(op.result) if isinstance(part, RuntimeArrayType)), None):
         message = f"{shown(array)} has no known size, so it cannot be loaded; reach an element with "

@@ -12,7 +12,7 @@ from spv_lsp.checks.queries.layout import is_decorated
 from spv_lsp.checks.queries.module import built_in_of
 from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, LISTED, content_of, storage_class_of
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
-from spv_lsp.checks.queries.types import contents
+from spv_lsp.checks.queries.types import contents, holding
 from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import StructType, Type
@@ -49,7 +49,7 @@ def _struct_fault(op: ParsedOp, struct: StructType) -> Problem | None:
     return None
 
 
-@op_rule("GlobalVariable", emits=[BUILT_IN_DECLARATION], only_in=FINISHED)
+@op_rule("GlobalVariable", emits=[BUILT_IN_DECLARATION], only_in=FINISHED, when=holding("struct"))
 def built_in_declaration_of_struct(op: ParsedOp) -> Iterator[Problem]:
     structs = (part for part in contents(content_of(op)) if isinstance(part, StructType))
     if problem := next(filter(None, (_struct_fault(op, struct) for struct in structs)), None):

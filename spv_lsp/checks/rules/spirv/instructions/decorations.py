@@ -20,7 +20,7 @@ from spv_lsp.checks.queries.declarations import TYPE_SOURCES, block_of, once_for
 from spv_lsp.checks.queries.layout import is_decorated
 from spv_lsp.checks.queries.module_head import before, with_model
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_word
-from spv_lsp.checks.queries.types import without_array
+from spv_lsp.checks.queries.types import holding, without_array
 from spv_lsp.checks.queries.wording import name_of, shown
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import EnumAttr
@@ -138,7 +138,7 @@ def misplaced_decoration_of_parameter(op: ParsedOp) -> Iterator[Problem]:
             yield from _faults(written, target, f"a parameter of type {shown(types[index])}", types[index])
 
 
-@op_rule(*TYPE_SOURCES, emits=_CODES, only_in=FINISHED)
+@op_rule(*TYPE_SOURCES, emits=_CODES, only_in=FINISHED, when=holding("struct"))
 def misplaced_decoration_in_struct(op: ParsedOp) -> Iterator[Problem]:
     for found in own_parts(op):
         for problem in islice(_struct_faults(op, found), _MOST_FAULTS) if isinstance(found, StructType) else ():

@@ -18,7 +18,7 @@ from spv_lsp.checks.queries.declarations import (
 from spv_lsp.checks.queries.images import IMAGE_ACCESSES, image_of, type_fault
 from spv_lsp.checks.queries.origins import is_understood
 from spv_lsp.checks.queries.type_spans import span_of_word
-from spv_lsp.checks.queries.types import bits_of, components
+from spv_lsp.checks.queries.types import bits_of, components, holding
 from spv_lsp.checks.queries.wording import must_be, shown
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
@@ -51,7 +51,7 @@ _VALUES = {"Bias": 1, "Lod": 1, "Grad": 2} | dict.fromkeys(
 _OF_OPERANDS = INVALID_IMAGE_ACCESS.spec[1]
 
 
-@op_rule(*TYPE_SOURCES, emits=[INVALID_IMAGE_TYPE], only_in=FINISHED)
+@op_rule(*TYPE_SOURCES, emits=[INVALID_IMAGE_TYPE], only_in=FINISHED, when=holding("image"))
 def invalid_image_type(op: ParsedOp) -> Iterator[Problem]:
     for found in own_parts(op):
         if isinstance(found, ImageType | SampledImageType) and (fault := type_fault(found)):

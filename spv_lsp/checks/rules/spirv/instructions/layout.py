@@ -22,7 +22,7 @@ from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, buffers_of, lay
 from spv_lsp.checks.queries.module import module_body, pointer_of
 from spv_lsp.checks.queries.module_head import requiring
 from spv_lsp.checks.queries.type_spans import span_of_type, stride_in
-from spv_lsp.checks.queries.types import contents, pointee
+from spv_lsp.checks.queries.types import contents, holding, pointee
 from spv_lsp.checks.queries.wording import result_span
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
@@ -68,7 +68,7 @@ def _inner_structs(block: StructType | None) -> list[StructType]:
     return [part for part in contents(block) if isinstance(part, StructType) and part is not block] if block else []
 
 
-@op_rule(*TYPE_SOURCES, emits=[NESTED_BLOCK], only_in=SHADER)
+@op_rule(*TYPE_SOURCES, emits=[NESTED_BLOCK], only_in=SHADER, when=holding("struct"))
 def nested_block(op: ParsedOp) -> Iterator[Problem]:
     for part in own_parts(op):
         if isinstance(part, ArrayType | RuntimeArrayType) and part.stride and _is_block(part.element):
@@ -85,7 +85,7 @@ def nested_block(op: ParsedOp) -> Iterator[Problem]:
             return
 
 
-@op_rule("AccessChain", emits=[NESTED_BLOCK], only_in=FINISHED)
+@op_rule("AccessChain", emits=[NESTED_BLOCK], only_in=FINISHED, when=holding("struct"))
 def nested_block_by_access_chain(op: ParsedOp) -> Iterator[Problem]:
     struct, base = pointee(op.result), pointee(op.type_of("base_ptr"))
     is_made_block = isinstance(op.result, PointerType) and op.result.storage_class in BLOCK_CLASSES

@@ -18,6 +18,7 @@ from spv_lsp.checks.queries.types import (
     BUFFER_CLASSES,
     READ_ONLY_CLASSES,
     contents,
+    holding,
     storage_class_in,
     without_array,
 )
@@ -96,7 +97,7 @@ def _exposes_bool(op: ParsedOp) -> bool:
     return BOOL in parts and not is_built_in
 
 
-@op_rule("GlobalVariable", emits=[BOOL_IN_INTERFACE], only_in=FINISHED)
+@op_rule("GlobalVariable", emits=[BOOL_IN_INTERFACE], only_in=FINISHED, when=holding("i1"))
 def bool_in_interface(op: ParsedOp) -> Iterator[Problem]:
     pointer = pointer_of(op)
     if pointer and _exposes_bool(op):

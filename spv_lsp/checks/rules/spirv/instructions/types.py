@@ -18,6 +18,7 @@ from spv_lsp.checks.queries.declarations import (
 from spv_lsp.checks.queries.environments import environments
 from spv_lsp.checks.queries.module import module_body
 from spv_lsp.checks.queries.type_spans import span_of_type, span_of_word
+from spv_lsp.checks.queries.types import holding
 from spv_lsp.checks.queries.wording import shown
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr
@@ -55,7 +56,14 @@ _UNSIZED = where(
 )
 
 
-@op_rule(*TYPE_SOURCES, "Constant", "KHR.CooperativeMatrixLoad", emits=[INVALID_COOPERATIVE_MATRIX], only_in=FINISHED)
+@op_rule(
+    *TYPE_SOURCES,
+    "Constant",
+    "KHR.CooperativeMatrixLoad",
+    emits=[INVALID_COOPERATIVE_MATRIX],
+    only_in=FINISHED,
+    when=holding("coopmatrix", "NV.coopmatrix", "jointmatrix"),
+)
 def invalid_cooperative_matrix(op: ParsedOp) -> Iterator[Problem]:
     for found in own_parts(op):
         if not isinstance(found, CooperativeMatrixType):
@@ -84,7 +92,7 @@ def _too_deep(structs: list[StructType]) -> StructType | None:
     return deep[0] if deep else None
 
 
-@op_rule(*TYPE_SOURCES, emits=[UNIVERSAL_LIMIT], only_in=FINISHED)
+@op_rule(*TYPE_SOURCES, emits=[UNIVERSAL_LIMIT], only_in=FINISHED, when=holding("struct"))
 def universal_limit_of_type(op: ParsedOp) -> Iterator[Problem]:
     structs = [found for found in own_parts(op) if isinstance(found, StructType)]
     if wide := next((struct for struct in structs if len(struct.members) > _MANY), None):
