@@ -90,7 +90,9 @@ class Index:
                     region.values.add(name, statement)
                 if not is_fresh:
                     self._values.setdefault(region, set()).add(name)
-            if files_all or parsed.role is not _OP or parsed.references or parsed.aliases or parsed.symbol:
+            if parsed.role is _ALIAS and is_fresh and not (parsed.references or parsed.aliases):
+                self._define_alias(statement, True)
+            elif files_all or parsed.role is not _OP or parsed.references or parsed.aliases or parsed.symbol:
                 self._file_rest(statement, adding=True)
 
     def _add_argument(self, owner: Statement, index: int, name: str, types: object) -> None:
@@ -201,9 +203,12 @@ class Index:
 
     def _define_alias(self, statement: Statement, adding: bool) -> None:
         chunk, name = statement.block.region.chunk, statement.word(statement.parsed.span)
-        if not self.is_fresh and names_a_location(chunk, name):
-            self._locations.add((chunk, name))
-        self._define(chunk.aliases, name, statement, adding, chunk)
+        if not self.is_fresh:
+            if names_a_location(chunk, name):
+                self._locations.add((chunk, name))
+            self._define(chunk.aliases, name, statement, adding, chunk)
+        elif not adding or chunk.aliases.first.setdefault(name, statement) is not statement:
+            self._define(chunk.aliases, name, statement, adding, chunk)
         if name in chunk.alias_users:
             later = (user for user in chunk.alias_users[name] if order(user) > order(statement))
             self.to_rebind.update(dict.fromkeys(later))

@@ -22,7 +22,7 @@ class Type:
     kind = ""  # what a TypePattern calls it
     expanded_size: int  # how many types its text holds. With `!b = !spirv.struct<(!a, !a)>`, each alias doubles it.
     parts: tuple[Type, ...]  # the types directly inside this one
-    kinds: frozenset[str]  # its own and those of all types inside it. An integer adds its spelling, such as "i1".
+    kinds: frozenset[str]  # its own and those of all types inside it. A number adds its spelling, such as "i1".
 
     def find_parts(self) -> tuple[Type, ...]:
         element = vars(self).get("element")
@@ -50,7 +50,7 @@ def _interning(cls: type[_T]) -> type[_T]:
 
 
 def _surveyed(made: Type) -> Type:
-    parts, size, kinds = made.find_parts(), 1, {made.kind, str(made)} if made.kind == "int" else {made.kind}
+    parts, size, kinds = made.find_parts(), 1, {made.kind, str(made) if made.kind in ("int", "float") else made.kind}
     for part in parts:
         size += part.expanded_size
         kinds |= part.kinds

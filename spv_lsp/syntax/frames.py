@@ -33,6 +33,7 @@ _ALONE = r"(?<![\w$.#!@^%+\ue000-])"  # not the rest of a longer token
 _NO_CROSS = r"(?! ?x)"  # after a digit, an x is a token of its own
 _NUMBER = r"(?!0x)-?[0-9\ue000]++(?>(?:\.[0-9\ue000]*+(?>(?:[eE][-+]?[0-9\ue000]++)?))?)"
 _split_at_blanks = re.compile(
+    r'(?=[\w\ue000"@^!#<-])'  # a quick way past spaces and punctuation
     rf"({_ALONE}(?:dense<[^<>%{{}}:\ue003]*+>|[A-Za-wyz_][\w$.]*+{_NO_CROSS}|{_NUMBER})"
     rf'|@?"[^"\\\n]*+"|(?:@[A-Za-z_][\w$.]*+|\^[\w$.-]++){_NO_CROSS}|(?:{_DIALECT_NAME})?{_angles})',
     re.ASCII,

@@ -27,6 +27,10 @@ ENTRY_POINT = "the op declares an entry point"
 
 # These pass a value on, or change its width, and compute nothing with it.
 _CARRYING = frozenset({"Load", "Store", "FConvert", "SConvert", "UConvert"})
+# What `_specified` does not judge by the type alone.
+_SPECIAL_KINDS = frozenset(
+    {"coopmatrix", "f16", *(f"{sign}{width}" for sign in ("i", "si", "ui") for width in (8, 16))}
+)
 _CARRIED = ("int", "float", "vector", "matrix")
 
 
@@ -90,15 +94,34 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
     """Statements with equal keys fare alike under every target. Empty for one that does not matter to any."""
     if failed or parsed.errors or (parsed.is_spirv and not parsed.is_verifiable):
         return frozenset([UNCLEAR] if parsed.role is not Role.ALIAS else [])
-    key: list[object] = [use.need for use in feature_uses_of(parsed)]
+    key: set[object] = {use.need for use in feature_uses_of(parsed)}
     for op in _ops_in(parsed):
-        key += [(rule.need, "mlir") for rule in _of_op(op) + _of_types(op)]
-        key += [(rule.need, rule.given) for rule in _specified(op)]
+        _add_needs(op, key)
     if parsed.key.endswith("EntryPoint") or f"{parsed.dialect.prefix}.entry_point_abi" in parsed.attributes:
-        key.append(ENTRY_POINT)
+        key.add(ENTRY_POINT)
     if recipe := conversion_key_of(parsed):
-        key.append(recipe)
+        key.add(recipe)
     return _shared(frozenset(key))
+
+
+def _add_needs(op: ParsedOp, key: set[object]) -> None:
+    """The needs in `_of_op`, `_of_types` and `_specified`. Those of each type are at hand as a set."""
+    for rule in _of_op(op):
+        key.add((rule.need, "mlir"))
+    types, is_plain = value_types(op), True
+    for found in types:
+        key |= _type_key(type_needs, found, op.dialect)
+    for found in (types := _with_serialized(op, types)):
+        is_plain = is_plain and _SPECIAL_KINDS.isdisjoint(found.kinds)
+    for found in types if is_plain else ():
+        key |= _type_key(specified_type_needs, found, op.dialect)
+    for rule in specified_rules(op) if is_plain else _specified(op):
+        key.add((rule.need, rule.given))
+
+
+@lru_cache(maxsize=4096)
+def _type_key(source: Callable[[Type, Dialect], Iterable[Cause]], of: Type, dialect: Dialect) -> frozenset[object]:
+    return frozenset([(cause[0], "mlir" if source is type_needs else ()) for cause in source(of, dialect)])
 
 
 @lru_cache(maxsize=4096)
@@ -142,9 +165,8 @@ def value_types(parsed: ParsedOp) -> list[Type]:
     return list(dict.fromkeys(found))
 
 
-def _serialized_types(parsed: ParsedOp) -> Iterable[Type]:
-    """All that the binary declares for a statement."""
-    found = value_types(parsed)
+def _with_serialized(parsed: ParsedOp, found: list[Type]) -> list[Type]:
+    """Add to a statement's `value_types` what else the binary declares for it."""
     for binding in parsed.bindings:
         found += binding.types
     if signature := parsed.signature:
@@ -153,7 +175,7 @@ def _serialized_types(parsed: ParsedOp) -> Iterable[Type]:
         found += [parsed.type_attribute("type"), parsed.type_attribute("default_value")]
     elif parsed.key.endswith("CooperativeMatrixLength"):
         found.append(parsed.type_attribute("cooperative_matrix_type"))
-    return dict.fromkeys(found)
+    return found
 
 
 @lru_cache(maxsize=4096)
@@ -171,7 +193,7 @@ def _of_types(parsed: ParsedOp) -> list[Rule]:
 def _specified(parsed: ParsedOp) -> list[Rule]:
     of_types: list[Rule] = []
     of_op = specified_rules(parsed)
-    for found in _serialized_types(parsed):
+    for found in dict.fromkeys(_with_serialized(parsed, value_types(parsed))):
         is_carried = parsed.key in _CARRYING and is_narrow(scalar_of(found)) and found.kind in _CARRIED
         rules = _carried(parsed, found) if is_carried else _causes(specified_type_needs, found, parsed.dialect)
         for rule in rules:

@@ -23,7 +23,7 @@ from spv_lsp.model.types import (
     Type,
 )
 from spv_lsp.targets.requirements import LOWEST_VERSION, Requirement, at_least, capability
-from spv_lsp.targets.type_needs import ARITHMETIC, STORAGE, Cause, own_needs, placed_parts
+from spv_lsp.targets.type_needs import ARITHMETIC, STORAGE, Cause, needs_nothing, own_needs, placed_parts
 
 # The grammar has no entries for extensions.
 _EXTENSION_VERSIONS: dict[str, Version] = {
@@ -96,15 +96,16 @@ def enumerant_needs(dialect: Dialect, enum: str, name: str) -> tuple[Requirement
     )
 
 
-def keyword_causes(dialect: Dialect, enum: str, name: str, culprit: Type | str | None = None) -> Iterator[Cause]:
+@lru_cache(maxsize=2048)
+def keyword_causes(dialect: Dialect, enum: str, name: str) -> tuple[Cause, ...]:
     noun = dialect.enums[enum].noun if enum in dialect.enums else enum
-    for need in enumerant_needs(dialect, enum, name):
-        yield need, f"the {noun} {name}", culprit or name
+    return tuple((need, f"the {noun} {name}", name) for need in enumerant_needs(dialect, enum, name))
 
 
 def specified_type_needs(root: Type, dialect: Dialect) -> Iterator[Cause]:
     for found, storage_class in placed_parts(root):
-        yield from _own_needs(found, storage_class, dialect)
+        if not needs_nothing(found):
+            yield from _own_needs(found, storage_class, dialect)
 
 
 def _own_needs(of: Type, storage_class: str | None, dialect: Dialect) -> Iterator[Cause]:

@@ -36,10 +36,12 @@ def specified_rules(parsed: ParsedOp) -> list[Rule]:
     if not parsed.spec or not parsed.is_spirv:
         return []
     rules = [Rule(need, parsed.name, parsed.span) for need in instruction_needs(parsed.dialect, parsed.spec)]
+    decorations = _decorations(parsed.dialect)
     for name, attribute in parsed.attributes.items():
         if "." not in name:
-            if parsed.symbol or name not in parsed.spec.attributes:  # or else it is an operand
-                rules += _of_decoration(parsed, name, attribute)
+            is_operand = not parsed.symbol and name in parsed.spec.attributes
+            if not is_operand and (decoration := decorations.get(name.replace("_", ""))):
+                rules += _of_decoration(parsed, name, decoration)
             if isinstance(attribute, _HOLDERS_OF_KEYWORDS):
                 rules += _of_keywords(parsed.dialect, attribute, attribute.span)
     if parsed.key.startswith(("Atomic", "EXT.Atomic")):
@@ -63,11 +65,9 @@ def decoration_named(key: str, dialect: Dialect) -> str | None:
     return _decorations(dialect).get(key.replace("_", ""))
 
 
-def _of_decoration(parsed: ParsedOp, name: str, attribute: Attribute) -> Iterator[Rule]:
+def _of_decoration(parsed: ParsedOp, name: str, decoration: str) -> Iterator[Rule]:
     """The serializer turns each attribute that is no operand into the decoration of that name."""
-    decoration = decoration_named(name, parsed.dialect)
-    if decoration is None:
-        return
+    attribute = parsed.attributes[name]
     span = parsed.attribute_keys.get(name, attribute.span)
     for need, subject, _ in keyword_causes(parsed.dialect, "Decoration", decoration):
         yield Rule(need, subject, span)

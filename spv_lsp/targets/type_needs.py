@@ -44,7 +44,15 @@ Cause = tuple[Requirement, str, Type | str]  # the need, its subject, and the ty
 
 def type_needs(root: Type, dialect: Dialect) -> Iterator[Cause]:
     for found, storage_class in placed_parts(root, release_changes.CHECKED_SAMPLED_TYPES.has(dialect)):
-        yield from own_needs(found, storage_class, dialect)
+        if not needs_nothing(found):
+            yield from own_needs(found, storage_class, dialect)
+
+
+def needs_nothing(of: Type) -> bool:
+    """True of most parts of most types: a scalar of 32 bits, or a short vector."""
+    if isinstance(of, VectorType):
+        return of.length < 8
+    return isinstance(of, (IntegerType, FloatType)) and of.width == 32
 
 
 def placed_parts(root: Type, into_images: bool = True) -> Iterator[tuple[Type, str | None]]:
@@ -57,7 +65,11 @@ def placed_parts(root: Type, into_images: bool = True) -> Iterator[tuple[Type, s
             continue
         seen.add(entry)
         yield entry
-        if isinstance(found, SpirvType | VectorType) and (into_images or not isinstance(found, ImageType)):
+        if (
+            found.parts
+            and isinstance(found, (SpirvType, VectorType))
+            and (into_images or not isinstance(found, ImageType))
+        ):
             inner = found.storage_class if isinstance(found, PointerType) else storage_class
             pending += [(part, inner) for part in reversed(found.parts)]
 

@@ -12,6 +12,7 @@ from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.engine.checker import Checker
 from spv_lsp.checks.queries.call_graph import calls_in
 from spv_lsp.checks.queries.conditions import VULKAN, reached_from
+from spv_lsp.checks.queries.types import holding
 from spv_lsp.cli.main import main
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.source import Position, Range
@@ -67,6 +68,32 @@ def test_an_edit_of_the_target_matters_only_if_it_changes_the_api(edit):
         assert probed(analysis) == []
         assert edit(analysis, "OpenCL", "Vulkan") == 51
         assert len(probed(analysis)) == 50
+
+
+def test_the_rules_of_an_api_wait_until_it_is_named(edit):
+    ran = []
+    with only_rules(op_rule("Undef", emits=[PROBE], api="Vulkan")(lambda op: ran.append(op) or [])):
+        analysis = analyse(MODULE)
+        assert (analysis.diagnostics(), ran) == ([], [])
+        edit(analysis, "OpenCL", "Vulkan")
+        assert len(ran) == 1
+
+
+def test_a_module_that_comes_to_require_kernel_is_held_to_its_rules(edit):
+    head = "spirv.module Physical64 OpenCL requires #spirv.vce<v1.0, [Addresses, Linkage], []> {"
+    analysis = analyse(f"{head}\n  spirv.GlobalVariable @v : !spirv.ptr<si32, CrossWorkgroup>\n}}")
+    assert "signed-in-kernel" not in [found.code for found in analysis.diagnostics()]
+    edit(analysis, "Linkage", "Linkage, Kernel")
+    assert "signed-in-kernel" in [found.code for found in analysis.diagnostics()]
+
+
+@pytest.mark.parametrize(
+    ("kind", "count"), [("struct", 1), ("rtarray", 1), ("i1", 1), ("f32", 0), ("image", 0), ("ptr", 1)]
+)
+def test_holding_looks_through_types_and_aliases(kind, count):
+    text = "!s = !spirv.struct<(!spirv.rtarray<i1>)>\n%0 = spirv.Undef : !spirv.ptr<!s, Function>"
+    with only_rules(on_undef(when=holding(kind))):
+        assert len(probed(analyse(text))) == count
 
 
 def test_a_condition_is_not_asked_of_an_op_that_is_right():

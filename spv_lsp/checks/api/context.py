@@ -158,10 +158,8 @@ class Context:
         self.reads.append((op.block.region.chunk, name))
         return op.block.region.chunk.aliases.first.get(name)
 
-    @staticmethod
-    def is_location(op: Statement, name: str) -> bool:
-        """For an alias in the op's own `loc(...)`. A yes is free. After a no, ask `alias`."""
-        return names_a_location(op.block.region.chunk, name)
+    # For an alias in the op's own `loc(...)`. A yes is free. After a no, ask `alias`.
+    is_location = staticmethod(names_a_location)
 
     @staticmethod
     def earlier_definition(op: Statement, table: Table, name: str) -> Statement | None:

@@ -153,8 +153,8 @@ class Checker:
         context.subject = statement
         for rule, check in rules:
             try:
-                found = [*check(statement, context)]
-                if not found:
+                given = check(statement, context)
+                if not given or not (found := [*given]):
                     continue
                 hold_to_declaration(rule, found)
                 found = list(that_count(statement, rule, found, context))

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from functools import lru_cache
+
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Relation
 from spv_lsp.model.parsed_op import ParsedOp
@@ -30,9 +32,14 @@ _UNDECLARED = (
 
 
 def undeclared_relations(op: ParsedOp) -> list[Relation]:
+    return _of_key(op.dialect.release, op.key)
+
+
+@lru_cache(maxsize=1024)
+def _of_key(release: int, key: str) -> list[Relation]:
     return [
         relation
         for releases, part, relations in _UNDECLARED
-        if part in op.key and releases.has(op.dialect)
+        if part in key and releases.includes(release)
         for relation in relations
     ]

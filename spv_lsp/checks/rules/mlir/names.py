@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import partial
 
 from spv_lsp.checks.api.code import Code
@@ -86,16 +86,18 @@ def redefined_symbol(op: Statement, context: Context) -> Iterator[Problem]:
     when=lambda op: op.role is Role.ALIAS,
     unverifiable_too=True,
 )
-def redefined_alias(alias: Statement, context: Context) -> Iterator[Problem]:
+def redefined_alias(alias: Statement, context: Context) -> Iterable[Problem]:
+    """No generator, since half the lines of a dump with locations come here."""
     region = alias.block.region
     if region.parent:
-        yield SYNTAX_ERROR.at(None, "an alias can be defined only at the top level of the file", from_parser=True)
-    elif region.aliases.later:
-        name = alias.word(alias.parsed.span)
-        if not (first := context.earlier_definition(alias, region.aliases, name)):
-            return
-        message = f"alias {shortened(name)} is already defined"
-        yield REDEFINED_ALIAS.at(None, message, related=(Related(first, None, _FIRST),), from_parser=True)
+        return [SYNTAX_ERROR.at(None, "an alias can be defined only at the top level of the file", from_parser=True)]
+    if not region.aliases.later:
+        return ()
+    name = alias.word(alias.parsed.span)
+    if not (first := context.earlier_definition(alias, region.aliases, name)):
+        return ()
+    message = f"alias {shortened(name)} is already defined"
+    return [REDEFINED_ALIAS.at(None, message, related=(Related(first, None, _FIRST),), from_parser=True)]
 
 
 @context_rule(
@@ -111,16 +113,18 @@ def undefined_alias(statement: Statement, context: Context) -> Iterator[Problem]
 
 
 @context_rule(emits=[UNDEFINED_ALIAS, SYNTAX_ERROR], invalid_too=True, when=lambda op: op.locations and op.spec)
-def undefined_alias_of_location(op: Statement, context: Context) -> Iterator[Problem]:
+def undefined_alias_of_location(op: Statement, context: Context) -> Iterable[Problem]:
     """Unlike other aliases, these may be defined further down."""
+    problems = []
     for span in op.parsed.locations:
-        if context.is_location(op, name := op.word(span)):
+        if context.is_location(op.block.region.chunk, name := op.word(span)):
             continue
         if not (alias := context.alias(op, name)):
-            yield _undefined_alias(op, span, f"undefined location alias '{shortened(name)}'", context)
+            problems.append(_undefined_alias(op, span, f"undefined location alias '{shortened(name)}'", context))
         elif op.parsed.template.endswith("loc(", 0, span.start):
-            related = (Related(alias, None, "it is defined here"),)
-            yield SYNTAX_ERROR.at(span, f"{shortened(name)} is no location", related=related, from_parser=True)
+            message, related = f"{shortened(name)} is no location", (Related(alias, None, "it is defined here"),)
+            problems.append(SYNTAX_ERROR.at(span, message, related=related, from_parser=True))
+    return problems
 
 
 def _undefined_alias(statement: Statement, span: Span, message: str, context: Context) -> Problem:
