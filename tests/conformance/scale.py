@@ -1,16 +1,13 @@
 #!/usr/bin/env python3
-"""Measure how a server's costs grow: with the file, with one long line, with many edits, and at start-up."""
+"""Measure how a server's costs grow: with the file, with one long line, and with many edits."""
 
 from __future__ import annotations
 
 import argparse
 import random
 import re
-import subprocess
-import sys
 import time
 from pathlib import Path
-from statistics import median
 
 from client import Client, errors
 from latency import SIZES, URI, measure, spirv_document
@@ -24,13 +21,6 @@ def seconds(action, *args) -> float:
     started = time.perf_counter()
     action(*args)
     return time.perf_counter() - started
-
-
-def start(server: str) -> None:
-    importing = [sys.executable, "-c", "import os, pygls.lsp.server; os._exit(0)"]
-    pairs = [(seconds(lambda: Client(server).stop()), seconds(subprocess.run, importing)) for _ in range(9)]
-    ours, pygls = map(median, zip(*pairs, strict=True))
-    print(f"start-up {ours * 1000:.0f} ms, importing pygls {pygls * 1000:.0f} ms: {ours / pygls:.2f} times")
 
 
 def million(server: str) -> None:
@@ -74,7 +64,7 @@ def memory(server: str) -> None:
 
 
 def main() -> None:
-    parts = {part.__name__: part for part in (start, million, line, memory)}
+    parts = {part.__name__: part for part in (million, line, memory)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("parts", nargs="*", metavar="PART", help=f"of {', '.join(parts)}; default: all")
     parser.add_argument("--server", default="spv-lsp", help="command that speaks LSP on stdio")
