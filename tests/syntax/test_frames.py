@@ -1,5 +1,6 @@
 """What is taken from the caches in front of the parser equals what parsing afresh gives."""
 
+from itertools import product
 from pathlib import Path
 
 from hypothesis import given, seed, settings
@@ -37,6 +38,12 @@ def test_real_templates_get_the_tree_that_lark_gives():
 def test_broken_templates_get_the_tree_that_lark_gives(template, at, pieces):
     broken = template[:at] + "".join(pieces) + template[at:]
     assert shape(frames.items_of(broken)) == shape(tokens.parse(broken))
+
+
+def test_all_that_looks_like_a_number_gets_the_tree_that_lark_gives():
+    for pieces in product(["", "-", "0", "1", MASK, ".", "e", "+", "x", " ", "f"], repeat=4):
+        text = "".join(pieces)
+        assert shape(frames.items_of(text)) == shape(tokens.parse(text)), text
 
 
 def test_lark_parses_one_frame_once(monkeypatch):
