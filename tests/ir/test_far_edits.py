@@ -107,6 +107,21 @@ def test_an_edit_in_a_spared_construct_is_checked(old, new):
     assert retyped(opened(BRANCHES), old, new)
 
 
+def test_a_construct_in_a_loops_header_is_not_hidden_by_the_outline():
+    loop = (
+        "spirv.mlir.loop {\nspirv.Branch ^h\n^h:\nINNER\nspirv.Return\n^k:\nspirv.Branch ^h\n^e:\nspirv.mlir.merge\n}\n"
+    )
+    head, _, _ = BRANCHES.partition("    spirv.mlir.selection")
+    text = head + loop.replace("INNER", IF) + loop.replace("INNER", "%u = spirv.Undef : i32") + "spirv.Return\n}\n}"
+    assert [found.code for found in Analysis(text).diagnostics()] == ["invalid-branch"]
+
+
+def test_a_use_without_a_name_is_wrong_beside_such_a_definition():
+    analysis = opened(STRAIGHT)
+    retyped(analysis, "%v1 =", "% =")
+    assert retyped(analysis, "%v1,", "%,") == ["syntax-error"] * 2
+
+
 @pytest.mark.parametrize(
     ("text", "code"),
     [

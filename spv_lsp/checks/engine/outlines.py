@@ -4,7 +4,8 @@ An *outline* is the templates of such a construct, of its labels and of its term
 in their blocks. A dump has thousands of `if`s with one outline. If the rules that are marked `by_outline` found nothing
 in the first, the others are spared them.
 
-Only a small construct in a function has an outline, and only if no block takes arguments and the first holds no region.
+Only a small construct in a function has an outline, and only if no block takes arguments, and none up to its
+header holds a region.
 """
 
 from __future__ import annotations
@@ -43,9 +44,8 @@ class Outlines:
         blocks = region.all_blocks
         if others or region.isolated or "function" not in region.scope.traits or len(blocks) > _MOST_BLOCKS:
             return
-        if construct in self.spared or any(
-            child.owner and child.owner.block is blocks[0] for child in region.children[:1]
-        ):
+        to_header = blocks[: 2 if construct.parsed.key == "mlir.loop" else 1]
+        if construct in self.spared or any(one.owner and one.owner.block in to_header for one in region.children[:1]):
             return
         members: list[Statement] = []
         outline: list[object] = []

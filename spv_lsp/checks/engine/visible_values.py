@@ -51,7 +51,7 @@ class VisibleValues:
     def _is_just_above(self, op: Statement, name: str, wanted: Type) -> bool:
         """Whether an earlier op of this block has that one result. After an edit, the visit may have skipped it."""
         source = self.own_names.get(name)
-        if type(source) is not Statement or source.block is not self.block or source.names[0] != name:
+        if not name or type(source) is not Statement or source.block is not self.block or source.names[0] != name:
             return False
         is_earlier = source.slot < op.slot if source.page is op.page else source.page.index < op.page.index
         return is_earlier and source.parsed.plan is not None and source.parsed.plan.result is wanted
