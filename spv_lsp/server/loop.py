@@ -110,9 +110,9 @@ class Server:
                 self._connection.fail(each.id, errors.JsonRpcRequestCancelled("the server is shutting down"))
 
     def _handle(self, message: Message) -> None:
+        if message.method == "exit":
+            raise Disconnected
         try:
-            if message.method == "exit":
-                raise Disconnected
             if message.id is not None:
                 self._answer(message)
             elif self._session:

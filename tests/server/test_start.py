@@ -22,6 +22,14 @@ def test_diagnostics_wait_for_no_feature():
         assert "attrs" in client.log.split()
 
 
+def test_leaving_imports_no_feature():
+    with Client(command=TIMED) as client:
+        client.request("shutdown")
+        client.notify("exit")
+        assert client.process.wait(60) == 0
+        assert "attrs" not in client.log.split()
+
+
 def test_diagnostics_go_out_before_an_early_request_is_answered():
     with Client() as client:
         client.send(
