@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Sequence
+from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
 
@@ -135,9 +135,18 @@ class Index:
                         new.values.add(name, statement)
                     else:
                         is_in[name] = was_in.pop(name)
-        for region in {old, new}:
-            self._values.setdefault(region, set()).update(names)
+        if old is new:  # no name has another definition now, but one may reach other uses
+            self._note_uses(old, names)
+        else:
+            for region in old, new:
+                self._values.setdefault(region, set()).update(names)
         return True
+
+    def _note_uses(self, region: Region, names: Collection[str]) -> None:
+        scope, changes = region.scope, self.changes
+        if scope.watched_values:
+            changes.touched.update((scope, f"%{name}") for name in scope.watched_values.intersection(names))
+        changes.stale.update(dict.fromkeys(chain.from_iterable(map(region.value_users.get, names, repeat(())))))
 
     def _set_destination(self, owner: Statement) -> None:
         destination = destination_inside(owner.parsed, owner.block.region.destination or self._top_level)
@@ -233,8 +242,7 @@ class Index:
         for region, name in self._retired_arguments:
             self._values.setdefault(region, set()).add(name)
         for region, names in () if self.is_fresh else self._values.items():
-            changes.touched.update((region.scope, f"%{name}") for name in names & region.scope.watched_values)
-            changes.stale.update(dict.fromkeys(chain.from_iterable(map(region.value_users.get, names, repeat(())))))
+            self._note_uses(region, names)
             for inner in region, *region.descendants(into_isolated=True):
                 if inner.values.first:
                     changes.stale.update(dict.fromkeys(inner.values.of_all(names)))

@@ -43,7 +43,7 @@ class ParseError(NamedTuple):
 
 @dataclass(eq=False, slots=True)
 class Use:
-    """An operand. Its name is `statement.names[hole]`, and `number` is the 1 of `%r#1`."""
+    """An operand. Its name is `statement.names[name_index]`, and `number` is the 1 of `%r#1`."""
 
     name_index: int
     span: Span

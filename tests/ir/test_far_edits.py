@@ -73,6 +73,21 @@ def test_a_moved_value_is_out_of_reach_after_its_new_region():
     assert "undefined-value" in retyped(analysis, "    %v110 =", "    }\n    %v110 =")
 
 
+def test_a_moved_value_may_stop_reaching_a_use_that_stays():
+    analysis = opened(
+        STRAIGHT.replace("spirv.Return", "spirv.Branch ^end\n^end:\n%w = spirv.Not %v150 : i32\nspirv.Return")
+    )
+    assert retyped(analysis, "    %v100 =", "spirv.Branch ^end\n^aside:\n%v100 =") == ["use-before-definition"]
+
+
+def test_uses_that_lose_their_value_share_one_problem_and_get_it_back():
+    analysis = opened(STRAIGHT)
+    assert retyped(analysis, "(%v0:", "(%first:") == ["undefined-value"]
+    assert len({problem for _, problem in analysis.checker.problems()}) == 2  # one for each operand
+    assert retyped(analysis, "GLSL450 {", "GLSL450 { %v0 = spirv.Undef : i32")[-1] == "isolated-value"
+    assert "isolated-value" not in retyped(analysis, "(%first:", "(%v0:")
+
+
 def test_a_misspelt_function_keeps_its_body(monkeypatch):
     analysis = opened(STRAIGHT)
     assert counted(monkeypatch, Checker, "_check", analysis, "spirv.func", "spirv.funcx") <= 3

@@ -36,7 +36,7 @@ class _Details(TypedDict, total=False):
 
     related: tuple[Related, ...]
     suggestion: str | None
-    suggest: Callable[[], str | None] | None
+    suggest: Callable[[Statement], str | None] | None
     fixes: Callable[[Statement], tuple[Fix, ...]] | None
     line_fixes: Callable[[Statement, Source], tuple[Fix, ...]] | None
     duplicate_key: Hashable | None

@@ -44,7 +44,7 @@ class Problem:
     # Text that can replace the span, which the message already offers.
     suggestion: str | None = None
     # The same, found when the problem is shown and added to the message: it depends on every name in scope.
-    suggest: Callable[[], str | None] | None = None
+    suggest: Callable[[Statement], str | None] | None = None
     # Also called when the problem is shown, with its statement. `check --fix` applies a fix that is `preferred`.
     fixes: Callable[[Statement], tuple[Fix, ...]] | None = None
     # The same, for fixes that need the lines around the statement too; see queries/line_edits.py.

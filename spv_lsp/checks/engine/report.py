@@ -47,7 +47,7 @@ def report(slips: list[list[Finding]], source: Source, severities: Severities, u
     suggestions = 0
     for (statement, problem), *duplicates in slips:
         if problem.suggest and suggestions < _MOST_LATE_SUGGESTIONS:
-            suggestions, meant = suggestions + 1, problem.suggest()
+            suggestions, meant = suggestions + 1, problem.suggest(statement)
             problem = replace(problem, message=problem.message + did_you_mean(meant), suggestion=meant)
         diagnostic = _place(statement, problem, duplicates, source)
         severity = severities.get(problem.code)
@@ -70,7 +70,8 @@ def _severity(slip: list[Finding], severities: Severities) -> Severity:
 
 def _without_duplicates(findings: list[Finding]) -> list[list[Finding]]:
     """Each slip's findings, the one to show first."""
-    misparsed = {op for op, problem in findings if _casts_doubt_on_types(problem, op)}
+    causes = {problem.caused_by for _, problem in findings}
+    misparsed = {op for op, problem in findings if op in causes and _casts_doubt_on_types(problem, op)}
     slips: dict[Hashable, list[Finding]] = {}
     for index, (statement, problem) in enumerate(findings):
         caused_by = problem.caused_by
@@ -78,7 +79,10 @@ def _without_duplicates(findings: list[Finding]) -> list[list[Finding]]:
             # A missing symbol is an error in some ops and a warning in others. It is one slip, shown as the error.
             code = "undefined-symbol" if problem.code == "dangling-symbol" else problem.code
             slip = slips.setdefault(index if problem.duplicate_key is None else (code, problem.duplicate_key), [])
-            slip.insert(0 if slip and problem.is_error and not slip[0][1].is_error else len(slip), findings[index])
+            if slip and problem.severity is not slip[0][1].severity and problem.is_error:
+                slip.insert(0, findings[index])
+            else:
+                slip.append(findings[index])
     return list(slips.values())
 
 

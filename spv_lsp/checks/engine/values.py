@@ -69,7 +69,7 @@ def _undefined(op: Statement, use: Use, context: Context) -> Problem | None:
             message = f"%{shortened(name)} is defined outside this {hider}, which cannot see it"
             related = (Related(statement, span, "it is defined here"),)
             return ISOLATED_VALUE.at(use.span, message, related=related, duplicate_key=(scope, name))
-    suggest = partial(_nearest_name, op, name)
+    suggest = partial(_nearest_name, name)
     message = f"undefined value %{shortened(name)}"
     return UNDEFINED_VALUE.at(use.span, message, suggest=suggest, duplicate_key=(scope, name), from_parser=True)
 
@@ -86,7 +86,7 @@ def _outside(scope: Region, name: str, context: Context) -> tuple[Statement | No
     return scope.owner, None
 
 
-def _nearest_name(op: Statement, name: str) -> str | None:
+def _nearest_name(name: str, op: Statement) -> str | None:
     if name.isdigit():  # every number is near another
         return None
     own = {op.name(binding) for binding in op.parsed.bindings}

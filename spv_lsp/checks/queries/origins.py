@@ -2,9 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
-from functools import partial
 
 from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
@@ -69,14 +68,15 @@ def _is_defined_twice(definition: Statement, name: str) -> bool:
     return name in definition.block.region.symbols.later
 
 
-def nearest_name(tables: Iterable[Table], name: str, sigil: str = "") -> str | None:
-    return next((sigil + found for table in tables if (found := closest(name, table.first))), None)
+def nearest_name(tables: Iterable[Table], name: str, sigil: str = "") -> Callable[[Statement], str | None]:
+    """For a problem's `suggest`."""
+    return lambda _: next((sigil + found for table in tables if (found := closest(name, table.first))), None)
 
 
 def undefined_symbol(op: Statement, symbol: SymbolAttr) -> Problem:
     """For the rule of an op that needs the symbol to exist. MLIR lets some ops name one that does not."""
     tables = list(symbol_tables(op.block.region))
-    suggest = partial(nearest_name, [table.symbols for table in tables], symbol.name, "@")
+    suggest = nearest_name([table.symbols for table in tables], symbol.name, "@")
     message = f"undefined symbol @{shortened(symbol.name)}"
     return UNDEFINED_SYMBOL.at(symbol.span, message, suggest=suggest, duplicate_key=(tables[0], f"@{symbol.name}"))
 

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from functools import partial
 
 from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
@@ -65,7 +64,7 @@ def undefined_block(op: Statement, context: Context) -> Iterator[Problem]:
     region = op.block.region
     for name, span, _ in op.parsed.successors:
         if not context.label(op, name):
-            suggest = partial(nearest_name, [region.labels], name)
+            suggest = nearest_name([region.labels], name)
             message = f"undefined block {shortened(name)}"
             yield UNDEFINED_BLOCK.at(span, message, suggest=suggest, duplicate_key=(region, name), from_parser=True)
 
@@ -134,5 +133,5 @@ def _undefined_alias(statement: Statement, span: Span, message: str, context: Co
         message = f"alias {shortened(name)} is used before its definition"
         related = (Related(later, None, "it is defined here"),)
         return UNDEFINED_ALIAS.at(span, message, related=related, duplicate_key=(chunk, name), from_parser=True)
-    suggest = partial(nearest_name, [chunk.aliases], name)
+    suggest = nearest_name([chunk.aliases], name)
     return UNDEFINED_ALIAS.at(span, message, suggest=suggest, duplicate_key=(chunk, name), from_parser=True)
