@@ -99,10 +99,16 @@ def _is_written(op: ParsedOp, key: str, name: str) -> bool:
     return op.key not in _LENIENT
 
 
-def _unknown(op: ParsedOp, key: str, span: Span) -> Iterator[Problem]:
-    meant = None if "." in key else closest(key, _attribute_names(op.dialect.enums["Decoration"]))
+@lru_cache(maxsize=256)  # a pass leaves the same attribute on every function
+def _meant_by(key: str, decorations: EnumSpec) -> str | None:
+    meant = None if "." in key else closest(key, _attribute_names(decorations))
     if meant and SequenceMatcher(None, key.lower().replace("_", ""), meant.replace("_", "")).ratio() < _ALIKE:
-        meant = None
+        return None
+    return meant
+
+
+def _unknown(op: ParsedOp, key: str, span: Span) -> Iterator[Problem]:
+    meant = _meant_by(key, op.dialect.enums["Decoration"])
     outcome = "drop" if op.key in _LENIENT else "reject"
     message = f"'{shortened(key)}' is not a decoration, so the serializer will {outcome} it"
     if meant or (op.key == "GlobalVariable" and key != "sym_visibility" and "." not in key):
