@@ -31,7 +31,7 @@ for _ in range(_DEEPEST_BLANK):
     _angles = rf"<(?>(?:[\w ,=:.?*()\[\]]++|(?:{_DIALECT_NAME})?{_angles})*)>"
 _ALONE = r"(?<![\w$.#!@^%+\ue000-])"  # not the rest of a longer token
 _NO_CROSS = r"(?! ?x)"  # after a digit, an x is a token of its own
-_NUMBER = r"(?!-?0x)-?[0-9\ue000]++(?>(?:\.[0-9\ue000]*+(?>(?:[eE][-+]?[0-9\ue000]++)?))?)(?:(?<=[0-9])|(?! ?x))"
+_NUMBER = rf"(?!-?0x)-?[0-9\ue000]++(?>(?:\.[0-9\ue000]*+(?>(?:[eE][-+]?[0-9\ue000]++)?))?)(?:(?<=[0-9])|{_NO_CROSS})"
 _split_at_blanks = re.compile(
     r'(?=[\w\ue000"@^!#<-])'  # a quick way past spaces and punctuation
     rf"({_ALONE}(?:dense<[^<>%{{}}:\ue003]*+>|[A-Za-wyz_][\w$.]*+{_NO_CROSS}|{_NUMBER})"

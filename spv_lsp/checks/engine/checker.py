@@ -57,8 +57,7 @@ class Checker:
 
     def update(self, changes: Changes) -> Iterator[float]:
         for statement in changes.removed:
-            self.found.pop(statement, None)
-            self._dependencies.forget(statement)
+            self._forget(statement)
             self.usage.remove(statement)
         self._learn_apis(changes)
         pending = list(changes.stale) if changes.is_first else self._affected(changes)
@@ -93,11 +92,14 @@ class Checker:
                 stale.update(dict.fromkeys(statements_within(block)))
         stale.update(dict.fromkeys(self._outlines.release(touched)))
         stale.update(self._dependencies.affected_by(touched.union(changes.moved) if changes.moved else touched))
-        for statement in filter(self.found.__contains__, stale):
-            del self.found[statement]
-        for statement in filter(self._dependencies.read_by.__contains__, stale):
-            self._dependencies.forget(statement)
+        for statement in stale:
+            if statement in self.found or statement in self._dependencies.read_by:
+                self._forget(statement)
         return in_order([statement for statement in stale if statement.live])
+
+    def _forget(self, statement: Statement) -> None:
+        self.found.pop(statement, None)
+        self._dependencies.forget(statement)
 
     def _check(self, statements: list[Statement], visited: dict[Block, VisibleValues]) -> None:
         """The hot loop of opening a file, so the common case takes no call that it can avoid."""
@@ -168,9 +170,7 @@ class Checker:
         if problems and not _is_foreign_data(statement):
             self.found[statement] = problems
             # A note's span is in the template that the other statement has now.
-            for problem in problems:
-                if problem.related:
-                    self._context.reads += [note.statement for note in problem.related if note.statement]
+            self._context.reads += [note.statement for one in problems for note in one.related if note.statement]
 
 
 def _is_foreign_data(statement: Statement) -> bool:

@@ -79,10 +79,7 @@ def _without_duplicates(findings: list[Finding]) -> list[list[Finding]]:
             # A missing symbol is an error in some ops and a warning in others. It is one slip, shown as the error.
             code = "undefined-symbol" if problem.code == "dangling-symbol" else problem.code
             slip = slips.setdefault(index if problem.duplicate_key is None else (code, problem.duplicate_key), [])
-            if slip and problem.severity is not slip[0][1].severity and problem.is_error:
-                slip.insert(0, findings[index])
-            else:
-                slip.append(findings[index])
+            slip.insert(0 if slip and problem.is_error and not slip[0][1].is_error else len(slip), findings[index])
     return list(slips.values())
 
 
