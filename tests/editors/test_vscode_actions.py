@@ -6,8 +6,9 @@ With SPV_LSP_UPDATE_SCREENSHOT=1, the test of the hover rewrites docs/images/vsc
 import json
 import re
 import shutil
+from contextlib import suppress
 
-from editors.workbench import UPDATE_SCREENSHOT, expect, wait_for
+from editors.workbench import UPDATE_SCREENSHOT, expect, playwright, wait_for
 
 MODULE = "spirv.module @{} Logical GLSL450 {{\n  spirv.GlobalVariable @v : !spirv.ptr<{}, Private>\n}}\n"
 LACKING = MODULE.format("m", "f64").replace("GLSL450", "GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []>")
@@ -48,11 +49,28 @@ def test_squiggle_hover_quick_fix_completion_and_code_lens(window, code_server, 
     expect(window.editor).to_contain_text("GLSL450 requires #spirv.vce<v1.3")
 
 
+def click_while_the_server_is_paused(window, code_server, lens, clicks=1, after_typing=""):
+    """VS Code drops every lens when an extension registers a provider of lenses, as its own do while a window starts.
+
+    A paused server cannot send them again, so then it is let run, and paused once more.
+    """
+
+    def clicked():
+        expect(window.lenses).to_have_count(2)
+        with code_server.language_server_paused(), suppress(playwright.TimeoutError):
+            if after_typing:
+                window.page.keyboard.insert_text(after_typing)
+                expect(window.editor).to_contain_text(after_typing.strip())
+            lens.click(click_count=clicks, timeout=5000)
+            return True
+        return False
+
+    wait_for(clicked, lambda: "the lens never stayed until it was clicked")
+
+
 def test_a_double_click_on_the_lens_writes_the_triple_once(window, code_server):
     window.edit(MODULE.format("a", "f64") + MODULE.format("b", "i64"))
-    expect(window.lenses).to_have_count(2)
-    with code_server.language_server_paused():
-        window.lenses.first.dblclick()
+    click_while_the_server_is_paused(window, code_server, window.lenses.first, clicks=2)
     expect(window.lenses.first).to_contain_text("as written")
     window.lenses.last.click()  # the server takes commands in order, so this edit comes after any other
     text = window.expect_saved(lambda text: "Int64" in text)
@@ -61,11 +79,7 @@ def test_a_double_click_on_the_lens_writes_the_triple_once(window, code_server):
 
 def test_a_click_just_after_an_edit_changes_the_module_of_the_lens(window, code_server):
     window.edit(MODULE.format("a", "f64").replace("{", "{$0") + MODULE.format("b", "i64"))
-    expect(window.lenses).to_have_count(2)
-    with code_server.language_server_paused():
-        window.page.keyboard.insert_text("\n\n\n\n// moved")
-        expect(window.editor).to_contain_text("moved")
-        window.lenses.last.click()
+    click_while_the_server_is_paused(window, code_server, window.lenses.last, after_typing="\n\n\n\n// moved")
     text = window.expect_saved(lambda text: "requires" in text)
     assert "@a Logical GLSL450 {" in text
     assert "@b Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Int64" in text
