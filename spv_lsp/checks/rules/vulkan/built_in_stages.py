@@ -20,7 +20,6 @@ from spv_lsp.checks.queries.stage_variables import (
     DeclaredBuiltIn,
     built_ins_of,
     content_of,
-    is_arrayed,
     storage_class_of,
 )
 from spv_lsp.checks.queries.wording import defined_here
@@ -96,7 +95,7 @@ def _objection(variable: Statement, declared: DeclaredBuiltIn, model: str, conte
         return f"in Vulkan the built-in {name} is in {storage_class} only for {models} shaders", access.rule
     found = declared.type
     is_array = name in PER_VERTEX + PER_PRIMITIVE and isinstance(found, ArrayType) and wanted.fits(found.element)
-    if is_array and not is_arrayed(variable.parsed, model):
+    if is_array and model not in ARRAYED[storage_class or ""]:
         subject = "vertex" if name in PER_VERTEX else "primitive"
         models = _models([one for one in ARRAYED[storage_class or ""] if wanted.access_from(one)])
         where = f"only for {models} shaders" if models and name in PER_VERTEX else "only as the output of a mesh shader"
