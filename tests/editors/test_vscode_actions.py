@@ -140,7 +140,7 @@ def test_saving_fixes_all_and_raises_no_notification_if_it_cannot_format(window)
 
 
 def test_the_status_item_picks_a_preset_and_devices(window, checkout, tmp_path):
-    shutil.copy(checkout / "docs/examples/phone.json", window.folder)
+    shutil.copy(checkout / "docs/examples/phone.json", window.folder / "a-phone.json")  # first in the dialog's list
     settings = window.folder / ".vscode/settings.json"
     window.edit(MODULE.format("m", "f64"))
     try:
@@ -153,16 +153,16 @@ def test_the_status_item_picks_a_preset_and_devices(window, checkout, tmp_path):
 
         window.status.click()
         window.choose("file", "Add a device's file")
-        expect(window.page.locator(".quick-input-list")).to_contain_text("phone.json")
-        window.page.locator(".quick-input-list .monaco-list-row", has_text="phone.json").click()
+        expect(window.page.locator(".quick-input-list")).to_contain_text("a-phone.json")
+        window.page.locator(".quick-input-list .monaco-list-row", has_text="a-phone.json").click()
         expect(window.status).to_contain_text("runs on 0 of 1")
-        assert json.loads(settings.read_text()) == {"spv-lsp.target": "vulkan1.1", "spv-lsp.devices": ["phone.json"]}
+        assert json.loads(settings.read_text()) == {"spv-lsp.target": "vulkan1.1", "spv-lsp.devices": ["a-phone.json"]}
         window.page.locator(".codelens-decoration a", has_text="Runs on").click()
         expect(window.page.locator('.monaco-editor[data-uri^="spv-lsp:"] .view-lines')).to_contain_text("Example phone")
         expect(window.toasts).to_have_count(0)
 
         window.status.click()
-        window.choose("Remove", "Remove phone.json")
+        window.choose("Remove", "Remove a-phone.json")
         expect(window.status).not_to_contain_text("runs on")
         window.status.click()
         window.choose("No preset", "No preset")

@@ -64,6 +64,7 @@ class CodeServer:
     def __init__(self, home, search_path):
         self.home = home
         self.url = None
+        self.settings = {}
         self._environment = {"PATH": search_path, "HOME": str(home), "EXTENSIONS_GALLERY": "{}"}
         folders = ["--user-data-dir", home / "data", "--extensions-dir", home / "extensions"]
         self._command = [program("code-server"), *folders]
@@ -105,6 +106,7 @@ class CodeServer:
                 os.kill(process, signal.SIGCONT)
 
     def configure(self, settings):
+        self.settings = settings
         # A remote window takes paths of programs from the Machine file only, and the workbench's from the User file.
         for scope in ("User", "Machine"):
             (self.home / "data" / scope).mkdir(parents=True, exist_ok=True)
@@ -236,7 +238,8 @@ class Window:
 
 @contextmanager
 def opened(browser, code_server, folder, settings=None, workspace_file=None):
-    """A new window, with the given user settings."""
+    """A new window, with the given user settings. All windows share those, so the earlier ones return afterwards."""
+    earlier = code_server.settings
     code_server.configure(settings or {})
     scale = 2 if UPDATE_SCREENSHOT else 1
     context = browser.new_context(viewport={"width": 900, "height": 690}, device_scale_factor=scale)
@@ -250,3 +253,4 @@ def opened(browser, code_server, folder, settings=None, workspace_file=None):
         yield Window(page, folder)
     finally:
         context.close()
+        code_server.configure(earlier)
