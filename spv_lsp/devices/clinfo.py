@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from dataclasses import replace
 
 from spv_lsp.devices.device import Device, DeviceError, Limits, address_width
@@ -18,6 +19,8 @@ _FLOAT_ATOMICS = {
 }
 # Each has one bit for global memory and one for local memory.
 _FLOAT_ATOMIC_BITS = {"Add": 1 << 1 | 1 << 17, "MinMax": 1 << 2 | 1 << 18}
+# In place of an answer: "<printDeviceInfo:72: get CL_DEVICE_SUB_GROUP_SIZES_INTEL : error -30>".
+_is_failure = re.compile(r"<.*: error -?[0-9]+>").fullmatch
 
 
 def is_clinfo(document: Json) -> bool:
@@ -36,7 +39,8 @@ def clinfo_devices(document: Json) -> list[Device]:
     return found
 
 
-def _device(info: Json) -> Device:
+def _device(answers: Json) -> Device:
+    info = {query: one for query, one in answers.items() if not (isinstance(one, str) and _is_failure(one))}
     versions = versions_in(text(info, "CL_DEVICE_VERSION"))
     if not versions:
         raise wrong("CL_DEVICE_VERSION", info.get("CL_DEVICE_VERSION"), 'a version such as "OpenCL 3.0"')
@@ -78,7 +82,7 @@ def _with_float_atomics(device: Device, info: Json) -> Device:
 
 
 def _answer(info: Json, query: str) -> int:
-    """clinfo writes a bit field as {"raw": 3, ...}, and a query that failed as its error."""
+    """clinfo writes a bit field as {"raw": 3, ...}."""
     value = info.get(query)
     value = value.get("raw") if isinstance(value, dict) else value
     return int(value) if isinstance(value, int) else 0

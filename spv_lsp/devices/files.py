@@ -63,10 +63,7 @@ def _entries(source: str) -> Iterator[_Entry | str]:
     """A string says what is wrong."""
     path, mark, wanted = source.rpartition("#")
     if os.path.isdir(source):
-        files = _json_files(source)
-        yield from (_entry(file, None) for file in files)
-        if not files:
-            yield f"{source} has no .json file; {_EITHER}"
+        yield from _entries_in(source)
     elif file := _file(source):
         yield _entry(file, None)
     elif mark and (file := _file(path)):
@@ -74,7 +71,26 @@ def _entries(source: str) -> Iterator[_Entry | str]:
     elif _is_like_preset(os.path.basename(source)):
         yield f"{source} does not exist; the presets are {RANGES}, and go in the setting 'target' or in --target"
     else:
-        yield f"{source} {'is not a regular file' if os.path.exists(source) else 'does not exist'}; {_EITHER}"
+        yield _why_no_file(source)
+
+
+def _entries_in(folder: str) -> list[_Entry | str]:
+    try:
+        paths = _json_paths(folder)
+    except OSError as error:
+        return [f"{folder} cannot be read: {error.strerror}"]
+    found = [_entry(file, None) if (file := _file(path)) else _why_no_file(path) for path in paths]
+    return found or [f"{folder} has no .json file; {_EITHER}"]
+
+
+def _why_no_file(path: str) -> str:
+    try:
+        os.stat(path)
+    except (FileNotFoundError, ValueError):
+        return f"{path} {'is a link to nothing' if os.path.islink(path) else 'does not exist'}; {_EITHER}"
+    except OSError as error:
+        return f"{path} cannot be read: {error.strerror}"
+    return f"{path} is not a regular file; {_EITHER}"
 
 
 def _file(path: str) -> _File | None:
@@ -86,12 +102,18 @@ def _file(path: str) -> _File | None:
     return _File(path, stamp) if stat.S_ISREG(status.st_mode) else None
 
 
+def _json_paths(folder: str) -> list[str]:
+    """Raises OSError."""
+    with os.scandir(folder) as listed:
+        named = (one for one in listed if one.name.lower().endswith(".json") and one.name[0] != ".")
+        return sorted(one.path for one in named if not one.is_dir(follow_symlinks=False))
+
+
 def _json_files(folder: str) -> tuple[_File, ...]:
     try:
-        names = sorted(name for name in os.listdir(folder) if name.lower().endswith(".json") and name[0] != ".")
+        return tuple(filter(None, map(_file, _json_paths(folder))))
     except OSError:
         return ()
-    return tuple(filter(None, (_file(os.path.join(folder, name)) for name in names)))
 
 
 def _entry(file: _File, wanted: str | None) -> _Entry:
@@ -103,18 +125,19 @@ def _entry(file: _File, wanted: str | None) -> _Entry:
 
 @lru_cache(maxsize=16)
 def _loaded(entries: tuple[_Entry | str, ...]) -> Loaded:
-    devices: dict[str, Device] = {}
+    devices: dict[tuple[str, str], Device] = {}  # by the real path and the NAME, so that each counts once
     problems = [entry for entry in entries if isinstance(entry, str)]
     for entry in entries:
         if isinstance(entry, _Entry):
             try:
-                devices |= {os.path.realpath(device.source): device for device in _devices(entry)}
+                path = os.path.realpath(entry.file.path)
+                devices |= {(path, name): device for name, device in _devices(entry).items()}
             except DeviceError as error:
                 problems.append(f"{entry.file.path} {error}")
     return Loaded(_told_apart(list(devices.values())), tuple(dict.fromkeys(problems)))
 
 
-def _devices(entry: _Entry) -> list[Device]:
+def _devices(entry: _Entry) -> dict[str, Device]:
     content = _content(entry.file)
     if isinstance(content, str):
         raise DeviceError(content)
@@ -129,25 +152,30 @@ def _devices(entry: _Entry) -> list[Device]:
         found = next((one[name] for one in contents if not isinstance(one, str) and name in one), None)
         return found if isinstance(found, Profile) else None
 
-    devices = []
+    devices = {}
     for name, one in content.items():
         if entry.wanted in (None, name):
             device = profile_device(one, find) if isinstance(one, Profile) else one
             source = entry.file.path if len(content) == 1 else f"{entry.file.path}#{name}"
-            devices.append(replace(device, name=_shown(device.name) or Path(source).name, source=source))
+            devices[name] = replace(device, name=_shown(device.name) or _shown(Path(source).name), source=source)
     return devices
 
 
-def _shown(name: str) -> str:
+def _shown(name: str, longest: int = 80) -> str:
     """A name goes into messages and tables in every editor, so it loses control characters and broken Unicode."""
-    return shortened("".join(one if one.isprintable() else " " for one in name[:200]).strip(), 80)
+    return shortened("".join(one if one.isprintable() else " " for one in name[: 4 * longest]).strip(), longest)
 
 
 def _told_apart(devices: list[Device]) -> tuple[Device, ...]:
-    """Two exports of one card, from different drivers, get the names of their files too."""
-    counts = Counter(device.name for device in devices)
+    """Two exports of one card, from different drivers, get their paths too, from the first part that differs."""
+    sources: dict[str, list[str]] = {}
+    for device in devices:
+        sources.setdefault(device.name, []).append(device.source)
+    # Unlike commonpath, commonprefix takes relative paths beside absolute ones, and paths on different drives.
+    shared = {name: os.path.commonprefix(some) for name, some in sources.items() if len(some) > 1}  # noqa: RUF071
+    starts = {name: prefix.rfind(os.sep) + 1 for name, prefix in shared.items()}
     return tuple(
-        replace(one, name=f"{one.name} ({os.path.basename(one.source)})") if counts[one.name] > 1 else one
+        replace(one, name=f"{one.name} ({_shown(one.source[starts[one.name] :], 200)})") if one.name in starts else one
         for one in devices
     )
 

@@ -1,6 +1,7 @@
 import json
 import os
 from pathlib import Path
+from unittest.mock import Mock
 
 import pytest
 from device_files import block, clinfo, loaded, saved, subgroups, vulkaninfo
@@ -210,6 +211,46 @@ def test_what_is_no_file(tmp_path):
         "/pipe is not a regular file",
         " has no .json file",
     ]
+
+
+def test_a_file_or_folder_that_cannot_be_reached(tmp_path, monkeypatch):
+    saved(tmp_path, vulkaninfo("A"))
+    (tmp_path / "folder.json").mkdir()
+    (tmp_path / "gone.json").symlink_to("nowhere")
+    (tmp_path / "loop.json").symlink_to("loop.json")
+    devices, problems = load_devices([tmp_path])
+    assert [device.name for device in devices] == ["A"]
+    assert [problem.partition(";")[0].removeprefix(str(tmp_path)) for problem in problems] == [
+        "/gone.json is a link to nothing",
+        "/loop.json cannot be read: Too many levels of symbolic links",
+    ]
+    with monkeypatch.context() as patch:  # permissions do not stop root
+        patch.setattr(os, "scandir", Mock(side_effect=PermissionError(13, "Permission denied")))
+        assert load_devices([tmp_path]).problems == (f"{tmp_path} cannot be read: Permission denied",)
+
+
+def test_a_query_that_failed_is_unknown(tmp_path):
+    queries = ("SUB_GROUP_SIZES_INTEL", "LOCAL_MEM_SIZE", "ADDRESS_BITS", "SINGLE_FP_ATOMIC_CAPABILITIES_EXT")
+    failed = {query: f"<printDeviceInfo:72: get CL_DEVICE_{query} : error -30>" for query in queries}
+    (device,) = loaded(tmp_path, clinfo("A", extensions="cl_ext_float_atomics", MAX_WORK_GROUP_SIZE=64, **failed))
+    assert device.limits == Limits(invocations=64)
+    assert "AtomicFloat32AddEXT" in device.unknown
+
+
+@pytest.mark.parametrize("odd", ["\0", "\ud800", "\x1b"])
+def test_a_profile_may_have_any_name(tmp_path, odd):
+    export = vulkaninfo("A")
+    export["profiles"] = dict.fromkeys([f"x{odd}y", "z"], export["profiles"]["VP_VULKANINFO_test"])
+    assert [one.name for one in loaded(tmp_path, export)] == ["A (device000.json#x y)", "A (device000.json#z)"]
+
+
+def test_files_of_one_name_are_told_apart_by_their_folders(tmp_path):
+    folders = [tmp_path / "driver-new", tmp_path / "driver-old"]
+    for folder in folders:
+        folder.mkdir()
+        saved(folder, vulkaninfo("A"))
+    names = [device.name for device in load_devices(folders).devices]
+    assert names == ["A (driver-new/device000.json)", "A (driver-old/device000.json)"]
 
 
 def test_a_preset_in_place_of_a_file(tmp_path):
