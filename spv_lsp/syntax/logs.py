@@ -29,6 +29,7 @@ _TOOL = r"[\w./\\-]{1,300}-(?:opt|translate|compile)(?:-[0-9]++|\.exe)?"
 _MESSAGES = (
     rf"{_COLOUR}(?:{_PLACE}: |loc\(.{{1,2000}}?\): )?{_LEVEL}",  # k.mlir:2:3: error: ...
     r"===-{20,}+===",  # the heading of a report, as from --mlir-timing
+    r"Pass Manager with [0-9]++ passes:",  # from --dump-pass-pipeline; `builtin.module(` follows
     r"LLVM ERROR: |UNREACHABLE executed|Stack dump\b|(?i:please) (?:submit a bug report|report issues) ",  # a crash
     rf"{_TOOL}: |\$ {_TOOL}\s",  # `mlir-opt: Pass.cpp:12: Assertion failed`, or the command, copied with its prompt
 )
@@ -89,7 +90,7 @@ def last_message_line(lines: Sequence[str], first: int, starts_ir: Callable[[str
         elif any(map(_is_caret, lines[number : number + 2])):  # a source line, or the caret under it
             pass
         elif quoting:  # until the line that closes the op, which is not indented
-            quoting = code.endswith("{") or text.startswith((" ", "\t", "^"))
+            quoting = code.endswith(("{", "(")) or text.startswith((" ", "\t", "^"))
         elif starts_ir(code):
             break
         last = number
@@ -97,5 +98,8 @@ def last_message_line(lines: Sequence[str], first: int, starts_ir: Callable[[str
 
 
 def _quotes_an_op(message: str) -> bool:
-    """An op with a region starts on the line after `note: see current operation:`, or on the message's own."""
-    return message.rstrip().endswith(("operation:", "({"))
+    """An op with a region starts on the line after `note: see current operation:`, or on the message's own.
+
+    A pipeline of passes is laid out in the same way.
+    """
+    return message.rstrip().endswith(("operation:", "({", " passes:"))

@@ -68,7 +68,10 @@ def test_a_failed_dump_still_shows_what_the_target_lacks_and_what_cannot_be_read
     """)
 
 
-@pytest.mark.parametrize("flags", [["--mlir-timing", "--mlir-pass-statistics"], ["--color", "--mlir-print-debuginfo"]])
+@pytest.mark.parametrize(
+    "flags",
+    [["--mlir-timing", "--mlir-pass-statistics"], ["--color", "--mlir-print-debuginfo"], ["--dump-pass-pipeline"]],
+)
 def test_a_real_log(flags):
     passes = ["--allow-unregistered-dialect", "--cse", "--convert-gpu-to-spirv", "--mlir-print-ir-after-all"]
     log = mlir_opt(UNCONVERTIBLE, *passes, *flags).stderr
@@ -87,6 +90,8 @@ def test_a_real_log(flags):
         'loc(callsite("f"("a.py":1:2) at "b.py":3:4)): error: no',
         "within split at k.mlir:12 offset :3:8: error: no\n}\n^",
         "error: no place\nand a second line, with a { brace",
+        "Pass Manager with 2 passes:\nbuiltin.module(\n  func.func(\n    cse\n  ),\n  canonicalize{  a=1}\n)",
+        "Pass Manager with 1 passes:\nbuiltin.module(cse)",
         "$ build/bin/mlir-opt --cse k.mlir",
         "mlir-opt: /src/Pass.cpp:12: void run(): Assertion `x' failed.\nStack dump:\n #0 0x55 main (mlir-opt+0x1)",
     ],
