@@ -151,6 +151,8 @@ def _parse_severities(table: object) -> tuple[dict[str, Severity | None], dict[s
     severities, errors = {}, {}
     for code, level in table.items():
         try:
+            if code in (*KEYS, *PROJECT_KEYS):  # as after adding a line to the end of spv-lsp.toml
+                raise ValueError("this is a setting, not a diagnostic code; move it above [severity]")
             if level is not None and level != "":
                 severities[code] = parse_severity(code, level)
         except ValueError as error:
@@ -159,4 +161,7 @@ def _parse_severities(table: object) -> tuple[dict[str, Severity | None], dict[s
 
 
 def _shown(value: object) -> str:
-    return f"'{shortened(value)}'" if isinstance(value, str) else shortened(json.dumps(value, default=str))
+    try:
+        return f"'{shortened(value)}'" if isinstance(value, str) else shortened(json.dumps(value, default=str))
+    except RecursionError:  # tomllib sets no bound on a dotted key: `target.a.a.a = 1`
+        return "a deeply nested table"

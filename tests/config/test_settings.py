@@ -94,10 +94,15 @@ def test_only_the_nearest_file_counts_and_changes_are_seen(tmp_path):
         ("target = vulkan1.1", "not valid TOML, so none of it applies: Invalid value (at line 1, column 10)"),
         ('target =\xa0"vulkan1.1"', "column 9); the character there is a no-break space"),
         ("a = " + "[" * 5000, "not valid TOML"),
+        ("target" + ".a" * 2000 + " = 1", "as a string, not "),
+        (
+            '[severity]\nexclude = ["build"]',
+            "severity.exclude: this is a setting, not a diagnostic code; move it above",
+        ),
         ('dialect = "none.json"', "none.json is not a file"),
         ('dialect = "spv-lsp.toml"', "dialect: "),
     ],
-    ids=["syntax", "invisible", "deep", "missing-dialect", "damaged-dialect"],
+    ids=["syntax", "invisible", "deep", "deep-key", "misplaced", "missing-dialect", "damaged-dialect"],
 )
 def test_unusable_files(tmp_path, text, message):
     (tmp_path / "spv-lsp.toml").write_text(text, encoding="utf-8")
