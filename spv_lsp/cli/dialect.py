@@ -6,7 +6,7 @@ import argparse
 import sys
 from pathlib import Path
 
-from spv_lsp.cli.terminal import Exit, complain
+from spv_lsp.cli.terminal import Exit, complain, printable
 from spv_lsp.cli.writing import write_atomically
 
 
@@ -50,7 +50,8 @@ def run(args: argparse.Namespace) -> int:
         return _fail(f"cannot write {output}: {error.strerror}")
     dialect = decode(content)
     sources = f"; also {', '.join(dialect.sources)}" if dialect.sources else ""
-    print(f"wrote {output}: {len(dialect.ops)} ops, closest to MLIR {dialect.release}{sources}", file=sys.stderr)
+    summary = f"wrote {output}: {len(dialect.ops)} ops, closest to MLIR {dialect.release}{sources}"
+    print(printable(summary), file=sys.stderr)
     return 0
 
 

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, TypeAlias
 
 from spv_lsp.cli.files import STDIN, FileError
 from spv_lsp.cli.finding import Selection, absolute_path, find_files
-from spv_lsp.cli.terminal import complain, printable
+from spv_lsp.cli.terminal import complain
 from spv_lsp.config.exclusion import Exclusion, parse_exclusion, split_globs
 from spv_lsp.config.resolver import Configuration, load_dialect, resolve
 from spv_lsp.config.settings import Settings, parse_mlir_version, parse_path, parse_severity, parse_target
@@ -77,6 +77,13 @@ def configuration_of(name: str, flags: Settings) -> Configuration:
     return resolve(absolute_path("") if name == STDIN else absolute_path(name).parent, flags)
 
 
+def not_empty(path: str) -> str:
+    """An empty argument comes from an unset variable, and would mean the current folder."""
+    if not path:
+        raise argparse.ArgumentTypeError("expected a file or a folder, not ''")
+    return path
+
+
 def _globs(text: str) -> list[str]:
     globs = split_globs(text)
     parse_exclusion(globs, Path())  # to refuse a bad one now
@@ -95,12 +102,10 @@ def _device_source(text: str) -> Path:
     """A folder may hold other JSON files too, which then get a warning."""
     from spv_lsp.devices.files import load_devices
 
-    if not text:  # as from an unset variable; it would mean the current folder
-        raise ValueError("expected a file or a folder, not ''")
-    path = parse_path(text, Path.cwd(), trusted=True)
+    path = parse_path(not_empty(text), Path.cwd(), trusted=True)
     devices, problems = load_devices([path])
     if not devices:
-        raise ValueError(printable(problems[0]))
+        raise ValueError(problems[0])
     return path
 
 

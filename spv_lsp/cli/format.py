@@ -70,9 +70,9 @@ def _format(flags: Settings, only_check: bool, name: str) -> _Formatted:
     from spv_lsp.ide.formatting import CannotFormat, format_edits  # the other commands start faster without it
 
     file = read_file(name)
-    configuration = configuration_of(name, flags)
     edits = []
     try:
+        configuration = configuration_of(name, flags)
         with closing(Analysis(file.text, configuration.options)) as analysis:
             edits = format_edits(analysis)
     except CannotFormat as reason:

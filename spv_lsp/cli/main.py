@@ -10,11 +10,12 @@ import os
 import sys
 from collections.abc import Sequence
 from importlib import import_module
+from typing import NoReturn
 
 from spv_lsp import __version__
 from spv_lsp.cli.files import reason_of
 from spv_lsp.cli.flags import add_settings_flags, flag_settings
-from spv_lsp.cli.terminal import Exit, complain
+from spv_lsp.cli.terminal import Exit, complain, printable
 
 # Modules of this package. Each has `register(subparsers)`, which sets `run`, a function from arguments to exit code.
 COMMANDS = [
@@ -71,8 +72,14 @@ def _prepare_streams() -> None:
             stream.reconfigure(encoding=None if stream.isatty() else "utf-8", errors="backslashreplace")
 
 
+class _Parser(argparse.ArgumentParser):
+    def error(self, message: str) -> NoReturn:
+        """The message quotes arguments, and a shell's `*` makes one of any file's name."""
+        super().error(printable(message))
+
+
 def _parser(argv: Sequence[str]) -> argparse.ArgumentParser:
-    parser = argparse.ArgumentParser(
+    parser = _Parser(
         prog="spv-lsp",
         description="Check the text of MLIR's SPIR-V dialect. Without a command, be a language server on stdio.",
         allow_abbrev=False,

@@ -8,10 +8,12 @@ from contextlib import closing
 from dataclasses import dataclass
 from functools import partial
 
-from spv_lsp.cli.files import STDIN, FileError, read_file, shown_name, write_file
-from spv_lsp.cli.flags import Subparsers, add_paths, files_of
+from spv_lsp.cli.files import FileError, read_file, shown_name, write_file
+from spv_lsp.cli.flags import Subparsers, add_paths, configuration_of, files_of
 from spv_lsp.cli.parallel import map_files
 from spv_lsp.cli.terminal import Exit, complain, printable
+from spv_lsp.config.problems import SettingProblem
+from spv_lsp.config.resolver import NO_SETTINGS
 from spv_lsp.dialect.releases import SUPPORTED
 from spv_lsp.text.spelling import counted
 
@@ -36,6 +38,7 @@ class _Outcome:
     name: str
     changed: bool
     left: list[str]
+    problems: tuple[SettingProblem, ...]  # a bad spv-lsp.toml may have been meant to exclude the file
 
 
 def run(arguments: argparse.Namespace) -> int:
@@ -46,12 +49,17 @@ def run(arguments: argparse.Namespace) -> int:
     for error in errors:
         complain(str(error))
     changed = left = done = 0
+    warned: set[SettingProblem] = set()
     with closing(map_files(partial(_migrate, arguments.to, arguments.source, arguments.check), names)) as outcomes:
         for outcome in outcomes:
             if isinstance(outcome, FileError):
                 errors.append(outcome)
                 complain(str(outcome))
                 continue
+            for problem in outcome.problems:
+                if problem not in warned:
+                    warned.add(problem)
+                    complain(str(problem), "warning")
             if outcome.changed and arguments.check:
                 print(printable(f"{shown_name(outcome.name)}: would change"), file=sys.stderr)
             for line in outcome.left:
@@ -69,12 +77,17 @@ def _migrate(to: int, source: int | None, check: bool, name: str) -> _Outcome:
     from spv_lsp.ide.actions.migration import migrate  # other commands should not wait for it
 
     file = read_file(name)
-    migration = migrate(file.text, to, source)
-    if not check and (name == STDIN or migration.text != file.text):
-        write_file(file, migration.text)
+    text = file.text
+    try:
+        problems = configuration_of(name, NO_SETTINGS).problems
+        migration = migrate(text, to, source)
+        text = migration.text
+    finally:
+        if not check:  # also after a failure: an editor that pipes its buffer through must get it back
+            write_file(file, text)
     left = [
         f"{shown_name(name)}:{error.range.start.line + 1}:{error.range.start.column + 1}: "
         f"not converted: {error.message} [{error.code}]"
         for error in migration.left
     ]
-    return _Outcome(name, migration.text != file.text, left)
+    return _Outcome(name, text != file.text, left, problems)

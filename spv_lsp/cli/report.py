@@ -10,7 +10,7 @@ from typing import TextIO
 
 from spv_lsp.cli.files import FileError, shown_name
 from spv_lsp.cli.formats import github_bad_setting, github_failure, json_document
-from spv_lsp.cli.terminal import Counter, Exit, complain
+from spv_lsp.cli.terminal import Counter, Exit, complain, printable_json
 from spv_lsp.config.problems import SettingProblem
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import counted
@@ -75,12 +75,12 @@ class Report:
 
     def finish(self) -> None:
         if self.style == "json":
-            self._print(json_document(self._json_arrays()))
+            self._print(printable_json(json_document(self._json_arrays())))
             return
         if self.style == "sarif":
             from spv_lsp.cli import sarif  # the other formats start faster without it
 
-            self._print(sarif.document(self.records, self.failures, self.problems))
+            self._print(printable_json(sarif.document(self.records, self.failures, self.problems)))
         if self.statistics and self.counts:
             print(self._table(), file=self.stream if self._prints_only_statistics else sys.stderr, flush=True)
         if self.files:

@@ -12,7 +12,7 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.cli.files import FileError, read_file, shown_name
 from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, files_of, flag_settings
 from spv_lsp.cli.parallel import map_files
-from spv_lsp.cli.terminal import Exit, complain, printable
+from spv_lsp.cli.terminal import Exit, complain, printable, printable_json
 from spv_lsp.config.settings import Settings
 
 Json = dict[str, Any]
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         complain(str(failure))
     if arguments.format == "json":
         failed = [{"path": shown_name(failure.name), "message": failure.reason} for failure in failures]
-        print(json.dumps({**report, "failures": failed}, indent=2))
+        print(printable_json(json.dumps({**report, "failures": failed}, indent=2)))
     elif modules := [*report["modules"], *report["gpu_modules"]]:
         print("\n\n".join("\n".join(map(printable, as_lines(module, module["path"]))) for module in modules))
     elif names and not failures:

@@ -48,7 +48,7 @@ def document(records: list[str], failures: Sequence[FileError], bad_settings: It
     results = [json.loads(record) for record in records]
     codes = sorted({found["ruleId"] for found in results})
     invocation = {
-        "executionSuccessful": not failures,
+        "executionSuccessful": not failures and "internal-error" not in codes,
         "toolExecutionNotifications": [_notification("error", str(error), error.name) for error in failures],
         "toolConfigurationNotifications": [
             _notification("warning", problem.message, str(problem.file or ""), problem.range)
@@ -59,6 +59,7 @@ def document(records: list[str], failures: Sequence[FileError], bad_settings: It
         "tool": {"driver": {"name": "spv-lsp", "version": __version__, "rules": _rules(codes)}},
         "originalUriBaseIds": {_ROOT: {"uri": _root().as_uri().removesuffix("/") + "/"}},
         "columnKind": "unicodeCodePoints",
+        "newlineSequences": ["\r\n", "\n", "\r"],  # by default a lone CR ends no line
         "invocations": [invocation],
         "results": [found | {"ruleIndex": codes.index(found["ruleId"])} for found in results],
     }

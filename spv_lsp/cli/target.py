@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 import argparse
+import os
 from pathlib import Path
 
-from spv_lsp.cli.flags import Subparsers, add_settings_flags, flag_settings
+from spv_lsp.cli.files import STDIN
+from spv_lsp.cli.flags import Subparsers, add_settings_flags, configuration_of, flag_settings, not_empty
 from spv_lsp.cli.terminal import Exit, complain
-from spv_lsp.config.resolver import resolve
 from spv_lsp.text.spelling import listing
 
 
@@ -19,7 +20,7 @@ def register(subparsers: Subparsers) -> None:
         "It is spelt for the newest MLIR release, unless a flag or spv-lsp.toml names another.",
     )
     meaning = "an export of vulkaninfo or clinfo, a Vulkan profile (FILE#NAME picks one), a folder, or a preset"
-    parser.add_argument("sources", nargs="+", metavar="FILE", help=meaning)
+    parser.add_argument("sources", nargs="+", metavar="FILE", type=not_empty, help=meaning)
     add_settings_flags(parser, without=("--target", "--device", "--severity"))
     parser.set_defaults(run=run)
 
@@ -31,7 +32,7 @@ def run(arguments: argparse.Namespace) -> int:
     from spv_lsp.dialect.releases import NEWEST, load
     from spv_lsp.targets.device_text import target_env_text
 
-    loaded = load_devices([Path(source).expanduser() for source in arguments.sources if source not in NAMES])
+    loaded = load_devices([Path(os.path.expanduser(source)) for source in arguments.sources if source not in NAMES])
     devices = [*loaded.devices, *(preset(source) for source in arguments.sources if source in NAMES)]
     for failure in loaded.problems:
         complain(failure)
@@ -40,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     if other := next((device for device in devices if device.api != devices[0].api), None):
         complain(f"{devices[0].name} is for {devices[0].api} and {other.name} for {other.api}; a target is for one")
         return Exit.COULD_NOT_RUN
-    configuration = resolve(Path.cwd(), flag_settings(arguments))
+    configuration = configuration_of(STDIN, flag_settings(arguments))  # that of the current folder
     for problem in configuration.problems:
         complain(str(problem), "warning")
     for device in devices:

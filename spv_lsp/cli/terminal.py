@@ -10,10 +10,13 @@ import unicodedata
 from enum import IntEnum
 from typing import TextIO
 
-# Controls, line separators, the marks that reverse the text's direction, undecodable bytes, and the two ways to start
-# a workflow command of GitHub Actions: "::" at the start of a line, and "##[" anywhere.
+# Anywhere in a line, these start a command: "##[" in GitHub Actions, "##vso[" in Azure Pipelines, and "##teamcity[".
+_COMMAND_BRACKET = r"\[(?:(?<=##\[)|(?<=##vso\[)|(?<=##teamcity\[))"
+# Controls, line separators, the marks that reverse the text's direction, undecodable bytes, the bracket above, and
+# the "::" at the start of a line that GitHub Actions also takes for a command.
 _UNSAFE = re.compile(
-    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]|(?<=##)\[|(?<=^:):|(?<=^\s:):|(?<=\s\s:):"
+    r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]"
+    rf"|{_COMMAND_BRACKET}|(?<=^:):|(?<=^\s:):|(?<=\s\s:):"
 )
 _SECONDS_BETWEEN_COUNTS = 0.1
 
@@ -29,6 +32,11 @@ class Exit(IntEnum):
 def printable(text: str) -> str:
     """One line of text from outside, with whatever a terminal or a CI runner would act on spelt as an escape."""
     return _UNSAFE.sub(lambda match: _escape(ord(match[0])), text)
+
+
+def printable_json(text: str) -> str:
+    """The same values as in a text from `json.dumps`, spelt so that no string is a command to a CI runner."""
+    return re.sub(_COMMAND_BRACKET, r"\\u005b", text)
 
 
 def width(text: str) -> int:

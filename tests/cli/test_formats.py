@@ -79,6 +79,7 @@ def test_a_huge_line_is_excerpted():
         ("::notice::x", ":\\x3anotice::x"),
         ("   ::notice::x", "   :\\x3anotice::x"),
         ("a ##[group]", "a ##\\x5bgroup]"),
+        ("a ##vso[task.complete] ##teamcity[x]", "a ##vso\\x5btask.complete] ##teamcity\\x5bx]"),
         ("@a::@b #x[0] é", "@a::@b #x[0] é"),
     ],
     ids=ascii,

@@ -13,11 +13,13 @@ from pathlib import Path
 import jsonschema
 import pytest
 
+from spv_lsp.cli import sarif
 from spv_lsp.cli.finding import Selection, find_files
 from spv_lsp.cli.flags import configuration_of
 from spv_lsp.config.exclusion import parse_exclusion, split_globs
 from spv_lsp.config.resolver import resolve
 from spv_lsp.config.settings import Settings
+from spv_lsp.text.diagnostic import Diagnostic, Severity
 from spv_lsp.text.source import Position, Range, TextEdit, apply_edits
 
 HOOKS = Path(__file__).parents[2] / ".pre-commit-hooks.yaml"
@@ -239,3 +241,62 @@ def test_the_server_takes_the_clients_process_id(form):
     flags = [part.format(os.getpid()) for part in form]
     _, out, _ = run("--stdio", *flags, input=f"Content-Length: {len(request)}\r\n\r\n{request}")
     assert '"capabilities"' in out
+
+
+@pytest.mark.parametrize("argument", ["-{}.mlir", "--dialect={}", "--target={}", "--severity={}=off", "--device={}"])
+def test_a_bad_argument_is_quoted_as_text(argument):
+    code, _, said = run("check", "k.mlir", argument.format("\x1b[31m\n::error::x"))
+    assert code == 2
+    assert "\\x1b[31m" in said.splitlines()[-1]
+    assert "\x1b" not in said
+
+
+@pytest.mark.parametrize("command", ["check --format json", "check --format sarif", "requirements --format json"])
+def test_json_holds_no_command_for_a_runner(command):
+    name = "##[error]a ##vso[task.complete]"
+    write(f"{name}.mlir", f'spirv.module @"{name}" Logical GLSL450 {{\n}}\n' * 2)
+    _, printed, _ = run(*command.split(), ".")
+    assert not re.search(r"##\w*\[", printed)
+    if "sarif" not in command:  # whose messages are escaped as for a terminal
+        assert f"{name}.mlir" in str(json.loads(printed))
+
+
+def test_sarif_says_what_ends_a_line():
+    write("k.mlir", BAD.replace("\n", "\r"))
+    (log,) = json.loads(run("check", "--format", "sarif", ".")[1])["runs"]
+    assert log["results"][0]["locations"][0]["physicalLocation"]["region"]["startLine"] == 2
+    assert "\r" in log["newlineSequences"]
+
+
+def test_sarif_counts_an_internal_error_as_a_failure():
+    crash = Diagnostic("internal-error", Severity.WARNING, "a rule failed", Range(Position(0, 0), Position(0, 1)))
+    (log,) = json.loads(sarif.document([sarif.result("k.mlir", crash)], [], []))["runs"]
+    assert log["invocations"][0]["executionSuccessful"] is False
+
+
+@pytest.mark.parametrize(("source", "message"), [("~nobody-at-all/gpu.json", "does not exist"), ("", "not ''")])
+def test_target_with_a_path_that_leads_nowhere(source, message):
+    code, printed, said = run("target", source)
+    assert (code, printed) == (2, "")
+    assert message in said
+
+
+def test_target_in_a_linked_folder_has_the_settings_of_check(repository, tmp_path):
+    write("spv-lsp.toml", "mlirVersion = 15")
+    (tmp_path / "elsewhere").mkdir()
+    (link := repository / "link").symlink_to(tmp_path / "elsewhere")
+    assert run("target", "vulkan1.1", cwd=link, env={"PWD": str(link)})[1].startswith("#spv.target_env")
+
+
+def test_migrate_warns_once_of_an_exclusion_that_does_not_apply():
+    write("spv-lsp.toml", 'exclude = "old"')
+    write("old/a.mlir", GOOD)
+    write("old/b.mlir", GOOD)
+    code, _, said = run("migrate", "--to", "22", ".")
+    assert (code, said.count("exclude: expected a list")) == (0, 1)
+
+
+@pytest.mark.parametrize("command", ["check --fix", "format", "migrate --to 22"])
+def test_a_piped_text_comes_back_after_a_failure(command, repository):
+    (gone := repository / "gone").mkdir()
+    assert run(*command.split(), "-", input=GOOD, cwd=gone, preexec_fn=gone.rmdir)[:2] == (2, GOOD)
