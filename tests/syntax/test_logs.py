@@ -55,6 +55,17 @@ def test_the_dump_of_a_pass_that_worked_is_verified():
     assert "redefined-symbol" in [found.code for found in analyse(LOG.replace(" Failed", "")).diagnostics()]
 
 
+def test_the_final_ir_may_follow_the_last_dump():
+    banner, ir = (
+        "// -----// IR Dump After CSE (cse) //----- //\n",
+        "#map = affine_map<(d0) -> (d0)>\nmodule @top {\n}\n",
+    )
+    analysis = analyse(banner + ir + ir)
+    assert analysis.diagnostics() == []
+    analysis.edit(Range(Position(0, len("// -----")), Position(0, len(banner) - 1)), "")
+    assert [found.code for found in analysis.diagnostics()] == ["redefined-alias", "redefined-symbol"]
+
+
 def test_a_failed_dump_still_shows_what_the_target_lacks_and_what_cannot_be_read():
     check("""
         // -----// IR Dump After SPIRVUpdateVCEPass Failed (spirv-update-vce) //----- //

@@ -71,10 +71,11 @@ def undefined_block(op: Statement, context: Context) -> Iterator[Problem]:
 
 @context_rule(emits=[REDEFINED_SYMBOL], invalid_too=True, when=lambda op: op.spec and op.symbol)
 def redefined_symbol(op: Statement, context: Context) -> Iterator[Problem]:
+    """Not at the top of a dump, nor is an alias: after `2>&1`, the final IR follows the last dump with no banner."""
     symbol, region = op.parsed.symbol, op.block.region
     if symbol and region.has_symbols and not region.opaque:
         first = context.earlier_definition(op, region.symbols, symbol.name)
-        if first and first.parsed.symbol and first.parsed.spec:
+        if first and first.parsed.symbol and first.parsed.spec and not context.is_dump(region):
             related = (Related(first, first.parsed.symbol.span, _FIRST),)
             yield REDEFINED_SYMBOL.at(symbol.span, f"@{shortened(symbol.name)} is already defined", related=related)
 
@@ -93,7 +94,7 @@ def redefined_alias(alias: Statement, context: Context) -> Iterable[Problem]:
     if not region.aliases.later:
         return ()
     name = alias.word(alias.parsed.span)
-    if not (first := context.earlier_definition(alias, region.aliases, name)):
+    if not (first := context.earlier_definition(alias, region.aliases, name)) or context.is_dump(region):
         return ()
     message = f"alias {shortened(name)} is already defined"
     return [REDEFINED_ALIAS.at(None, message, related=(Related(first, None, _FIRST),), from_parser=True)]
