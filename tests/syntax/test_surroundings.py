@@ -76,6 +76,8 @@ def test_a_marker_splits_only_between_top_level_ops():
         spirv.SpecConstant @a = true
         // -----// IR Dump After Canonicalizer (canonicalize) //----- //
         spirv.SpecConstant @a = true
+        // -----
+        spirv.SpecConstant @a = true
         // ----------------------------------------
         spirv.SpecConstant @a = true
         //                 ^^ error redefined-symbol
