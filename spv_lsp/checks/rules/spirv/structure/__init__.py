@@ -20,6 +20,7 @@ RULES: list[Rule] = [
     stages.storage_class_not_in_stage_for_load,
     stages.mesh_output_count,
     control_flow.unstructured_branch,
+    control_flow.unstructured_branch_from_continue_block,
     control_flow.invalid_branch,
     control_flow.invalid_branch_of_switch,
     control_flow.invalid_branch_of_loop,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from itertools import pairwise, takewhile
 
 from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.context import Context
@@ -29,8 +30,9 @@ UNSTRUCTURED_BRANCH = Code(
     Severity.WARNING,
     """In a shader, each fork in the control flow must say where its paths meet again. MLIR writes that down for the
     branch that ends the first block of a `spirv.mlir.selection`. Any other conditional branch may only leave its
-    selection or loop, or continue the loop. Only a loop's continue block may branch back, and a case of a switch may
-    fall through only to the case that is listed next. Kernels are exempt.""",
+    selection or loop, or continue the loop. Only a loop's continue block may branch back, and nothing inside that block
+    may leave the function. A case of a switch may fall through only to the case that is listed next. Kernels are
+    exempt.""",
     spec=["SPIR-V#StructuredControlFlow"],
 )
 INVALID_BRANCH = Code(
@@ -48,6 +50,7 @@ _ADVICE = {
     "mlir.selection": "neither starts its selection nor leaves it",
     "mlir.loop": "neither leaves its loop nor continues it",
 }
+_EXITS = ("Return", "ReturnValue", "Kill", "Unreachable", "EXT.EmitMeshTasks")
 _LEAD = "a shader's control flow must be structured, but"
 _FROM_1_6 = where(lambda op, context: (found := context.requires(op)) and (found.version or (0, 0)) >= (1, 6))
 
@@ -142,6 +145,22 @@ def _misordered_case(flow: ControlFlow, falls_to: dict[Block, Block]) -> Iterato
             own, name = name_of_block(case), name_of_block(target)
             message = f"the case {own} falls through to {name}, so a shader must list it directly before {name}"
             yield UNSTRUCTURED_BRANCH.at(switch.parsed.successors[index].span, message, at=switch)
+            return
+
+
+@context_rule(*_EXITS, emits=[UNSTRUCTURED_BRANCH], only_in=SHADER & WRITTEN)
+def unstructured_branch_from_continue_block(op: Statement, context: Context) -> Iterator[Problem]:
+    constructs = list(takewhile(lambda one: one.parsed.key in CONSTRUCTS, context.ancestors(op)))
+    for inner, loop in pairwise(constructs):
+        flow = control_flow_of(loop, context) if loop.parsed.key == "mlir.loop" else None
+        if flow and inner.block is flow.continue_block:
+            if (own := control_flow_of(constructs[0], context)) and op.block in own.written:
+                message = (
+                    f"a shader cannot have {op.parsed.name} inside {name_of_block(inner.block)}, a loop's continue "
+                    "block; put that block's last branch into a new block of its own, and branch to that"
+                )
+                related = (Related(inner.block.start, None, "the continue block starts here"),)
+                yield UNSTRUCTURED_BRANCH.at(None, message, related=related)
             return
 
 

@@ -63,7 +63,7 @@ STORAGE_CLASS_NOT_IN_STAGE = Code(
     Severity.WARNING,
     """Some storage classes exist only under some execution models. In Vulkan, a compute shader has no Output, and a
     vertex or fragment shader no Workgroup. Each payload of ray tracing and mesh shading belongs to certain stages, and
-    only an intersection shader writes the attributes of a hit. In Vulkan, a mesh shader cannot read its Output.""",
+    only an intersection shader writes the attributes of a hit. A mesh shader cannot read its Output.""",
     spec=[
         "SPIR-V#Storage_Class",
         *(_VUID + one.vuid for one in _STORAGE_CLASSES.values() if one.vuid),
@@ -149,12 +149,10 @@ def storage_class_not_in_stage_for_store(op: ParsedOp) -> Iterator[Problem]:
         yield STORAGE_CLASS_NOT_IN_STAGE.at(op.operands["ptr"][0].span, message, spec=_WRITTEN_HIT)
 
 
-@op_rule(
-    "Load", emits=[STORAGE_CLASS_NOT_IN_STAGE], only_in=reached_from(lambda stage: stage.model == "MeshEXT") & VULKAN
-)
+@op_rule("Load", emits=[STORAGE_CLASS_NOT_IN_STAGE], only_in=reached_from(lambda stage: stage.model == "MeshEXT"))
 def storage_class_not_in_stage_for_load(op: ParsedOp) -> Iterator[Problem]:
     if storage_class_in(op.type_of("ptr")) == "Output":
-        message = "in Vulkan, a load from Output is not for mesh shaders"
+        message = "a load from Output is not for mesh shaders"
         yield STORAGE_CLASS_NOT_IN_STAGE.at(op.operands["ptr"][0].span, message, spec=_READ_MESH)
 
 
