@@ -108,7 +108,6 @@ function with_keyboard(path)
   end
   --- Press keys and then CTRL-X CTRL-O, and return the labels in the menu.
   function child.complete(keys)
-    lua('vim.o.completeopt = "menuone,noinsert"')
     child.keys(keys .. "<C-x><C-o>")
     wait_for("the menu", function()
       return lua("return vim.fn.pumvisible()") == 1

@@ -289,6 +289,7 @@ def test_completion_by_the_keys(nvim, project):
         "  %0 = spirv.IAd\n"
         "  %1 = spirv.AtomicIIncrement <Device> <None> %p : !spirv.\n"
         "}\n"
+        "!one = !spirv.rtar\n"
         "compute\n"
     )
     offered, text = nvim("""
@@ -297,6 +298,8 @@ def test_completion_by_the_keys(nvim, project):
         child.keys("<C-y>%a<Tab>%b<Tab>i32<Esc>")
         child.complete("3GA")
         child.keys("<C-y><Esc>")
+        child.complete("5GA") -- a single match
+        child.keys("<C-y>f32<Esc>")
         child.complete("GA")
         child.keys("<C-y><Esc>")
         return { offered, child.text() }
@@ -304,6 +307,7 @@ def test_completion_by_the_keys(nvim, project):
     assert offered == ["spirv.IAdd", "spirv.IAddCarry"]
     assert "%0 = spirv.IAdd %a, %b : i32\n" in text
     assert "%p : !spirv.ptr<i32, Workgroup>\n" in text
+    assert "!one = !spirv.rtarray<f32>\n" in text
     assert 'spirv.EntryPoint "GLCompute" @main' in text
 
 

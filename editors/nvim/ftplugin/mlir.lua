@@ -5,6 +5,8 @@ vim.bo.expandtab = true
 vim.bo.shiftwidth = 2
 vim.bo.softtabstop = -1
 vim.opt_local.formatoptions:remove("t")
+-- Without a menu for a single match, CTRL-Y would not accept it but copy a character from the line above.
+vim.cmd("setlocal completeopt+=menuone")
 
 vim.api.nvim_buf_create_user_command(0, "SpvRequirements", function()
   require("spv_lsp").show_requirements()
@@ -17,6 +19,6 @@ vim.api.nvim_buf_create_user_command(0, "SpvPick", function()
 end, { desc = "Choose the preset and the devices to check against" })
 
 vim.b.undo_ftplugin = (vim.b.undo_ftplugin and vim.b.undo_ftplugin .. " | " or "")
-  .. "setlocal commentstring< comments< expandtab< shiftwidth< softtabstop< formatoptions<"
+  .. "setlocal commentstring< comments< expandtab< shiftwidth< softtabstop< formatoptions< completeopt<"
   .. " | silent! delcommand -buffer SpvRequirements | silent! delcommand -buffer SpvTarget"
   .. " | silent! delcommand -buffer SpvPick"
