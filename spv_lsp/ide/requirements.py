@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.engine.requirement_groups import RequirementGroup, first_uses, has_entry_point, sample
+from spv_lsp.dialect.model import Version
 from spv_lsp.ide.actions.triple_edits import requires_edit
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.ir.values import find_symbol
@@ -109,7 +110,7 @@ def module_at(analysis: Analysis, position: Position) -> Statement | None:
     return module_of(target_scope_at(analysis, position))
 
 
-def requirements_of(analysis: Analysis, module: Statement) -> Requirements:
+def requirements_of(analysis: Analysis, module: Statement, lowest: Version = LOWEST_VERSION) -> Requirements:
     everything = analysis.checker.targets.groups_in(module)
     groups = [group for group in everything if UNCLEAR not in group.needs]
     target, written = target_of(module, analysis.default_target), requires_of(module)
@@ -123,7 +124,7 @@ def requirements_of(analysis: Analysis, module: Statement) -> Requirements:
         for group in groups:
             for need in dict.fromkeys(demand.need for demand in _binding(sample(group), facts)):
                 users.setdefault(need, []).append(group)
-        triple = grown(Triple(module.parsed.dialect, is_requires=True), [*users, *others], liked)
+        triple = grown(Triple(module.parsed.dialect, is_requires=True, version=lowest), [*users, *others], liked)
         if facts >= triple.implied:
             break
         facts |= triple.implied

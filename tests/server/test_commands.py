@@ -40,6 +40,13 @@ def test_a_second_click_changes_nothing(client):
     assert client.texts[URI].count("requires") == 1
 
 
+def test_a_click_says_why_it_does_not_lower_the_version(client):
+    text = MODULE.format("a", "f32").replace("@v", "@v {non_writable}")
+    client.open(text.replace("GLSL450", "GLSL450 requires #spirv.vce<v1.4, [Shader, Linkage], []>"))
+    assert run(client, lenses(client)[0]) == []
+    assert "a lower version has stricter rules" in client.wait("window/showMessage")["message"]
+
+
 def test_a_click_counts_again_if_the_editor_did_not_apply_the_first(client, monkeypatch):
     monkeypatch.setitem(client.answers, APPLY, lambda _: {"applied": False})
     client.open(TEXT)

@@ -9,6 +9,7 @@ import pytest
 from marks import analyse
 from validator import complaint
 
+from spv_lsp.ide.actions.minimal_triple import minimal_triple_fix
 from spv_lsp.ide.requirements import modules_of, requirements_of
 from spv_lsp.text.source import apply_edits
 
@@ -119,6 +120,36 @@ GENERIC = """"spirv.module"() <{{addressing_model = #spirv.addressing_model<Logi
 def test_it_is_written_once(before, after):
     assert apply_edits(before, list(deduced(before).fix().edits)) == after
     assert deduced(after).fix() is None
+
+
+TABLE = shader(declarations="spirv.GlobalVariable @table {non_writable} : !spirv.ptr<f32, Private>")
+BARRIER = library("", "spirv.ControlBarrier <Workgroup>, <Workgroup>, <None>").removesuffix("}") + (
+    'spirv.EntryPoint "Vertex" @f\n}'
+)
+
+
+def requiring(text, version):
+    return text.replace("REQUIRES", f"requires #spirv.vce<v{version}, [Shader], []>" if version else "")
+
+
+def after_writing(text, may_try=True):
+    analysis = analyse(text)
+    fix = minimal_triple_fix(analysis, modules_of(analysis)[0], may_try)
+    return apply_edits(text, fix.edits if fix else ())
+
+
+@pytest.mark.parametrize(
+    ("text", "lowest"), [(TABLE, "1.4"), (BARRIER, "1.3"), (shader(), "1.0")], ids=["table", "barrier", "plain"]
+)
+def test_the_version_that_is_written_is_the_lowest_that_spirv_val_accepts(text, lowest):
+    for written in ("1.6", lowest, None):
+        assert after_writing(requiring(text, written)).split() == requiring(text, lowest).split()
+    assert complaint(requiring(text, lowest), f"spv{lowest}") == ""
+
+
+def test_a_version_that_was_not_tried_is_not_lowered():
+    text = requiring(TABLE, "1.6")
+    assert after_writing(text.replace("[Shader]", "[Shader, Int8]"), may_try=False) == text
 
 
 def test_what_cannot_be_seen_to_be_used_is_kept():

@@ -18,6 +18,7 @@ from spv_lsp.text.diagnostic import Diagnostic, Fix
 from spv_lsp.text.source import Position, Range
 
 _MOST_DIAGNOSTICS = 50  # a selection can span the whole file
+_MOST_LINES_TRIED = 1000  # trying a version analyses the file again, at every move of the cursor
 
 Action = tuple[str, Fix, Diagnostic | None]
 
@@ -110,9 +111,10 @@ def _rewrites(document: Document, position: Position) -> Iterator[Action]:
     """Only in a module's head: editors ask at every move of the cursor, and show a light bulb for any answer."""
     found = document.analysis.document.locate(position)
     if found and found[0].live and found[0].parsed.is_spirv and found[0].parsed.key == "module":
-        from spv_lsp.ide.requirements import requirements_of
+        from spv_lsp.ide.actions.minimal_triple import minimal_triple_fix
 
-        if found[0].regions and (fix := requirements_of(document.analysis, found[0]).fix()):
+        may_try = len(document.analysis.source.lines) <= _MOST_LINES_TRIED
+        if found[0].regions and (fix := minimal_triple_fix(document.analysis, found[0], may_try)):
             yield REWRITE, fix, None
     if found and found[0].live and document.analysis.devices:
         from spv_lsp.ide.actions.device_target import device_target_fixes

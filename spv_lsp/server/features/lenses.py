@@ -8,6 +8,7 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
+from spv_lsp.ide.actions.minimal_triple import minimal_triple_fix
 from spv_lsp.ide.device_reports import device_reports, module_around, report_as_json, table_lines
 from spv_lsp.ide.requirements import module_at, modules_of, requirements_of, target_scope_at
 from spv_lsp.ir.nodes import Statement
@@ -87,8 +88,11 @@ def write_requires(workspace: Workspace, arguments: list[Any]) -> None:
     found = requirements_of(document.analysis, module)
     if not found.is_complete:
         raise Refusal("an error hides what some ops of this module need; mend it first")
-    if fix := found.fix():
+    if fix := minimal_triple_fix(document.analysis, module):
         document.apply(fix.title, [document.lsp_edit(edit) for edit in fix.edits])
+    elif found.fix():
+        message = "spv-lsp: 'requires' stays as it is, since a lower version has stricter rules that this module breaks"
+        document.client.show_message(message, lsp.MessageType.Info.value)
 
 
 @command(SHOW_DEVICES)
