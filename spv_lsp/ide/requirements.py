@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.engine.requirement_groups import RequirementGroup, first_uses, has_entry_point, sample
 from spv_lsp.dialect.model import Version
-from spv_lsp.ide.actions.triple_edits import requires_edit
+from spv_lsp.ide.actions.triple_edits import requires_edits
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.ir.values import find_symbol
 from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
@@ -31,7 +31,7 @@ from spv_lsp.targets.triple import Triple
 from spv_lsp.targets.unused import is_unobservable
 from spv_lsp.targets.verdicts import circumstances, shapes_minimal_triple
 from spv_lsp.text.diagnostic import Fix
-from spv_lsp.text.source import Position
+from spv_lsp.text.source import Position, Source
 
 _CAUSES_SHOWN = 5
 Kind = Literal["version", "capability", "extension"]
@@ -57,14 +57,15 @@ class Requirements:
     samples: list[ParsedOp]  # one op for each different set of needs
     _groups: dict[Requirement, list[RequirementGroup]]
     _others: dict[Requirement, Cause]
+    _source: Source
 
     def fix(self) -> Fix | None:
         """Write the triple as `requires`; None if it says just that already, or if the triple may be too small."""
         written = requires_of(self.module)
         if not self.is_complete or (written and _same(written.listed, self.triple)):
             return None
-        edit = requires_edit(self.module, self.triple)
-        return Fix("Write the minimal triple as 'requires'", (edit,)) if edit else None
+        edits = requires_edits(self._source, self.module, self.triple)
+        return Fix("Write the minimal triple as 'requires'", edits) if edits else None
 
     def items(self) -> list[Item]:
         triple, found = self.triple, []
@@ -132,7 +133,8 @@ def requirements_of(analysis: Analysis, module: Statement, lowest: Version = LOW
         for name in names:
             for need in listing_needs(triple, enum, name):
                 others.setdefault(need, Cause(f"the {enum.lower()} {name}"))
-    return Requirements(module, triple, len(groups) == len(everything), list(map(sample, groups)), users, others)
+    is_complete = len(groups) == len(everything)
+    return Requirements(module, triple, is_complete, list(map(sample, groups)), users, others, analysis.source)
 
 
 def _binding(parsed: ParsedOp, facts: set[str]) -> Iterator[RequirementUse]:

@@ -44,6 +44,17 @@ def test_fix_all_works_from_anywhere(client):
     assert client.apply(action["edit"]) == []
 
 
+def test_a_fix_keeps_the_comments_in_what_it_replaces(client):
+    text = """spirv.func @f(%p: !spirv.ptr<!spirv.array<2 x f32>, Private>, %i: i32) "None" {
+  %e = spirv.AccessChain %p[%i] : !spirv.ptr<!spirv.array<2 x f32>, Private>, i32 -> !spirv.ptr<f32, // one lane
+    Function>
+  spirv.Return
+}"""
+    (wrong,) = client.open(text)
+    assert client.apply(actions(client, wrong["range"], ["quickfix"])[0]["edit"]) == []
+    assert "-> // one lane\n    !spirv.ptr<f32, Private>\n" in client.texts[URI]
+
+
 def test_the_lens_and_the_action_write_the_minimal_triple(client):
     client.open(TEXT)
     (lens,) = client.request("textDocument/codeLens", client.document())

@@ -114,6 +114,12 @@ GENERIC = """"spirv.module"() <{{addressing_model = #spirv.addressing_model<Logi
             "#t = #spirv.vce<v1.5, [], []>\nspirv.module Logical GLSL450 requires #t {\n}",
             f"#t = #spirv.vce<v1.5, [], []>\nspirv.module Logical GLSL450 requires {MINIMAL} {{\n}}",
         ),
+        (
+            "spirv.module Logical GLSL450 requires #spirv.vce<v1.5, [\nInt8, // a, b\nShader, // c\nInt16 // d\n],"
+            " [SPV_KHR_8bit_storage, // e\nSPV_KHR_16bit_storage]> {\n}",
+            "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [\n // a, b\nShader, // c\nLinkage\n // d\n],"
+            " [ // e\n]> {\n}",
+        ),
         (GENERIC.format(""), GENERIC.format(f", vce_triple = {MINIMAL}")),
     ],
 )

@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
-from spv_lsp.ide.actions.comments import comment_fixes
+from spv_lsp.ide.actions.comments import comment_fixes, keeping_comments
 from spv_lsp.server.capabilities import ACTION_LITERALS, APPLY_FIX, FIX_ALL, QUICK_FIX, REWRITE
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
@@ -36,6 +36,7 @@ def code_actions(document: Document, params: lsp.CodeActionParams) -> list[Json]
         actions += _fix_all(document)
     if is_wanted(REWRITE):
         actions += _rewrites(document, where.start)
+    actions = [(kind, keeping_comments(fix, document.analysis.source), cause) for kind, fix, cause in actions]
     if document.client.supports(ACTION_LITERALS):
         return _as_literals(document, actions)
     return _as_commands(document, actions) if document.client.applies_edits else []
