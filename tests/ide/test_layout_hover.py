@@ -28,7 +28,8 @@ def test_each_member_has_its_offset_size_and_alignment():
 def test_a_struct_without_offsets_shows_those_that_it_would_get():
     text = shown(variable("!spirv.str$0uct<(f32, !spirv.array<2 x f32>)>", "Uniform"), markdown=True)
     assert "It has no offsets yet; these, and the alignments, are those of the std140 rules." in text
-    assert "|     16 |   20 |        16 | 1: `!spirv.array<2 x f32>` |" in text
+    assert "```text\noffset  size  alignment  member\n" in text
+    assert "\n    16    20         16  1: !spirv.array<2 x f32>\n```" in text
 
 
 def test_an_alias_of_a_pointer_shows_its_struct():

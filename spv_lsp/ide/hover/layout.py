@@ -39,7 +39,7 @@ def layout_hover(markup: Markup, op: ParsedOp, mark: Mark) -> str | None:
             padding += offset - end
             rows += [(str(end), str(offset - end), "", "padding")] * is_shown
         if is_shown:
-            name = markup.code(shortened(str(member), 50)).replace("|", "\\|" if markup.markdown else "|")
+            name = " ".join(shortened(str(member), 50).split())
             extent = f"n x {member.stride or '?'}" if isinstance(member, RuntimeArrayType) else str(size)
             rows.append((str(offset), extent, str(alignment), f"{index}: {name}{' (overlaps)' * (offset < end)}"))
         end = max(end, offset + size)
@@ -48,14 +48,10 @@ def layout_hover(markup: Markup, op: ParsedOp, mark: Mark) -> str | None:
     total = f"{counted(end, 'byte')}{' before the runtime array' * is_open}, with {padding or 'no'}"
     what = "Alignments are" if has_offsets else "It has no offsets yet; these, and the alignments, are"
     summary = f"{total}{' of' * bool(padding)} padding. {what} those of the {rules.name} rules."
-    return paragraphs(f"{markup.strong('Layout')} {summary}", _table(markup, rows))
+    return paragraphs(f"{markup.strong('Layout')} {summary}", markup.preformatted(_table(rows)))
 
 
-def _table(markup: Markup, rows: list[tuple[str, ...]]) -> str:
-    """Its columns line up in the text too, since some editors show Markdown as it is."""
+def _table(rows: list[tuple[str, ...]]) -> str:
+    """Not one of Markdown's, whose columns VS Code draws with no space between them."""
     widths = [max(len(row[column]) for row in (_HEADINGS, *rows)) for column in range(3)]
-    lines = [[*map(str.rjust, row, widths), row[-1]] for row in (_HEADINGS, *rows)]
-    if not markup.markdown:
-        return "\n".join("  ".join(cells) for cells in lines)
-    lines.insert(1, [*(":".rjust(width, "-") for width in widths), "---"])
-    return "\n".join(f"| {' | '.join(cells)} |" for cells in lines)
+    return "\n".join("  ".join([*map(str.rjust, row, widths), row[-1]]) for row in (_HEADINGS, *rows))

@@ -1,6 +1,6 @@
 """Write the same text as Markdown or as plain text.
 
-Whatever comes from a user's file goes through `code` or `block`, where nothing is markup.
+Whatever comes from a user's file goes through `code`, `block` or `preformatted`, where nothing is markup.
 """
 
 from __future__ import annotations
@@ -32,8 +32,11 @@ class Markup:
         return f"{ticks}{pad}{text}{pad}{ticks}"
 
     def block(self, text: str) -> str:
-        text = _cut(text, _LONGEST_BLOCK)
-        return f"{_ticks(text, 3)}mlir\n{text}\n{_ticks(text, 3)}" if self.markdown else text
+        return self.preformatted(_cut(text, _LONGEST_BLOCK), "mlir")
+
+    def preformatted(self, text: str, language: str = "text") -> str:
+        text = _unprintable(" ", text)
+        return f"{_ticks(text, 3)}{language}\n{text}\n{_ticks(text, 3)}" if self.markdown else text
 
     def prose(self, text: str) -> str:
         text = " ".join(_cut(text, _LONGEST_BLOCK).split())
