@@ -105,3 +105,18 @@ def test_every_op_has_a_summary_and_a_snippet_that_reads(release):
             if not parsed.complete and parsed.errors[0].code != "operand-count":  # a list of types is one i32 here
                 broken[text] = parsed.errors[0].message
     assert broken == {}
+
+
+@pytest.mark.parametrize(
+    ("typed", "attributes", "asks_again"),
+    [("g", "", True), ("gpu", "", True), ("gpu.", "", False), ("sp", "", False), ("g", BOUND, False)],
+)
+def test_a_list_that_lacks_the_ops_of_the_dialect_being_typed_is_incomplete(typed, attributes, asks_again):
+    assert complete(*at_cursor(kernel(f"{typed}$0", attributes))).is_incomplete == asks_again
+
+
+def test_the_ops_around_a_kernel_have_snippets_before_their_dialect_is_typed():
+    snippets = {item.label: item.snippet for item in complete(*at_cursor("$0")).items}
+    assert snippets["module"] == "module {\n\t${0}\n}"
+    assert snippets["gpu.module"] == "gpu.module @${1:name} {\n\t${0}\n}"
+    assert snippets["gpu.func"] == "gpu.func @${1:name}(${2}) {\n\t${0}\n}"

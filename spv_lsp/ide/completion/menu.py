@@ -12,7 +12,7 @@ from spv_lsp.ide.completion.extents import fitted, has_tail
 from spv_lsp.ide.completion.item import Item
 from spv_lsp.ide.completion.keywords import keyword_items
 from spv_lsp.ide.completion.names import block_items, symbol_items, value_items
-from spv_lsp.ide.completion.source_ops import source_keyword_items
+from spv_lsp.ide.completion.source_ops import awaits_dialect, source_keyword_items
 from spv_lsp.ide.completion.vocabulary import attribute_items, decided_type_items, key_items, op_items, type_items
 from spv_lsp.ide.support.cursor import Site, site_at
 from spv_lsp.syntax.reader import Expectation
@@ -50,6 +50,7 @@ def complete(analysis: Analysis, position: Position) -> Menu:
             is_incomplete |= is_cut
         else:
             found = list(_vocabulary(site, expectation))
+            is_incomplete |= expectation.kind == "op" and awaits_dialect(site)
         for item in found:
             items.setdefault(item.label, item)
     sigil = site.prefix[:1] if site.prefix[:1] in _BY_SIGIL else ""

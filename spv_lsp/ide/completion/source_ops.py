@@ -20,14 +20,22 @@ from spv_lsp.syntax.reader import Expectation
 def source_op_items(site: Site, is_alone: bool, has_results: bool) -> Iterator[Item]:
     """All of them in a function that is yet to be converted. Elsewhere, those of the dialect that has been typed."""
     dialect, region = site.analysis.dialect, site.block.region
-    function = region.scope.owner if "function" in region.scope.traits else None
-    is_kernel = region.bound_for_spirv and function is not None and not function.parsed.is_spirv
     typed = [name for name in source_dialects.NAMES if site.prefix.startswith(f"{name}.")]
-    for name in source_dialects.NAMES if is_kernel else typed:
+    for name in source_dialects.NAMES if _is_kernel(region) else typed:
         for spec, item in _ops(dialect, name):
             if spec.results or not has_results:
                 snippet = snippets.op_snippet(spec, dialect, not has_results) if is_alone else ""
                 yield item._replace(rank=item.rank if _fits(spec, region) else UNLIKELY, snippet=snippet)
+
+
+def awaits_dialect(site: Site) -> bool:
+    """Whether typing on can bring up a dialect's ops. An editor that has a list does not ask again at the dot."""
+    return not _is_kernel(site.block.region) and any(name.startswith(site.prefix) for name in source_dialects.NAMES)
+
+
+def _is_kernel(region: Region) -> bool:
+    function = region.scope.owner if "function" in region.scope.traits else None
+    return region.bound_for_spirv and function is not None and not function.parsed.is_spirv
 
 
 def source_keyword_items(expectation: Expectation) -> Iterator[Item]:

@@ -63,8 +63,10 @@ def op_items(site: Site) -> Iterator[Item]:
         yield judged(Item(spec.name, "op", rank, "", "", snippet, item.usage, item.summary), needs, limits)
     if "wraps" not in site.before:
         yield from source_op_items(site, is_alone, has_results)
-        others = (name for name, spec in OTHER_OPS.items() if spec.results or not has_results)
-        yield from (Item(name, "op", UNLIKELY) for name in others)
+        for name, spec in OTHER_OPS.items():
+            if spec.results or not has_results:
+                snippet = snippets.op_snippet(spec, dialect, not has_results) if is_alone else ""
+                yield Item(name, "op", UNLIKELY, snippet=snippet.replace(spec.name, name))  # `module` is short for one
     if is_alone and not has_results and place != "in-function":
         yield from _templates(dialect, region, place)
 
