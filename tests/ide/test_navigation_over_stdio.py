@@ -49,6 +49,13 @@ def test_rename(client):
     assert client.texts[URI] == TEXT.replace("%a", "%count")
 
 
+def test_a_refusal_makes_no_link_of_a_name(client):
+    client.open('module @a {}\nmodule @"[b](c)" {}')
+    with pytest.raises(ResponseError) as refusal:
+        client.request("textDocument/rename", client.at(0, 8, newName='"[b](c)"'))
+    assert refusal.value.message.startswith('@"[b] (c)" is already defined')
+
+
 def test_formatting(client):
     options = {"tabSize": 8, "insertSpaces": False}
     assert ask(client, "rangeFormatting", options=options, range=lsp_range((0, 0), (1, 0))) == []
