@@ -178,6 +178,20 @@ def test_what_folds_or_converts_gets_no_message(body, arguments):
     assert converts(text)
 
 
+@pytest.mark.parametrize(("of", "expected"), [("f16", []), ("i8", []), ("i64", ["Int64", "Int64"])])
+def test_a_blocks_arguments_are_judged_with_the_ops_that_pass_them(of, expected):
+    body = f"""%go = arith.cmpi eq, %i, %zero : index
+      %r = scf.while (%a = %x) : ({of}) -> {of} {{
+        scf.condition(%go) %a : {of}
+      }} do {{
+      ^body(%b: {of}):
+        scf.yield %b : {of}
+      }}"""
+    text = kernel(body, f"%x: {of}")
+    assert [message.split()[-1] for _, message in said(text)] == expected
+    assert converts(text) == (not expected)
+
+
 def test_the_word_at_fault_is_underlined():
     body = """%r = gpu.all_reduce xor %n {} : (i32) -> i32
       //                  ^^^ error not-convertible: no pattern for 'xor'

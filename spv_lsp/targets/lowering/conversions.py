@@ -5,7 +5,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from spv_lsp.dialect import release_changes
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.model.types import Type, VectorType, walk
 
 # The attributes that choose an op's pattern: `arith.cmpi slt`, `gpu.shuffle xor`, `vector.reduction <add>`.
@@ -25,8 +25,14 @@ class ConversionKey(NamedTuple):
         return self.operands + self.results
 
 
+# A block's arguments are converted, and perhaps widened, with the ops that pass them. So a label asks for nothing.
+LABEL = ConversionKey("^", frozenset(), (), ())
+
+
 def conversion_key_of(op: ParsedOp) -> ConversionKey | None:
     """None for an op that is not on its way to SPIR-V, or whose types we could not read."""
+    if op.role is Role.LABEL and op.bound_for_spirv:
+        return LABEL if op.bindings and release_changes.STRICT_CONVERSIONS.has(op.dialect) else None
     if op.is_spirv or not op.spec or not op.is_verifiable:
         return None
     if not op.bound_for_spirv and op.key != "gpu.module":  # which itself stands among the host's code

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.model.types import VectorType
-from spv_lsp.targets.lowering.conversions import ConversionKey, scalable_vector_in
+from spv_lsp.targets.lowering.conversions import LABEL, ConversionKey, scalable_vector_in
 from spv_lsp.targets.lowering.memrefs import is_memref
 from spv_lsp.targets.lowering.needs import (
     PHYSICAL_BUFFERS,
@@ -96,7 +96,7 @@ def verdict_of(
     key: ConversionKey, dialect: Dialect, side: Side, kept: frozenset[str], any_vector: bool = False
 ) -> Verdict | None:
     """`kept` holds those of the op's `features_of` that the target has. None if we do not know the op."""
-    if folds_away(key) or _is_idle_on_tensors(key, dialect, side, kept):
+    if key is LABEL or folds_away(key) or _is_idle_on_tensors(key, dialect, side, kept):
         return Verdict()
     if obstacle := obstacle_by_name(key.name, dialect):
         return Verdict(obstacle=obstacle)
