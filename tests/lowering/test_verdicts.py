@@ -13,6 +13,11 @@ TILE = '!gpu.mma_matrix<16x16xf32, "COp">'
 LOAD_TILE = f"%t = gpu.subgroup_mma_load_matrix %m[%i, %i] {{leadDimension = 16 : index}} : memref<16x16xf32> -> {TILE}"
 ROW = "memref<8xf32, strided<[1], offset: ?>>"
 VIEW = f"%row = memref.subview %m[%i, 0] [1, 8] [1, 1] : memref<4x8xf32> to {ROW}\n%v = memref.load %row[%i] : {ROW}"
+MASKED = ": vector<4xi1> -> vector<4xf32>"
+MASK_ARGUMENTS = "%m: memref<vector<4xf32>>"
+MASK = """%v = memref.load %m[] : memref<vector<4xf32>>
+%k = arith.cmpf olt, %v, %v : vector<4xf32>
+%r = vector.mask %k"""
 
 
 def said(text, **options):
@@ -97,6 +102,7 @@ def test_what_is_refused_under_any_capabilities(body, arguments, triple, part):
     [
         (VIEW, "%m: memref<4x8xf32>", "--fold-memref-alias-ops"),
         ("%r = arith.ceildivsi %i, %n : index", "%n: index", "--arith-expand"),
+        ("%two = arith.constant 2 : index\n%r = arith.floordivsi %i, %two : index", "", "--arith-expand"),
         ("%r = math.exp2 %x : f32", "%x: f32", "--math-expand-ops"),
         (
             "%a = affine.apply affine_map<(d) -> (d * 2)>(%i)\n%b = affine.min affine_map<(d) -> (d, 4)>(%a)",
@@ -127,6 +133,12 @@ def test_the_pass_that_is_named_does_help(body, arguments, earlier_pass):
             "vector.load",
         ),
         ("%n = memref.dim %m, %zero : memref<?x4xf32>", "%m: memref<?x4xf32>", "pass the size as an argument"),
+        (f"{MASK}, %v {{ vector.yield %v : vector<4xf32> }} {MASKED}", MASK_ARGUMENTS, "arith.select"),
+        (
+            f"{MASK} {{ vector.reduction <add>, %v : vector<4xf32> into f32 }} : vector<4xi1> -> f32",
+            MASK_ARGUMENTS,
+            "arith.select",
+        ),
         ("scf.index_switch %i\ndefault {\n}", "", "a chain of scf.if"),
     ],
 )
@@ -162,6 +174,9 @@ def test_the_capability_that_is_named_does_help(body, arguments, triple, missing
     [
         ("%n = memref.dim %m, %zero : memref<4x?xf32>", "%m: memref<4x?xf32>"),
         ("%a = arith.constant 7 : i32\n%b = arith.constant 2 : i32\n%r = arith.ceildivsi %a, %b : i32", ""),
+        ("%one = arith.constant 1 : index\n%r = arith.ceildivui %i, %one : index", ""),
+        ("%r = affine.min affine_map<() -> (4, 8)>()", ""),
+        (f"{MASK} {{ vector.yield %v : vector<4xf32> }} {MASKED}", MASK_ARGUMENTS),
         ("%r = gpu.subgroup_reduce xor %x cluster(size = 1) : (i32) -> i32", "%x: i32"),
         load("memref<?x4xf32>", "%i, %i"),
         load("memref<4xf32, strided<[2], offset: 3>>"),

@@ -16,6 +16,7 @@ from spv_lsp.targets.lowering.obstacles import Obstacle
 from spv_lsp.targets.lowering.outcomes import lowering_of, may_be_stuck, span_of
 
 _FOLDING = ("arith.", "math.", "index.", "affine.apply", "affine.min", "affine.max")
+_ROUNDED_DIVISIONS = ("arith.ceildivsi", "arith.ceildivui", "arith.floordivsi")
 _VIEWS = frozenset(
     ["memref.subview", "memref.collapse_shape", "memref.expand_shape", "memref.transpose", "memref.view", "memref.cast",
      "memref.reshape"]
@@ -49,7 +50,12 @@ def _folds(op: Statement, context: Context) -> bool:
         is_fixed = memref.shape is not None and 0 <= axis < len(memref.shape) and memref.shape[axis] is not None
         source = context.producer(op, parsed.uses[0])  # which is given the size as an operand
         return is_fixed or (source is not None and source.parsed.key.startswith("memref."))
-    if not parsed.key.startswith(_FOLDING) or not parsed.uses:
+    if parsed.key == "vector.mask":  # around no op, and with no value to pass through
+        firsts = (next(context.ops(block), None) for region in op.regions for block in context.blocks(region))
+        return len(parsed.uses) == 1 and all(not first or first.parsed.key == "vector.yield" for first in firsts)
+    if parsed.key in _ROUNDED_DIVISIONS and len(parsed.uses) == 2 and context.constant(op, parsed.uses[1]) == 1:
+        return True
+    if not parsed.key.startswith(_FOLDING) or not (parsed.uses or parsed.key.startswith("affine.")):
         return False
     producers = (context.producer(op, use) for use in parsed.uses)
     return all(producer and producer.parsed.has("constant") for producer in producers)
