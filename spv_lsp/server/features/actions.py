@@ -112,7 +112,7 @@ def _rewrites(document: Document, position: Position) -> Iterator[Action]:
     """Only in a module's head: editors ask at every move of the cursor, and show a light bulb for any answer."""
     found = document.analysis.document.locate(position)
     if found and found[0].live and found[0].parsed.is_spirv and found[0].parsed.key == "module":
-        from spv_lsp.ide.actions.minimal_triple import minimal_triple_fix
+        from spv_lsp.ide.minimal_triple import minimal_triple_fix
 
         may_try = len(document.analysis.source.lines) <= _MOST_LINES_TRIED
         if found[0].regions and (fix := minimal_triple_fix(document.analysis, found[0], may_try)):

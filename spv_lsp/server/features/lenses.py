@@ -8,8 +8,8 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
-from spv_lsp.ide.actions.minimal_triple import minimal_triple_fix
 from spv_lsp.ide.device_reports import device_reports, module_around, report_as_json, table_lines
+from spv_lsp.ide.minimal_triple import minimal_triple_fix
 from spv_lsp.ide.requirements import module_at, modules_of, requirements_of, target_scope_at
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.server.capabilities import SHOW_DEVICES, WRITE_REQUIRES
