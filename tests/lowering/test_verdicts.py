@@ -236,6 +236,51 @@ def test_a_function_beside_a_kernel(helper, code):
     assert not converts(text)
 
 
+def test_the_pass_that_is_named_for_a_helper_does_help():
+    helper = "func.func private @same(%x: f32) -> f32 {\nreturn %x : f32\n}"
+    text = kernel("%r = func.call @same(%x) : (f32) -> f32", "%x: f32", beside=helper)
+    ((_, message),) = said(text)
+    assert message.endswith("; run --convert-func-to-spirv first")
+    assert converts(text, "--convert-func-to-spirv") and not converts(text, "--inline")
+
+
+@pytest.mark.parametrize(
+    ("body", "arguments", "way"),
+    [
+        ("%a = index.add %i, %i\n%b = index.mul %a, %i", "", "use the op of the arith dialect"),
+        ("%d = arith.addf %x, %x : f16\n%r = math.exp %d : f16", "%x: f16", "give the target Float16"),
+        ("cf.br ^next(%x : i8)\n^next(%y: i8):", "%x: i8", "give the target Int8"),
+        (
+            "%c = memref.load %m[%i] : memref<4xcomplex<f32>>\n%r = complex.re %c : complex<f32>",
+            "%m: memref<4xcomplex<f32>>",
+            "keep the two parts in a vector",
+        ),
+    ],
+)
+def test_a_cast_that_is_left_between_two_passes(body, arguments, way):
+    text = kernel(body, arguments)
+    ((code, message),) = said(text)
+    assert code == "needs-earlier-pass" and "leaves a cast" in message and way in message
+    assert not converts(text)
+
+
+@pytest.mark.parametrize(
+    ("body", "arguments", "triple"),
+    [
+        ("%r = math.exp %x : f16", "%x: f16", "v1.3, [Shader, Float16, StorageBuffer16BitAccess], []"),
+        ("%z = index.constant 0\n%r = index.add %i, %z", "", SHADER),
+        ("%one = arith.constant 1 : index\n%r = index.mul %one, %i", "", SHADER),
+        ("%r = index.cmp slt(%i, %i)", "", SHADER),
+        ("%w = arith.extf %x : f16 to f32\n%r = math.exp %w : f32", "%x: f16", SHADER),
+        ("%c = complex.create %x, %x : complex<f32>\n%r = complex.re %c : complex<f32>", "%x: f32", SHADER),
+    ],
+)
+def test_no_cast_is_left_where_the_types_between_passes_stay(body, arguments, triple):
+    text = kernel(body, arguments, triple)
+    assert said(text) == []
+    assert converts(text)
+
+
 def applied(text, edit: TextEdit):
     lines = text.split("\n")
     line, column = edit.range.start

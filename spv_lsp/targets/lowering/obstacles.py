@@ -152,7 +152,8 @@ def _of_cast(key: ConversionKey) -> Obstacle | None:
 
 
 def _of_call(key: ConversionKey) -> Obstacle | None:
-    return Obstacle("a SPIR-V function has at most one result; run --inline first", True) if key.results[1:] else None
+    reason = "a SPIR-V function has at most one result; inline it first, or return a vector"
+    return Obstacle(reason, True) if key.results[1:] else None
 
 
 def _of_kernel(key: ConversionKey) -> Obstacle | None:

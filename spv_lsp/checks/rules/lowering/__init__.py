@@ -1,7 +1,7 @@
 """What the conversions to SPIR-V refuse, and what they turn into SPIR-V that is refused later."""
 
 from spv_lsp.checks.api.rule import Rule
-from spv_lsp.checks.rules.lowering import arguments, kernels, limits, obstacles, operands, results
+from spv_lsp.checks.rules.lowering import arguments, casts, kernels, limits, obstacles, operands, results
 
 RULES: list[Rule] = [
     obstacles.not_convertible,
@@ -13,6 +13,7 @@ RULES: list[Rule] = [
     kernels.not_convertible_bindings,
     kernels.needs_earlier_pass_for_abi,
     kernels.needs_earlier_pass_for_helper,
+    casts.needs_earlier_pass_for_cast,
     kernels.invalid_after_lowering_without_size,
     arguments.invalid_after_lowering_argument,
     results.invalid_after_lowering,

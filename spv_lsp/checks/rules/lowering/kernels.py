@@ -94,7 +94,7 @@ def needs_earlier_pass_for_helper(op: Statement, context: Context) -> Iterator[P
         return
     neighbours = islice(context.ops(op.block), _MOST_NEIGHBOURS)
     if any(other.parsed.key == "gpu.func" for other in neighbours) and conversion_targets(op, context):
-        message = "--convert-gpu-to-spirv does not take func.func; run --inline or --convert-func-to-spirv first"
+        message = "--convert-gpu-to-spirv does not take func.func; run --convert-func-to-spirv first"
         yield NEEDS_EARLIER_PASS.at(None, message, duplicate_key=(op.block, "helpers"))
 
 
