@@ -173,7 +173,7 @@ def test_brackets_typed_over_a_place(window):
 def test_choices_and_a_body_in_a_snippet(window):
     window.edit("spirv.module Logical GLSL450 {\n  $0\n}\n")
     start_snippet(window, "spirv.fun", "spirv.func")
-    fill(window, ["main"], [""])
+    fill(window, ["@main"], [""])
     expect(window.suggestion).to_contain_text("None")
     window.press("ArrowDown")
     expect(window.suggestion).to_contain_text("Inline")

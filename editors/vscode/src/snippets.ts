@@ -6,7 +6,7 @@ const KEEP_WORD = "spv-lsp.keepWord";
 const NEXT_PLACE = { title: "Go to the next place", command: "jumpToNextSnippetPlaceholder" };
 const RESULTS = /^\$\{1:%.*? = /;
 const MAY_BE_WHOLE = /(\^[\w$.-]+|\b[su]?i[24])$/;
-const DOUBLED_SIGIL = /^(\s*(?:%[\w$.-]+,\s*)*)%%/;
+const DOUBLED_SIGIL = /^(?:[^"/<]|"[^"]*")*?(?<!\S)(?=%%|@@)/; // not in a string, a comment or an attribute
 
 /** Fit the server's suggestions to VS Code's snippets. */
 export function adapt(item: vscode.CompletionItem): void {
@@ -20,12 +20,21 @@ export function adapt(item: vscode.CompletionItem): void {
   }
 }
 
-export function dropDoubledSigil({ editor, cursor }: Typing): void {
-  const { line } = editor.document.positionAt(cursor);
-  const column = DOUBLED_SIGIL.exec(editor.document.lineAt(line).text)?.[1]?.length;
-  if (column !== undefined) {
+/** A place for a new name has its `%` or `@` before it, and people type that too. Linked places change several lines. */
+export function dropDoubledSigil({ editor, changes }: Typing): void {
+  if (!changes.every(({ range, text }) => range.isSingleLine && !text.includes("\n"))) {
+    return; // lines have moved, so this is no typing of a name
+  }
+  const lines = new Set(changes.map(({ range }) => range.start.line));
+  const sigils = [...lines].flatMap((line) => {
+    const column = DOUBLED_SIGIL.exec(editor.document.lineAt(line).text)?.[0].length;
+    return column === undefined ? [] : [new vscode.Range(line, column, line, column + 1)];
+  });
+  if (sigils.length) {
     void quietly(editor, (edit) => {
-      edit.delete(new vscode.Range(line, column, line, column + 1));
+      for (const sigil of sigils) {
+        edit.delete(sigil);
+      }
     });
   }
 }
