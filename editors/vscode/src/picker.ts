@@ -80,7 +80,7 @@ function deviceChoices(scope: Scope): Choice[] {
   const paths = scope.devicePaths;
   return [
     ...paths.map((removed) => ({
-      label: `$(remove) Remove ${removed}`,
+      label: `$(remove) Remove ${removed.replaceAll("$(", "\\$(")}`, // which would make an icon
       act: () =>
         scope.set(
           "devices",
