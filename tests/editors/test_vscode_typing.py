@@ -173,7 +173,7 @@ def test_brackets_typed_over_a_place(window):
 def test_choices_and_a_body_in_a_snippet(window):
     window.edit("spirv.module Logical GLSL450 {\n  $0\n}\n")
     start_snippet(window, "spirv.fun", "spirv.func")
-    fill(window, ["@main"], [""])
+    fill(window, ["main"], [""])
     expect(window.suggestion).to_contain_text("None")
     window.press("ArrowDown")
     expect(window.suggestion).to_contain_text("Inline")
@@ -183,6 +183,16 @@ def test_choices_and_a_body_in_a_snippet(window):
     window.type(" // done")
     expected = 'spirv.module Logical GLSL450 { spirv.func @main() "Inline" { spirv.Return // done } }'
     window.expect_saved(lambda text: text.split() == expected.split())
+
+
+def test_a_symbol_typed_with_its_sigil_in_a_snippet(window):
+    window.edit("spirv.module Logical GLSL450 {\n  $0\n}\n")
+    start_snippet(window, "spirv.fun", "spirv.func")
+    window.type("@main")
+    window.expect_line('spirv.func @main() "None" {')
+    fill(window, [""], [""])
+    expect(window.suggestion).to_contain_text("None")
+    window.press("Escape")
 
 
 def test_a_suggestion_replaces_the_word_at_the_cursor(window):
