@@ -9,6 +9,11 @@ from spv_lsp.server.connection import Connection
 _WARNING = 2  # of lsp.MessageType
 
 
+def without_links(message: str) -> str:
+    """A message quotes users' files, and VS Code makes a link of [this](that)."""
+    return message.replace("](", "] (")
+
+
 class Client:
     def __init__(self, connection: Connection, capabilities: object) -> None:
         self.connection = connection
@@ -40,5 +45,4 @@ class Client:
         return self.supports("experimental.notifications", notification)
 
     def show_message(self, text: str, kind: int = _WARNING) -> None:
-        plain = text.replace("](", "] (")  # a message quotes users' files, and VS Code makes a link of [this](that)
-        self.connection.notify("window/showMessage", {"type": kind, "message": plain})
+        self.connection.notify("window/showMessage", {"type": kind, "message": without_links(text)})

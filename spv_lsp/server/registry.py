@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from spv_lsp.server.client import without_links
 from spv_lsp.server.document import Document
 from spv_lsp.server.workspace import Workspace
 
@@ -24,6 +25,9 @@ class Refusal(JsonRpcException):
     """`raise Refusal("why")` declines a request, with a message that the editor shows to the user."""
 
     CODE = lsp.LSPErrorCodes.RequestFailed.value
+
+    def __init__(self, message: str) -> None:
+        super().__init__(without_links(message))
 
 
 @dataclass(frozen=True)

@@ -23,5 +23,5 @@ def rename_at(document: Document, params: lsp.RenameParams) -> Json:
     try:
         edits = rename(document.analysis, document.position(params.position), params.new_name)
     except CannotRename as reason:
-        raise Refusal(str(reason).replace("](", "] (")) from None  # VS Code makes a link of a quoted [this](that)
+        raise Refusal(str(reason)) from None
     return document.lsp_workspace_edit(edits)
