@@ -31,6 +31,7 @@ STORAGE_CLASSES: dict[Side, dict[str, str]] = {
     },
 }  # fmt: skip
 _ARITHMETIC = {"i8": "Int8", "f8": "Int8", "i16": "Int16", "f16": "Float16", "bf16": "BFloat16TypeKHR"}
+NARROW_CAPABILITIES = frozenset(_ARITHMETIC.values())
 _WIDTHS = {"i8": 8, "f8": 8, "i16": 16, "f16": 16, "bf16": 16}
 
 

@@ -20,7 +20,7 @@ from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import Type
 from spv_lsp.targets.lowering.conversions import conversion_key_of
 from spv_lsp.targets.lowering.outcomes import lowering_of
-from spv_lsp.targets.lowering.type_classes import class_of, narrow_features
+from spv_lsp.targets.lowering.type_classes import NARROW_CAPABILITIES, class_of, narrow_features
 from spv_lsp.text.spelling import shortened
 
 # The dialects whose patterns --convert-gpu-to-spirv lacks, each with what does without them.
@@ -31,7 +31,6 @@ _WAYS = {
     "func": "write the function's body here",
     "math": "compute in i32",
 }
-_NARROW = frozenset(["Int8", "Int16", "Float16", "BFloat16TypeKHR"])
 _DEEPEST_COMPUTATION = 3  # how many ops back a value is followed
 
 
@@ -46,7 +45,7 @@ def _is_changed(of: Type, emulated: Set[str]) -> bool:
 
 def _may_leave_a_cast(op: ParsedOp) -> bool:
     key = conversion_key_of(op) if op.key.partition(".")[0] in _WAYS else None
-    return key is not None and any(_is_changed(use.type, _NARROW) for use in op.uses)
+    return key is not None and any(_is_changed(use.type, NARROW_CAPABILITIES) for use in op.uses)
 
 
 def _is_converted_last(op: Statement, use: Use, emulated: Set[str], context: Context, depth: int) -> bool:
@@ -80,7 +79,7 @@ def needs_earlier_pass_for_cast(op: Statement, context: Context) -> Iterator[Pro
     family = op.parsed.key.partition(".")[0]
     for use in op.parsed.uses:
         if _is_converted_last(op, use, lowering.emulated, context, _DEEPEST_COMPUTATION):
-            lacked = sorted(lowering.emulated & _NARROW) if not _is_changed(use.type, set()) else []
+            lacked = sorted(lowering.emulated & NARROW_CAPABILITIES) if not _is_changed(use.type, set()) else []
             way = f"give the target {lacked[0]}" if lacked else _WAYS[family]
             message = (
                 f"{op.parsed.key} needs --convert-{family}-to-spirv, which leaves a cast of this "
