@@ -8,31 +8,30 @@ from __future__ import annotations
 
 from collections import Counter
 from contextlib import closing
+from functools import cache
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.ide.requirements import requirements_of
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.ide.requirements import Requirements, requirements_of
 from spv_lsp.targets.requirements import highest_version
 from spv_lsp.targets.target import requires_of, target_of
 from spv_lsp.text.diagnostic import Fix, Severity
 from spv_lsp.text.source import apply_edits
 
 
-def minimal_triple_fix(analysis: Analysis, module: Statement, may_try: bool = True) -> Fix | None:
+def minimal_triple_fix(analysis: Analysis, found: Requirements, may_try: bool = True) -> Fix | None:
     """Without `may_try` it costs no further analysis, and never lowers a version that is written."""
-    found, written = requirements_of(analysis, module), requires_of(module)
+    module, untried = found.module, found.fix()
+    written = requires_of(module)
     limit = written or target_of(module, analysis.default_target)
     ceiling = limit.version if limit and limit.version else highest_version(analysis.dialect)
-    if found.fix() is None or found.triple.version >= ceiling or not (may_try or written):
-        return found.fix()
+    if untried is None or found.triple.version >= ceiling or not (may_try or written):
+        return untried
     safe = requirements_of(analysis, module, ceiling).fix()
-    unavoidable = None
+    unavoidable = cache(lambda: _problems_after(analysis, safe))
     for minor in range(found.triple.version[1], ceiling[1]) if may_try else ():
         fix = requirements_of(analysis, module, (1, minor)).fix()
         problems = _problems_after(analysis, fix)
-        if problems and unavoidable is None:
-            unavoidable = _problems_after(analysis, safe)
-        if problems <= (unavoidable or Counter()):
+        if not problems or problems <= unavoidable():
             return fix
     return safe
 

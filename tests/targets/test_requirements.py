@@ -140,7 +140,7 @@ def requiring(text, version):
 
 def after_writing(text, may_try=True):
     analysis = analyse(text)
-    fix = minimal_triple_fix(analysis, modules_of(analysis)[0], may_try)
+    fix = minimal_triple_fix(analysis, requirements_of(analysis, modules_of(analysis)[0]), may_try)
     return apply_edits(text, fix.edits if fix else ())
 
 

@@ -113,9 +113,11 @@ def _rewrites(document: Document, position: Position) -> Iterator[Action]:
     found = document.analysis.document.locate(position)
     if found and found[0].live and found[0].parsed.is_spirv and found[0].parsed.key == "module":
         from spv_lsp.ide.minimal_triple import minimal_triple_fix
+        from spv_lsp.ide.requirements import requirements_of
 
-        may_try = len(document.analysis.source.lines) <= _MOST_LINES_TRIED
-        if found[0].regions and (fix := minimal_triple_fix(document.analysis, found[0], may_try)):
+        analysis = document.analysis
+        may_try = len(analysis.source.lines) <= _MOST_LINES_TRIED
+        if found[0].regions and (fix := minimal_triple_fix(analysis, requirements_of(analysis, found[0]), may_try)):
             yield REWRITE, fix, None
     if found and found[0].live and document.analysis.devices:
         from spv_lsp.ide.actions.device_target import device_target_fixes

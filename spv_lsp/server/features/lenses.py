@@ -88,7 +88,7 @@ def write_requires(workspace: Workspace, arguments: list[Any]) -> None:
     found = requirements_of(document.analysis, module)
     if not found.is_complete:
         raise Refusal("an error hides what some ops of this module need; mend it first")
-    if fix := minimal_triple_fix(document.analysis, module):
+    if fix := minimal_triple_fix(document.analysis, found):
         document.apply(fix.title, [document.lsp_edit(edit) for edit in fix.edits])
     elif found.fix():
         message = "spv-lsp: 'requires' stays as it is, since a lower version has stricter rules that this module breaks"
