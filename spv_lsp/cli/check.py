@@ -19,6 +19,7 @@ from spv_lsp.cli.terminal import Counter, wants_colour
 from spv_lsp.config.resolver import Configuration
 from spv_lsp.config.settings import Settings
 from spv_lsp.dialect.releases import NEIGHBOURS
+from spv_lsp.text.diagnostic import Diagnostic
 from spv_lsp.text.spelling import listing
 
 _MOST_ROUNDS = 20  # of fixing; a real file needs two or three
@@ -83,11 +84,17 @@ def _check(flags: Settings, fix: bool, style: str, colour: bool, name: str) -> C
 def _entries(analysis: Analysis, name: str, style: str, colour: bool) -> list[str]:
     diagnostics = analysis.diagnostics()
     if style == "sarif":
-        from spv_lsp.cli import sarif  # the other formats start faster without these two
+        from spv_lsp.cli import sarif  # the other formats start faster without these
         from spv_lsp.ide.actions.fixes import Fixer
+        from spv_lsp.ide.actions.kept_comments import keeping_comments
 
         fixer = Fixer(analysis)
-        return [sarif.result(name, replace(one, fixes=(*one.fixes, *fixer.fixes(one)))) for one in diagnostics]
+
+        def with_fixes(one: Diagnostic) -> Diagnostic:
+            fixes = (*one.fixes, *fixer.fixes(one))
+            return replace(one, fixes=tuple(keeping_comments(fix, analysis.source) for fix in fixes))
+
+        return [sarif.result(name, with_fixes(one)) for one in diagnostics]
     shown = name_in_repository(name) if style == "github" else shown_name(name)
     return [FORMATS[style](Page(shown, analysis.source, colour), diagnostic) for diagnostic in diagnostics]
 

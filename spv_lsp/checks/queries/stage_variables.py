@@ -28,7 +28,7 @@ ARRAYED = {
     "Input": ("TessellationControl", "TessellationEvaluation", "Geometry"),
     "Output": ("TessellationControl", "MeshEXT", "MeshNV"),
 }
-_before_the_type = re.compile(r"(\{\s*\}\s*)?:\s*\Z").search
+_before_the_type = re.compile(r"(\{\s*\}\s*)?:(?=(?:\s|//.*\n)*\Z)").search
 
 
 class DeclaredBuiltIn(NamedTuple):
@@ -128,7 +128,7 @@ def _add(attribute: str, variable: Statement) -> tuple[Fix, ...]:
         start = variable.range(min(op.attribute_keys.values())).start
         edit = TextEdit(Range(start, start), f"{attribute}, ")
     elif colon := _before_the_type(op.template, 0, op.span_of("type").start):
-        edit = TextEdit(variable.range(Span(colon.start(), colon.end())), f"{{{attribute}}} : ")
+        edit = TextEdit(variable.range(Span(colon.start(), colon.end())), f"{{{attribute}}} :")
     else:
         return ()
     return (Fix(f"Add '{attribute}'", (edit,), preferred=True),)

@@ -1,9 +1,8 @@
-"""The quick fixes that write an `expected-error` or an `ignore` comment, and how other fixes keep comments."""
+"""The quick fixes that write an `expected-error` or an `ignore` comment."""
 
 from __future__ import annotations
 
 import re
-from dataclasses import replace
 
 from spv_lsp.checks.engine.plan import plan_of
 from spv_lsp.checks.engine.suppressions import (
@@ -24,22 +23,6 @@ from spv_lsp.text.source import Position, Range, Source, TextEdit
 _is_isolated_op = re.compile(r'\s*"?(?:\w+\.)?(?:func|module)\b').match
 _ends_in_type = re.compile(r"\s*:\s*(?:!?\w+|!?[\w.]+<[^{}/]*>)\s*(?://.*\s*)?").fullmatch
 _prefix = re.compile(r"(\w+)\.").match
-_strings_and_comments = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*').findall
-
-
-def keeping_comments(fix: Fix, source: Source) -> Fix:
-    """A comment inside a wrapped type or attribute that the fix replaces goes before the new text."""
-    written = {one for edit in fix.edits for one in _strings_and_comments(edit.text)}  # a fix may move a comment
-
-    def kept(edit: TextEdit) -> TextEdit:
-        start, end = edit.range
-        found = _strings_and_comments(source.slice(start, end)) if start.line < end.line else ()
-        line = source.line(end.line)
-        indentation = line[: len(line) - len(line.lstrip(" \t"))] if start.column else ""
-        lost = (f"{one}{source.newline}{indentation}" for one in found if one.startswith("//") and one not in written)
-        return TextEdit(edit.range, "".join(lost) + edit.text)
-
-    return replace(fix, edits=tuple(map(kept, fix.edits)))
 
 
 def comment_fixes(diagnostic: Diagnostic, source: Source, document: Document) -> list[Fix]:

@@ -119,7 +119,7 @@ def fix_all(analysis: Analysis) -> list[TextEdit]:
     """
     fixer = Fixer(analysis)
     diagnostics = (replace(one, fixes=(*one.fixes, *fixer.layouts.fixes(one))) for one in analysis.diagnostics())
-    return with_rule_fixes(fixer.all_edits(), diagnostics)
+    return with_rule_fixes(fixer.all_edits(), diagnostics, analysis.source)
 
 
 def _ways(need: Requirement, lacking: _Lacking) -> Iterator[Triple]:

@@ -6,8 +6,9 @@ from bisect import bisect_left, insort
 from collections.abc import Iterable, Sequence
 
 from spv_lsp.checks.rules import all_codes
+from spv_lsp.ide.actions.kept_comments import keeping_comments
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
-from spv_lsp.text.source import Range, TextEdit
+from spv_lsp.text.source import Range, Source, TextEdit
 
 
 def _certain_fix(diagnostic: Diagnostic) -> Fix | None:
@@ -31,11 +32,12 @@ def _collides(new: Range, taken: Sequence[Range]) -> bool:
     return any(_collide(old, new) for old in taken[max(index - 1, 0) : index + 1])
 
 
-def with_rule_fixes(edits: Iterable[TextEdit], diagnostics: Iterable[Diagnostic]) -> list[TextEdit]:
+def with_rule_fixes(edits: Iterable[TextEdit], diagnostics: Iterable[Diagnostic], source: Source) -> list[TextEdit]:
     """Add the edits of each certain fix. One that would collide with an earlier one is left for the next round."""
     chosen = dict.fromkeys(edits)
     taken = sorted(edit.range for edit in chosen)
     for fix in filter(None, map(_certain_fix, diagnostics)):
+        fix = keeping_comments(fix, source)
         fresh = [edit for edit in fix.edits if edit not in chosen]
         if len(fresh) == len(fix.edits) and not any(_collides(edit.range, taken) for edit in fresh):
             for edit in fresh:

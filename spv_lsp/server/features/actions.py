@@ -8,7 +8,8 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
-from spv_lsp.ide.actions.comments import comment_fixes, keeping_comments
+from spv_lsp.ide.actions.comments import comment_fixes
+from spv_lsp.ide.actions.kept_comments import keeping_comments
 from spv_lsp.server.capabilities import ACTION_LITERALS, APPLY_FIX, FIX_ALL, QUICK_FIX, REWRITE
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
