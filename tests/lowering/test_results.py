@@ -71,6 +71,44 @@ def test_we_warn_where_spirv_val_will_object(body, arguments, ours, theirs):
     assert theirs in complaint_after_lowering(text)
 
 
+def reading_an_image(texel, api, capabilities="Int8, Int16, Int64, Float16, Float64, StorageImageExtendedFormats"):
+    image = f"memref<2x3x{texel}, $Image>"
+    return kernel(f"%v = memref.load %m[%i, %i] : {image}", f"%m: {image}", f"v1.3, [Shader, {capabilities}], []", api)
+
+
+@pytest.mark.parametrize(
+    ("texel", "ours", "theirs"),
+    [
+        ("i32", "the signed format R32i; use si32 or ui32", "04965"),
+        ("i64", "a format of 32 bits", "64-bit int"),
+        *((texel, "does not allow; use si32", "04656") for texel in ("i8", "si16")),
+        *((texel, "does not allow; use f32", "04656") for texel in ("f16", "f64")),
+    ],
+)
+def test_images_that_vulkan_refuses(texel, ours, theirs):
+    text = reading_an_image(texel, "Vulkan")
+    (found,) = analyse(text).diagnostics()
+    assert found.code == "invalid-after-lowering" and ours in found.message
+    assert theirs in complaint_after_lowering(text)
+
+
+@pytest.mark.parametrize("texel", ["f32", "si32", "ui32"])
+def test_images_that_vulkan_takes(texel):
+    text = reading_an_image(texel, "Vulkan")
+    assert analyse(text).diagnostics() == []
+    assert complaint_after_lowering(text) == ""
+
+
+@pytest.mark.parametrize(
+    ("texel", "own", "lacks"), [("i8", "Int8", 0), ("i16", "Int16", 1), ("i64", "Int64", 0), ("f64", "Float64", 0)]
+)
+def test_only_an_image_of_16_bits_gets_a_format_that_needs_a_capability(texel, own, lacks):
+    text = reading_an_image(texel, "", own)
+    errors = [one.code for one in analyse(text).diagnostics() if one.severity == "error"]
+    assert errors == ["missing-capability"] * lacks
+    assert converts(text) != bool(lacks)
+
+
 def test_a_sound_kernel_is_left_alone():
     body = f"""{FIRST}
       %tile = memref.alloc() : memref<32xf32, $Workgroup>

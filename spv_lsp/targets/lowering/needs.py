@@ -80,20 +80,17 @@ def type_needs(key: ConversionKey, outcome: Outcome, side: Side, dialect: Dialec
             if requirement.names:
                 yield Need(requirement, f"a memref in the storage class {place}", found, source)
         if place == "Image" and is_memref(found):
-            yield from (need._replace(source=source) for need in _image_needs(found, dialect))
+            yield from _image_needs(found, source, dialect)
 
 
-def _image_needs(memref: ShapedType, dialect: Dialect) -> Iterator[Need]:
-    """Such a memref becomes an image of one channel."""
-    scalar = memref.element
+def _image_needs(memref: ShapedType, source: Source, dialect: Dialect) -> Iterator[Need]:
+    """Such a memref becomes an image of one channel. The conversion has formats only for 16 and 32 bits."""
+    scalar, width = memref.element, getattr(memref.element, "width", 32)
     kind = "f" if isinstance(scalar, FloatType) else "ui" if getattr(scalar, "sign", "") == "ui" else "i"
-    for enum, name in (
-        ("Dim", f"Dim{len(memref.shape or ())}D"),
-        ("ImageFormat", f"R{getattr(scalar, 'width', 32)}{kind}"),
-    ):
+    for enum, name in ("Dim", f"Dim{len(memref.shape or ())}D"), ("ImageFormat", f"R{16 if width == 16 else 32}{kind}"):
         case = dialect.enums[enum].cases.get(name)
         for requirement in needs_of(case.availability) if case else ():
-            yield Need(requirement, f"the memref becomes an image with {name}, which", memref)
+            yield Need(requirement, f"the memref becomes an image with {name}, which", memref, source)
 
 
 def written_features(key: ConversionKey, side: Side) -> Iterable[str]:

@@ -12,7 +12,7 @@ from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
 from spv_lsp.checks.queries.lowering import conversion_targets, for_target
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import VectorType
+from spv_lsp.model.types import IntegerType, Type, VectorType
 from spv_lsp.targets.lowering.conversions import conversion_key_of, scalable_vector_in
 from spv_lsp.targets.lowering.memrefs import is_memref
 from spv_lsp.targets.lowering.outcomes import Lowering, lowering_of, side_of, span_of
@@ -88,11 +88,35 @@ def _matrix(_op: ParsedOp, lowering: Lowering, target: Target) -> _Complaint | N
     return None
 
 
+def _odd_texel(op: ParsedOp) -> Type | None:
+    """The element of an image that a load reads, unless the conversion gives it a format that suits Vulkan."""
+    memref = op.type_of("memref")
+    if not is_memref(memref) or storage_class_of(memref, "shader") != "Image":
+        return None
+    return None if str(memref.element) in ("f32", "si32", "ui32") else memref.element
+
+
+def _image(op: ParsedOp, _lowering: Lowering, target: Target) -> _Complaint | None:
+    texel = _odd_texel(op)
+    width = texel.width if isinstance(texel, IntegerType) else None
+    start, way = f"reads an image of {texel}", f"use {'si32 or ui32' if width else 'f32'}"
+    if width == 64:
+        return _Complaint(f"{start}, to which the conversion gives a format of 32 bits; {way}, or a buffer")
+    if texel is None or target.api != "Vulkan":
+        return None
+    if width == 32:
+        message = f"{start}, which Vulkan takes as unsigned, but the conversion gives it the signed format R32i; {way}"
+        return _Complaint(message, "VUID-StandaloneSpirv-Image-04965")
+    message = f"{start}, which Vulkan does not allow; {way}, or a buffer"
+    return _Complaint(message, "VUID-StandaloneSpirv-OpTypeImage-04656")
+
+
 _Check = Callable[[ParsedOp, Lowering, Target], _Complaint | None]
 _CHECKS: dict[str, tuple[_Check, ...]] = {
     "gpu.all_reduce": (_workgroup_reduction,),
     "gpu.subgroup_mma_store_matrix": (_read_only, _matrix),
     "memref.atomic_rmw": (_atomic,),
+    "memref.load": (_image,),
     "memref.store": (_read_only, _atomic),
     "vector.load": (_pointer_cast,),
     "vector.store": (_read_only, _pointer_cast),
@@ -105,6 +129,8 @@ def _may_be_invalid(op: ParsedOp) -> bool:
     """Spares the commonest ops a look at their target."""
     if not conversion_key_of(op):
         return False
+    if op.key == "memref.load":
+        return _odd_texel(op) is not None
     if op.key == "memref.store":
         memref = op.type_of("memref")
         is_narrow = scalar_class(scalar_in(memref)) not in ("i32", "f32", "i64", "f64", "index")
