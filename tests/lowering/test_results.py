@@ -109,6 +109,48 @@ def test_only_an_image_of_16_bits_gets_a_format_that_needs_a_capability(texel, o
     assert converts(text) != bool(lacks)
 
 
+def rounding(mode, wide, narrow, user=""):
+    body = f"""%x = memref.load %m[%i] : memref<4x{wide}>
+      %v = arith.truncf %x {mode} : {wide} to {narrow}
+      {user}
+      memref.store %v, %out[%i] : memref<4x{narrow}>"""
+    triple = "v1.3, [Shader, Float16, Float64, StorageBuffer16BitAccess], []"
+    return kernel(body, f"%m: memref<4x{wide}>, %out: memref<4x{narrow}>", triple, "Vulkan")
+
+
+@pytest.mark.parametrize(
+    ("text", "ours", "theirs"),
+    [
+        (rounding("upward", "f32", "f16"), "cannot round upward", "04675"),
+        (rounding("toward_zero", "f64", "f32"), "only for an f16", "StorageBuffer16BitAccess"),
+        (rounding("toward_zero", "f32", "f16", "%w = arith.addf %v, %v : f16"), "stored straight", "OpStore"),
+    ],
+    ids=["direction", "type", "user"],
+)
+def test_rounding_modes_that_a_shader_cannot_have(text, ours, theirs):
+    ((code, message),) = warnings(text)
+    assert code == "invalid-after-lowering" and ours in message
+    assert theirs in complaint_after_lowering(text)
+
+
+@pytest.mark.parametrize(
+    "parts",
+    [
+        ("to_nearest_even", "f32", "f16"),
+        ("toward_zero", "f32", "f16", "%w = arith.extf %v : f16 to f32"),
+        ("", "f64", "f32", "%w = arith.addf %v, %v : f32"),
+    ],
+)
+def test_rounding_that_it_can_have(parts):
+    assert analyse(rounding(*parts)).diagnostics() == []
+    assert complaint_after_lowering(rounding(*parts)) == ""
+
+
+def test_a_kernel_rounds_as_it_likes():
+    body = "%v = arith.truncf %x upward : f32 to f16\n%w = arith.addf %v, %v : f16"
+    assert warnings(kernel(body, "%x: f32", "v1.3, [Kernel, Addresses, Float16], []", "OpenCL")) == []
+
+
 def test_a_sound_kernel_is_left_alone():
     body = f"""{FIRST}
       %tile = memref.alloc() : memref<32xf32, $Workgroup>

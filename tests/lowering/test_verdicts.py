@@ -244,12 +244,19 @@ def test_the_pass_that_is_named_for_a_helper_does_help():
     assert converts(text, "--convert-func-to-spirv") and not converts(text, "--inline")
 
 
+ONE = "vector<1xf32>"
+
+
 @pytest.mark.parametrize(
     ("body", "arguments", "way"),
     [
         ("%a = index.add %i, %i\n%b = index.mul %a, %i", "", "use the op of the arith dialect"),
         ("%d = arith.addf %x, %x : f16\n%r = math.exp %d : f16", "%x: f16", "give the target Float16"),
         ("cf.br ^next(%x : i8)\n^next(%y: i8):", "%x: i8", "give the target Int8"),
+        *(
+            (f"%v = memref.load %m[%i] : memref<4x{ONE}>\n{use}", f"%m: memref<4x{ONE}>", "use a scalar")
+            for use in (f"%r = math.exp %v : {ONE}", f"cf.br ^next(%v : {ONE})\n^next(%y: {ONE}):")
+        ),
         (
             "%c = memref.load %m[%i] : memref<4xcomplex<f32>>\n%r = complex.re %c : complex<f32>",
             "%m: memref<4xcomplex<f32>>",

@@ -33,6 +33,7 @@ INVALID_AFTER_LOWERING = Code(
         "SPV_KHR_cooperative_matrix",
         "Vulkan#interfaces-resources-layout",
         "VUID-StandaloneSpirv-DescriptorSet-06491",
+        "VUID-StandaloneSpirv-FPRoundingMode-04675",
         "VUID-StandaloneSpirv-Image-04965",
         "VUID-StandaloneSpirv-MemorySemantics-10870",
         "VUID-StandaloneSpirv-None-04642",

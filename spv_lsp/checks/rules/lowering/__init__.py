@@ -1,7 +1,7 @@
 """What the conversions to SPIR-V refuse, and what they turn into SPIR-V that is refused later."""
 
 from spv_lsp.checks.api.rule import Rule
-from spv_lsp.checks.rules.lowering import arguments, casts, kernels, limits, obstacles, operands, results
+from spv_lsp.checks.rules.lowering import arguments, casts, kernels, limits, obstacles, operands, results, rounding
 
 RULES: list[Rule] = [
     obstacles.not_convertible,
@@ -18,5 +18,6 @@ RULES: list[Rule] = [
     arguments.invalid_after_lowering_argument,
     results.invalid_after_lowering,
     results.invalid_after_lowering_scalable,
+    rounding.invalid_after_lowering_rounding,
     limits.resource_limit_of_allocations,
 ]

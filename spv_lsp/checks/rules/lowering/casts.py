@@ -17,7 +17,7 @@ from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS
 from spv_lsp.checks.queries.lowering import conversion_targets
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp, Use
-from spv_lsp.model.types import Type
+from spv_lsp.model.types import Type, VectorType
 from spv_lsp.targets.lowering.conversions import conversion_key_of
 from spv_lsp.targets.lowering.outcomes import lowering_of
 from spv_lsp.targets.lowering.type_classes import NARROW_CAPABILITIES, class_of, narrow_features
@@ -40,7 +40,7 @@ def _is_changed(of: Type, emulated: Set[str]) -> bool:
     if known is None:
         return False
     is_widened = not emulated.isdisjoint(narrow_features([known]))
-    return is_widened or known.scalar == "index" or known.shape == "complex." or bool(known.storage_class)
+    return is_widened or known.scalar == "index" or known.shape in ("complex.", "1x") or bool(known.storage_class)
 
 
 def _may_leave_a_cast(op: ParsedOp) -> bool:
@@ -69,6 +69,14 @@ def _may_fold(op: Statement, context: Context) -> bool:
     return is_reflexive or any(context.constant(op, use) in neutral for use in uses)
 
 
+def _way_round(of: Type, emulated: Set[str]) -> str | None:
+    """One that keeps the op, and spares its operand the cast."""
+    if isinstance(of, VectorType) and of.length == 1:
+        return "use a scalar"
+    lacked = sorted(emulated & NARROW_CAPABILITIES) if not _is_changed(of, set()) else []
+    return f"give the target {lacked[0]}" if lacked else None
+
+
 @context_rule(emits=[NEEDS_EARLIER_PASS], when=_may_leave_a_cast)
 def needs_earlier_pass_for_cast(op: Statement, context: Context) -> Iterator[Problem]:
     in_kernel = any(key == "gpu.func" for key, _ in context.surroundings(op))
@@ -79,8 +87,7 @@ def needs_earlier_pass_for_cast(op: Statement, context: Context) -> Iterator[Pro
     family = op.parsed.key.partition(".")[0]
     for use in op.parsed.uses:
         if _is_converted_last(op, use, lowering.emulated, context, _DEEPEST_COMPUTATION):
-            lacked = sorted(lowering.emulated & NARROW_CAPABILITIES) if not _is_changed(use.type, set()) else []
-            way = f"give the target {lacked[0]}" if lacked else _WAYS[family]
+            way = _way_round(use.type, lowering.emulated) or _WAYS[family]
             message = (
                 f"{op.parsed.key} needs --convert-{family}-to-spirv, which leaves a cast of this "
                 f"{shortened(str(use.type))} that --convert-gpu-to-spirv refuses; {way}, "

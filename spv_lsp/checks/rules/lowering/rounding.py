@@ -1,0 +1,47 @@
+"""A rounding mode on arith.truncf becomes the decoration FPRoundingMode, of which a shader has little use."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spv_lsp.checks.api.context import Context
+from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
+from spv_lsp.checks.queries.lowering import conversion_targets, for_target
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.types import FloatType
+from spv_lsp.targets.lowering.conversions import conversion_key_of
+from spv_lsp.targets.lowering.outcomes import lowering_of, side_of, span_of
+from spv_lsp.targets.lowering.type_classes import scalar_in
+
+
+def _is_rounded(op: ParsedOp) -> object:
+    return conversion_key_of(op) and op.keyword("roundingmode")
+
+
+def _computes(user: ParsedOp) -> bool:
+    """spirv-val lets a further conversion pass, and ops of other dialects may disappear."""
+    return user.key.startswith(("arith.", "math.")) and user.key not in ("arith.extf", "arith.truncf")
+
+
+@context_rule("arith.truncf", emits=[INVALID_AFTER_LOWERING], when=_is_rounded)
+def invalid_after_lowering_rounding(op: Statement, context: Context) -> Iterator[Problem]:
+    mode = op.parsed.keyword("roundingmode")
+    span = span_of(op.parsed, mode)
+    for target in conversion_targets(op, context):
+        lowering = lowering_of(op.parsed, target)
+        if side_of(target) != "shader" or not lowering or not lowering.ops:
+            continue
+        user = next((user for user, _ in context.users(op) if _computes(user.parsed)), None)
+        if user or scalar_in(op.parsed.result) is not FloatType("f16", 16):
+            message = "in a shader a rounding mode is only for an f16 that is stored straight to a buffer; leave it out"
+            related = (Related(user, None, "the result is used here"),) if user else ()
+            yield for_target(INVALID_AFTER_LOWERING.at(span, message, related=related), target)
+            return
+        if target.api == "Vulkan" and mode in ("upward", "downward"):
+            message = f"Vulkan cannot round {mode}; use to_nearest_even or toward_zero"
+            problem = INVALID_AFTER_LOWERING.at(span, message, spec="VUID-StandaloneSpirv-FPRoundingMode-04675")
+            yield for_target(problem, target)
+            return
