@@ -11,7 +11,7 @@ from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
 from spv_lsp.checks.queries.lowering import conversion_targets, for_target
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import FloatType
+from spv_lsp.model.types import FloatType, Type
 from spv_lsp.targets.lowering.conversions import conversion_key_of
 from spv_lsp.targets.lowering.outcomes import lowering_of, side_of, span_of
 from spv_lsp.targets.lowering.type_classes import scalar_in
@@ -21,8 +21,10 @@ def _is_rounded(op: ParsedOp) -> object:
     return conversion_key_of(op) and op.keyword("roundingmode")
 
 
-def _computes(user: ParsedOp) -> bool:
+def _cannot_take_rounded(user: ParsedOp, rounded: Type) -> bool:
     """spirv-val lets a further conversion pass, and ops of other dialects may disappear."""
+    if user.key in ("memref.store", "vector.store"):
+        return scalar_in(rounded) is not FloatType("f16", 16)
     return user.key.startswith(("arith.", "math.")) and user.key not in ("arith.extf", "arith.truncf")
 
 
@@ -34,10 +36,10 @@ def invalid_after_lowering_rounding(op: Statement, context: Context) -> Iterator
         lowering = lowering_of(op.parsed, target)
         if side_of(target) != "shader" or not lowering or not lowering.ops:
             continue
-        user = next((user for user, _ in context.users(op) if _computes(user.parsed)), None)
-        if user or scalar_in(op.parsed.result) is not FloatType("f16", 16):
+        users = (user for user, _ in context.users(op) if _cannot_take_rounded(user.parsed, op.parsed.result))
+        if user := next(users, None):
             message = "in a shader a rounding mode is only for an f16 that is stored straight to a buffer; leave it out"
-            related = (Related(user, None, "the result is used here"),) if user else ()
+            related = (Related(user, None, "the result is used here"),)
             yield for_target(INVALID_AFTER_LOWERING.at(span, message, related=related), target)
             return
         if target.api == "Vulkan" and mode in ("upward", "downward"):
