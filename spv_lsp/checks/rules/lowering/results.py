@@ -98,13 +98,15 @@ def _odd_texel(op: ParsedOp) -> Type | None:
 
 def _image(op: ParsedOp, _lowering: Lowering, target: Target) -> _Complaint | None:
     texel = _odd_texel(op)
-    width = texel.width if isinstance(texel, IntegerType) else None
-    start, way = f"reads an image of {texel}", f"use {'si32 or ui32' if width else 'f32'}"
-    if width == 64:
-        return _Complaint(f"{start}, to which the conversion gives a format of 32 bits; {way}, or a buffer")
-    if texel is None or target.api != "Vulkan":
+    if texel is None:
         return None
-    if width == 32:
+    start = f"reads an image of {texel}"
+    way = "use si32 or ui32" if isinstance(texel, IntegerType) else "use f32"
+    if isinstance(texel, IntegerType) and texel.width == 64:
+        return _Complaint(f"{start}, to which the conversion gives a format of 32 bits; {way}, or a buffer")
+    if target.api != "Vulkan":
+        return None
+    if isinstance(texel, IntegerType) and texel.width == 32:
         message = f"{start}, which Vulkan takes as unsigned, but the conversion gives it the signed format R32i; {way}"
         return _Complaint(message, "VUID-StandaloneSpirv-Image-04965")
     message = f"{start}, which Vulkan does not allow; {way}, or a buffer"
