@@ -22,8 +22,8 @@ from spv_lsp.options import Options
 from spv_lsp.releases.compatibility import DialectCache
 from spv_lsp.releases.detect import Chooser, first_guess
 from spv_lsp.releases.messages import explained
+from spv_lsp.requirements.devices import DeviceSet
 from spv_lsp.syntax.tokens import MAX_NESTING
-from spv_lsp.targets.device_verdicts import DeviceSet
 from spv_lsp.targets.target import Target, parse_target
 from spv_lsp.text.decoding import MAX_BYTES, NotText, decode
 from spv_lsp.text.diagnostic import Diagnostic, Severity, Slip

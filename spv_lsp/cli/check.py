@@ -85,8 +85,8 @@ def _entries(analysis: Analysis, name: str, style: str, colour: bool) -> list[st
     diagnostics = analysis.diagnostics()
     if style == "sarif":
         from spv_lsp.cli import sarif  # the other formats start faster without these
-        from spv_lsp.ide.actions.fixes import Fixer
-        from spv_lsp.ide.actions.kept_comments import keeping_comments
+        from spv_lsp.fixes.fixer import Fixer
+        from spv_lsp.fixes.kept_comments import keeping_comments
 
         fixer = Fixer(analysis)
 
@@ -100,7 +100,7 @@ def _entries(analysis: Analysis, name: str, style: str, colour: bool) -> list[st
 
 
 def _fixed(analysis: Analysis) -> str:
-    from spv_lsp.ide.actions.fixes import fix_all  # a plain check starts faster without it
+    from spv_lsp.fixes.fixer import fix_all  # a plain check starts faster without it
 
     for _ in range(_MOST_ROUNDS):
         edits = sorted(fix_all(analysis), key=lambda edit: edit.range)

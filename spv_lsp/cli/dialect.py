@@ -29,7 +29,8 @@ def register(subparsers: argparse._SubParsersAction[argparse.ArgumentParser]) ->
 
 def run(args: argparse.Namespace) -> int:
     from spv_lsp.dialect.codec import decode
-    from spv_lsp.dialect.files import DialectError, import_dialect
+    from spv_lsp.dialect.errors import DialectError
+    from spv_lsp.generate.dialect.checkout import import_dialect
 
     try:
         content = import_dialect(args.path, args.tblgen)

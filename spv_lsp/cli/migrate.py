@@ -74,7 +74,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 
 def _migrate(to: int, source: int | None, check: bool, name: str) -> _Outcome:
-    from spv_lsp.ide.actions.migration import migrate  # other commands should not wait for it
+    from spv_lsp.fixes.migration import migrate  # other commands should not wait for it
 
     file = read_file(name)
     text = file.text

@@ -33,7 +33,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from spv_lsp.ide.requirements_report import as_lines
+    from spv_lsp.reports.module import as_lines
 
     names, failures = files_of(arguments)
     report: dict[str, list[Json]] = {"modules": [], "gpu_modules": []}
@@ -64,7 +64,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _deduce(flags: Settings, name: str) -> tuple[dict[str, list[Json]], tuple[str, ...]]:
     """A file's modules, and the problems with its settings."""
-    from spv_lsp.ide.requirements_report import as_json
+    from spv_lsp.reports.module import as_json
 
     text, configuration = read_file(name).text, configuration_of(name, flags)
     with closing(Analysis(text, configuration.options)) as analysis:

@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     from spv_lsp.devices.files import load_devices
     from spv_lsp.devices.presets import NAMES, preset
     from spv_lsp.dialect.releases import NEWEST, load
-    from spv_lsp.targets.device_text import target_env_text
+    from spv_lsp.targets.of_devices import target_env_text
 
     loaded = load_devices([Path(os.path.expanduser(source)) for source in arguments.sources if source not in NAMES])
     devices = [*loaded.devices, *(preset(source) for source in arguments.sources if source in NAMES)]

@@ -12,7 +12,8 @@ from spv_lsp.config.exclusion import Exclusion
 from spv_lsp.config.problems import SettingProblem, not_toml, range_of_key
 from spv_lsp.config.settings import Settings, parse_settings
 from spv_lsp.devices.device import Device
-from spv_lsp.dialect.files import DialectError, read_dialect
+from spv_lsp.dialect.errors import DialectError
+from spv_lsp.dialect.files import read_dialect
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.options import Options
 from spv_lsp.text.decoding import NotText, decode

@@ -9,8 +9,8 @@ import re
 from collections.abc import Iterable
 
 from spv_lsp.devices.device import Device, Limits
-from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Version
+from spv_lsp.spec import khronos
 
 _ALWAYS = "OpenCL 1.0"
 # What each extension, or each query that answers true or non-zero, enables. The first to enable an item is the one

@@ -10,7 +10,7 @@ from operator import or_
 from spv_lsp.devices.device import Limits, MatrixShape
 from spv_lsp.devices.json_values import Json, items, number, numbers, table, text, wrong
 from spv_lsp.devices.vulkan_support import SUBGROUP_OPERATIONS
-from spv_lsp.dialect import vulkan
+from spv_lsp.spec import vulkan
 
 _STAGES = "subgroupSupportedStages"
 _CORE = "VkPhysicalDeviceVulkan1"  # as in VkPhysicalDeviceVulkan12Properties

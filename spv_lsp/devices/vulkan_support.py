@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Mapping
 
 from spv_lsp.devices.device import Device, Limits
-from spv_lsp.dialect import vulkan
 from spv_lsp.dialect.model import Version
+from spv_lsp.spec import vulkan
 
 SUBGROUP_OPERATIONS = "subgroupSupportedOperations"
 

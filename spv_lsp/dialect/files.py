@@ -11,8 +11,6 @@ from spv_lsp.dialect.releases import RELEASES
 from spv_lsp.text.decoding import NotText, decode
 from spv_lsp.text.source import split_lines
 
-__all__ = ["DialectError", "import_dialect", "read_dialect"]
-
 _AGAIN = "make it again with 'spv-lsp dialect import'"
 
 
@@ -59,10 +57,3 @@ def _text(path: Path) -> str:
         raise DialectError(f"cannot read the dialect file {path}: {getattr(error, 'strerror', error)}") from error
     # The checksum is of the rows as they were written, and editors and git change the white space around them.
     return "".join(f"{row}\n" for line in split_lines(text) if (row := line.strip()))
-
-
-def import_dialect(path: str | os.PathLike[str], tblgen: str | None = None) -> str:
-    """The content of a dialect file for an llvm-project checkout, an install prefix, or a JSON dump of TableGen."""
-    from spv_lsp.dialect.generate.checkout import dialect_at  # only importing needs the generator
-
-    return codec.encode(dialect_at(Path(path), tblgen))

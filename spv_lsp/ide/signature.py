@@ -8,10 +8,10 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.dialect.formats.elements import Directive
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.dialect.source_dialects import enum_named
-from spv_lsp.dialect.summaries import summary
 from spv_lsp.ide.support.cursor import Site, site_at
 from spv_lsp.ide.support.synopsis import Part, synopsis, value_named
 from spv_lsp.model.constraints import describe
+from spv_lsp.spec.summaries import summary
 from spv_lsp.syntax.reader import with_article
 from spv_lsp.text.source import Position
 from spv_lsp.text.spelling import listing

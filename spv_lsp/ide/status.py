@@ -7,10 +7,10 @@ from typing import NamedTuple
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.queries.shortfalls import declaration
 from spv_lsp.devices.device import Device
-from spv_lsp.ide.device_reports import device_reports, module_around, reported_modules
-from spv_lsp.ide.requirements import target_scope_at
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.requirements import spell
+from spv_lsp.reports.devices import device_reports, module_around, reported_modules
+from spv_lsp.reports.minimal_triple import target_scope_at
+from spv_lsp.targets.requirement import spell
 from spv_lsp.targets.target import Target, requires_of, target_of
 from spv_lsp.text.source import Position, Range
 

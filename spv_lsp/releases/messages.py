@@ -11,7 +11,7 @@ from spv_lsp.checks.api.problem import Finding, Problem
 from spv_lsp.checks.codes.releases import AHEAD_OF_RELEASES, OUTDATED_SYNTAX
 from spv_lsp.checks.engine.plan import plan_of
 from spv_lsp.checks.engine.running import run_guarded
-from spv_lsp.dialect import differences, khronos, source_dialects
+from spv_lsp.dialect import differences, source_dialects
 from spv_lsp.dialect.differences import after, first_seen
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import RELEASES, prefix_of
@@ -21,6 +21,7 @@ from spv_lsp.model.attributes import Keyword
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.releases.compatibility import DialectCache, is_clean, prefixes_in, read_alone
 from spv_lsp.releases.detect import compatibility_of
+from spv_lsp.spec import khronos
 from spv_lsp.syntax.values.spirv_attributes import attribute_names
 from spv_lsp.syntax.values.spirv_types import TYPE_SYNTAXES, type_names
 from spv_lsp.text.diagnostic import Severity

@@ -1,1 +1,1 @@
-"""What an op, type or attribute requires, and what a target allows. Internal."""
+"""What a target allows: its triple, its limits and its client API."""

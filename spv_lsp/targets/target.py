@@ -7,16 +7,16 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 from spv_lsp.devices.device import Device, Limits
-from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect, Version
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.spec import khronos
+from spv_lsp.spec.absorbed_extensions import ABSORBED_IN
 from spv_lsp.syntax.statements import parse_template
 from spv_lsp.syntax.values.wrapped_targets import targets_among
-from spv_lsp.targets.absorbed_extensions import ABSORBED_IN
 from spv_lsp.targets.limits import stated_in
-from spv_lsp.targets.requirements import HIGHEST_VERSION, LOWEST_VERSION, Requirement, highest_version, version_named
+from spv_lsp.targets.requirement import HIGHEST_VERSION, LOWEST_VERSION, Requirement, highest_version, version_named
 from spv_lsp.targets.triple import Triple
 from spv_lsp.text.spelling import closest, did_you_mean, shortened
 
@@ -107,10 +107,10 @@ class Target:
         """Whether nothing in the triple is misspelt."""
         return self.capabilities is not None and self.extensions is not None
 
-    def meets(self, need: Requirement) -> bool:
-        if need.kind == "capability":
-            return self.capabilities is None or not self.capabilities.isdisjoint(need.names)
-        return (self.extensions if need.names else self.version) is None or self.listed.meets(need)
+    def meets(self, requirement: Requirement) -> bool:
+        if requirement.kind == "capability":
+            return self.capabilities is None or not self.capabilities.isdisjoint(requirement.names)
+        return (self.extensions if requirement.names else self.version) is None or self.listed.meets(requirement)
 
     @property
     def writer(self) -> Statement | None:

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 
-from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect, Version
-from spv_lsp.targets.requirements import LOWEST_VERSION, Requirement, spell
+from spv_lsp.spec import khronos
+from spv_lsp.targets.requirement import LOWEST_VERSION, Requirement, spell
 
 
 @dataclass(frozen=True)
@@ -27,13 +27,17 @@ class Triple:
         """The capabilities with all that they imply."""
         return frozenset().union(*map(self.closure, self.capabilities))
 
-    def meets(self, need: Requirement) -> bool:
-        if need.kind == "capability":
-            return not self.implied.isdisjoint(need.names)
-        if need.kind == "extension":
-            in_core = need.core is not None and self.version >= need.core
-            return in_core or any(name in self.extensions for name in need.names)
-        return self.version >= need.version if need.kind == "min-version" else self.version <= need.version
+    def meets(self, requirement: Requirement) -> bool:
+        if requirement.kind == "capability":
+            return not self.implied.isdisjoint(requirement.names)
+        if requirement.kind == "extension":
+            in_core = requirement.core is not None and self.version >= requirement.core
+            return in_core or any(name in self.extensions for name in requirement.names)
+        return (
+            self.version >= requirement.version
+            if requirement.kind == "min-version"
+            else self.version <= requirement.version
+        )
 
     def without(self, name: str) -> Triple:
         capabilities = tuple(other for other in self.capabilities if other != name)
@@ -44,12 +48,12 @@ class Triple:
         return f"#{self.dialect.prefix}.vce<v{spell(self.version)}, {lists}>"
 
 
-def crosses_sides(triple: Triple, need: Requirement, api: str | None) -> bool:
+def crosses_sides(triple: Triple, requirement: Requirement, api: str | None) -> bool:
     """Whether every way to meet a need would give a shader the capability Kernel, or a kernel Shader."""
     other = {"Vulkan": "Kernel", "OpenCL": "Shader"}.get(api or "")
-    if need.kind != "capability" or other is None or other in triple.implied:
+    if requirement.kind != "capability" or other is None or other in triple.implied:
         return False
-    return all(other in triple.closure(name) for name in need.names)
+    return all(other in triple.closure(name) for name in requirement.names)
 
 
 @lru_cache(maxsize=1024)

@@ -21,7 +21,7 @@ import spv_lsp
 from spv_lsp.analysis import Analysis
 from spv_lsp.config.resolver import resolve
 from spv_lsp.config.settings import Settings
-from spv_lsp.ide.device_reports import device_reports
+from spv_lsp.reports.devices import device_reports
 from spv_lsp.text.source import Position, Range
 
 FEATURES = {

@@ -6,10 +6,9 @@ from marks import analyse, check
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.dialect.releases import load
-from spv_lsp.ide.requirements_report import as_json
 from spv_lsp.options import Options
-from spv_lsp.targets import device_verdicts
-from spv_lsp.targets.device_text import target_env_text
+from spv_lsp.reports.module import as_json
+from spv_lsp.targets.of_devices import target_env_text
 from spv_lsp.text.source import Position, Range
 
 VULKAN_12 = "VkPhysicalDeviceVulkan12Features"
@@ -376,6 +375,6 @@ def test_an_edit_gives_what_a_fresh_open_does(tmp_path, word):
 
 def test_an_edit_asks_no_device_again(five, monkeypatch):
     analysis = analyse(shader(DOUBLE), devices=five)
-    monkeypatch.setattr(device_verdicts, "meets", lambda *_: pytest.fail("a device was asked"))
+    monkeypatch.setattr("spv_lsp.requirements.devices.meets", lambda *_: pytest.fail("a device was asked"))
     analysis.edit(Range(Position(3, 0), Position(3, 0)), "%y = spirv.Constant 2.0 : f64\n")
     assert [one.code for one in analysis.diagnostics()] == ["missing-capability"] * 2

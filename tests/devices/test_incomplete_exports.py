@@ -6,8 +6,8 @@ from marks import analyse, at_cursor
 
 from spv_lsp.dialect.releases import load
 from spv_lsp.ide.hover.words import hover
-from spv_lsp.targets.device_text import target_env_text
-from spv_lsp.targets.device_verdicts import offers
+from spv_lsp.requirements.devices import offers
+from spv_lsp.targets.of_devices import target_env_text
 
 REDUCTION = """\
 spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader, GroupNonUniformArithmetic], []> {

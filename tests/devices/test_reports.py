@@ -15,9 +15,9 @@ import spv_lsp
 from spv_lsp.cli.main import main
 from spv_lsp.devices.presets import NAMES
 from spv_lsp.dialect.releases import RELEASES
-from spv_lsp.ide.actions.device_target import device_target_fixes
+from spv_lsp.fixes.device_target import device_target_fixes
 from spv_lsp.ide.hover.words import hover
-from spv_lsp.ide.requirements_report import as_json
+from spv_lsp.reports.module import as_json
 from spv_lsp.text.source import Position, apply_edits
 
 ROOT = Path(__file__).parents[2]

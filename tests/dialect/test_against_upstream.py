@@ -7,11 +7,12 @@ import re
 import pytest
 from tools import llvm_tool
 
-from spv_lsp.dialect import jsonlines, khronos, releases, vulkan
-from spv_lsp.dialect.generate import sources, tablegen
+from spv_lsp.dialect import jsonlines, releases
 from spv_lsp.dialect.model import Availability
+from spv_lsp.generate.dialect import sources, tablegen
+from spv_lsp.spec import khronos, vulkan
 
-STALE = "the data is stale: run python -m spv_lsp.dialect.generate"
+STALE = "the data is stale: run python -m spv_lsp.generate.dialect"
 
 
 def include_folder(release):

@@ -8,12 +8,14 @@ from tools import llvm_tool
 
 from spv_lsp.cli import dialect as command
 from spv_lsp.dialect import codec, jsonlines
-from spv_lsp.dialect.files import DialectError, import_dialect, read_dialect
-from spv_lsp.dialect.generate import sources, tablegen
-from spv_lsp.dialect.generate.ops import dialect_of
+from spv_lsp.dialect.errors import DialectError
+from spv_lsp.dialect.files import read_dialect
 from spv_lsp.dialect.model import Relation, TypePattern
 from spv_lsp.dialect.source_dialects import source_op
-from spv_lsp.dialect.summaries import summary
+from spv_lsp.generate.dialect import sources, tablegen
+from spv_lsp.generate.dialect.checkout import import_dialect
+from spv_lsp.generate.dialect.ops import dialect_of
+from spv_lsp.spec.summaries import summary
 
 SHIPPED = jsonlines.shipped("mlir-22.jsonl")
 HEADER, _, BODY = SHIPPED.partition("\n")

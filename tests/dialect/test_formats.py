@@ -9,8 +9,8 @@ from lark import Lark
 from spv_lsp.dialect import jsonlines
 from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.formats import parsed, parser
-from spv_lsp.dialect.generate.formats import formats_data, shipped_formats
 from spv_lsp.dialect.grammars import grammar_text
+from spv_lsp.generate.dialect.formats import formats_data, shipped_formats
 
 
 def tree(text):
@@ -58,7 +58,7 @@ def test_what_cannot_be_read_is_an_error(text, place):
 
 
 def test_the_table_is_fresh_and_loses_nothing():
-    assert jsonlines.shipped(parsed.FILE) == formats_data(), "run python -m spv_lsp.dialect.generate formats"
+    assert jsonlines.shipped(parsed.FILE) == formats_data(), "run python -m spv_lsp.generate.dialect formats"
     assert all(repr(parsed.parse_format(text)) == repr(parser.parse(text)) for text in shipped_formats())
 
 

@@ -1,7 +1,7 @@
 import pytest
 
-from spv_lsp.dialect import khronos
 from spv_lsp.dialect.releases import RELEASES, load
+from spv_lsp.spec import khronos
 
 
 def test_instructions():

@@ -2,7 +2,7 @@ import pytest
 
 from spv_lsp.dialect import jsonlines
 from spv_lsp.dialect.releases import RELEASES, load
-from spv_lsp.dialect.summaries import enum_url, specification_url, summary
+from spv_lsp.spec.summaries import enum_url, specification_url, summary
 
 
 def test_each_op_of_each_release_has_one_summary():

@@ -1,4 +1,4 @@
-from spv_lsp.dialect.vulkan import capability_enablers, describe, extension_enablers
+from spv_lsp.spec.vulkan import capability_enablers, describe, extension_enablers
 
 
 def test_what_enables_a_capability():

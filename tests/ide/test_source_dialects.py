@@ -6,12 +6,12 @@ import pytest
 from marks import analyse, at_cursor, no_crashes
 
 from spv_lsp.dialect import releases, source_dialects
-from spv_lsp.dialect.summaries import summary
 from spv_lsp.ide.completion.menu import complete
 from spv_lsp.ide.completion.snippets import op_snippet
 from spv_lsp.ide.hover.words import hover
 from spv_lsp.ide.inlay_hints import inlay_hints
 from spv_lsp.ide.signature import signature_help
+from spv_lsp.spec.summaries import summary
 from spv_lsp.syntax.ops.other_dialects import spec_of
 from spv_lsp.syntax.statements import parse_template
 

@@ -9,11 +9,11 @@ from marks import analyse
 from tools import llvm_tool
 
 from spv_lsp.dialect import releases, source_dialects
-from spv_lsp.targets.lowering.generate.questions import Question, module_of, questions, rich_triple
-from spv_lsp.targets.lowering.generate.tables import RELEASES, SAMPLES, answered
-from spv_lsp.targets.lowering.lookup import obstacle_by_name
-from spv_lsp.targets.lowering.table import DIALECTS, asked_ops, entry_of
-from spv_lsp.targets.lowering.ways_round import IMPOSSIBLE, PARTS, REWRITTEN
+from spv_lsp.generate.lowering.questions import Question, module_of, questions, rich_triple
+from spv_lsp.generate.lowering.tables import RELEASES, SAMPLES, answered
+from spv_lsp.lowering.advice import IMPOSSIBLE, PARTS, REWRITTEN
+from spv_lsp.lowering.lookup import refusal_by_name
+from spv_lsp.lowering.table import DIALECTS, asked_ops, entry_of
 from spv_lsp.targets.triple import Triple
 
 
@@ -26,7 +26,7 @@ def ops_of(release):
 def test_every_op_has_a_verdict(release):
     def has_verdict(op):
         entry = entry_of(op, release)
-        return op in PARTS or (entry and entry.ever_converts) or obstacle_by_name(op, releases.load(release))
+        return op in PARTS or (entry and entry.ever_converts) or refusal_by_name(op, releases.load(release))
 
     assert [op for op in ops_of(release) if not has_verdict(op)] == []
 

@@ -8,8 +8,8 @@ from older_syntax import CHANGES, in_function
 
 from spv_lsp import analysis as analysis_module
 from spv_lsp.dialect import differences, jsonlines, releases
-from spv_lsp.dialect.generate.comparison import differences_data
 from spv_lsp.dialect.releases import RELEASES
+from spv_lsp.generate.dialect.comparison import differences_data
 from spv_lsp.options import Options
 from spv_lsp.releases.compatibility import DialectCache, ReleaseCompatibility, is_clean, read_alone
 from spv_lsp.releases.detect import first_guess

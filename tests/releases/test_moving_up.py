@@ -7,7 +7,7 @@ from older_syntax import CHANGES, in_function
 from tools import mlir_opt
 
 from spv_lsp.cli.main import main
-from spv_lsp.ide.actions.migration import migrate, rewrite_fixes
+from spv_lsp.fixes.migration import migrate, rewrite_fixes
 from spv_lsp.text.source import apply_edits
 
 each_change = pytest.mark.parametrize("change", CHANGES.values(), ids=CHANGES)

@@ -3,7 +3,7 @@
 from marks import analyse
 
 from spv_lsp.checks.engine.checker import Checker
-from spv_lsp.checks.queries.graphs import strong_components
+from spv_lsp.semantics.graphs import strong_components
 from spv_lsp.text.source import Position, Range
 
 

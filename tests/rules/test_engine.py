@@ -6,14 +6,14 @@ from rules.probing import only_rules
 
 import spv_lsp
 from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import query
 from spv_lsp.checks.api.problem import where
 from spv_lsp.checks.api.rule import context_rule, op_rule
 from spv_lsp.checks.engine.checker import Checker
-from spv_lsp.checks.queries.call_graph import calls_in
 from spv_lsp.checks.queries.conditions import VULKAN, reached_from
 from spv_lsp.checks.queries.types import holding
 from spv_lsp.cli.main import main
+from spv_lsp.semantics.call_graph import calls_in
+from spv_lsp.semantics.context import query
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.source import Position, Range
 

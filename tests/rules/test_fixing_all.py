@@ -10,7 +10,7 @@ from validator import complaint
 
 from spv_lsp.cli.main import main
 from spv_lsp.dialect.releases import NEWEST
-from spv_lsp.ide.actions.fixes import fix_all
+from spv_lsp.fixes.fixer import fix_all
 
 BEFORE = """\
 spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {

@@ -11,10 +11,10 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.dialect import releases, source_dialects
 from spv_lsp.dialect.formats.elements import Directive, flattened
 from spv_lsp.dialect.formats.parsed import parse_format
+from spv_lsp.lowering.table import entry_of
 from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.ops.matching import DIRECTIVES
 from spv_lsp.syntax.ops.other_dialects import spec_of
-from spv_lsp.targets.lowering.table import entry_of
 from spv_lsp.text.source import Position, Range
 
 TARGET = "#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>"

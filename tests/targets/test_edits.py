@@ -6,8 +6,8 @@ import re
 import pytest
 from marks import analyse, no_crashes
 
-from spv_lsp.ide.actions.fixes import fix_all
-from spv_lsp.ide.requirements_report import as_json
+from spv_lsp.fixes.fixer import fix_all
+from spv_lsp.reports.module import as_json
 from spv_lsp.text.source import Position, Range
 
 TEXT = """\

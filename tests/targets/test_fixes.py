@@ -3,7 +3,7 @@ from textwrap import dedent
 import pytest
 from marks import analyse
 
-from spv_lsp.ide.actions.fixes import Fixer, fix_all
+from spv_lsp.fixes.fixer import Fixer, fix_all
 from spv_lsp.text.source import apply_edits
 
 WIDE = "spirv.GlobalVariable @v : !spirv.ptr<!spirv.struct<(f64, i64)>, Private>"

@@ -4,7 +4,7 @@ import pytest
 from marks import analyse, at_cursor, check
 from validator import complaint
 
-from spv_lsp.ide.actions.migration import migrate
+from spv_lsp.fixes.migration import migrate
 from spv_lsp.ide.completion.menu import complete
 from spv_lsp.ide.hover.words import hover
 

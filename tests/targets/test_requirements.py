@@ -9,8 +9,8 @@ import pytest
 from marks import analyse
 from validator import complaint
 
-from spv_lsp.ide.minimal_triple import minimal_triple_fix
-from spv_lsp.ide.requirements import modules_of, requirements_of
+from spv_lsp.fixes.minimal_triple import minimal_triple_fix
+from spv_lsp.reports.minimal_triple import modules_of, requirements_of
 from spv_lsp.text.source import apply_edits
 
 

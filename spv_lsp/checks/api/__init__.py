@@ -1,1 +1,30 @@
-"""What a rule is written with."""
+"""What a rule is written with. A rule imports all of it from here."""
+
+from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.problem import Condition, Problem, Related, where
+from spv_lsp.checks.api.rule import Rule, context_rule, op_rule
+from spv_lsp.checks.api.wording import (
+    defined_here,
+    inside,
+    must_be,
+    name_of,
+    result_span,
+    role,
+    shown,
+    storage_class_span,
+    type_span,
+)
+from spv_lsp.ir.nodes import Block, Statement
+from spv_lsp.model.parsed_op import ParsedOp, Role, Use
+from spv_lsp.semantics.context import Context, query
+from spv_lsp.text.diagnostic import Fix, Severity
+from spv_lsp.text.source import TextEdit
+from spv_lsp.text.span import Span
+from spv_lsp.text.spelling import closest, counted, did_you_mean, listing, shortened
+
+__all__ = [
+    "Block", "Code", "Condition", "Context", "Fix", "ParsedOp", "Problem", "Related", "Role", "Rule", "Severity",
+    "Span", "Statement", "TextEdit", "Use", "closest", "context_rule", "counted", "defined_here", "did_you_mean",
+    "inside", "listing", "must_be", "name_of", "op_rule", "query", "result_span", "role", "shortened", "shown",
+    "storage_class_span", "type_span", "where",
+]  # fmt: skip

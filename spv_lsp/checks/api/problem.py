@@ -13,7 +13,7 @@ from spv_lsp.text.source import Source
 from spv_lsp.text.span import Span
 
 if TYPE_CHECKING:
-    from spv_lsp.checks.api.context import Context
+    from spv_lsp.semantics.context import Context
 
 
 class Related(NamedTuple):

@@ -19,10 +19,10 @@ from dataclasses import dataclass
 from typing import NotRequired, TypedDict, Unpack
 
 from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Condition, Problem
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.semantics.context import Context
 
 OpCheck = Callable[[ParsedOp], Iterable[Problem]]
 ContextCheck = Callable[[Statement, Context], Iterable[Problem]]

@@ -1,7 +1,7 @@
 """The codes that several client APIs share, or that SPIR-V and a client API both give."""
 
 from spv_lsp.checks.api.code import Code
-from spv_lsp.targets.vulkan_built_ins import BUILT_INS, vuid
+from spv_lsp.spec.vulkan_built_ins import BUILT_INS, vuid
 from spv_lsp.text.diagnostic import Severity
 
 

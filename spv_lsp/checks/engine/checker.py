@@ -9,12 +9,10 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED, SYNTAX_ERROR
 from spv_lsp.checks.engine.outlines import Outlines
 from spv_lsp.checks.engine.plan import Checks, Plan, is_valid, plan_of
-from spv_lsp.checks.engine.requirement_groups import RequirementGroups
 from spv_lsp.checks.engine.running import crashed, hold_to_declaration, that_count
 from spv_lsp.checks.engine.struct_names import StructNames
 from spv_lsp.checks.engine.target_check import TargetCheck
@@ -24,10 +22,12 @@ from spv_lsp.ir import dominance
 from spv_lsp.ir.document import SLICE
 from spv_lsp.ir.index import Changes
 from spv_lsp.ir.nodes import Block, Boundary, BraceError, Region, Statement, in_order
+from spv_lsp.requirements.devices import DeviceSet
+from spv_lsp.requirements.groups import RequirementGroups
+from spv_lsp.semantics.context import Context
 from spv_lsp.syntax.split import REGIONLESS
 from spv_lsp.syntax.templates import REGION_OPEN
 from spv_lsp.syntax.values.types import SPIRV_PREFIXES
-from spv_lsp.targets.device_verdicts import DeviceSet
 from spv_lsp.targets.target import Target, apis_named_by, target_scope_of
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span

@@ -5,18 +5,18 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Iterator
 
 from spv_lsp.checks.api.problem import Finding
-from spv_lsp.checks.engine.requirement_groups import RequirementGroup, blamed, has_entry_point, sample
 from spv_lsp.checks.queries.device_shortfalls import device_shortfall, takes_no_spirv
-from spv_lsp.dialect import khronos
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.lowering.conversion import certainty_of, lowering_of, must_convert
 from spv_lsp.model.attributes import Keyword
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.targets.device_verdicts import DeviceNeed, DeviceSet, devices_under, is_bound_for_devices, is_outside
-from spv_lsp.targets.feature_uses import FeatureUse, feature_uses_of, lowered_feature_uses
-from spv_lsp.targets.lowering.outcomes import certainty_of, lowering_of, must_convert
-from spv_lsp.targets.requirements import Requirement, RequirementUse, at_least, capability
+from spv_lsp.requirements.devices import DeviceRequirement, DeviceSet, devices_under, is_bound_for_devices, is_outside
+from spv_lsp.requirements.groups import RequirementGroup, blamed, has_entry_point, sample
+from spv_lsp.requirements.judging import device_circumstances, specified_under
+from spv_lsp.requirements.of_features import FeatureUse, feature_uses_of, lowered_feature_uses
+from spv_lsp.spec import khronos
+from spv_lsp.targets.requirement import Requirement, RequirementUse, at_least, capability
 from spv_lsp.targets.target import Target, api_of, module_of, requires_of, targets_of
-from spv_lsp.targets.verdicts import device_circumstances, specified_under
 
 _Use = RequirementUse | FeatureUse
 _Uses = Callable[[ParsedOp], Iterable[_Use]]
@@ -36,11 +36,11 @@ def against_devices(
         target = target or among.as_target(sample(groups[0]).dialect)
         is_finished = has_entry_point(groups) or (requires is not None and "Linkage" in requires.listed.capabilities)
         lacking = _lacking(groups, among, uses := _uses_under(scope, target, api))
-        for need, users in lacking.items():
-            if not _has_own_rule(need, api, requires, is_finished):
+        for requirement, users in lacking.items():
+            if not _has_own_rule(requirement, api, requires, is_finished):
                 for op, ending in blamed(users):
-                    use = next(use for use in uses(op.parsed) if use.need == need)
-                    yield op, device_shortfall(need, among, use.subject, use.span, ending)
+                    use = next(use for use in uses(op.parsed) if use.requirement == requirement)
+                    yield op, device_shortfall(requirement, among, use.subject, use.span, ending)
         if scope and requires and scope is module_of(scope):
             yield from _of_declared(scope, requires, among, [*lacking], is_finished)
         if (
@@ -59,7 +59,7 @@ def _uses_under(scope: Statement | None, target: Target, api: str) -> _Uses:
         if lowering is None:
             return (*_narrowed(specified_under(op, facts)), *feature_uses_of(op))
         features = (*feature_uses_of(op), *lowered_feature_uses(op, lowering.ops, lowering.emulated))
-        return (*_narrowed(lowering.demands), *features)
+        return (*_narrowed(lowering.uses), *features)
 
     return uses
 
@@ -73,72 +73,82 @@ def _narrowed(uses: Iterable[RequirementUse]) -> list[RequirementUse]:
     kept: list[RequirementUse] = []
     for use in uses:
         for index, other in enumerate(kept):
-            shared = tuple(name for name in other.need.names if name in use.need.names)
-            if not shared or use.need.kind != "capability":
+            shared = tuple(name for name in other.requirement.names if name in use.requirement.names)
+            if not shared or use.requirement.kind != "capability":
                 continue
-            if len(shared) == len(use.need.names) < len(other.need.names):
+            if len(shared) == len(use.requirement.names) < len(other.requirement.names):
                 kept[index] = use
                 break
-            if shared == other.need.names or all(name.startswith("GroupNonUniform") for name in shared):
-                kept[index] = other._replace(need=capability(*shared))
+            if shared == other.requirement.names or all(name.startswith("GroupNonUniform") for name in shared):
+                kept[index] = other._replace(requirement=capability(*shared))
                 break
         else:
             kept.append(use)
     return kept
 
 
-def _lacking(groups: list[RequirementGroup], among: DeviceSet, uses: _Uses) -> dict[DeviceNeed, list[RequirementGroup]]:
+def _lacking(
+    groups: list[RequirementGroup], among: DeviceSet, uses: _Uses
+) -> dict[DeviceRequirement, list[RequirementGroup]]:
     """The needs that some device does not meet, each with its users."""
-    found: dict[DeviceNeed, list[RequirementGroup]] = {}
+    found: dict[DeviceRequirement, list[RequirementGroup]] = {}
     for group in groups:
-        unmet = dict.fromkeys(use.need for use in uses(sample(group)) if among.lacking(use.need))
-        capabilities = [need for need in unmet if isinstance(need, Requirement) and need.kind == "capability"]
-        for need in unmet:
-            if not _goes_with(need, capabilities, among):
-                found.setdefault(need, []).append(group)
+        unmet = dict.fromkeys(use.requirement for use in uses(sample(group)) if among.lacking(use.requirement))
+        capabilities = [
+            requirement
+            for requirement in unmet
+            if isinstance(requirement, Requirement) and requirement.kind == "capability"
+        ]
+        for requirement in unmet:
+            if not _goes_with(requirement, capabilities, among):
+                found.setdefault(requirement, []).append(group)
     return found
 
 
-def _goes_with(need: DeviceNeed, capabilities: Iterable[Requirement], among: DeviceSet) -> bool:
+def _goes_with(requirement: DeviceRequirement, capabilities: Iterable[Requirement], among: DeviceSet) -> bool:
     """Whether it is the extension that defines one of some capabilities, which the same devices lack."""
-    if not isinstance(need, Requirement) or need.kind != "extension":
+    if not isinstance(requirement, Requirement) or requirement.kind != "extension":
         return False
     for other in capabilities:
         entries = filter(None, (khronos.enumerant("Capability", name) for name in other.names))
-        is_its_own = any(not set(need.names).isdisjoint(entry.extensions) for entry in entries)
-        if is_its_own and set(among.lacking(need)) <= set(among.lacking(other)):
+        is_its_own = any(not set(requirement.names).isdisjoint(entry.extensions) for entry in entries)
+        if is_its_own and set(among.lacking(requirement)) <= set(among.lacking(other)):
             return True
     return False
 
 
-def _has_own_rule(need: DeviceNeed, api: str, requires: Target | None, is_finished: bool) -> bool:
+def _has_own_rule(requirement: DeviceRequirement, api: str, requires: Target | None, is_finished: bool) -> bool:
     """A declared capability that Vulkan never allows is no matter of one device or another.
 
     Nor is Linkage in an unfinished module, which may go away when the module is linked.
     """
-    if api != "Vulkan" or not isinstance(need, Requirement) or need.kind != "capability":
+    if api != "Vulkan" or not isinstance(requirement, Requirement) or requirement.kind != "capability":
         return False
     if not is_finished:
-        return need.names == ("Linkage",)
-    is_declared = requires is not None and not set(need.names).isdisjoint(requires.listed.capabilities)
-    return is_declared and all(is_outside(api, name) for name in need.names)
+        return requirement.names == ("Linkage",)
+    is_declared = requires is not None and not set(requirement.names).isdisjoint(requires.listed.capabilities)
+    return is_declared and all(is_outside(api, name) for name in requirement.names)
 
 
 def _of_declared(
-    module: Statement, requires: Target, among: DeviceSet, reported: list[DeviceNeed], is_finished: bool
+    module: Statement, requires: Target, among: DeviceSet, reported: list[DeviceRequirement], is_finished: bool
 ) -> Iterator[Finding]:
     """A driver refuses a module for what it declares, used or not. What an op was blamed for is not said again."""
     triple = requires.triple
     items: list[tuple[Keyword, Requirement]] = [(keyword, capability(keyword.name)) for keyword in triple.capabilities]
-    capabilities = [need for _, need in items]
+    capabilities = [requirement for _, requirement in items]
     extensions = ((keyword, among.declaring(keyword.name)) for keyword in triple.extensions)
-    items += [(keyword, need) for keyword, need in extensions if not _goes_with(need, capabilities, among)]
+    items += [
+        (keyword, requirement)
+        for keyword, requirement in extensions
+        if not _goes_with(requirement, capabilities, among)
+    ]
     items += [(triple.version, at_least(requires.version))] if requires.version else []
-    for keyword, need in items:
-        stopped = set(among.lacking(need)) if keyword.case else set()
+    for keyword, requirement in items:
+        stopped = set(among.lacking(requirement)) if keyword.case else set()
         for other in reported:
-            if isinstance(other, Requirement) and (other == need or keyword.name in other.names):
+            if isinstance(other, Requirement) and (other == requirement or keyword.name in other.names):
                 stopped -= set(among.lacking(other))
-        if stopped and not _has_own_rule(need, among.devices[0].api, requires, is_finished):
+        if stopped and not _has_own_rule(requirement, among.devices[0].api, requires, is_finished):
             span = triple.span if triple.alias else keyword.span
-            yield module, device_shortfall(need, among, "the module's 'requires'", span)
+            yield module, device_shortfall(requirement, among, "the module's 'requires'", span)

@@ -12,9 +12,9 @@ from __future__ import annotations
 
 from collections.abc import Hashable, Iterable
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.engine.plan import plan_of
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement
+from spv_lsp.semantics.context import Context
 
 _MOST_BLOCKS = 16  # any edit in the construct checks all its members again
 _MOST_OUTLINES = 2000

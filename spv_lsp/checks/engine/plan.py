@@ -10,7 +10,6 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import ContextCheck, OpRule, Rule
 from spv_lsp.checks.engine.choice import Candidates, candidates_for
@@ -20,9 +19,10 @@ from spv_lsp.ir.nodes import Statement
 from spv_lsp.ir.parse_cache import visible_aliases
 from spv_lsp.model.parsed_op import ParsedOp, ParseError
 from spv_lsp.model.types import Type
+from spv_lsp.requirements.of_ops import group_key
+from spv_lsp.semantics.context import Context
 from spv_lsp.syntax.statements import parse_template
 from spv_lsp.syntax.templates import MASK, joined, without_names
-from spv_lsp.targets.requirement_uses import group_key
 from spv_lsp.text.diagnostic import Severity
 
 Checks = tuple[tuple[Rule, ContextCheck], ...]
@@ -33,7 +33,7 @@ class Plan:
     problems: tuple[Problem, ...] = ()
     rules: Checks = ()  # what is left to run for each statement
     rules_if_spared: Checks = ()  # without those that an outline decides
-    needs: frozenset[object] = frozenset()  # statements with equal needs are judged together
+    requirements: frozenset[object] = frozenset()  # statements with equal needs are judged together
     # The name index and the type of each operand to resolve. There is no type for `%r#1`.
     uses: tuple[tuple[int, Type | None], ...] = ()
     result: Type | None = None  # if the statement defines just one value, with its first name

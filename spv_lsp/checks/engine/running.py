@@ -6,11 +6,11 @@ import logging
 from collections.abc import Callable, Iterable, Iterator
 from typing import ParamSpec
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import Rule
 from spv_lsp.checks.codes.syntax import INTERNAL_ERROR
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.semantics.context import Context
 from spv_lsp.text.crashes import apology
 
 _log = logging.getLogger(__name__)

@@ -9,27 +9,21 @@ from itertools import chain
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
 from spv_lsp.checks.engine.device_check import against_devices
-from spv_lsp.checks.engine.requirement_groups import (
-    RequirementGroup,
-    RequirementGroups,
-    blamed,
-    has_entry_point,
-    sample,
-)
 from spv_lsp.checks.engine.running import crashed
 from spv_lsp.checks.queries.shortfalls import Shortfall, declaration, shortfall_of_op
 from spv_lsp.checks.rules.target.triples import excesses, surpluses
 from spv_lsp.devices.device import MatrixShape
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.lowering.conversion import certainty_of, lowering_of, must_convert
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.targets.device_verdicts import DeviceSet
-from spv_lsp.targets.feature_uses import MatrixNeed, feature_uses_of
+from spv_lsp.requirements.devices import DeviceSet
+from spv_lsp.requirements.groups import RequirementGroup, RequirementGroups, blamed, has_entry_point, sample
+from spv_lsp.requirements.judging import circumstances, held_against, is_error
+from spv_lsp.requirements.of_features import MatrixRequirement, feature_uses_of
+from spv_lsp.requirements.of_ops import UNCLEAR, entails, requirement_uses_of
 from spv_lsp.targets.limits import KEYS
-from spv_lsp.targets.lowering.outcomes import certainty_of, lowering_of, must_convert
-from spv_lsp.targets.requirement_uses import UNCLEAR, entails, requirement_uses_of
-from spv_lsp.targets.requirements import Requirement, RequirementUse, capability
+from spv_lsp.targets.requirement import Requirement, RequirementUse, capability
 from spv_lsp.targets.target import Target, module_of, requires_of, target_of, targets_of
-from spv_lsp.targets.verdicts import circumstances, held_against, is_error
 from spv_lsp.text.diagnostic import Severity
 
 _Findings = dict[Statement | None, list[Finding]]
@@ -110,89 +104,99 @@ class TargetCheck:
         yield from _judge(groups, requires, lambda parsed: held_against(parsed, requires, facts))
         if target:
             found = (problem for _, problem in self._of_targets.get(module, ()))
-            reported = {problem.need for problem in found if isinstance(problem, Shortfall)}
+            reported = {problem.requirement for problem in found if isinstance(problem, Shortfall)}
             yield from ((module, problem) for problem in excesses(requires, target, reported))
         if len(groups) == len(everything):
-            needs = {demand.need for parsed in groups.values() for demand in requirement_uses_of(parsed)}
+            requirements = {use.requirement for parsed in groups.values() for use in requirement_uses_of(parsed)}
             if not has_entry_point(groups):
-                needs.add(capability("Linkage"))
-            yield from ((module, problem) for problem in surpluses(requires, needs))
+                requirements.add(capability("Linkage"))
+            yield from ((module, problem) for problem in surpluses(requires, requirements))
 
     def _with_samples(self, groups: list[RequirementGroup]) -> _Sampled:
         """One op stands for all with its needs, in every module, so that they are worked out once."""
         if len(self._samples) > _MOST_SAMPLES:
             self._samples.clear()
         samples = self._samples
-        return {one: samples.get(one.needs) or samples.setdefault(one.needs, sample(one)) for one in groups}
+        return {
+            one: samples.get(one.requirements) or samples.setdefault(one.requirements, sample(one)) for one in groups
+        }
 
 
 def _clear(groups: Iterable[RequirementGroup]) -> list[RequirementGroup]:
-    return [group for group in groups if UNCLEAR not in group.needs]
+    return [group for group in groups if UNCLEAR not in group.requirements]
 
 
 def _of_target(scope: Statement | None, groups: _Sampled, target: Target) -> Iterator[Finding]:
     facts, certainty = circumstances(scope, target, target), certainty_of(scope, target)
 
-    def demands(parsed: ParsedOp) -> Iterable[RequirementUse]:
+    def uses(parsed: ParsedOp) -> Iterable[RequirementUse]:
         lowering = lowering_of(parsed, target) if must_convert(parsed, certainty) else None
-        return lowering.demands if lowering else held_against(parsed, target, facts)
+        return lowering.uses if lowering else held_against(parsed, target, facts)
 
-    yield from _judge(groups, target, demands)
+    yield from _judge(groups, target, uses)
     if shapes := target.limits.matrix_shapes:
         yield from _of_matrices(groups, target, shapes)
 
 
 def _of_matrices(groups: Iterable[RequirementGroup], target: Target, shapes: Set[MatrixShape]) -> Iterator[Finding]:
-    unlisted: dict[MatrixNeed, list[RequirementGroup]] = {}
+    unlisted: dict[MatrixRequirement, list[RequirementGroup]] = {}
     for group in groups:
-        for need in group.needs:
-            if isinstance(need, MatrixNeed) and not any(map(need.fits, shapes)):
-                unlisted.setdefault(need, []).append(group)
-    for need, users in unlisted.items():
+        for requirement in group.requirements:
+            if isinstance(requirement, MatrixRequirement) and not any(map(requirement.fits, shapes)):
+                unlisted.setdefault(requirement, []).append(group)
+    for requirement, users in unlisted.items():
         for op, ending in blamed(users):
-            use = next(use for use in feature_uses_of(op.parsed) if use.need == need)
+            use = next(use for use in feature_uses_of(op.parsed) if use.requirement == requirement)
             message = f"{use.subject} is not among the {KEYS['matrix_shapes']} of {target.name}{ending}"
             yield op, RESOURCE_LIMIT.at(use.span, message, related=declaration(target))
 
 
-def _judge(
-    groups: _Sampled, target: Target, demands: Callable[[ParsedOp], Iterable[RequirementUse]]
-) -> Iterator[Finding]:
+def _judge(groups: _Sampled, target: Target, uses: Callable[[ParsedOp], Iterable[RequirementUse]]) -> Iterator[Finding]:
     lacking: dict[tuple[Requirement, bool], list[RequirementGroup]] = {}
     for group, parsed in groups.items():
-        for key in _unmet(demands(parsed), target):
+        for key in _unmet(uses(parsed), target):
             lacking.setdefault(key, []).append(group)
     for key, users in lacking.items():
-        need, is_fatal = key
-        if not is_fatal and (need, True) in lacking:
+        requirement, is_fatal = key
+        if not is_fatal and (requirement, True) in lacking:
             continue
         for op, ending in blamed(users):
-            asked = list(demands(op.parsed))
-            demand = _unmet(asked, target)[key]
+            asked = list(uses(op.parsed))
+            use = _unmet(asked, target)[key]
             severity = Severity.ERROR if is_fatal else Severity.WARNING
-            problem = shortfall_of_op(op, demand, target, severity, ending)
-            yield op, replace(problem, related_needs=tuple(one.need for one in asked if not target.meets(one.need)))
+            problem = shortfall_of_op(op, use, target, severity, ending)
+            yield (
+                op,
+                replace(
+                    problem,
+                    related_requirements=tuple(one.requirement for one in asked if not target.meets(one.requirement)),
+                ),
+            )
 
 
-def _unmet(demands: Iterable[RequirementUse], target: Target) -> dict[tuple[Requirement, bool], RequirementUse]:
+def _unmet(uses: Iterable[RequirementUse], target: Target) -> dict[tuple[Requirement, bool], RequirementUse]:
     """What a target lacks for one op, by need and by whether that is an error, without saying a thing twice."""
     found: dict[tuple[Requirement, bool], RequirementUse] = {}
-    for demand in demands:
-        if not target.meets(demand.need):
-            found.setdefault((demand.need, is_error(demand, target)), demand)
+    for use in uses:
+        if not target.meets(use.requirement):
+            found.setdefault((use.requirement, is_error(use, target)), use)
     if len(found) < 2:
         return found
 
-    def is_covered(need: Requirement, is_fatal: bool) -> bool:
+    def is_covered(requirement: Requirement, is_fatal: bool) -> bool:
         for other, other_is_fatal in found:
-            if other_is_fatal > is_fatal and other.kind == need.kind and not set(other.names).isdisjoint(need.names):
+            if (
+                other_is_fatal > is_fatal
+                and other.kind == requirement.kind
+                and not set(other.names).isdisjoint(requirement.names)
+            ):
                 return True
             if (
                 other_is_fatal == is_fatal
-                and set(other.names) < set(need.names)
-                and entails(other, need, target.dialect)
+                and set(other.names) < set(requirement.names)
+                and entails(other, requirement, target.dialect)
             ):
                 return True
         return False
 
-    return {key: demand for key, demand in found.items() if not is_covered(*key)}
+    return {key: use for key, use in found.items() if not is_covered(*key)}

@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.codes.mlir import (
     ISOLATED_VALUE,
@@ -20,6 +19,7 @@ from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, defined_in, find_value, visible_regions
 from spv_lsp.model.parsed_op import Binding, Role, Use
 from spv_lsp.model.types import identical, same
+from spv_lsp.semantics.context import Context
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, counted, shortened
 

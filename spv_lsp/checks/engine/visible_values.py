@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Hashable
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.engine.values import use_problem
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.ir.values import find_value
 from spv_lsp.model.parsed_op import Use
 from spv_lsp.model.types import Type
+from spv_lsp.semantics.context import Context
 
 
 class VisibleValues:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.queries.wording import inside
+from spv_lsp.checks.api.wording import inside
 from spv_lsp.model import attributes as attr
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DictionaryAttr
 from spv_lsp.model.parsed_op import ParsedOp

@@ -6,14 +6,14 @@ from collections.abc import Callable
 from dataclasses import replace
 from typing import Literal
 
-from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Condition, Problem, Related, where
-from spv_lsp.checks.queries.call_graph import Stage, function_around, route_to, stages_of
 from spv_lsp.checks.queries.device_shortfalls import stopping
 from spv_lsp.checks.queries.environments import target_environments
-from spv_lsp.checks.queries.module import entry_points, function_named, module_body
 from spv_lsp.checks.queries.origins import is_understood
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.semantics.call_graph import Stage, function_around, route_to, stages_of
+from spv_lsp.semantics.context import Context, query
+from spv_lsp.semantics.module import entry_points, function_named, module_body
 from spv_lsp.targets.environment import Environment
 from spv_lsp.text.spelling import shortened
 

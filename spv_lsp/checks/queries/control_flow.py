@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
-from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import where
 from spv_lsp.ir.nodes import Block, Statement
+from spv_lsp.semantics.context import Context, query
 from spv_lsp.text.spelling import shortened
 
 CONSTRUCTS = ("mlir.selection", "mlir.loop")

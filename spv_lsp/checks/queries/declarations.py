@@ -6,12 +6,12 @@ from collections.abc import Hashable, Iterator
 from dataclasses import replace
 
 from spv_lsp.checks.api.problem import Condition
-from spv_lsp.checks.queries.layout import is_decorated
-from spv_lsp.checks.queries.module import module_body, pointer_of
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType, StructType, Type, walk
+from spv_lsp.semantics.module import module_body, pointer_of
+from spv_lsp.targets.buffer_layout import is_decorated
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
 

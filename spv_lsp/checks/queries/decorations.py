@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.targets.specified_ops import decoration_named
+from spv_lsp.requirements.of_spec_uses import decoration_named
 from spv_lsp.text.span import Span
 
 

@@ -9,9 +9,9 @@ from spv_lsp.checks.api.problem import Problem, Stop
 from spv_lsp.checks.codes.target import MISSING_FEATURE, RESOURCE_LIMIT, VERSION_TOO_LOW
 from spv_lsp.checks.queries.shortfalls import CODES
 from spv_lsp.devices.device import Device
-from spv_lsp.targets.device_verdicts import DeviceNeed, DeviceSet
-from spv_lsp.targets.feature_uses import FeatureNeed, MatrixNeed
-from spv_lsp.targets.requirements import Requirement, describe, spell
+from spv_lsp.requirements.devices import DeviceRequirement, DeviceSet
+from spv_lsp.requirements.of_features import FeatureRequirement, MatrixRequirement
+from spv_lsp.targets.requirement import Requirement, describe, spell
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import listing, shortened
@@ -30,35 +30,41 @@ def some_devices(stopped: Sequence[Device], among: DeviceSet, verb: str = "", re
     return f"{len(stopped)} of {len(among)} devices{said}: {', '.join(names)}{more}"
 
 
-def device_shortfall(need: DeviceNeed, among: DeviceSet, subject: str, span: Span, ending: str = "") -> Problem:
+def device_shortfall(
+    requirement: DeviceRequirement, among: DeviceSet, subject: str, span: Span, ending: str = ""
+) -> Problem:
     """The subject can be followed by "needs". `among` holds devices of one client API, of which some lack the need."""
-    stopped = among.lacking(need)
+    stopped = among.lacking(requirement)
     remarks: list[str] = []
-    if isinstance(need, MatrixNeed):
+    if isinstance(requirement, MatrixRequirement):
         code, lack = RESOURCE_LIMIT, subject.rstrip(",")
         message = f"{subject} needs a shape and types that {some_devices(stopped, among, 'lack{s}')}"
     else:
-        if isinstance(need, FeatureNeed):
-            code, lack, wanted = MISSING_FEATURE, need.feature, need.feature
+        if isinstance(requirement, FeatureRequirement):
+            code, lack, wanted = MISSING_FEATURE, requirement.feature, requirement.feature
         else:
-            code, (lack, wanted) = CODES[need.kind], _words(need, stopped[0].api)
-            remarks = [] if need.names else [f"up to {spell(one.spirv_version or need.version)}" for one in stopped]
+            code, (lack, wanted) = CODES[requirement.kind], _words(requirement, stopped[0].api)
+            remarks = (
+                []
+                if requirement.names
+                else [f"up to {spell(one.spirv_version or requirement.version)}" for one in stopped]
+            )
         message = f"{subject} needs {wanted}, which {some_devices(stopped, among, 'lack{s}', remarks)}"
     problem = code.at(span, message + ending, severity=Severity.WARNING)
     return replace(problem, stops=tuple(Stop(device, lack) for device in stopped))
 
 
-def _words(need: Requirement, api: str) -> tuple[str, str]:
+def _words(requirement: Requirement, api: str) -> tuple[str, str]:
     """A need for a table and for a message, with what the client API calls it: "Float64 (shaderFloat64)"."""
-    from spv_lsp.targets.host import names_in
+    from spv_lsp.requirements.host import names_in
 
-    if not need.names:
-        return f"SPIR-V {spell(need.version)}", describe(need)
-    called = {name: names[0] for name in need.names if (names := names_in(api, name))}
+    if not requirement.names:
+        return f"SPIR-V {spell(requirement.version)}", describe(requirement)
+    called = {name: names[0] for name in requirement.names if (names := names_in(api, name))}
     if not called:
-        return listing(need.names), f"{describe(need)} (not in {api})"
+        return listing(requirement.names), f"{describe(requirement)} (not in {api})"
     names = tuple(f"{name} ({words})" for name, words in called.items())  # the others are of no use here
-    return listing(names), describe(need._replace(names=names))
+    return listing(names), describe(requirement._replace(names=names))
 
 
 def takes_no_spirv(stopped: Sequence[Device], among: DeviceSet) -> Problem:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from spv_lsp.checks.api.context import Context, query
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.semantics.context import Context, query
 from spv_lsp.targets.environment import Environment, environment_of
 from spv_lsp.targets.target import target_scope_of
 

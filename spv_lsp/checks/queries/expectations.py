@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.api.wording import role, shown, storage_class_span, type_span
 from spv_lsp.checks.codes.mlir import (
     ARGUMENT_MISMATCH,
     INCONSISTENT_TYPES,
@@ -14,7 +15,6 @@ from spv_lsp.checks.codes.mlir import (
     WRONG_STORAGE_CLASS,
 )
 from spv_lsp.checks.queries.types import pointee
-from spv_lsp.checks.queries.wording import role, shown, storage_class_span, type_span
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import PointerType, Type, same, scalar_of
 from spv_lsp.text.span import Span

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from spv_lsp.checks.api.wording import shown
 from spv_lsp.checks.queries.types import image_in
-from spv_lsp.checks.queries.wording import shown
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import BOOL, ImageType, SampledImageType, Type
 

@@ -7,19 +7,6 @@ from math import gcd
 from typing import Literal, NamedTuple
 
 from spv_lsp.checks.queries.declarations import block_of, own_types
-from spv_lsp.checks.queries.layout import (
-    Placement,
-    Rules,
-    arrays_around,
-    decoration_number,
-    extents,
-    innermost_first,
-    is_decorated,
-    matrix_line,
-    placements,
-    written_offset,
-)
-from spv_lsp.checks.queries.module import pointer_of
 from spv_lsp.checks.queries.stage_variables import is_built_in
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, is_physical
 from spv_lsp.model.parsed_op import ParsedOp
@@ -32,6 +19,19 @@ from spv_lsp.model.types import (
     StructType,
     Type,
     VectorType,
+)
+from spv_lsp.semantics.module import pointer_of
+from spv_lsp.targets.buffer_layout import (
+    Placement,
+    Rules,
+    arrays_around,
+    decoration_number,
+    extents,
+    innermost_first,
+    is_decorated,
+    matrix_line,
+    placements,
+    written_offset,
 )
 from spv_lsp.text.spelling import shortened
 

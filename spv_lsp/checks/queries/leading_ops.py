@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.semantics.context import Context
 
 _MOST_OPS = 2000  # every edit in the function reads them again
 

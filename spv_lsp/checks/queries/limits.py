@@ -6,12 +6,12 @@ from collections.abc import Callable, Iterator
 from dataclasses import replace
 from typing import NamedTuple
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related, Stop
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
 from spv_lsp.checks.queries.device_shortfalls import some_devices
 from spv_lsp.devices.device import Limits
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.semantics.context import Context
 from spv_lsp.targets.target import Target
 from spv_lsp.text.span import Span
 

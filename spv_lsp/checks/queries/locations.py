@@ -6,11 +6,11 @@ from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
 from spv_lsp.checks.queries.decorations import decoration_key
-from spv_lsp.checks.queries.layout import arrays_around, decoration_number, innermost_first
 from spv_lsp.checks.queries.stage_variables import content_of, is_arrayed
 from spv_lsp.checks.queries.types import components
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, FloatType, IntegerType, MatrixType, StructType, Type, VectorType
+from spv_lsp.targets.buffer_layout import arrays_around, decoration_number, innermost_first
 
 COMPONENTS = 4
 # The stages whose inputs and outputs are matched by location.

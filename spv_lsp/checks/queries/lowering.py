@@ -4,11 +4,11 @@ from __future__ import annotations
 
 from dataclasses import replace
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.queries.shortfalls import declaration
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.lowering.outcomes import certainty_of, must_convert
+from spv_lsp.lowering.conversion import certainty_of, must_convert
+from spv_lsp.semantics.context import Context
 from spv_lsp.targets.target import Target, target_scope_of
 from spv_lsp.text.diagnostic import Severity
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable
 from functools import cache
 
-from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Condition, where
-from spv_lsp.checks.queries.module import module_body
 from spv_lsp.dialect.model import Version
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.semantics.context import Context, query
+from spv_lsp.semantics.module import module_body
 
 
 @query

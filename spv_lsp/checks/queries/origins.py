@@ -5,15 +5,15 @@ from __future__ import annotations
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api.context import Context
 from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.api.wording import defined_here, name_of
 from spv_lsp.checks.codes.mlir import NOT_CONSTANT, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
 from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
-from spv_lsp.checks.queries.wording import defined_here, name_of
 from spv_lsp.ir.nodes import Statement, Table
 from spv_lsp.ir.values import symbol_tables
 from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Use
+from spv_lsp.semantics.context import Context
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import closest, listing, shortened
 

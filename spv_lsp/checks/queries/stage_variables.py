@@ -7,17 +7,17 @@ from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from spv_lsp.checks.api.context import Context, query
 from spv_lsp.checks.api.problem import Related, where
-from spv_lsp.checks.queries.call_graph import entry_points_of
 from spv_lsp.checks.queries.decorations import has_decoration
-from spv_lsp.checks.queries.global_uses import listed_variables
-from spv_lsp.checks.queries.layout import arrays_around, decoration_number, is_decorated
-from spv_lsp.checks.queries.module import built_in_of, module_body, pointer_of
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, Member, StructType, Type
+from spv_lsp.semantics.call_graph import entry_points_of
+from spv_lsp.semantics.context import Context, query
+from spv_lsp.semantics.global_uses import listed_variables
+from spv_lsp.semantics.module import built_in_of, module_body, pointer_of
+from spv_lsp.targets.buffer_layout import arrays_around, decoration_number, is_decorated
 from spv_lsp.text.diagnostic import Fix
 from spv_lsp.text.source import Range, TextEdit
 from spv_lsp.text.span import Span

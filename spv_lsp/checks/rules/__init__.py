@@ -6,8 +6,7 @@ All op rules run before the context rules. The first rule that finds an error en
 from functools import cache
 
 from spv_lsp.checks import codes
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api import Code, Rule
 from spv_lsp.checks.rules import lowering, mlir, opencl, serializer, target, vulkan
 from spv_lsp.checks.rules.spirv import instructions, structure
 

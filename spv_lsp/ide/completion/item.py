@@ -6,7 +6,7 @@ from collections.abc import Iterable, Sequence
 from typing import Literal, NamedTuple
 
 from spv_lsp.ide.support.cursor import Site
-from spv_lsp.targets.requirements import Requirement, spell
+from spv_lsp.targets.requirement import Requirement, spell
 from spv_lsp.targets.target import Target, requires_of, target_of, target_scope_of
 
 ItemKind = Literal[
@@ -30,17 +30,19 @@ class Item(NamedTuple):
     tail: int = 0  # how many characters after the word it replaces too
 
 
-class Needs(NamedTuple):
+class Requirements(NamedTuple):
     of_target: Sequence[Requirement]
     of_requires: Sequence[Requirement]
 
 
-def needs_by(mlir: Iterable[Requirement], specification: Iterable[Requirement]) -> Needs:
+def requirements_by(mlir: Iterable[Requirement], specification: Iterable[Requirement]) -> Requirements:
     """A `requires` triple is held to MLIR's capabilities, but not to its versions and extensions."""
     own, specified = list(mlir), list(specification)
-    capabilities = [need for need in own if need.kind == "capability"]
-    kinds = {need.kind for need in own}
-    return Needs(own + [need for need in specified if need.kind not in kinds], capabilities + specified)
+    capabilities = [requirement for requirement in own if requirement.kind == "capability"]
+    kinds = {requirement.kind for requirement in own}
+    return Requirements(
+        own + [requirement for requirement in specified if requirement.kind not in kinds], capabilities + specified
+    )
 
 
 def limits_of(site: Site) -> list[Target]:
@@ -50,16 +52,21 @@ def limits_of(site: Site) -> list[Target]:
     return [limit for limit in (target_of(scope, site.analysis.default_target), requires_of(scope)) if limit]
 
 
-def judged(item: Item, needs: Needs, limits: Sequence[Target]) -> Item:
+def judged(item: Item, requirements: Requirements, limits: Sequence[Target]) -> Item:
     """An item that the limits do not allow sorts last, and says what they lack."""
-    unmet = [need for limit in limits for need in needs[limit.is_requires] if not limit.meets(need)]
+    unmet = [
+        requirement
+        for limit in limits
+        for requirement in requirements[limit.is_requires]
+        if not limit.meets(requirement)
+    ]
     if not unmet:
         return item
     return item._replace(rank=NOT_ALLOWED, detail=f"needs {', '.join(dict.fromkeys(map(_briefly, unmet)))}")
 
 
-def _briefly(need: Requirement) -> str:
-    if not need.names:
-        return f"SPIR-V {spell(need.version)}" + (" or older" if need.kind == "max-version" else "")
-    more = " or ..." if len(need.names) > _MOST_ALTERNATIVES else ""
-    return " or ".join(need.names[:_MOST_ALTERNATIVES]) + more
+def _briefly(requirement: Requirement) -> str:
+    if not requirement.names:
+        return f"SPIR-V {spell(requirement.version)}" + (" or older" if requirement.kind == "max-version" else "")
+    more = " or ..." if len(requirement.names) > _MOST_ALTERNATIVES else ""
+    return " or ".join(requirement.names[:_MOST_ALTERNATIVES]) + more

@@ -7,15 +7,15 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from spv_lsp.dialect.model import Dialect, EnumSpec
-from spv_lsp.ide.completion.item import LIKELY, Item, Needs, judged, limits_of, needs_by
+from spv_lsp.ide.completion.item import LIKELY, Item, Requirements, judged, limits_of, requirements_by
 from spv_lsp.ide.support.cursor import Site
+from spv_lsp.requirements.judging import keyword_requirements
+from spv_lsp.requirements.of_spec import enumerant_requirements
 from spv_lsp.syntax.reader import Expectation
 from spv_lsp.syntax.templates import CURSOR
-from spv_lsp.targets.requirements import Requirement, version_named
-from spv_lsp.targets.specification import enumerant_needs
+from spv_lsp.targets.requirement import Requirement, version_named
 from spv_lsp.targets.target import Target, parse_target, target_of
 from spv_lsp.targets.triple import mlir_closure
-from spv_lsp.targets.verdicts import keyword_needs
 
 _words = re.compile(r"[\w.]+").findall
 _TRIPLE_PARTS = ("Version", "Capability", "Extension")
@@ -34,14 +34,17 @@ def keyword_items(site: Site, expectation: Expectation) -> Iterator[Item]:
     ]
     if enum.name in _TRIPLE_PARTS:
         return _in_triple(site, enum, items)
-    limits, needs = limits_of(site), _needs(site.analysis.dialect, enum.name)
-    return (judged(item, needs[item.label], limits) for item in items)
+    limits, requirements = limits_of(site), _needs(site.analysis.dialect, enum.name)
+    return (judged(item, requirements[item.label], limits) for item in items)
 
 
 @lru_cache(maxsize=128)
-def _needs(dialect: Dialect, enum: str) -> dict[str, Needs]:
+def _needs(dialect: Dialect, enum: str) -> dict[str, Requirements]:
     cases = dialect.enums[enum].cases
-    return {name: needs_by(keyword_needs(dialect, enum, name), enumerant_needs(dialect, enum, name)) for name in cases}
+    return {
+        name: requirements_by(keyword_requirements(dialect, enum, name), enumerant_requirements(dialect, enum, name))
+        for name in cases
+    }
 
 
 def _in_triple(site: Site, enum: EnumSpec, items: list[Item]) -> Iterator[Item]:
@@ -54,13 +57,13 @@ def _in_triple(site: Site, enum: EnumSpec, items: list[Item]) -> Iterator[Item]:
     own = _triple_of(words, dialect)
     is_required = "requires" in lead[-20:]
     outer = target_of(site.block.region.target_scope, site.analysis.default_target) if is_required else None
-    needs = _needs(dialect, "Capability")
+    requirements = _needs(dialect, "Capability")
     wanted = {
         name: capability
         for capability in declared
-        for need in needs[capability].of_requires
-        if own and need.kind == "extension" and not own.meets(need)
-        for name in need.names
+        for requirement in requirements[capability].of_requires
+        if own and requirement.kind == "extension" and not own.meets(requirement)
+        for name in requirement.names
     }
     implied = {name: capability for capability in declared for name in mlir_closure(dialect, capability)}
     for item in items:
@@ -70,9 +73,9 @@ def _in_triple(site: Site, enum: EnumSpec, items: list[Item]) -> Iterator[Item]:
         elif name in implied:
             item = item._replace(detail=f"implied by {implied[name]}")
         elif enum.name == "Capability" and own:
-            item = judged(item, needs[name], [own])
-        if outer and not outer.meets(_as_need(enum, name)):
-            item = judged(item, needs_by([_as_need(enum, name)], ()), [outer])
+            item = judged(item, requirements[name], [own])
+        if outer and not outer.meets(_as_requirement(enum, name)):
+            item = judged(item, requirements_by([_as_requirement(enum, name)], ()), [outer])
             item = item._replace(detail=f"{item.detail} in the target")
         yield item
 
@@ -85,7 +88,7 @@ def _triple_of(words: list[str], dialect: Dialect) -> Target | None:
     return Target.of_triple(dialect, parse_target(f"#spirv.vce<{words[0]}, [], [{extensions}]>", dialect).triple)
 
 
-def _as_need(enum: EnumSpec, name: str) -> Requirement:
+def _as_requirement(enum: EnumSpec, name: str) -> Requirement:
     if enum.name == "Version":
         return Requirement("min-version", version=version_named(name))
     return Requirement("capability" if enum.name == "Capability" else "extension", (name,))

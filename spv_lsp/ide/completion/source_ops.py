@@ -7,12 +7,12 @@ from functools import lru_cache
 
 from spv_lsp.dialect import source_dialects
 from spv_lsp.dialect.model import Dialect, OpSpec
-from spv_lsp.dialect.summaries import summary
 from spv_lsp.ide.completion import snippets
 from spv_lsp.ide.completion.item import UNLIKELY, USUAL, Item
 from spv_lsp.ide.support.cursor import Site
 from spv_lsp.ide.support.synopsis import synopsis
 from spv_lsp.ir.nodes import Region
+from spv_lsp.spec.summaries import summary
 from spv_lsp.syntax.ops.other_dialects import spec_of
 from spv_lsp.syntax.reader import Expectation
 

@@ -10,10 +10,9 @@ from itertools import count, islice
 from spv_lsp.dialect.formats.host_ops import OTHER_OPS
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.dialect.source_dialects import enum_named
-from spv_lsp.dialect.summaries import summary
 from spv_lsp.ide.completion import snippets
 from spv_lsp.ide.completion.decided_types import decided_type
-from spv_lsp.ide.completion.item import LIKELY, UNLIKELY, USUAL, Item, Needs, judged, limits_of, needs_by
+from spv_lsp.ide.completion.item import LIKELY, UNLIKELY, USUAL, Item, Requirements, judged, limits_of, requirements_by
 from spv_lsp.ide.completion.source_ops import source_op_items
 from spv_lsp.ide.support import glossary
 from spv_lsp.ide.support.cursor import Site
@@ -21,14 +20,15 @@ from spv_lsp.ide.support.synopsis import synopsis
 from spv_lsp.ir.nodes import Region, order
 from spv_lsp.model.attributes import Attribute
 from spv_lsp.model.types import UNKNOWN, Type
+from spv_lsp.requirements.judging import all_type_requirements
+from spv_lsp.requirements.of_spec import instruction_requirements
+from spv_lsp.spec.summaries import summary
 from spv_lsp.syntax.reader import Expectation
 from spv_lsp.syntax.templates import CURSOR
 from spv_lsp.syntax.values.spirv_attributes import attribute_names, mnemonic_of
 from spv_lsp.syntax.values.spirv_types import type_syntaxes
 from spv_lsp.syntax.values.types import COMMON_SCALARS, scalar_named
-from spv_lsp.targets.requirements import needs_of
-from spv_lsp.targets.specification import instruction_needs
-from spv_lsp.targets.verdicts import all_type_needs
+from spv_lsp.targets.requirement import requirements_in
 from spv_lsp.text.spelling import shortened
 
 _MOST_ALIASES = 2000  # a dump with debug information has one for each line
@@ -53,14 +53,14 @@ def op_items(site: Site) -> Iterator[Item]:
     is_alone = not is_generic and _stands_alone(site)  # else only the name is being changed
     has_results = site.before.rstrip(' \t"').endswith(("=", "wraps"))
     place = _place(region)
-    for spec, item, needs in _ops(dialect):
+    for spec, item, requirements in _ops(dialect):
         if has_results and not spec.results:
             continue
         if "wraps" in site.before and "usable-in-spec-constant" not in spec.traits:
             continue
         snippet = snippets.op_snippet(spec, dialect, not has_results) if is_alone else ""
         rank = USUAL if _fits(spec, region, place) else UNLIKELY
-        yield judged(Item(spec.name, "op", rank, "", "", snippet, item.usage, item.summary), needs, limits)
+        yield judged(Item(spec.name, "op", rank, "", "", snippet, item.usage, item.summary), requirements, limits)
     if "wraps" not in site.before:
         yield from source_op_items(site, is_alone, has_results)
         for name, spec in OTHER_OPS.items():
@@ -87,12 +87,12 @@ def prepare(dialect: Dialect) -> None:
 
 
 @lru_cache(maxsize=8)
-def _ops(dialect: Dialect) -> list[tuple[OpSpec, Item, Needs]]:
+def _ops(dialect: Dialect) -> list[tuple[OpSpec, Item, Requirements]]:
     return [
         (
             spec,
             Item(name, "op", usage=synopsis(spec, dialect).text, summary=summary(spec)),
-            needs_by(needs_of(spec.availability), instruction_needs(dialect, spec)),
+            requirements_by(requirements_in(spec.availability), instruction_requirements(dialect, spec)),
         )
         for name, spec in dialect.ops.items()
     ]
@@ -135,8 +135,10 @@ def type_items(site: Site) -> Iterator[Item]:
     limits = limits_of(site) if site.parsed and site.parsed.is_spirv else []
     for name in COMMON_SCALARS:
         scalar = scalar_named(name)
-        causes = all_type_needs(scalar, dialect) if scalar and "<" not in site.before else ()  # storage may differ
-        yield judged(Item(name, "type"), needs_by((cause[0] for cause in causes), ()), limits)
+        causes = (
+            all_type_requirements(scalar, dialect) if scalar and "<" not in site.before else ()
+        )  # storage may differ
+        yield judged(Item(name, "type"), requirements_by((cause[0] for cause in causes), ()), limits)
     for name, template in _CONTAINERS.items():
         yield Item(name, "type", snippet=snippets.numbered(template))
     for mnemonic in type_syntaxes(dialect):

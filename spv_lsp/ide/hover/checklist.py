@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
+from spv_lsp.ide.hover.requirements import checklist_of
 from spv_lsp.ide.support.markup import Markup
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.requirements import Requirement, spell
+from spv_lsp.targets.requirement import Requirement, spell
 from spv_lsp.targets.target import Target, requires_of, target_of, target_scope_of
-from spv_lsp.targets.verdicts import op_verdicts
 
 MET, UNMET = "✓", "✗"
 
@@ -17,7 +17,7 @@ MET, UNMET = "✓", "✗"
 class Entry(NamedTuple):
     """None for a verdict: there is no such limit, or it is not held to this need."""
 
-    need: Requirement
+    requirement: Requirement
     cause: str = ""  # what asks for it, if that is not the thing that the hover is about
     target_meets: bool | None = None
     requires_meets: bool | None = None
@@ -39,29 +39,31 @@ def limits_of(statement: Statement, default: Target | None) -> Limits:
     return Limits(target_of(target_scope, default), requires_of(target_scope))
 
 
-def judged(need: Requirement, cause: str, limits: Limits) -> Entry:
+def judged(requirement: Requirement, cause: str, limits: Limits) -> Entry:
     """For a need that no diagnostic speaks of. MLIR's versions and extensions do not bind `requires`."""
     target, requires, _ = limits
-    in_requires = requires.meets(need) if requires else None
-    is_binding = in_requires or need.kind == "capability"
-    return Entry(need, cause, target.meets(need) if target else None, in_requires if is_binding else None)
+    in_requires = requires.meets(requirement) if requires else None
+    is_binding = in_requires or requirement.kind == "capability"
+    return Entry(requirement, cause, target.meets(requirement) if target else None, in_requires if is_binding else None)
 
 
-def as_diagnosed(needs: Iterable[tuple[Requirement, str]], statement: Statement, default: Target | None) -> list[Entry]:
+def as_diagnosed(
+    requirements: Iterable[tuple[Requirement, str]], statement: Statement, default: Target | None
+) -> list[Entry]:
     """The needs of a part of a statement. Only those count as unmet that the checks hold against the statement."""
-    limits, verdicts, entries = limits_of(statement, default), op_verdicts(statement, default), []
-    for need, cause in needs:
-        same = [verdict for verdict in verdicts if _topic(verdict.demand.need) == _topic(need)]
-        entries += [Entry(verdict.demand.need, cause, *verdict[1:]) for verdict in same]
+    limits, verdicts, entries = limits_of(statement, default), checklist_of(statement, default), []
+    for requirement, cause in requirements:
+        same = [verdict for verdict in verdicts if _topic(verdict.use.requirement) == _topic(requirement)]
+        entries += [Entry(verdict.use.requirement, cause, *verdict[1:]) for verdict in same]
         if not same:
-            entry = judged(need, cause, limits)
+            entry = judged(requirement, cause, limits)
             is_excused = entry.is_unmet and not statement.parsed.errors and statement.is_op
-            entries.append(Entry(need, cause) if is_excused else entry)
+            entries.append(Entry(requirement, cause) if is_excused else entry)
     return entries
 
 
-def _topic(need: Requirement) -> object:
-    return need._replace(core=None)
+def _topic(requirement: Requirement) -> object:
+    return requirement._replace(core=None)
 
 
 def checklist(markup: Markup, entries: Sequence[Entry], limits: Limits, title: str = "Needs") -> str:
@@ -69,7 +71,7 @@ def checklist(markup: Markup, entries: Sequence[Entry], limits: Limits, title: s
         return ""
     groups: dict[object, list[Entry]] = {}
     for entry in entries:
-        groups.setdefault(entry.words or _topic(entry.need), []).append(entry)
+        groups.setdefault(entry.words or _topic(entry.requirement), []).append(entry)
     merged = sorted(map(_merged, groups.values()), key=lambda entry: not entry.is_unmet)
     # Where the same limits lack everything that is unmet, the heading names them once.
     culprits = {_lacking(entry, limits) for entry in merged if entry.is_unmet}
@@ -115,9 +117,9 @@ def _standing(markup: Markup, entries: list[Entry], limits: Limits, culprits: se
 
 def _line(markup: Markup, entry: Entry, limits: Limits, names_limits: bool) -> str:
     sign = f"{UNMET} " if entry.is_unmet else f"{MET} " if entry.target_meets or entry.requires_meets else ""
-    line = f"- {sign}{entry.words or _words(markup, entry.need)}{f', {entry.cause}' if entry.cause else ''}"
+    line = f"- {sign}{entry.words or _words(markup, entry.requirement)}{f', {entry.cause}' if entry.cause else ''}"
     lacking = _lacking(entry, limits)
-    if lacking and not entry.need.names:
+    if lacking and not entry.requirement.names:
         versions = (f"{_name(markup, limit, limits)} has {spell(limit.listed.version)}" for limit in lacking)
         return f"{line}: {', and '.join(versions)}"
     if lacking and names_limits:
@@ -125,7 +127,9 @@ def _line(markup: Markup, entry: Entry, limits: Limits, names_limits: bool) -> s
     return line
 
 
-def _words(markup: Markup, need: Requirement) -> str:
-    if not need.names:
-        return f"SPIR-V {spell(need.version)} or {'newer' if need.kind == 'min-version' else 'older'}"
-    return f"{need.kind} {markup.names(need.names)}" + (f" (or SPIR-V {spell(need.core)})" if need.core else "")
+def _words(markup: Markup, requirement: Requirement) -> str:
+    if not requirement.names:
+        return f"SPIR-V {spell(requirement.version)} or {'newer' if requirement.kind == 'min-version' else 'older'}"
+    return f"{requirement.kind} {markup.names(requirement.names)}" + (
+        f" (or SPIR-V {spell(requirement.core)})" if requirement.core else ""
+    )

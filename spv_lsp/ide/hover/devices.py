@@ -9,7 +9,7 @@ from spv_lsp.devices.device import Device
 from spv_lsp.ide.support.markup import Markup
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import Keyword
-from spv_lsp.targets.device_verdicts import devices_under, offers
+from spv_lsp.requirements.devices import devices_under, offers
 from spv_lsp.targets.target import target_scope_of, targets_of
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import counted

@@ -6,19 +6,19 @@ import re
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
 
-from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.source_dialects import source_dialect_url
-from spv_lsp.dialect.summaries import enum_url, extension_url
 from spv_lsp.ide.hover.checklist import Entry, Limits, as_diagnosed, checklist, limits_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import Keyword, TripleAttr
-from spv_lsp.targets.requirements import spell, version_named
-from spv_lsp.targets.specification import enumerant_needs
+from spv_lsp.requirements.judging import keyword_requirements
+from spv_lsp.requirements.of_spec import enumerant_requirements
+from spv_lsp.spec import khronos
+from spv_lsp.spec.summaries import enum_url, extension_url
+from spv_lsp.targets.requirement import spell, version_named
 from spv_lsp.targets.target import Target
 from spv_lsp.targets.triple import mlir_closure
-from spv_lsp.targets.verdicts import keyword_needs
 
 _words = re.compile(r"(?<=[a-z])(?=[A-Z])").sub
 _MOST_NAMES = 4
@@ -36,17 +36,19 @@ def keyword_hover(markup: Markup, statement: Statement, keyword: Keyword, defaul
         [parameter.name or _words(" ", parameter.kind).lower() for parameter in entry.parameters] if entry else []
     )
     if enum.name in _LISTED:
-        needs = _in_triple(markup, statement, keyword)
+        requirements = _in_triple(markup, statement, keyword)
     else:
-        found = as_diagnosed(((need, "") for need in keyword_needs(dialect, enum.name, name)), statement, default)
-        needs = checklist(markup, found, limits_of(statement, default))
-    is_free = not needs and entry is not None and enum.name not in _LISTED
+        found = as_diagnosed(
+            ((requirement, "") for requirement in keyword_requirements(dialect, enum.name, name)), statement, default
+        )
+        requirements = checklist(markup, found, limits_of(statement, default))
+    is_free = not requirements and entry is not None and enum.name not in _LISTED
     facts = _FACTS[enum.name](markup, dialect, name) if enum.name in _FACTS else ()
     url = extension_url(name) if enum.name == "Extension" else enum_url(enum.name)
     return paragraphs(
         f"{enum.noun[0].upper()}{enum.noun[1:]} {markup.code(name)}",
         markup.prose(f"Operands: {', '.join(operands)}.") if operands else None,
-        "It needs no capability or extension." if is_free else needs,
+        "It needs no capability or extension." if is_free else requirements,
         *facts,
         markup.link("MLIR's manual" if "mlir.llvm.org" in url else "Specification", url),
     )
@@ -68,8 +70,8 @@ def _in_triple(markup: Markup, statement: Statement, keyword: Keyword) -> str:
     triples = (mark.subject for mark in parsed.marked("attribute") if isinstance(mark.subject, TripleAttr))
     triple = next((one for one in triples if keyword in (*one.capabilities, *one.extensions)), None)
     own = Target.of_triple(parsed.dialect, triple) if triple else None
-    needs = enumerant_needs(parsed.dialect, keyword.enum.name, keyword.name)
-    entries = [Entry(need, "", None, own.meets(need) if own else None) for need in needs]
+    requirements = enumerant_requirements(parsed.dialect, keyword.enum.name, keyword.name)
+    entries = [Entry(requirement, "", None, own.meets(requirement) if own else None) for requirement in requirements]
     return checklist(markup, entries, Limits(None, own, "this triple"))
 
 
@@ -80,32 +82,32 @@ def _some(markup: Markup, names: Sequence[str]) -> str:
 
 
 def _of_capability(markup: Markup, dialect: Dialect, name: str) -> Iterator[str]:
-    from spv_lsp.dialect import vulkan
+    from spv_lsp.spec import vulkan
 
     implied = sorted(mlir_closure(dialect, name) - {name}, key=lambda one: (-len(mlir_closure(dialect, one)), one))
     if implied:
         yield f"{markup.strong('Implies')} {markup.names(implied, 'and')}"
-    if ops := _ops_by_need(dialect).get(name):
+    if ops := _ops_by_requirement(dialect).get(name):
         yield f"{markup.strong('Enables')} {_some(markup, ops)}"
     if khronos.knows_keyword("Capability", name):
         yield _in_vulkan(markup, vulkan.describe(vulkan.capability_enablers(name)))
 
 
 def _of_extension(markup: Markup, dialect: Dialect, name: str) -> Iterator[str]:
-    from spv_lsp.dialect import vulkan
+    from spv_lsp.spec import vulkan
 
     if version := khronos.absorbed_in(name):
         yield f"{markup.strong('Core')} since SPIR-V {spell(version)}"
     cases = dialect.enums["Capability"].cases
     defined = [one for one in cases if (entry := khronos.enumerant("Capability", one)) and name in entry.extensions]
-    if enabled := [*defined, *_ops_by_need(dialect).get(name, ())]:
+    if enabled := [*defined, *_ops_by_requirement(dialect).get(name, ())]:
         yield f"{markup.strong('Enables')} {_some(markup, enabled)}"
     if khronos.knows_keyword("Extension", name):
         yield _in_vulkan(markup, vulkan.describe(vulkan.extension_enablers(name)))
 
 
 def _of_version(markup: Markup, _dialect: Dialect, name: str) -> Iterator[str]:
-    from spv_lsp.dialect import vulkan
+    from spv_lsp.spec import vulkan
 
     versions = [one.version for one in vulkan.VERSIONS.values() if one.spirv_version >= version_named(name)]
     if versions:
@@ -120,7 +122,7 @@ def _in_vulkan(markup: Markup, ways: Sequence[str]) -> str:
 
 
 @lru_cache(maxsize=4)
-def _ops_by_need(dialect: Dialect) -> dict[str, list[str]]:
+def _ops_by_requirement(dialect: Dialect) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for spec in dialect.ops.values():
         for name in spec.availability.capabilities + spec.availability.extensions:

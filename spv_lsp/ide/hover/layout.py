@@ -3,12 +3,12 @@
 from __future__ import annotations
 
 from spv_lsp.checks.queries.declarations import BLOCK_CLASSES
-from spv_lsp.checks.queries.layout import placements, standard_rules, written_offset
 from spv_lsp.checks.queries.types import without_array
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.model.marks import Mark
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType, RuntimeArrayType, StructType
+from spv_lsp.targets.buffer_layout import placements, standard_rules, written_offset
 from spv_lsp.text.spelling import counted, shortened
 
 _MOST_MEMBERS = 100

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, checklist, limits_of
+from spv_lsp.ide.hover.requirements import checklist_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.lowering.outcomes import Lowering, lowering_of, usual_lowering
-from spv_lsp.targets.lowering.ways_round import PARTS
-from spv_lsp.targets.requirements import RequirementUse
+from spv_lsp.lowering.advice import PARTS
+from spv_lsp.lowering.conversion import Lowering, lowering_of, usual_lowering
+from spv_lsp.targets.requirement import RequirementUse
 from spv_lsp.targets.target import Target
-from spv_lsp.targets.verdicts import op_verdicts
 
 _ORDER = ("min-version", "max-version", "capability", "extension")
 _WIDENED = {"Int8": "i8 is emulated with i32", "Int16": "i16 is emulated with i32",
@@ -28,13 +28,14 @@ def lowering_hover(markup: Markup, statement: Statement, default: Target | None)
     if lowering is None:
         usual = usual_lowering(op, target)
         return _becomes(markup, op.key, usual, "usually ") if usual else ""
-    if lowering.obstacle:
-        message = markup.prose(f"{lowering.obstacle.message(op.key)}.")
-        return message if lowering.obstacle.awaits_pass else f"{UNMET} {message}"
+    if lowering.refusal:
+        message = markup.prose(f"{lowering.refusal.message(op.key)}.")
+        return message if lowering.refusal.awaits_pass else f"{UNMET} {message}"
     entries = [
-        Entry(one.demand.need, _cause(markup, one.demand, op.key), *one[1:]) for one in op_verdicts(statement, default)
+        Entry(one.use.requirement, _cause(markup, one.use, op.key), *one[1:])
+        for one in checklist_of(statement, default)
     ]
-    entries.sort(key=lambda entry: _ORDER.index(entry.need.kind))
+    entries.sort(key=lambda entry: _ORDER.index(entry.requirement.kind))
     remarks = (
         f"{_WIDENED.get(name, 'The buffer is made of 32-bit words')}, since the target lacks {name}."
         for name in sorted(lowering.emulated)
@@ -54,9 +55,9 @@ def _becomes(markup: Markup, op: str, lowering: Lowering, how: str = "") -> str:
     return f"{markup.code(op)} {how}{result} in {conversion}.{reads}"
 
 
-def _cause(markup: Markup, demand: RequirementUse, op: str) -> str:
+def _cause(markup: Markup, use: RequirementUse, op: str) -> str:
     """A demand's subject starts a message, as in "f64 cannot be emulated, so it". Here it ends a line."""
-    if demand.subject.startswith(f"{op} becomes "):
+    if use.subject.startswith(f"{op} becomes "):
         return ""
-    clause = demand.subject.removesuffix(", which").removesuffix(", so it").removesuffix(f", so {op}")
-    return markup.prose(f"for {clause}" if clause == demand.subject else f"since {clause.replace(f'{op} ', 'it ')}")
+    clause = use.subject.removesuffix(", which").removesuffix(", so it").removesuffix(f", so {op}")
+    return markup.prose(f"for {clause}" if clause == use.subject else f"since {clause.replace(f'{op} ', 'it ')}")

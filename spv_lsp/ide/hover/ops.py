@@ -4,20 +4,28 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.dialect import khronos
 from spv_lsp.dialect.model import OpSpec
 from spv_lsp.dialect.source_dialects import source_dialect_url
-from spv_lsp.dialect.summaries import specification_url, summary
 from spv_lsp.ide.hover.checklist import Entry, Limits, checklist, judged, limits_of
 from spv_lsp.ide.hover.lowering import lowering_hover
+from spv_lsp.ide.hover.requirements import checklist_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ide.support.synopsis import synopsis
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.requirements.judging import all_type_requirements, keyword_requirements
+from spv_lsp.spec import khronos
+from spv_lsp.spec.summaries import specification_url, summary
 from spv_lsp.syntax.ops.other_dialects import source_spec, spec_of
-from spv_lsp.targets.requirements import HIGHEST_VERSION, LOWEST_VERSION, Requirement, RequirementUse, needs_of, spell
+from spv_lsp.targets.requirement import (
+    HIGHEST_VERSION,
+    LOWEST_VERSION,
+    Requirement,
+    RequirementUse,
+    requirements_in,
+    spell,
+)
 from spv_lsp.targets.target import Target
-from spv_lsp.targets.verdicts import all_type_needs, keyword_needs, op_verdicts
 
 _ORDER = ("min-version", "max-version", "capability", "extension")
 
@@ -30,8 +38,8 @@ def op_hover(markup: Markup, statement: Statement, parsed: ParsedOp, default: Ta
     if spec is None:
         return ""
     if statement.parsed.is_verifiable:
-        verdicts = op_verdicts(statement, default)
-        entries = [Entry(one.demand.need, _cause(markup, one.demand, parsed.name), *one[1:]) for one in verdicts]
+        verdicts = checklist_of(statement, default)
+        entries = [Entry(one.use.requirement, _cause(markup, one.use, parsed.name), *one[1:]) for one in verdicts]
     else:
         entries = list(_as_far_as_read(markup, parsed, spec, limits))
     entries = _with_version_range(spec, entries, limits)
@@ -39,41 +47,41 @@ def op_hover(markup: Markup, statement: Statement, parsed: ParsedOp, default: Ta
     return paragraphs(
         markup.block(synopsis(spec, parsed.dialect).text),
         markup.prose(summary(spec)),
-        checklist(markup, sorted(entries, key=lambda entry: _ORDER.index(entry.need.kind)), limits),
+        checklist(markup, sorted(entries, key=lambda entry: _ORDER.index(entry.requirement.kind)), limits),
         _link(markup, spec),
         markup.documentation(documentation.removeprefix(summary(spec))),
     )
 
 
-def _cause(markup: Markup, demand: RequirementUse, op: str) -> str:
-    subject = demand.subject.removesuffix(", which").removesuffix(", so it").removesuffix(", so " + op)
+def _cause(markup: Markup, use: RequirementUse, op: str) -> str:
+    subject = use.subject.removesuffix(", which").removesuffix(", so it").removesuffix(", so " + op)
     if subject == op:
-        return "by the specification" if demand.source == "khronos" and not demand.need.names else ""
-    if demand.source == "lowering" and subject.startswith(f"{op} becomes "):
+        return "by the specification" if use.source == "khronos" and not use.requirement.names else ""
+    if use.source == "lowering" and subject.startswith(f"{op} becomes "):
         return ""
-    if subject == demand.subject:
+    if subject == use.subject:
         return markup.prose(f"for {subject}")
     return markup.prose(f"since {subject.replace(f'{op} ', 'it ')}")
 
 
 def _as_far_as_read(markup: Markup, parsed: ParsedOp, spec: OpSpec, limits: Limits) -> Iterator[Entry]:
     """The checks say nothing about the needs of an op with an error, but most of them are plain."""
-    yield from (judged(need, "", limits) for need in needs_of(spec.availability))
+    yield from (judged(requirement, "", limits) for requirement in requirements_in(spec.availability))
     for keyword in (mark.subject for mark in parsed.marked("keyword")):
         if keyword.enum.name not in ("Capability", "Extension"):
-            for need in keyword_needs(parsed.dialect, keyword.enum.name, keyword.name):
-                yield judged(need, markup.prose(f"for the {keyword.enum.noun} {keyword.name}"), limits)
+            for requirement in keyword_requirements(parsed.dialect, keyword.enum.name, keyword.name):
+                yield judged(requirement, markup.prose(f"for the {keyword.enum.noun} {keyword.name}"), limits)
     types = parsed.marked("type")[-50:]
     for mark in types:
         if not any(outer is not mark and outer.span.start < mark.span.start < outer.span.end for outer in types):
-            for need, subject, _ in all_type_needs(mark.subject, parsed.dialect):
-                yield judged(need, markup.prose(f"for {subject}"), limits)
+            for requirement, subject, _ in all_type_requirements(mark.subject, parsed.dialect):
+                yield judged(requirement, markup.prose(f"for {subject}"), limits)
 
 
 def _with_version_range(spec: OpSpec, entries: list[Entry], limits: Limits) -> list[Entry]:
     """The op's own first and last version make one line, even where every version has it."""
-    own = [entry for entry in entries if not entry.need.names and not entry.cause]
-    lowest = [entry.need.version for entry in own if entry.need.kind == "min-version"]
+    own = [entry for entry in entries if not entry.requirement.names and not entry.cause]
+    lowest = [entry.requirement.version for entry in own if entry.requirement.kind == "min-version"]
     first = max(lowest, default=spec.availability.min_version or LOWEST_VERSION)
     words = f"SPIR-V {spell(first)} to {spell(spec.availability.max_version or HIGHEST_VERSION)}"
     ranges = own or [judged(Requirement("min-version"), "", limits)]

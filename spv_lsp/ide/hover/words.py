@@ -20,11 +20,11 @@ from spv_lsp.model.attributes import Keyword, RecordAttr
 from spv_lsp.model.marks import Mark
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Role
 from spv_lsp.model.types import UNKNOWN, SpirvType, Type, walk
+from spv_lsp.requirements.judging import all_type_requirements
+from spv_lsp.requirements.of_spec_uses import decoration_named
 from spv_lsp.syntax.values.spirv_attributes import attribute_names
 from spv_lsp.syntax.values.spirv_types import type_syntaxes
-from spv_lsp.targets.specified_ops import decoration_named
 from spv_lsp.targets.target import Target
-from spv_lsp.targets.verdicts import all_type_needs
 from spv_lsp.text.source import Position, Range
 from spv_lsp.text.span import Span
 
@@ -96,8 +96,10 @@ def _marked(markup: Markup, statement: Statement, mark: Mark, default: Target | 
     if mark.kind in ("alias", "location"):
         definition = statement.region.chunk.aliases.first.get(statement.word(mark.span))
         aliased = next((one for one in parsed.marked("type") if one.span == mark.span), None)
-        needs = _type_needs(markup, statement, aliased, default) if aliased else None
-        return paragraphs(_definition(markup, definition), aliased and layout_hover(markup, parsed, aliased), needs)
+        requirements = _type_requirements(markup, statement, aliased, default) if aliased else None
+        return paragraphs(
+            _definition(markup, definition), aliased and layout_hover(markup, parsed, aliased), requirements
+        )
     return ""
 
 
@@ -160,30 +162,30 @@ def _type(markup: Markup, statement: Statement, mark: Mark, default: Target | No
     is_ours = mnemonic in type_syntaxes(parsed.dialect) and (found is UNKNOWN or isinstance(found, SpirvType))
     if word is None or (found is UNKNOWN and not is_ours):
         return ""
-    needs = _type_needs(markup, statement, mark, default)
+    requirements = _type_requirements(markup, statement, mark, default)
     if not is_ours:
-        return paragraphs(markup.block(str(found)), needs)
+        return paragraphs(markup.block(str(found)), requirements)
     return paragraphs(
         markup.block(glossary.type_usage(mnemonic, parsed.dialect)),
         markup.prose(glossary.TYPES.get(mnemonic, "")),
         layout_hover(markup, parsed, mark) if mnemonic == "struct" else None,
-        needs or (None if found is UNKNOWN else "It needs no capability or extension."),
+        requirements or (None if found is UNKNOWN else "It needs no capability or extension."),
     )
 
 
-def _type_needs(markup: Markup, statement: Statement, mark: Mark, default: Target | None) -> str:
+def _type_requirements(markup: Markup, statement: Statement, mark: Mark, default: Target | None) -> str:
     """What a type needs depends on where it is: f16 in a StorageBuffer does not need Float16."""
     marks = statement.parsed.marked("type")[:_MOST_MARKS]
     around = [one.subject for one in marks if _holds(one.span, mark.span.start) and isinstance(one.subject, SpirvType)]
     root, parts = around[-1] if around else mark.subject, list(walk(mark.subject))
     words = {value for part in parts for value in vars(part).values() if isinstance(value, str)}
-    needs = [
-        (need, "" if subject == str(mark.subject) else markup.prose(f"for {subject}"))
-        for need, subject, culprit in all_type_needs(root, statement.parsed.dialect)
+    requirements = [
+        (requirement, "" if subject == str(mark.subject) else markup.prose(f"for {subject}"))
+        for requirement, subject, culprit in all_type_requirements(root, statement.parsed.dialect)
         if culprit in parts or culprit in words
     ]
     title = "Needs" if statement.parsed.is_spirv else "In SPIR-V it needs"
-    return checklist(markup, as_diagnosed(needs, statement, default), limits_of(statement, default), title)
+    return checklist(markup, as_diagnosed(requirements, statement, default), limits_of(statement, default), title)
 
 
 def _attribute(markup: Markup, parsed: ParsedOp, mark: Mark) -> str:

@@ -11,8 +11,8 @@ from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import Type
 from spv_lsp.releases.compatibility import is_clean
-from spv_lsp.releases.upgrade.layout import laid_out_like
 from spv_lsp.releases.upgrade.printing import Printer, Unprintable
+from spv_lsp.releases.upgrade.white_space import laid_out_like
 from spv_lsp.releases.upgrade.words import Respelling, counterpart
 from spv_lsp.syntax.ops.handwritten import format_of
 from spv_lsp.syntax.tokens import parse

@@ -5,14 +5,14 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from spv_lsp.dialect import khronos
-from spv_lsp.dialect.generate.names import OP_KEYS
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.dialect.release_changes import RENAMED_ATTRIBUTES, RENAMED_EXTENSIONS, RENAMED_KEYS, UNBRACKETED_ENUMS
+from spv_lsp.dialect.renames import OP_KEYS
 from spv_lsp.model.attributes import Attribute, DenseAttr, EnumAttr, Keyword, RecordAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import VectorType
-from spv_lsp.releases.upgrade.layout import laid_out_like
+from spv_lsp.releases.upgrade.white_space import laid_out_like
+from spv_lsp.spec import khronos
 from spv_lsp.syntax.values.spirv_types import type_syntaxes
 from spv_lsp.text.span import Span
 

@@ -8,8 +8,8 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
-from spv_lsp.ide.actions.comments import comment_fixes
-from spv_lsp.ide.actions.kept_comments import keeping_comments
+from spv_lsp.fixes.kept_comments import keeping_comments
+from spv_lsp.fixes.silencing import comment_fixes
 from spv_lsp.server.capabilities import ACTION_LITERALS, APPLY_FIX, FIX_ALL, QUICK_FIX, REWRITE
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
@@ -91,8 +91,8 @@ def _quick_fixes(document: Document, where: Range, context: lsp.CodeActionContex
     ]
     if not here:
         return
-    from spv_lsp.ide.actions.fixes import Fixer
-    from spv_lsp.ide.actions.migration import rewrite_fixes
+    from spv_lsp.fixes.fixer import Fixer
+    from spv_lsp.fixes.migration import rewrite_fixes
 
     here = sorted(here, key=lambda one: (one.code, one.range) not in named)[:_MOST_DIAGNOSTICS]
     fixer = Fixer(analysis)
@@ -103,7 +103,7 @@ def _quick_fixes(document: Document, where: Range, context: lsp.CodeActionContex
 
 
 def _fix_all(document: Document) -> Iterator[Action]:
-    from spv_lsp.ide.actions.fixes import fix_all
+    from spv_lsp.fixes.fixer import fix_all
 
     if edits := fix_all(document.analysis):
         yield FIX_ALL, Fix("Fix everything that has one right mend", tuple(edits)), None
@@ -113,14 +113,14 @@ def _rewrites(document: Document, position: Position) -> Iterator[Action]:
     """Only in a module's head: editors ask at every move of the cursor, and show a light bulb for any answer."""
     found = document.analysis.document.locate(position)
     if found and found[0].live and found[0].parsed.is_spirv and found[0].parsed.key == "module":
-        from spv_lsp.ide.minimal_triple import minimal_triple_fix
-        from spv_lsp.ide.requirements import requirements_of
+        from spv_lsp.fixes.minimal_triple import minimal_triple_fix
+        from spv_lsp.reports.minimal_triple import requirements_of
 
         analysis = document.analysis
         may_try = len(analysis.source.lines) <= _MOST_LINES_TRIED
         if found[0].regions and (fix := minimal_triple_fix(analysis, requirements_of(analysis, found[0]), may_try)):
             yield REWRITE, fix, None
     if found and found[0].live and document.analysis.devices:
-        from spv_lsp.ide.actions.device_target import device_target_fixes
+        from spv_lsp.fixes.device_target import device_target_fixes
 
         yield from ((REWRITE, fix, None) for fix in device_target_fixes(document.analysis, found[0]))

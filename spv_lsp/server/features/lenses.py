@@ -8,17 +8,17 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
-from spv_lsp.ide.device_reports import device_reports, module_around, report_as_json, table_lines
-from spv_lsp.ide.minimal_triple import minimal_triple_fix
-from spv_lsp.ide.requirements import module_at, modules_of, requirements_of, target_scope_at
+from spv_lsp.fixes.minimal_triple import minimal_triple_fix
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.reports.devices import device_reports, module_around, report_as_json, table_lines
+from spv_lsp.reports.minimal_triple import module_at, modules_of, requirements_of, target_scope_at
 from spv_lsp.server.capabilities import SHOW_DEVICES, WRITE_REQUIRES
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.params import Place, checked_position
 from spv_lsp.server.registry import Refusal, command, document_request
 from spv_lsp.server.workspace import Workspace
-from spv_lsp.targets.requirements import spell
+from spv_lsp.targets.requirement import spell
 from spv_lsp.text.source import Position
 
 

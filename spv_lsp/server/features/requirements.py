@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from spv_lsp.ide.device_reports import module_around
-from spv_lsp.ide.requirements import target_scope_at
-from spv_lsp.ide.requirements_report import as_json, as_lines
 from spv_lsp.ide.status import describe_device, runs_on_at, status_at
 from spv_lsp.options import Options
+from spv_lsp.reports.devices import module_around
+from spv_lsp.reports.minimal_triple import target_scope_at
+from spv_lsp.reports.module import as_json, as_lines
 from spv_lsp.server.connection import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.params import checked_position

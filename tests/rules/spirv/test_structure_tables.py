@@ -6,9 +6,8 @@ from itertools import count
 from marks import analyse
 from validator import complaints
 
-from spv_lsp.checks.queries import mode_tables
-from spv_lsp.dialect import khronos
 from spv_lsp.dialect.releases import NEWEST, load
+from spv_lsp.spec import execution_modes, khronos
 
 NEEDED = {
     "Vertex": [],
@@ -47,12 +46,12 @@ def with_modes(model, modes):
 
 def test_each_mode_with_a_model_that_suits_it_one_that_does_not_and_a_rival():
     chosen, texts = random.Random(0), []
-    modes = [mode for mode in load(NEWEST).enums["ExecutionMode"].cases if mode in mode_tables.MODELS]
+    modes = [mode for mode in load(NEWEST).enums["ExecutionMode"].cases if mode in execution_modes.MODELS]
     for mode in (mode for mode in modes if not mode.endswith("Id")):
-        question = mode_tables.QUESTIONS.get(mode, mode)
-        suited = chosen.choice([model for model in NEEDED if model in mode_tables.MODELS[mode]])
-        unsuited = chosen.choice([model for model in NEEDED if model not in mode_tables.MODELS[mode]])
-        rivals = [one for one in modes if one != mode and mode_tables.QUESTIONS.get(one) == question]
+        question = execution_modes.QUESTIONS.get(mode, mode)
+        suited = chosen.choice([model for model in NEEDED if model in execution_modes.MODELS[mode]])
+        unsuited = chosen.choice([model for model in NEEDED if model not in execution_modes.MODELS[mode]])
+        rivals = [one for one in modes if one != mode and execution_modes.QUESTIONS.get(one) == question]
         others = [one for one in NEEDED[suited] if one != mode and one not in rivals]
         texts += [with_modes(suited, [*others, mode]), with_modes(unsuited, [*NEEDED[unsuited], mode])]
         texts += [with_modes(suited, [*others, mode, rival]) for rival in rivals[:1]]

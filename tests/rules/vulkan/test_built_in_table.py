@@ -8,7 +8,7 @@ from rules.vulkan.registry import valid_usage
 from validator import complaints
 
 from spv_lsp.dialect.releases import NEWEST, load
-from spv_lsp.targets.vulkan_built_ins import BUILT_INS
+from spv_lsp.spec.vulkan_built_ins import BUILT_INS
 
 _CAPABILITIES = """Shader, Tessellation, ClipDistance, CullDistance, SampleRateShading, DrawParameters, DeviceGroup,
     MultiView, ShaderLayer, ShaderViewportIndex, GroupNonUniformBallot, Geometry, FragmentFullyCoveredEXT,

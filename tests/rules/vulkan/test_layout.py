@@ -7,7 +7,7 @@ from device_files import loaded, vulkaninfo
 from marks import analyse
 from validator import complaints
 
-from spv_lsp.ide.actions.fixes import Fixer, fix_all
+from spv_lsp.fixes.fixer import Fixer, fix_all
 from spv_lsp.text.source import apply_edits
 
 _NUMBERS = ["f32", "i32", "f64", "vector<2xf32>", "vector<3xf32>", "vector<4xf32>", "vector<3xf64>"]

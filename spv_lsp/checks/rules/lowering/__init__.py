@@ -1,10 +1,10 @@
 """What the conversions to SPIR-V refuse, and what they turn into SPIR-V that is refused later."""
 
-from spv_lsp.checks.api.rule import Rule
-from spv_lsp.checks.rules.lowering import arguments, casts, kernels, limits, obstacles, operands, results, rounding
+from spv_lsp.checks.api import Rule
+from spv_lsp.checks.rules.lowering import arguments, casts, kernels, limits, operands, refusals, results, rounding
 
 RULES: list[Rule] = [
-    obstacles.not_convertible,
+    refusals.not_convertible,
     operands.not_convertible_shuffle,
     operands.not_convertible_rotation,
     operands.not_convertible_position,

@@ -4,18 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, context_rule
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
 from spv_lsp.checks.queries.lowering import conversion_targets, for_target
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.lowering.conversion import side_of, span_of
+from spv_lsp.lowering.memrefs import element_bytes, is_memref
+from spv_lsp.lowering.type_classes import class_of
+from spv_lsp.model.conversion_key import is_kernel
 from spv_lsp.model.types import BOOL, ShapedType, Type, VectorType
-from spv_lsp.targets.lowering.conversions import is_kernel
-from spv_lsp.targets.lowering.memrefs import element_bytes, is_memref
-from spv_lsp.targets.lowering.outcomes import side_of, span_of
-from spv_lsp.targets.lowering.type_classes import class_of
 from spv_lsp.targets.target import Target
 
 Complaint = tuple[str, str]  # a message, and the rule that it cites

@@ -10,18 +10,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Set
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, Use, context_rule, shortened
 from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS
 from spv_lsp.checks.queries.lowering import conversion_targets
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp, Use
+from spv_lsp.lowering.conversion import lowering_of
+from spv_lsp.lowering.type_classes import NARROW_CAPABILITIES, class_of, narrow_features
+from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import Type, VectorType
-from spv_lsp.targets.lowering.conversions import conversion_key_of
-from spv_lsp.targets.lowering.outcomes import lowering_of
-from spv_lsp.targets.lowering.type_classes import NARROW_CAPABILITIES, class_of, narrow_features
-from spv_lsp.text.spelling import shortened
 
 # The dialects whose patterns --convert-gpu-to-spirv lacks, each with what does without them.
 _WAYS = {

@@ -6,19 +6,12 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, Fix, ParsedOp, Problem, Span, Statement, TextEdit, context_rule
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING, NEEDS_EARLIER_PASS, NOT_CONVERTIBLE
 from spv_lsp.checks.queries.lowering import conversion_targets
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.lowering.conversion import side_of
 from spv_lsp.model.attributes import ArrayAttr, DictionaryAttr, RecordAttr
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.targets.lowering.conversions import conversion_key_of, is_kernel
-from spv_lsp.targets.lowering.outcomes import side_of
-from spv_lsp.text.diagnostic import Fix
-from spv_lsp.text.source import TextEdit
-from spv_lsp.text.span import Span
+from spv_lsp.model.conversion_key import conversion_key_of, is_kernel
 
 _ABI = "spirv.entry_point_abi"
 _BINDING = "spirv.interface_var_abi"

@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, Problem, Statement, context_rule
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
 from spv_lsp.checks.queries.limits import SHARED_MEMORY, Amount, beyond_limits, is_stated
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.lowering.conversions import is_kernel
-from spv_lsp.targets.lowering.memrefs import element_bytes, element_count, is_memref
-from spv_lsp.targets.lowering.type_classes import storage_class_of
+from spv_lsp.lowering.memrefs import element_bytes, element_count, is_memref
+from spv_lsp.lowering.type_classes import storage_class_of
+from spv_lsp.model.conversion_key import is_kernel
 
 
 def _allocations(kernel: Statement, context: Context) -> Iterator[tuple[Statement, int]]:

@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, Use, context_rule
 from spv_lsp.checks.codes.lowering import NOT_CONVERTIBLE
 from spv_lsp.checks.queries.lowering import conversion_targets, for_target
 from spv_lsp.checks.queries.shortfalls import declaration
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp, Use
+from spv_lsp.lowering.conversion import lowering_of
+from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import INDEX
-from spv_lsp.targets.lowering.conversions import conversion_key_of
-from spv_lsp.targets.lowering.outcomes import lowering_of
 from spv_lsp.targets.target import Target
 
 _DEFAULT_SUBGROUP_SIZE = 32
@@ -27,7 +23,7 @@ def _subgroup_sizes(op: Statement, context: Context) -> Iterator[tuple[Target, i
         lowering = lowering_of(op.parsed, target)
         # A setting that leaves the size out says nothing about the device.
         size = target.limits.subgroup_size or (_DEFAULT_SUBGROUP_SIZE if target.owner else None)
-        if size and lowering and not lowering.obstacle:
+        if size and lowering and not lowering.refusal:
             yield target, size
 
 

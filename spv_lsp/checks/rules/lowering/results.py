@@ -5,18 +5,14 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, context_rule
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
 from spv_lsp.checks.queries.lowering import conversion_targets, for_target
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.lowering.conversion import Lowering, lowering_of, side_of, span_of
+from spv_lsp.lowering.memrefs import is_memref
+from spv_lsp.lowering.type_classes import scalar_class, scalar_in, storage_class_of
+from spv_lsp.model.conversion_key import conversion_key_of, scalable_vector_in
 from spv_lsp.model.types import IntegerType, Type, VectorType
-from spv_lsp.targets.lowering.conversions import conversion_key_of, scalable_vector_in
-from spv_lsp.targets.lowering.memrefs import is_memref
-from spv_lsp.targets.lowering.outcomes import Lowering, lowering_of, side_of, span_of
-from spv_lsp.targets.lowering.type_classes import scalar_class, scalar_in, storage_class_of
 from spv_lsp.targets.target import Target
 
 _READ_ONLY = ("Uniform", "UniformConstant", "PushConstant", "Input")
@@ -147,7 +143,7 @@ def invalid_after_lowering(op: Statement, context: Context) -> Iterator[Problem]
         lowering = lowering_of(op.parsed, target)
         if not lowering or not lowering.ops:
             continue
-        if not all(target.meets(demand.need) for demand in lowering.demands if demand.source == "lowering"):
+        if not all(target.meets(use.requirement) for use in lowering.uses if use.source == "lowering"):
             continue  # it does not convert in the first place
         for check in _CHECKS[op.parsed.key]:
             if complaint := check(op.parsed, lowering, target):

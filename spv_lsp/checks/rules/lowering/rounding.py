@@ -4,17 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Statement, context_rule
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
 from spv_lsp.checks.queries.lowering import conversion_targets, for_target
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.lowering.conversion import lowering_of, side_of, span_of
+from spv_lsp.lowering.type_classes import scalar_in
+from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import FloatType, Type
-from spv_lsp.targets.lowering.conversions import conversion_key_of
-from spv_lsp.targets.lowering.outcomes import lowering_of, side_of, span_of
-from spv_lsp.targets.lowering.type_classes import scalar_in
 
 
 def _is_rounded(op: ParsedOp) -> object:

@@ -1,6 +1,6 @@
 """What MLIR's parser and verifier reject. The first error ends an op's checks, so the order decides the message."""
 
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api import Rule
 from spv_lsp.checks.rules.mlir import (
     arithmetic,
     blocks,

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, must_be, op_rule, shown
 from spv_lsp.checks.codes.mlir import (
     INCONSISTENT_TYPES,
     INVALID_ATTRIBUTE,
@@ -13,10 +12,8 @@ from spv_lsp.checks.codes.mlir import (
     SHAPE_MISMATCH,
     TYPE_NOT_ALLOWED,
 )
+from spv_lsp.checks.queries import bits_of, components
 from spv_lsp.checks.queries.expectations import different_shapes
-from spv_lsp.checks.queries.types import bits_of, components
-from spv_lsp.checks.queries.wording import must_be, shown
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import IntegerType, StructType, VectorType, same, scalar_of
 
 _PACKED_WIDTH = _EXPONENT_WIDTH = 32

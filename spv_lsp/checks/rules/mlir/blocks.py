@@ -5,10 +5,23 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import islice
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Block,
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Role,
+    Severity,
+    Statement,
+    context_rule,
+    counted,
+    name_of,
+    op_rule,
+    shortened,
+    shown,
+)
 from spv_lsp.checks.codes.mlir import (
     ARGUMENT_MISMATCH,
     INCONSISTENT_TYPES,
@@ -19,13 +32,8 @@ from spv_lsp.checks.codes.mlir import (
 from spv_lsp.checks.codes.syntax import SYNTAX_ERROR
 from spv_lsp.checks.queries.branches import branches_to
 from spv_lsp.checks.queries.expectations import passed
-from spv_lsp.checks.queries.wording import name_of, shown
-from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.model.attributes import ArrayAttr, DenseArrayAttr, DenseAttr, IntegerAttr
-from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.model.types import member_count, same, scalar_of
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import counted, shortened
 
 MISPLACED_TERMINATOR = Code(
     "misplaced-terminator",

@@ -4,9 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Statement,
+    context_rule,
+    must_be,
+    op_rule,
+    result_span,
+    shown,
+    type_span,
+)
 from spv_lsp.checks.codes.mlir import (
     INCONSISTENT_TYPES,
     INVALID_CAST,
@@ -14,12 +24,9 @@ from spv_lsp.checks.codes.mlir import (
     TYPE_NOT_ALLOWED,
     WRONG_STORAGE_CLASS,
 )
+from spv_lsp.checks.queries import bits_of, is_physical
 from spv_lsp.checks.queries.expectations import different_shapes, points_into, same_pointee
-from spv_lsp.checks.queries.types import bits_of, is_physical
-from spv_lsp.checks.queries.wording import must_be, result_span, shown, type_span
 from spv_lsp.dialect import release_changes
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import IntegerType, PointerType, VectorType, member_count, scalar_of
 
 _SPECIFIC = ("Workgroup", "CrossWorkgroup", "Function")

@@ -5,17 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Statement,
+    Use,
+    context_rule,
+    counted,
+    op_rule,
+    result_span,
+    shortened,
+    shown,
+)
 from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, NOT_CONSTANT
 from spv_lsp.checks.codes.syntax import INVALID_INDEX
 from spv_lsp.checks.queries.origins import must_come_from
-from spv_lsp.checks.queries.wording import result_span, shown
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import UNKNOWN, PointerType, StructType, Type, member_type, same
-from spv_lsp.text.spelling import counted, shortened
 
 _CHAINS = ("AccessChain", "PtrAccessChain", "InBoundsPtrAccessChain")
 _INDEX_RANGE = 1 << 32  # MLIR drops the upper half of a 64-bit index

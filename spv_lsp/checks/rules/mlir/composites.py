@@ -4,25 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, counted, inside, must_be, op_rule, result_span, shown
 from spv_lsp.checks.codes.mlir import CONSTITUENT_MISMATCH, INCONSISTENT_TYPES, SHAPE_MISMATCH, TYPE_NOT_ALLOWED
 from spv_lsp.checks.codes.syntax import INVALID_INDEX
-from spv_lsp.checks.queries.wording import inside, must_be, result_span, shown
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import ArrayAttr, IntegerAttr
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import (
-    UNKNOWN,
-    CooperativeMatrixType,
-    VectorType,
-    member_count,
-    member_type,
-    same,
-)
+from spv_lsp.model.types import UNKNOWN, CooperativeMatrixType, VectorType, member_count, member_type, same
 from spv_lsp.syntax.ops.directives import indexed_type
 from spv_lsp.syntax.reader import Mismatch
-from spv_lsp.text.spelling import counted
 
 _UNDEFINED_COMPONENT = (-1, 0xFFFFFFFF)
 

@@ -6,9 +6,21 @@ from collections.abc import Iterator
 from itertools import islice
 from math import prod
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Span,
+    Statement,
+    context_rule,
+    counted,
+    defined_here,
+    listing,
+    op_rule,
+    shortened,
+    shown,
+)
 from spv_lsp.checks.codes.mlir import (
     CONSTITUENT_MISMATCH,
     INVALID_ATTRIBUTE,
@@ -20,18 +32,13 @@ from spv_lsp.checks.codes.mlir import (
     UNDEFINED_SYMBOL,
     WRONG_SYMBOL_KIND,
 )
+from spv_lsp.checks.queries import symbol_type
 from spv_lsp.checks.queries.origins import is_understood, must_come_from, resolve, symbols_in
-from spv_lsp.checks.queries.types import symbol_type
-from spv_lsp.checks.queries.wording import defined_here, shown
 from spv_lsp.dialect import release_changes
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.model import types
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, FloatAttr, IntegerAttr, TypedAttr
 from spv_lsp.model.constraints import allows, constraint_of
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, ArrayType, CooperativeMatrixType, Type, member_type, same
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import counted, listing, shortened
 
 
 def _misfit(op: ParsedOp, value: Attribute, wanted: Type, alias: Span | None = None) -> Problem | None:

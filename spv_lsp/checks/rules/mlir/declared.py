@@ -4,21 +4,16 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, Severity, closest, did_you_mean, op_rule, role, shown, type_span
 from spv_lsp.checks.codes.mlir import INVALID_ATTRIBUTE, MISSING_ATTRIBUTE, TYPE_NOT_ALLOWED
 from spv_lsp.checks.queries.attributes import is_dialect_attribute, is_power_of_two
-from spv_lsp.checks.queries.wording import role, shown, type_span
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import AttributeSpec, EnumSpec
 from spv_lsp.dialect.source_dialects import enum_named
 from spv_lsp.model import attributes as attr
 from spv_lsp.model.attributes import Attribute
 from spv_lsp.model.constraints import allows, describe
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import BOOL, I32, I64, INDEX, FunctionType, IntegerType, Type, scalar_of
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import closest, did_you_mean
 
 Test = Callable[[Attribute], bool]
 

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import (
+    Code,
+    ParsedOp,
+    Problem,
+    Role,
+    Severity,
+    Span,
+    closest,
+    did_you_mean,
+    listing,
+    op_rule,
+    shortened,
+    shown,
+)
 from spv_lsp.checks.codes.mlir import INVALID_ATTRIBUTE
 from spv_lsp.checks.queries.attributes import dictionaries, is_dialect_attribute
-from spv_lsp.checks.queries.wording import shown
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import Attribute, EnumAttr, InterfaceVarAttr, UnitAttr, UnknownAttr
-from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.model.types import INDEX, UNKNOWN, FloatType, IntegerType, Type
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
 UNSUPPORTED_ATTRIBUTE = Code(
     "unsupported-attribute",

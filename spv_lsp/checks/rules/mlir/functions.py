@@ -4,9 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Span,
+    Statement,
+    context_rule,
+    counted,
+    defined_here,
+    op_rule,
+    shortened,
+    shown,
+)
 from spv_lsp.checks.codes.mlir import (
     ALIASING_DECORATION,
     ARGUMENT_MISMATCH,
@@ -16,18 +27,13 @@ from spv_lsp.checks.codes.mlir import (
     UNDEFINED_SYMBOL,
     WRONG_SYMBOL_KIND,
 )
+from spv_lsp.checks.queries import is_physical
 from spv_lsp.checks.queries.attributes import dictionaries
 from spv_lsp.checks.queries.expectations import passed
 from spv_lsp.checks.queries.origins import resolve, symbols_in, undefined_symbol
-from spv_lsp.checks.queries.types import is_physical
-from spv_lsp.checks.queries.wording import defined_here, shown
 from spv_lsp.dialect import release_changes
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, EnumAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, PointerType, TensorArmType, Type, identical, same
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import counted, shortened
 
 _FUNCTIONS = ("func", "ARM.Graph", "func.func")
 # Each op that returns, and the function whose signature MLIR holds it to.

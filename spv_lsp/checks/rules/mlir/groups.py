@@ -4,19 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Statement, context_rule, must_be, op_rule, shortened
 from spv_lsp.checks.codes.mlir import INVALID_CLUSTER_SIZE, INVALID_SCOPE, NOT_CONSTANT, TYPE_NOT_ALLOWED
 from spv_lsp.checks.queries.attributes import is_power_of_two
 from spv_lsp.checks.queries.expectations import scope_is
 from spv_lsp.checks.queries.origins import must_come_from
-from spv_lsp.checks.queries.wording import must_be
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import TargetEnvAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import IntegerType, VectorType
-from spv_lsp.text.spelling import shortened
 
 # The operand that picks an invocation.
 _SHUFFLES = {

@@ -4,15 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, Use, counted, listing, must_be, op_rule, shown, type_span
 from spv_lsp.checks.codes.mlir import INVALID_IMAGE_OPERANDS, SHAPE_MISMATCH, UNSUITABLE_IMAGE
-from spv_lsp.checks.queries.types import components, image_in
-from spv_lsp.checks.queries.wording import must_be, shown, type_span
+from spv_lsp.checks.queries import components, image_in
 from spv_lsp.dialect import release_changes
-from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import FloatType, ImageType, VectorType, scalar_of
-from spv_lsp.text.spelling import counted, listing
 
 # For each image operand that MLIR knows, in the order of their values: how many it has, and the ops that take it.
 _OPERANDS = {

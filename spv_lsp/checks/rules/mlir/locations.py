@@ -5,14 +5,9 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Role, Span, Statement, context_rule, shortened
 from spv_lsp.checks.codes.mlir import UNDEFINED_ALIAS
-from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.model.parsed_op import ParsedOp, Role
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import shortened
+from spv_lsp.ir.nodes import order
 
 _opens_a_part = re.compile(r'(?:[\[,]|\bat|(?:"|callsite)\s*\()\s*$').search
 _LOOK_BACK = 40

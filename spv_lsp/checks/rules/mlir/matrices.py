@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, must_be, op_rule, role, shown, type_span
 from spv_lsp.checks.codes.mlir import (
     INCONSISTENT_TYPES,
     INVALID_ATTRIBUTE,
@@ -14,11 +13,9 @@ from spv_lsp.checks.codes.mlir import (
     TYPE_NOT_ALLOWED,
     WRONG_STORAGE_CLASS,
 )
+from spv_lsp.checks.queries import pointee
 from spv_lsp.checks.queries.expectations import alignment_faults, points_into, same_components
-from spv_lsp.checks.queries.types import pointee
-from spv_lsp.checks.queries.wording import must_be, role, shown, type_span
 from spv_lsp.dialect import release_changes
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import (
     UNKNOWN,
     CooperativeMatrixType,

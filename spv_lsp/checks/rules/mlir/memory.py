@@ -4,10 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Severity,
+    Statement,
+    context_rule,
+    listing,
+    must_be,
+    name_of,
+    op_rule,
+    shown,
+    storage_class_span,
+    type_span,
+)
 from spv_lsp.checks.codes.mlir import (
     ALIASING_DECORATION,
     INCONSISTENT_TYPES,
@@ -19,16 +31,11 @@ from spv_lsp.checks.codes.mlir import (
     WRONG_STORAGE_CLASS,
     WRONG_SYMBOL_KIND,
 )
+from spv_lsp.checks.queries import is_physical, pointee
 from spv_lsp.checks.queries.expectations import alignment_faults, points_into, same_pointee
 from spv_lsp.checks.queries.origins import must_come_from, resolve, symbols_in
-from spv_lsp.checks.queries.types import is_physical, pointee
-from spv_lsp.checks.queries.wording import must_be, name_of, shown, storage_class_span, type_span
 from spv_lsp.dialect import release_changes
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, PointerType, VectorType, same
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import listing
 
 INVALID_MEMORY_SEMANTICS = Code(
     "invalid-memory-semantics",

@@ -4,21 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Statement,
+    context_rule,
+    defined_here,
+    query,
+    result_span,
+    shortened,
+    shown,
+)
 from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
-from spv_lsp.checks.queries.module import is_imported
+from spv_lsp.checks.queries import symbol_type
 from spv_lsp.checks.queries.origins import resolve, symbols_in
-from spv_lsp.checks.queries.types import symbol_type
-from spv_lsp.checks.queries.wording import defined_here, result_span, shown
 from spv_lsp.dialect import release_changes
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import same
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import shortened
+from spv_lsp.semantics.module import is_imported
 
 DUPLICATE_ENTRY_POINT = Code(
     "duplicate-entry-point",

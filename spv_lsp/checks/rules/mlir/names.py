@@ -4,18 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Code, Context, Problem, Related, Role, Severity, Span, Statement, context_rule, shortened
 from spv_lsp.checks.codes.mlir import UNDEFINED_ALIAS
 from spv_lsp.checks.codes.syntax import SYNTAX_ERROR
 from spv_lsp.checks.queries.origins import nearest_name
-from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.model.parsed_op import Role
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import shortened
+from spv_lsp.ir.nodes import order
 
 UNDEFINED_BLOCK = Code(
     "undefined-block",

@@ -5,17 +5,24 @@ from __future__ import annotations
 from collections.abc import Iterator
 from itertools import takewhile
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import (
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Role,
+    Statement,
+    closest,
+    context_rule,
+    did_you_mean,
+    listing,
+    name_of,
+    shortened,
+)
 from spv_lsp.checks.codes.mlir import MISPLACED_OP
 from spv_lsp.checks.codes.syntax import UNKNOWN_OP
 from spv_lsp.checks.queries.origins import is_understood
-from spv_lsp.checks.queries.wording import name_of
 from spv_lsp.dialect import release_changes
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp, Role
-from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
 
 def _parents(op: ParsedOp) -> tuple[str, ...]:

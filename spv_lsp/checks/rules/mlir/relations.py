@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, counted, listing, must_be, op_rule, role, shown, type_span
 from spv_lsp.checks.codes.mlir import (
     INCONSISTENT_TYPES,
     INVALID_IMAGE_OPERANDS,
@@ -13,25 +12,13 @@ from spv_lsp.checks.codes.mlir import (
     SHAPE_MISMATCH,
     UNSUITABLE_IMAGE,
 )
+from spv_lsp.checks.queries import image_in
 from spv_lsp.checks.queries.expectations import different_shapes, same_components, scope_is
-from spv_lsp.checks.queries.types import image_in
 from spv_lsp.checks.queries.undeclared_relations import undeclared_relations
-from spv_lsp.checks.queries.wording import must_be, role, shown, type_span
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Relation
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import (
-    NONE,
-    CooperativeMatrixType,
-    ShapedType,
-    Type,
-    VectorType,
-    same,
-    scalar_of,
-    shape_of,
-)
+from spv_lsp.model.types import NONE, CooperativeMatrixType, ShapedType, Type, VectorType, same, scalar_of, shape_of
 from spv_lsp.syntax.ops.infer_types import DERIVATIONS
-from spv_lsp.text.spelling import counted, listing
 
 _REASONS = {
     "pointee-of": "what {} points to",
@@ -123,8 +110,10 @@ def _image_is(op: ParsedOp, relation: Relation) -> Iterator[Problem]:
         field, noun = _IMAGE_FIELDS[enum]
         found, wanted = getattr(image, field), relation.kind == "image-is"
         if (found in keywords) != wanted:
-            need = f"needs an image whose {noun} is {listing(keywords)}, not" if wanted else f"cannot use the {noun}"
-            yield UNSUITABLE_IMAGE.at(type_span(op, relation.names[0]), f"{op.name} {need} {found}")
+            requirement = (
+                f"needs an image whose {noun} is {listing(keywords)}, not" if wanted else f"cannot use the {noun}"
+            )
+            yield UNSUITABLE_IMAGE.at(type_span(op, relation.names[0]), f"{op.name} {requirement} {found}")
 
 
 def _matches_sampled_type(op: ParsedOp, relation: Relation) -> Iterator[Problem]:

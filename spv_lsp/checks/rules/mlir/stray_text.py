@@ -4,16 +4,20 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import (
+    Context,
+    ParsedOp,
+    Problem,
+    Role,
+    Span,
+    Statement,
+    context_rule,
+    did_you_mean,
+    name_of,
+    shortened,
+)
 from spv_lsp.checks.codes.syntax import SYNTAX_ERROR, UNKNOWN_OP
-from spv_lsp.checks.queries.wording import name_of
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.syntax.logs import is_messages
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import did_you_mean, shortened
 
 # The ops of builtin and func, which may leave out their dialect.
 _IMPLIED = ("module", "unrealized_conversion_cast", "return", "call", "call_indirect", "constant")

@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Block, Context, Problem, Related, Statement, context_rule, counted, name_of, shortened
 from spv_lsp.checks.codes.mlir import INVALID_REGION
 from spv_lsp.checks.queries.branches import branches_to
-from spv_lsp.checks.queries.wording import name_of
 from spv_lsp.dialect import release_changes
-from spv_lsp.ir.nodes import Block, Statement
-from spv_lsp.text.spelling import counted, shortened
 
 _LOOP_BLOCKS = 4
 

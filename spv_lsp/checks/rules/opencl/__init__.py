@@ -1,6 +1,6 @@
 """What OpenCL asks of a module, beyond the rules of SPIR-V."""
 
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api import Rule
 from spv_lsp.checks.rules.opencl import images, kernels, modules, scopes
 
 RULES: list[Rule] = [

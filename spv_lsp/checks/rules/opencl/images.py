@@ -4,21 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
-from spv_lsp.checks.queries.conditions import OPENCL
-from spv_lsp.checks.queries.declarations import (
-    TYPE_SOURCES,
-    once_for,
-    own_parts,
-)
+from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, op_rule
+from spv_lsp.checks.queries import OPENCL, TYPE_SOURCES, holding, once_for, own_parts, span_of_type
 from spv_lsp.checks.queries.images import type_fault
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import holding
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ImageType
-from spv_lsp.text.diagnostic import Severity
 
 IMAGE_NOT_IN_OPENCL = Code(
     "image-not-in-opencl",

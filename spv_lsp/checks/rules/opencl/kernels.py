@@ -4,25 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Statement,
+    context_rule,
+    op_rule,
+    shortened,
+    storage_class_span,
+)
 from spv_lsp.checks.codes.environments import BUILT_IN_TYPE
-from spv_lsp.checks.queries.conditions import FINISHED, OPENCL
-from spv_lsp.checks.queries.declarations import TYPE_SOURCES, once_for, own_parts
-from spv_lsp.checks.queries.module import built_in_of, function_named
+from spv_lsp.checks.queries import (
+    FINISHED,
+    OPENCL,
+    TYPE_SOURCES,
+    built_in_of,
+    content_of,
+    contents,
+    function_named,
+    once_for,
+    own_parts,
+    span_of_type,
+    storage_class_of,
+)
 from spv_lsp.checks.queries.module_head import requiring, with_model
-from spv_lsp.checks.queries.stage_variables import content_of, storage_class_of
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import contents
-from spv_lsp.checks.queries.wording import storage_class_span
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import BOOL, IntegerType, PointerType, Type
-from spv_lsp.targets.vulkan_built_ins import signless
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import shortened
+from spv_lsp.spec.vulkan_built_ins import signless
 
 SIGNED_IN_KERNEL = Code(
     "signed-in-kernel",

@@ -4,18 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, where
-from spv_lsp.checks.api.rule import op_rule
-from spv_lsp.checks.queries.conditions import OPENCL
-from spv_lsp.checks.queries.declarations import keyword_span, once_for
-from spv_lsp.checks.queries.stage_variables import storage_class_of
-from spv_lsp.checks.queries.wording import storage_class_span
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.checks.api import Code, Context, ParsedOp, Problem, Severity, Statement, op_rule, storage_class_span, where
+from spv_lsp.checks.queries import OPENCL, keyword_span, once_for, storage_class_of
 from spv_lsp.model.attributes import TripleAttr
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.text.diagnostic import Severity
 
 NOT_IN_OPENCL = Code(
     "not-in-opencl",
@@ -38,7 +29,7 @@ _ONCE = OPENCL & once_for("shader")
 
 
 def _is_for_shaders(capability: str) -> bool:
-    from spv_lsp.dialect import khronos
+    from spv_lsp.spec import khronos
 
     return "Matrix" in (capability, *khronos.implied_capabilities(capability))  # which Shader implies
 

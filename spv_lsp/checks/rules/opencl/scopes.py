@@ -4,13 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, op_rule
 from spv_lsp.checks.codes.environments import SCOPE_NOT_ALLOWED
-from spv_lsp.checks.queries.conditions import OPENCL
-from spv_lsp.checks.queries.declarations import keyword_span
-from spv_lsp.checks.queries.types import ATOMICS
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.checks.queries import ATOMICS, OPENCL, keyword_span
 
 _RULE = "OpenCL#validation-rules"
 

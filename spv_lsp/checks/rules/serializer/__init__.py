@@ -1,6 +1,6 @@
 """What `mlir-translate --serialize-spirv` refuses or writes wrongly, though the verifier accepts it."""
 
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api import Rule
 from spv_lsp.checks.rules.serializer import blocks, built_ins, constants, decorations, operands, symbols, types
 
 RULES: list[Rule] = [

@@ -7,12 +7,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import (
+    Block,
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Role,
+    Severity,
+    Statement,
+    context_rule,
+    name_of,
+    shortened,
+)
 from spv_lsp.checks.codes.serializer import UNWRITABLE_OP
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER
+from spv_lsp.checks.queries import FINISHED, SHADER
 from spv_lsp.checks.queries.control_flow import (
     CONSTRUCTS,
     WRITTEN,
@@ -21,12 +31,8 @@ from spv_lsp.checks.queries.control_flow import (
     first_construct,
     name_of_block,
 )
-from spv_lsp.checks.queries.wording import name_of
-from spv_lsp.ir.nodes import Block, Statement
-from spv_lsp.model.parsed_op import ParsedOp, Role, Successor
+from spv_lsp.model.parsed_op import Successor
 from spv_lsp.model.types import ImageType, SampledImageType
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import shortened
 
 UNWRITABLE_BLOCK_ARGUMENT = Code(
     "unwritable-block-argument",

@@ -4,13 +4,8 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
-from spv_lsp.checks.queries.module import built_in_of
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import closest, did_you_mean, shortened
+from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, closest, did_you_mean, op_rule, shortened
+from spv_lsp.checks.queries import built_in_of
 
 UNKNOWN_BUILT_IN = Code(
     "unknown-built-in",
@@ -25,7 +20,7 @@ def unknown_built_in(op: ParsedOp) -> Iterator[Problem]:
     name, known = built_in_of(op), op.dialect.enums["BuiltIn"].cases
     if name is None or name.value in known:
         return
-    from spv_lsp.dialect import khronos
+    from spv_lsp.spec import khronos
 
     message = f"unknown built-in '{shortened(name.value)}', which the serializer will reject"
     if khronos.knows_keyword("BuiltIn", name.value):

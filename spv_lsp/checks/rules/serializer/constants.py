@@ -4,21 +4,26 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Statement,
+    context_rule,
+    counted,
+    inside,
+    op_rule,
+    query,
+    shown,
+)
+from spv_lsp.checks.queries import FINISHED, module_body
 from spv_lsp.checks.queries.declared_types import declared_types
 from spv_lsp.checks.queries.leading_ops import leading_ops
-from spv_lsp.checks.queries.module import module_body
-from spv_lsp.checks.queries.wording import inside, shown
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, TypedAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, Type, shape_of
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import counted
 
 UNWRITABLE_CONSTANT = Code(
     "unwritable-constant",

@@ -7,23 +7,14 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, Span, closest, did_you_mean, op_rule, shortened
+from spv_lsp.checks.queries import FINISHED, holding, once_for, span_of_type
 from spv_lsp.checks.queries.attributes import dictionaries
-from spv_lsp.checks.queries.conditions import FINISHED
-from spv_lsp.checks.queries.declarations import once_for
 from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import holding
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Dialect, EnumSpec
 from spv_lsp.model.attributes import ArrayAttr, Attribute, EnumAttr, IntegerAttr, RecordAttr, StringAttr, UnitAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import Decoration, StructType
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import closest, did_you_mean, shortened
 
 UNKNOWN_DECORATION = Code(
     "unknown-decoration",
@@ -171,7 +162,7 @@ def _struct_fault(decoration: Decoration, dialect: Dialect) -> str | None:
 
 @lru_cache(maxsize=256)
 def _member_fault(decoration: Decoration) -> str | None:
-    from spv_lsp.dialect import khronos
+    from spv_lsp.spec import khronos
 
     name, value = decoration
     known = khronos.enumerant("Decoration", name)

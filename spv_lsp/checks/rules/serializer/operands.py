@@ -4,17 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, context_rule, op_rule, type_span
 from spv_lsp.checks.codes.serializer import UNWRITABLE_OP
-from spv_lsp.checks.queries.conditions import FINISHED
-from spv_lsp.checks.queries.module import entry_points, is_module
-from spv_lsp.checks.queries.wording import type_span
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.checks.queries import FINISHED
 from spv_lsp.model.attributes import EnumAttr, TripleAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import IntegerType
+from spv_lsp.semantics.module import entry_points, is_module
 
 _MASKS = ("memory_access", "source_memory_access", "memory_operand", "loop_control")
 _WITH_MASKS = ("Load", "Store", "CopyMemory", "KHR.CooperativeMatrixLoad", "KHR.CooperativeMatrixStore", "mlir.loop")
@@ -27,7 +22,7 @@ def unwritable_op_with_keyword(op: ParsedOp) -> Iterator[Problem]:
     for mask in map(op.attributes.get, _MASKS):
         if not isinstance(mask, EnumAttr) or _USUAL.issuperset(mask.names):
             continue
-        from spv_lsp.dialect import khronos
+        from spv_lsp.spec import khronos
 
         for keyword in mask.keywords:
             known = khronos.enumerant(mask.enum.name, keyword.name)

@@ -5,20 +5,26 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    Fix,
+    Problem,
+    Related,
+    Severity,
+    Statement,
+    context_rule,
+    defined_here,
+    query,
+    shortened,
+)
 from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
+from spv_lsp.checks.queries import function_named, module_body
 from spv_lsp.checks.queries.line_edits import moving
-from spv_lsp.checks.queries.module import function_named, module_body
 from spv_lsp.checks.queries.origins import dangling, symbols_in
-from spv_lsp.checks.queries.wording import defined_here
-from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.ir.nodes import order
 from spv_lsp.model.attributes import SymbolAttr
-from spv_lsp.text.diagnostic import Fix, Severity
 from spv_lsp.text.source import Source
-from spv_lsp.text.spelling import shortened
 
 LATE_DECLARATION = Code(
     "late-declaration",

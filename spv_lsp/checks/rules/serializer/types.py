@@ -4,22 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Role, Statement, context_rule, op_rule, query, shown
 from spv_lsp.checks.codes.serializer import UNWRITABLE_TYPE
-from spv_lsp.checks.queries.conditions import FINISHED
-from spv_lsp.checks.queries.declarations import BLOCK_CLASSES, once_for
+from spv_lsp.checks.queries import FINISHED, holding, module_body, once_for, pointee, signless, span_of_type
+from spv_lsp.checks.queries.declarations import BLOCK_CLASSES
 from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
 from spv_lsp.checks.queries.leading_ops import leading_ops
-from spv_lsp.checks.queries.module import is_module, module_body
 from spv_lsp.checks.queries.module_head import not_requiring
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import holding, pointee, signless
-from spv_lsp.checks.queries.wording import shown
 from spv_lsp.dialect import release_changes
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.model.types import (
     NONE,
     Decoration,
@@ -33,6 +25,7 @@ from spv_lsp.model.types import (
     Type,
     VectorType,
 )
+from spv_lsp.semantics.module import is_module
 
 # The capabilities with which a kind of type may have any size.
 _ANY_SIZE = {"int": "ArbitraryPrecisionIntegersINTEL", "vector": "VectorAnyINTEL"}

@@ -1,6 +1,6 @@
 """What a target offers: its limits, and its triple as written."""
 
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api import Rule
 from spv_lsp.checks.rules.target import limits, memory, subgroups, triples
 
 RULES: list[Rule] = [

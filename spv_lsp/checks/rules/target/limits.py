@@ -6,9 +6,7 @@ import re
 from collections.abc import Iterator, Sequence
 from math import prod
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Span, Statement, context_rule
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
 from spv_lsp.checks.queries.limits import (
     DESCRIPTOR_SETS,
@@ -18,11 +16,8 @@ from spv_lsp.checks.queries.limits import (
     Amount,
     beyond_limits,
 )
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import DenseAttr, IntegerAttr, InterfaceVarAttr, RecordAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.targets.limits import numbers_of
-from spv_lsp.text.span import Span
 
 
 def _workgroup(sizes: Sequence[int]) -> Iterator[Amount]:

@@ -5,19 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Statement, context_rule, shortened
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
-from spv_lsp.checks.queries.call_graph import entry_points_of
-from spv_lsp.checks.queries.global_uses import listed_variables, used_variables
-from spv_lsp.checks.queries.layout import SCALAR, is_decorated, size_of
+from spv_lsp.checks.queries import pointer_of
 from spv_lsp.checks.queries.limits import PUSH_CONSTANTS, SHARED_MEMORY, Amount, beyond_limits, is_stated
-from spv_lsp.checks.queries.module import pointer_of
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, StructType, Type
-from spv_lsp.text.spelling import shortened
+from spv_lsp.semantics.call_graph import entry_points_of
+from spv_lsp.semantics.global_uses import listed_variables, used_variables
+from spv_lsp.targets.buffer_layout import SCALAR, is_decorated, size_of
 
 _MOST_VARIABLES_SHOWN = 4
 

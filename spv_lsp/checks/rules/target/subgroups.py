@@ -5,15 +5,12 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related, Stop
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Statement, context_rule
+from spv_lsp.checks.api.problem import Stop
 from spv_lsp.checks.codes.target import MISSING_FEATURE
-from spv_lsp.checks.queries.call_graph import function_around, route_to, stages_of
 from spv_lsp.checks.queries.device_shortfalls import some_devices
 from spv_lsp.devices.device import Device
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.semantics.call_graph import function_around, route_to, stages_of
 
 
 def _is_subgroup_operation(op: ParsedOp) -> bool:

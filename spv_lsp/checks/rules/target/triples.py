@@ -5,9 +5,7 @@ from __future__ import annotations
 from collections.abc import Collection, Iterator
 from dataclasses import dataclass
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, op_rule
 from spv_lsp.checks.codes.target import (
     MISSING_CAPABILITY,
     MISSING_EXTENSION,
@@ -18,13 +16,11 @@ from spv_lsp.checks.codes.target import (
 )
 from spv_lsp.checks.queries.shortfalls import shortfall
 from spv_lsp.model.attributes import Keyword, TripleAttr
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.targets.requirement_uses import culprit_span
-from spv_lsp.targets.requirements import Requirement, at_least, capability, extension
-from spv_lsp.targets.specification import enumerant_needs
+from spv_lsp.requirements.of_ops import culprit_span
+from spv_lsp.requirements.of_spec import enumerant_requirements
+from spv_lsp.requirements.unused import unused_items
+from spv_lsp.targets.requirement import Requirement, at_least, capability, extension
 from spv_lsp.targets.target import Target
-from spv_lsp.targets.unused import unused_items
-from spv_lsp.text.diagnostic import Severity
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -52,10 +48,12 @@ def missing_extension_of_triple(parsed: ParsedOp) -> Iterator[Problem]:
         target = Target.of_triple(parsed.dialect, triple)
         reported: set[Requirement] = set()
         for keyword in (*triple.capabilities, *triple.extensions):
-            for need in enumerant_needs(parsed.dialect, keyword.enum.name, keyword.name) if keyword.case else ():
-                if not target.meets(need) and need not in reported:
-                    reported.add(need)
-                    yield shortfall(need, target, f"the {keyword.enum.noun} {keyword.name}", keyword.span)
+            for requirement in (
+                enumerant_requirements(parsed.dialect, keyword.enum.name, keyword.name) if keyword.case else ()
+            ):
+                if not target.meets(requirement) and requirement not in reported:
+                    reported.add(requirement)
+                    yield shortfall(requirement, target, f"the {keyword.enum.noun} {keyword.name}", keyword.span)
 
 
 MEMORY_MODEL_MISMATCH = Code(
@@ -84,18 +82,18 @@ def excesses(requires: Target, target: Target, reported: Collection[Requirement]
     items = [(keyword, capability(keyword.name)) for keyword in triple.capabilities]
     items += [(keyword, extension(keyword.name)) for keyword in triple.extensions]
     items += [(triple.version, at_least(requires.version))] if requires.version else []
-    for keyword, need in items:
-        if keyword.case and not target.meets(need) and need not in reported:
+    for keyword, requirement in items:
+        if keyword.case and not target.meets(requirement) and requirement not in reported:
             span = triple.span if triple.alias else keyword.span
-            yield shortfall(need, target, "'requires' exceeds the target: the module", span)
+            yield shortfall(requirement, target, "'requires' exceeds the target: the module", span)
 
 
-def surpluses(requires: Target, needs: Collection[Requirement]) -> Iterator[Problem]:
+def surpluses(requires: Target, requirements: Collection[Requirement]) -> Iterator[Problem]:
     """An alias may serve other modules too, so its items are left alone."""
     triple = requires.triple
     if triple.alias or not requires.is_whole:
         return
-    unused = unused_items(requires.listed, needs)
+    unused = unused_items(requires.listed, requirements)
     for keyword in (*triple.capabilities, *triple.extensions):
         if keyword.name in unused:
             message = f"nothing in this module needs the {keyword.enum.noun} {keyword.name}"

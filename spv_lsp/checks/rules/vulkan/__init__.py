@@ -1,6 +1,6 @@
 """What Vulkan asks of a module, beyond the rules of SPIR-V."""
 
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api import Rule
 from spv_lsp.checks.rules.vulkan import (
     built_in_stages,
     built_ins,

@@ -4,31 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
-from spv_lsp.checks.queries.call_graph import Stage, function_around, stages_of
-from spv_lsp.checks.queries.conditions import VULKAN, reached_from
-from spv_lsp.checks.queries.declarations import once_for
-from spv_lsp.checks.queries.global_uses import stages_using
-from spv_lsp.checks.queries.module import function_named, mode_values, module_body
-from spv_lsp.checks.queries.module_head import required_capabilities
-from spv_lsp.checks.queries.stage_variables import (
-    ARRAYED,
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Severity,
+    Statement,
+    context_rule,
+    defined_here,
+    listing,
+    query,
+)
+from spv_lsp.checks.queries import (
     INPUT_AND_OUTPUT,
-    DeclaredBuiltIn,
+    VULKAN,
     built_ins_of,
     content_of,
+    function_named,
+    module_body,
+    once_for,
+    reached_from,
     storage_class_of,
 )
-from spv_lsp.checks.queries.wording import defined_here
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.checks.queries.module_head import required_capabilities
+from spv_lsp.checks.queries.stage_variables import ARRAYED, DeclaredBuiltIn
 from spv_lsp.model.types import ArrayType, PointerType
-from spv_lsp.targets.vulkan_built_ins import BUILT_INS, PER_PRIMITIVE, PER_VERTEX, vuid
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import listing
+from spv_lsp.semantics.call_graph import Stage, function_around, stages_of
+from spv_lsp.semantics.global_uses import stages_using
+from spv_lsp.semantics.module import mode_values
+from spv_lsp.spec.vulkan_built_ins import BUILT_INS, PER_PRIMITIVE, PER_VERTEX, vuid
 
 # Before the geometry stage these need ShaderViewportIndexLayerEXT or a capability of their own.
 _EARLY = {"Layer": ("ShaderLayer", 4273), "ViewportIndex": ("ShaderViewportIndex", 4405)}

@@ -4,23 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, listing, op_rule, shortened, storage_class_span
 from spv_lsp.checks.codes.environments import BUILT_IN_DECLARATION, BUILT_IN_TYPE, standalone
-from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.decorations import decoration_key, decoration_span
-from spv_lsp.checks.queries.stage_variables import (
-    DeclaredBuiltIn,
-    adding_decoration,
-    built_ins_of,
-    is_built_in,
-    storage_class_of,
-)
-from spv_lsp.checks.queries.wording import storage_class_span
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.checks.queries import VULKAN, built_ins_of, decoration_key, decoration_span, is_built_in, storage_class_of
+from spv_lsp.checks.queries.stage_variables import DeclaredBuiltIn, adding_decoration
 from spv_lsp.model.types import ArrayType
-from spv_lsp.targets.vulkan_built_ins import BUILT_INS, PER_PRIMITIVE, PER_VERTEX
-from spv_lsp.text.spelling import listing, shortened
+from spv_lsp.spec.vulkan_built_ins import BUILT_INS, PER_PRIMITIVE, PER_VERTEX
 
 
 def _misfit(op: ParsedOp, declared: DeclaredBuiltIn) -> Problem | None:

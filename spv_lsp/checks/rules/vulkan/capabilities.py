@@ -5,19 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.module import module_body
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.checks.api import Code, Context, ParsedOp, Problem, Severity, Statement, context_rule, listing, op_rule
+from spv_lsp.checks.queries import VULKAN, module_body
 from spv_lsp.model.attributes import TripleAttr
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.targets.requirement_uses import requirement_uses_of
-from spv_lsp.targets.requirements import RequirementUse
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import listing
+from spv_lsp.requirements.of_ops import requirement_uses_of
+from spv_lsp.targets.requirement import RequirementUse
 
 CAPABILITY_NOT_IN_VULKAN = Code(
     "capability-not-in-vulkan",
@@ -29,7 +21,7 @@ CAPABILITY_NOT_IN_VULKAN = Code(
 
 
 def _is_foreign(capability: str) -> bool:
-    from spv_lsp.dialect import khronos, vulkan
+    from spv_lsp.spec import khronos, vulkan
 
     # A fork's own capability is in neither table.
     return khronos.knows_keyword("Capability", capability) and not vulkan.capability_enablers(capability)
@@ -45,26 +37,28 @@ def capability_not_in_vulkan(op: ParsedOp) -> Iterator[Problem]:
                 yield CAPABILITY_NOT_IN_VULKAN.at(span, f"Vulkan does not allow the capability {keyword.name}")
 
 
-def _foreign_demands(op: ParsedOp) -> list[RequirementUse]:
-    needed = (demand for demand in requirement_uses_of(op) if demand.need.kind == "capability")
-    return [demand for demand in needed if all(map(_is_foreign, demand.need.names))]
+def _foreign_uses(op: ParsedOp) -> list[RequirementUse]:
+    needed = (use for use in requirement_uses_of(op) if use.requirement.kind == "capability")
+    return [use for use in needed if all(map(_is_foreign, use.requirement.names))]
 
 
-def _may_need_foreign(op: ParsedOp) -> bool:
+def _may_require_foreign(op: ParsedOp) -> bool:
     """Declarations and group ops show an OpenCL capability, and are few: each of these ops has to watch the target."""
     is_declaration = op.key in ("module", "func", "GlobalVariable", "EntryPoint", "ExecutionMode")
-    return op.is_spirv and (is_declaration or "Group" in op.key) and bool(_foreign_demands(op))
+    return op.is_spirv and (is_declaration or "Group" in op.key) and bool(_foreign_uses(op))
 
 
-@context_rule(emits=[CAPABILITY_NOT_IN_VULKAN], when=_may_need_foreign, only_in=VULKAN)
+@context_rule(emits=[CAPABILITY_NOT_IN_VULKAN], when=_may_require_foreign, only_in=VULKAN)
 def capability_not_in_vulkan_for_op(op: Statement, context: Context) -> Iterator[Problem]:
     """For a module without `requires`, whose triple --spirv-update-vce will take from what the target lists."""
     target = context.target(op)
     if not target or context.requires(op):
         return
-    for demand in {demand.need: demand for demand in _foreign_demands(op.parsed)}.values():
-        if target.meets(demand.need):  # or else the capability is reported as missing
-            message = f"{demand.subject} needs the capability {listing(demand.need.names)}, which Vulkan does not allow"
+    for use in {use.requirement: use for use in _foreign_uses(op.parsed)}.values():
+        if target.meets(use.requirement):  # or else the capability is reported as missing
+            message = (
+                f"{use.subject} needs the capability {listing(use.requirement.names)}, which Vulkan does not allow"
+            )
             yield replace(
-                CAPABILITY_NOT_IN_VULKAN.at(demand.span, message), duplicate_key=(module_body(op), demand.need)
+                CAPABILITY_NOT_IN_VULKAN.at(use.span, message), duplicate_key=(module_body(op), use.requirement)
             )

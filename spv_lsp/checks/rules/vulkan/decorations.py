@@ -4,31 +4,27 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import Code, Context, ParsedOp, Problem, Severity, Statement, context_rule, listing, op_rule
 from spv_lsp.checks.codes.environments import standalone
-from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import variable_name, variable_pointer, wanted_resource
-from spv_lsp.checks.queries.decorations import decoration_key, decoration_span, has_decoration, lacks_decoration
-from spv_lsp.checks.queries.layout import arrays_around, is_decorated
-from spv_lsp.checks.queries.stage_variables import (
+from spv_lsp.checks.queries import (
     INPUT_AND_OUTPUT,
-    adding_decoration,
+    RESOURCE_CLASSES,
+    VULKAN,
     content_of,
-    listed_here,
-    models_listing,
+    decoration_key,
+    decoration_span,
+    has_decoration,
+    lacks_decoration,
+    span_of_member,
     storage_class_of,
+    variable_name,
+    variable_pointer,
 )
-from spv_lsp.checks.queries.type_spans import span_of_member
-from spv_lsp.checks.queries.types import RESOURCE_CLASSES
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.checks.queries.declarations import wanted_resource
+from spv_lsp.checks.queries.stage_variables import adding_decoration, listed_here, models_listing
 from spv_lsp.model.attributes import EnumAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import BOOL, F64, IntegerType, StructType, VectorType
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import listing
+from spv_lsp.targets.buffer_layout import arrays_around, is_decorated
 
 DECORATION_NOT_IN_VULKAN = Code(
     "decoration-not-in-vulkan",

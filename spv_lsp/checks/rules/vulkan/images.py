@@ -4,22 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
-from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import (
+from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, op_rule, result_span, shown
+from spv_lsp.checks.queries import (
     TYPE_SOURCES,
+    VULKAN,
+    components,
+    contents,
+    holding,
     once_for,
     own_parts,
+    span_of_word,
 )
 from spv_lsp.checks.queries.images import IMAGE_ACCESSES, image_of, type_fault
-from spv_lsp.checks.queries.type_spans import span_of_word
-from spv_lsp.checks.queries.types import components, contents, holding
-from spv_lsp.checks.queries.wording import result_span, shown
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import FloatType, ImageType, IntegerType, Type
-from spv_lsp.text.diagnostic import Severity
 
 _CHANNEL = "VUID-StandaloneSpirv-OpTypeImage-04656"
 _SAMPLED = "VUID-StandaloneSpirv-OpTypeImage-04657"

@@ -4,12 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Condition, Problem, where
-from spv_lsp.checks.api.rule import op_rule
-from spv_lsp.checks.queries.conditions import SHADER, VULKAN, under
-from spv_lsp.checks.queries.declarations import block_of, once_for, own_types
-from spv_lsp.checks.queries.layout import (
+from spv_lsp.checks.api import Code, Condition, ParsedOp, Problem, Severity, Span, op_rule, where
+from spv_lsp.checks.queries import (
+    SHADER,
+    VULKAN,
+    block_of,
+    contents,
+    image_in,
+    once_for,
+    span_of_member,
+    span_of_type,
+    under,
+)
+from spv_lsp.checks.queries.declarations import own_types
+from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, Buffer, Fault, buffers_of, first_fault, layout_gap
+from spv_lsp.checks.queries.module_head import not_requiring, required_capabilities, requiring, requiring_version
+from spv_lsp.checks.queries.stage_variables import LISTED
+from spv_lsp.checks.queries.type_spans import stride_in
+from spv_lsp.model.types import BOOL, ArrayType, PointerType, RuntimeArrayType, StructType, Type
+from spv_lsp.targets.buffer_layout import (
     ALL_RULES,
     SCALAR,
     STD430,
@@ -19,15 +32,6 @@ from spv_lsp.checks.queries.layout import (
     rules_in,
     standard_rules,
 )
-from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, Buffer, Fault, buffers_of, first_fault, layout_gap
-from spv_lsp.checks.queries.module_head import not_requiring, required_capabilities, requiring, requiring_version
-from spv_lsp.checks.queries.stage_variables import LISTED
-from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type, stride_in
-from spv_lsp.checks.queries.types import contents, image_in
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import BOOL, ArrayType, PointerType, RuntimeArrayType, StructType, Type
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.span import Span
 
 INVALID_LAYOUT = Code(
     "invalid-layout",

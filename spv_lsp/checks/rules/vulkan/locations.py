@@ -4,16 +4,36 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Span,
+    Statement,
+    context_rule,
+    op_rule,
+    shortened,
+)
 from spv_lsp.checks.codes.environments import standalone
-from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import once_for, variable_name
-from spv_lsp.checks.queries.decorations import decoration_key, decoration_span, has_decoration, lacks_decoration
-from spv_lsp.checks.queries.global_uses import listed_variables
-from spv_lsp.checks.queries.layout import arrays_around, decoration_number, is_decorated
+from spv_lsp.checks.queries import (
+    INPUT_AND_OUTPUT,
+    VULKAN,
+    components,
+    content_of,
+    contents,
+    decoration_key,
+    decoration_span,
+    has_decoration,
+    is_built_in,
+    lacks_decoration,
+    once_for,
+    span_of_member,
+    storage_class_of,
+    variable_name,
+)
 from spv_lsp.checks.queries.locations import (
     COMPONENTS,
     LOCATED_MODELS,
@@ -23,24 +43,11 @@ from spv_lsp.checks.queries.locations import (
     located_type,
     slots_of,
 )
-from spv_lsp.checks.queries.module import interface_of
-from spv_lsp.checks.queries.stage_variables import (
-    INPUT_AND_OUTPUT,
-    content_of,
-    is_built_in,
-    is_patch,
-    listed_here,
-    models_listing,
-    storage_class_of,
-)
-from spv_lsp.checks.queries.type_spans import span_of_member
-from spv_lsp.checks.queries.types import components, contents
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.checks.queries.stage_variables import is_patch, listed_here, models_listing
 from spv_lsp.model.types import StructType, Type
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import shortened
+from spv_lsp.semantics.global_uses import listed_variables
+from spv_lsp.semantics.module import interface_of
+from spv_lsp.targets.buffer_layout import arrays_around, decoration_number, is_decorated
 
 MISSING_LOCATION = Code(
     "missing-location",

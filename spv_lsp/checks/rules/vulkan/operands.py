@@ -4,17 +4,11 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, op_rule, type_span
 from spv_lsp.checks.codes.environments import standalone
-from spv_lsp.checks.queries.conditions import VULKAN, under
-from spv_lsp.checks.queries.declarations import keyword_span
+from spv_lsp.checks.queries import VULKAN, keyword_span, under
 from spv_lsp.checks.queries.module_head import with_model
-from spv_lsp.checks.queries.wording import type_span
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import IntegerType, scalar_of
-from spv_lsp.text.diagnostic import Severity
 
 OPERAND_NOT_IN_VULKAN = Code(
     "operand-not-in-vulkan",

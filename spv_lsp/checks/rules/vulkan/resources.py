@@ -4,23 +4,35 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import block_of, wanted_resource
-from spv_lsp.checks.queries.decorations import lacks_decoration
-from spv_lsp.checks.queries.module import module_body, pointer_of
-from spv_lsp.checks.queries.stage_variables import content_of, is_built_in, storage_class_of
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import BUFFER_CLASSES, RESOURCE_CLASSES, without_array
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Severity,
+    Statement,
+    context_rule,
+    op_rule,
+    query,
+    shortened,
+)
+from spv_lsp.checks.queries import (
+    RESOURCE_CLASSES,
+    VULKAN,
+    block_of,
+    content_of,
+    is_built_in,
+    lacks_decoration,
+    module_body,
+    pointer_of,
+    span_of_type,
+    storage_class_of,
+    without_array,
+)
+from spv_lsp.checks.queries.declarations import wanted_resource
+from spv_lsp.checks.queries.types import BUFFER_CLASSES
 from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType, Type
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import shortened
 
 UNBOUND_RESOURCE = Code(
     "unbound-resource",

@@ -4,15 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.problem import Condition, Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import Condition, ParsedOp, Problem, op_rule
 from spv_lsp.checks.codes.environments import SCOPE_NOT_ALLOWED, standalone
-from spv_lsp.checks.queries.conditions import VULKAN, reached_from, under
-from spv_lsp.checks.queries.declarations import TYPE_SOURCES, keyword_span, once_for, own_parts
+from spv_lsp.checks.queries import (
+    ATOMICS,
+    TYPE_SOURCES,
+    VULKAN,
+    keyword_span,
+    once_for,
+    own_parts,
+    reached_from,
+    span_of_type,
+    under,
+)
 from spv_lsp.checks.queries.module_head import not_requiring, with_model
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import ATOMICS, BARRIERS
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.checks.queries.types import BARRIERS
 from spv_lsp.model.types import CooperativeMatrixType
 
 _WITH_WORKGROUPS = ("GLCompute", "TaskEXT", "MeshEXT", "TaskNV", "MeshNV", "TessellationControl")

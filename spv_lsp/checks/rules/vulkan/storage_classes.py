@@ -4,19 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, listing, op_rule, storage_class_span
 from spv_lsp.checks.codes.environments import standalone
-from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import TYPE_SOURCES, once_for, own_parts
-from spv_lsp.checks.queries.stage_variables import storage_class_of
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.wording import storage_class_span
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.checks.queries import TYPE_SOURCES, VULKAN, once_for, own_parts, span_of_type, storage_class_of
 from spv_lsp.model.types import PointerType
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import listing
 
 STORAGE_CLASS_NOT_IN_VULKAN = Code(
     "storage-class-not-in-vulkan",

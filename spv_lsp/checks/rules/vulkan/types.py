@@ -5,20 +5,29 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, op_rule
 from spv_lsp.checks.codes.environments import standalone
-from spv_lsp.checks.queries.conditions import VULKAN
-from spv_lsp.checks.queries.declarations import TYPE_SOURCES, block_of, once_for, own_parts, variable_pointer
-from spv_lsp.checks.queries.layout import arrays_around, is_decorated
+from spv_lsp.checks.queries import (
+    INPUT_AND_OUTPUT,
+    RESOURCE_CLASSES,
+    TYPE_SOURCES,
+    VULKAN,
+    block_of,
+    content_of,
+    contents,
+    image_in,
+    is_physical,
+    once_for,
+    own_parts,
+    span_of_member,
+    span_of_type,
+    storage_class_of,
+    variable_pointer,
+    without_array,
+)
 from spv_lsp.checks.queries.module_head import not_requiring
-from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, content_of, storage_class_of
-from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
-from spv_lsp.checks.queries.types import RESOURCE_CLASSES, contents, image_in, is_physical, without_array
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ArrayType, RuntimeArrayType, StructType, Type
-from spv_lsp.text.diagnostic import Severity
+from spv_lsp.targets.buffer_layout import arrays_around, is_decorated
 
 TYPE_NOT_IN_VULKAN = Code(
     "type-not-in-vulkan",

@@ -3,7 +3,7 @@
 Every op that has a conversion is covered. What TableGen declares of them is checked along with SPIR-V's own ops.
 """
 
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api import Rule
 from spv_lsp.checks.rules.mlir.sources import control_flow, memrefs, scalars, subgroups, vector_parts, vectors
 
 RULES: list[Rule] = [

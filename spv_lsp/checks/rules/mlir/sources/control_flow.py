@@ -7,9 +7,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Block,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Statement,
+    context_rule,
+    defined_here,
+    op_rule,
+    shortened,
+    shown,
+)
 from spv_lsp.checks.codes.mlir import (
     ARGUMENT_MISMATCH,
     INVALID_REGION,
@@ -18,12 +28,8 @@ from spv_lsp.checks.codes.mlir import (
     TYPE_NOT_ALLOWED,
 )
 from spv_lsp.checks.queries.source_ops import is_source
-from spv_lsp.checks.queries.wording import defined_here, shown
-from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.model.attributes import SymbolAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import Type, identical
-from spv_lsp.text.spelling import shortened
 
 _LONGEST_LIST = 200
 

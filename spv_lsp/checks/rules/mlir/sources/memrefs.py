@@ -5,18 +5,14 @@ from __future__ import annotations
 from collections.abc import Iterator
 from math import prod
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, counted, must_be, op_rule, shown, type_span
 from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, INVALID_ATTRIBUTE, INVALID_CAST, TYPE_NOT_ALLOWED
 from spv_lsp.checks.codes.syntax import INVALID_INDEX, OPERAND_COUNT
 from spv_lsp.checks.queries.attributes import is_power_of_two
 from spv_lsp.checks.queries.source_ops import is_source
-from spv_lsp.checks.queries.wording import must_be, shown, type_span
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import DYNAMIC
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN_LAYOUT, Shape, ShapedType, Strided, VectorType, identical, same_memory_space
-from spv_lsp.text.spelling import counted
 
 # By op: the operand that is a memref.
 _INDEXED = {

@@ -4,8 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, inside, must_be, op_rule, shown, type_span
 from spv_lsp.checks.codes.mlir import (
     INCONSISTENT_TYPES,
     INVALID_CAST,
@@ -14,10 +13,8 @@ from spv_lsp.checks.codes.mlir import (
     TYPE_NOT_ALLOWED,
 )
 from spv_lsp.checks.queries.source_ops import is_source, width_of
-from spv_lsp.checks.queries.wording import inside, must_be, shown, type_span
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import ArrayAttr, DenseAttr, FloatAttr, TypedAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import (
     BOOL,
     INDEX,

@@ -4,9 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, context_rule, must_be, op_rule, shown, type_span
 from spv_lsp.checks.codes.mlir import (
     INVALID_ATTRIBUTE,
     INVALID_CLUSTER_SIZE,
@@ -17,9 +15,6 @@ from spv_lsp.checks.codes.mlir import (
 from spv_lsp.checks.codes.syntax import OPERAND_COUNT
 from spv_lsp.checks.queries.attributes import is_power_of_two
 from spv_lsp.checks.queries.source_ops import is_source
-from spv_lsp.checks.queries.wording import must_be, shown, type_span
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import MmaMatrixType, same
 
 # By op: which role in a product each of its matrices must have.

@@ -5,17 +5,13 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, counted, must_be, op_rule, shown
 from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, SHAPE_MISMATCH, TYPE_NOT_ALLOWED
 from spv_lsp.checks.codes.syntax import INVALID_INDEX
 from spv_lsp.checks.queries.source_ops import is_poison_index, is_source
-from spv_lsp.checks.queries.wording import must_be, shown
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import DYNAMIC
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import Type, VectorType, part_at_depth, same, shape_of
-from spv_lsp.text.spelling import counted
 
 # By op: the whole vector, and its part.
 _POSITIONED = {"vector.extract": ("source", "result"), "vector.insert": ("dest", "valueToStore")}

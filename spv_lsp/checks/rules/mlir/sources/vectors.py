@@ -5,15 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, counted, must_be, op_rule, shown, type_span
 from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, INVALID_CAST, SHAPE_MISMATCH, TYPE_NOT_ALLOWED
 from spv_lsp.checks.codes.syntax import INVALID_INDEX
 from spv_lsp.checks.queries.source_ops import is_poison_index, is_source, width_of
-from spv_lsp.checks.queries.wording import must_be, shown, type_span
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import ShapedType, VectorType, same
-from spv_lsp.text.spelling import counted
 
 
 @op_rule("vector.broadcast", emits=[SHAPE_MISMATCH], when=is_source)

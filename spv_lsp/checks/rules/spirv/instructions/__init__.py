@@ -1,6 +1,6 @@
 """SPIR-V's rules on single instructions, and on their types and decorations."""
 
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api import Rule
 from spv_lsp.checks.rules.spirv.instructions import (
     accesses,
     built_ins,

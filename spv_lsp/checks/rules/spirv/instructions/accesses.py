@@ -5,30 +5,31 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.module_head import LOGICAL
-from spv_lsp.checks.queries.types import (
-    ATOMICS,
-    READ_ONLY_CLASSES,
-    contents,
-    holding,
-    is_physical,
-    pointee,
-    storage_class_in,
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    Fix,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Span,
+    Statement,
+    TextEdit,
+    Use,
+    context_rule,
+    listing,
+    name_of,
+    op_rule,
+    result_span,
+    shortened,
+    shown,
 )
-from spv_lsp.checks.queries.wording import name_of, result_span, shown
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.checks.queries import ATOMICS, FINISHED, SHADER, contents, holding, is_physical, pointee, storage_class_in
+from spv_lsp.checks.queries.module_head import LOGICAL
+from spv_lsp.checks.queries.types import READ_ONLY_CLASSES
 from spv_lsp.model.attributes import EnumAttr
-from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import FloatType, IntegerType, RuntimeArrayType, Type
-from spv_lsp.text.diagnostic import Fix, Severity
-from spv_lsp.text.source import TextEdit
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import listing, shortened
 
 MISSING_ALIGNMENT = Code(
     "missing-alignment",

@@ -4,19 +4,25 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import ParsedOp, Problem, op_rule
 from spv_lsp.checks.codes.environments import BUILT_IN_DECLARATION, BUILT_IN_TYPE
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.layout import is_decorated
-from spv_lsp.checks.queries.module import built_in_of
-from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, LISTED, content_of, storage_class_of
-from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
-from spv_lsp.checks.queries.types import contents, holding
+from spv_lsp.checks.queries import (
+    FINISHED,
+    INPUT_AND_OUTPUT,
+    SHADER,
+    built_in_of,
+    content_of,
+    contents,
+    holding,
+    span_of_member,
+    span_of_type,
+    storage_class_of,
+)
+from spv_lsp.checks.queries.stage_variables import LISTED
 from spv_lsp.dialect.release_changes import STRUCT_DECORATIONS
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import StructType, Type
-from spv_lsp.targets.vulkan_built_ins import vuid
+from spv_lsp.spec.vulkan_built_ins import vuid
+from spv_lsp.targets.buffer_layout import is_decorated
 
 
 @op_rule("GlobalVariable", emits=[BUILT_IN_TYPE], only_in=SHADER)

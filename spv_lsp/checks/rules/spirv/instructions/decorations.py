@@ -10,35 +10,39 @@ from dataclasses import replace
 from itertools import islice
 from typing import NamedTuple
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.attributes import dictionaries
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.declarations import TYPE_SOURCES, block_of, once_for, own_parts
-from spv_lsp.checks.queries.layout import is_decorated
-from spv_lsp.checks.queries.module_head import before, with_model
-from spv_lsp.checks.queries.type_spans import span_of_member, span_of_word
-from spv_lsp.checks.queries.types import holding, without_array
-from spv_lsp.checks.queries.wording import name_of, shown
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.attributes import EnumAttr
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import (
-    UNKNOWN,
-    FloatType,
-    ImageType,
-    PointerType,
-    StructType,
-    TensorArmType,
-    Type,
-    scalar_of,
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Span,
+    Statement,
+    context_rule,
+    listing,
+    name_of,
+    op_rule,
+    shown,
 )
-from spv_lsp.targets.specified_ops import decoration_named
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import listing
+from spv_lsp.checks.queries import (
+    FINISHED,
+    SHADER,
+    TYPE_SOURCES,
+    block_of,
+    holding,
+    once_for,
+    own_parts,
+    span_of_member,
+    span_of_word,
+    without_array,
+)
+from spv_lsp.checks.queries.attributes import dictionaries
+from spv_lsp.checks.queries.module_head import before, with_model
+from spv_lsp.model.attributes import EnumAttr
+from spv_lsp.model.types import UNKNOWN, FloatType, ImageType, PointerType, StructType, TensorArmType, Type, scalar_of
+from spv_lsp.requirements.of_spec_uses import decoration_named
+from spv_lsp.targets.buffer_layout import is_decorated
 
 MISPLACED_DECORATION = Code(
     "misplaced-decoration",

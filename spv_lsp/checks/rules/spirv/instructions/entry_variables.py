@@ -4,22 +4,33 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Condition, Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import (
+    Condition,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Span,
+    Statement,
+    context_rule,
+    defined_here,
+    listing,
+)
 from spv_lsp.checks.codes.environments import BUILT_IN_DECLARATION, CONFLICTING_VARIABLES, standalone
-from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
-from spv_lsp.checks.queries.declarations import block_of, variable_name
-from spv_lsp.checks.queries.decorations import has_decoration
-from spv_lsp.checks.queries.global_uses import entry_points_by_use, listed_variables
-from spv_lsp.checks.queries.module import interface_of, pointer_of
+from spv_lsp.checks.queries import (
+    FINISHED,
+    INPUT_AND_OUTPUT,
+    VULKAN,
+    block_of,
+    built_ins_of,
+    has_decoration,
+    pointer_of,
+    storage_class_of,
+    variable_name,
+)
 from spv_lsp.checks.queries.module_head import before, requiring
-from spv_lsp.checks.queries.stage_variables import INPUT_AND_OUTPUT, built_ins_of, storage_class_of
-from spv_lsp.checks.queries.wording import defined_here
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import listing
+from spv_lsp.semantics.global_uses import entry_points_by_use, listed_variables
+from spv_lsp.semantics.module import interface_of
 
 _AT_MOST_ONE: dict[str, tuple[str, Condition]] = {
     "PushConstant": (standalone("OpVariable-06673"), VULKAN),

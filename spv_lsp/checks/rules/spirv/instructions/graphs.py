@@ -4,17 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
-from spv_lsp.checks.queries.module import function_named, pointer_of
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    Problem,
+    Severity,
+    Statement,
+    context_rule,
+    counted,
+    defined_here,
+    shortened,
+    shown,
+)
+from spv_lsp.checks.queries import function_named, pointer_of
 from spv_lsp.checks.queries.origins import symbols_in
-from spv_lsp.checks.queries.wording import defined_here, shown
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.types import same
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import counted, shortened
 
 INVALID_GRAPH = Code(
     "invalid-graph",

@@ -5,26 +5,32 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED
-from spv_lsp.checks.queries.declarations import (
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Severity,
+    Statement,
+    context_rule,
+    counted,
+    must_be,
+    op_rule,
+    shown,
+)
+from spv_lsp.checks.queries import (
+    FINISHED,
     TYPE_SOURCES,
+    bits_of,
+    components,
+    holding,
     once_for,
     own_parts,
+    span_of_word,
 )
 from spv_lsp.checks.queries.images import IMAGE_ACCESSES, image_of, type_fault
 from spv_lsp.checks.queries.origins import is_understood
-from spv_lsp.checks.queries.type_spans import span_of_word
-from spv_lsp.checks.queries.types import bits_of, components, holding
-from spv_lsp.checks.queries.wording import must_be, shown
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import FloatType, ImageType, IntegerType, SampledImageType, scalar_of
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import counted
 
 INVALID_IMAGE_TYPE = Code(
     "invalid-image-type",

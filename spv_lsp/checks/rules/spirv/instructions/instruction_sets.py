@@ -5,15 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator
 from functools import partial
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule
-from spv_lsp.checks.queries.conditions import FINISHED, execution_models
-from spv_lsp.checks.queries.module import module_body
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.targets.counterparts import counterpart, renaming
-from spv_lsp.text.diagnostic import Fix, Severity
+from spv_lsp.checks.api import Code, Context, Fix, Problem, Severity, Statement, context_rule, query
+from spv_lsp.checks.queries import FINISHED, module_body
+from spv_lsp.checks.queries.conditions import execution_models
+from spv_lsp.requirements.instruction_sets import counterpart, renaming
 
 WRONG_INSTRUCTION_SET = Code(
     "wrong-instruction-set",

@@ -4,31 +4,41 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.declarations import (
-    BLOCK_CLASSES,
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Statement,
+    context_rule,
+    op_rule,
+    query,
+    result_span,
+    shortened,
+)
+from spv_lsp.checks.queries import (
+    FINISHED,
+    SHADER,
     TYPE_SOURCES,
     block_of,
+    contents,
+    holding,
+    module_body,
     once_for,
     own_parts,
+    pointee,
+    pointer_of,
+    span_of_type,
     variable_name,
 )
-from spv_lsp.checks.queries.layout import arrays_around, is_decorated
+from spv_lsp.checks.queries.declarations import BLOCK_CLASSES
 from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, buffers_of, layout_gap
-from spv_lsp.checks.queries.module import module_body, pointer_of
 from spv_lsp.checks.queries.module_head import requiring
-from spv_lsp.checks.queries.type_spans import span_of_type, stride_in
-from spv_lsp.checks.queries.types import contents, holding, pointee
-from spv_lsp.checks.queries.wording import result_span
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.checks.queries.type_spans import stride_in
 from spv_lsp.model.types import ArrayType, PointerType, RuntimeArrayType, StructType, Type
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import shortened
+from spv_lsp.targets.buffer_layout import arrays_around, is_decorated
 
 MISSING_LAYOUT = Code(
     "missing-layout",

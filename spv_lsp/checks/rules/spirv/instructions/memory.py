@@ -4,32 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
-from spv_lsp.checks.queries.decorations import has_decoration
-from spv_lsp.checks.queries.layout import is_decorated
-from spv_lsp.checks.queries.module import pointer_of
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import (
+from spv_lsp.checks.api import Code, Context, ParsedOp, Problem, Severity, Statement, Use, context_rule, op_rule
+from spv_lsp.checks.queries import (
     ATOMICS,
-    BUFFER_CLASSES,
-    READ_ONLY_CLASSES,
+    FINISHED,
+    VULKAN,
     contents,
+    has_decoration,
     holding,
+    pointer_of,
+    span_of_type,
     storage_class_in,
     without_array,
 )
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp, Use
-from spv_lsp.model.types import (
-    BOOL,
-    PointerType,
-    StructType,
-)
-from spv_lsp.text.diagnostic import Severity
+from spv_lsp.checks.queries.types import BUFFER_CLASSES, READ_ONLY_CLASSES
+from spv_lsp.model.types import BOOL, PointerType, StructType
+from spv_lsp.targets.buffer_layout import is_decorated
 
 READ_ONLY_STORAGE = Code(
     "read-only-storage",

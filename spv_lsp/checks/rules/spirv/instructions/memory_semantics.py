@@ -6,20 +6,11 @@ from collections.abc import Iterator
 from functools import partial
 from typing import NamedTuple
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import op_rule
+from spv_lsp.checks.api import Code, Fix, ParsedOp, Problem, Severity, Span, Statement, TextEdit, listing, op_rule
 from spv_lsp.checks.codes.environments import standalone
-from spv_lsp.checks.queries.conditions import FINISHED, VULKAN
-from spv_lsp.checks.queries.declarations import keyword_span
+from spv_lsp.checks.queries import ATOMICS, FINISHED, VULKAN, keyword_span
 from spv_lsp.checks.queries.module_head import with_model
-from spv_lsp.checks.queries.types import ATOMICS, BARRIERS
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.text.diagnostic import Fix, Severity
-from spv_lsp.text.source import TextEdit
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import listing
+from spv_lsp.checks.queries.types import BARRIERS
 
 SEMANTICS_NOT_ALLOWED = Code(
     "semantics-not-allowed",

@@ -4,17 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Severity,
+    Statement,
+    context_rule,
+    must_be,
+    name_of,
+    op_rule,
+    role,
+    shown,
+    type_span,
+)
+from spv_lsp.checks.queries import FINISHED, SHADER, bits_of, components, pointee, signless
 from spv_lsp.checks.queries.module_head import before
 from spv_lsp.checks.queries.origins import must_come_from
-from spv_lsp.checks.queries.types import bits_of, components, pointee, signless
-from spv_lsp.checks.queries.wording import must_be, name_of, role, shown, type_span
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import (
     BOOL,
     ArrayType,
@@ -27,7 +34,6 @@ from spv_lsp.model.types import (
     VectorType,
     scalar_of,
 )
-from spv_lsp.text.diagnostic import Severity
 
 SIGNED_OPERAND = Code(
     "signed-operand",

@@ -4,23 +4,38 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Role,
+    Severity,
+    Span,
+    Statement,
+    Use,
+    context_rule,
+    name_of,
+    op_rule,
+    shortened,
+    shown,
+)
+from spv_lsp.checks.queries import (
+    FINISHED,
+    SHADER,
+    contents,
+    is_physical,
+    once_for,
+    pointee,
+    span_of_type,
+    variable_pointer,
+    without_array,
+)
 from spv_lsp.checks.queries.branches import branches_to
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER
-from spv_lsp.checks.queries.declarations import once_for, variable_pointer
 from spv_lsp.checks.queries.module_head import LOGICAL, not_requiring, requiring, with_model
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import contents, is_physical, pointee, without_array
-from spv_lsp.checks.queries.wording import name_of, shown
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import Binding, ParsedOp, Role, Use
+from spv_lsp.model.parsed_op import Binding
 from spv_lsp.model.types import UNKNOWN, MatrixType, PointerType, StructType, Type, member_type
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import shortened
 
 LOGICAL_POINTER = Code(
     "logical-pointer",

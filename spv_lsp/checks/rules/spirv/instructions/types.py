@@ -4,27 +4,21 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Problem, where
-from spv_lsp.checks.api.rule import op_rule
-from spv_lsp.checks.queries.call_graph import entry_points_of
-from spv_lsp.checks.queries.conditions import FINISHED
-from spv_lsp.checks.queries.declarations import (
+from spv_lsp.checks.api import Code, Context, ParsedOp, Problem, Severity, Statement, op_rule, query, shown, where
+from spv_lsp.checks.queries import (
+    FINISHED,
     TYPE_SOURCES,
+    holding,
+    module_body,
     once_for,
     own_parts,
+    span_of_type,
+    span_of_word,
 )
 from spv_lsp.checks.queries.environments import environments
-from spv_lsp.checks.queries.module import module_body
-from spv_lsp.checks.queries.type_spans import span_of_type, span_of_word
-from spv_lsp.checks.queries.types import holding
-from spv_lsp.checks.queries.wording import shown
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import BOOL, CooperativeMatrixType, StructType, VectorType
-from spv_lsp.text.diagnostic import Severity
+from spv_lsp.semantics.call_graph import entry_points_of
 
 INVALID_COOPERATIVE_MATRIX = Code(
     "invalid-cooperative-matrix",

@@ -4,21 +4,24 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED
-from spv_lsp.checks.queries.module import pointer_of
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Severity,
+    Statement,
+    context_rule,
+    defined_here,
+    name_of,
+    op_rule,
+    shortened,
+    shown,
+    storage_class_span,
+)
+from spv_lsp.checks.queries import FINISHED, contents, pointer_of, signless, span_of_type, symbol_type
 from spv_lsp.checks.queries.origins import symbols_in
-from spv_lsp.checks.queries.type_spans import span_of_type
-from spv_lsp.checks.queries.types import contents, signless, symbol_type
-from spv_lsp.checks.queries.wording import defined_here, name_of, shown, storage_class_span
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import CooperativeMatrixType, same
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import shortened
 
 INVALID_VARIABLE = Code(
     "invalid-variable",

@@ -1,6 +1,6 @@
 """SPIR-V's rules on a module as a whole: entry points, their stages, calls and control flow."""
 
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api import Rule
 from spv_lsp.checks.rules.spirv.structure import control_flow, entry_points, execution_modes, interfaces, stages
 
 RULES: list[Rule] = [

@@ -6,11 +6,22 @@ from collections.abc import Iterator
 from dataclasses import replace
 from itertools import pairwise, takewhile
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related, where
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.conditions import FINISHED, SHADER
+from spv_lsp.checks.api import (
+    Block,
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Span,
+    Statement,
+    context_rule,
+    name_of,
+    op_rule,
+    where,
+)
+from spv_lsp.checks.queries import FINISHED, SHADER
 from spv_lsp.checks.queries.control_flow import (
     CONSTRUCTS,
     WRITTEN,
@@ -19,11 +30,6 @@ from spv_lsp.checks.queries.control_flow import (
     first_construct,
     name_of_block,
 )
-from spv_lsp.checks.queries.wording import name_of
-from spv_lsp.ir.nodes import Block, Statement
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.span import Span
 
 UNSTRUCTURED_BRANCH = Code(
     "unstructured-branch",

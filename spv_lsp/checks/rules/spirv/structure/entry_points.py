@@ -4,17 +4,22 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.call_graph import call_groups, calls_in, entry_points_of
-from spv_lsp.checks.queries.conditions import FINISHED, VULKAN, reached_from
-from spv_lsp.checks.queries.module import awaits_lowering, function_named, is_imported, is_module, module_body
-from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import shortened
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Statement,
+    context_rule,
+    op_rule,
+    shortened,
+)
+from spv_lsp.checks.queries import FINISHED, VULKAN, function_named, module_body, reached_from
+from spv_lsp.ir.nodes import order
+from spv_lsp.semantics.call_graph import call_groups, calls_in, entry_points_of
+from spv_lsp.semantics.module import awaits_lowering, is_imported, is_module
 
 ENTRY_POINT_SIGNATURE = Code(
     "entry-point-signature",

@@ -7,28 +7,29 @@ from dataclasses import replace
 from functools import partial
 from math import prod
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries import mode_tables as tables
-from spv_lsp.checks.queries.conditions import ALL_OPS_KNOWN, VULKAN
-from spv_lsp.checks.queries.global_uses import used_variables
-from spv_lsp.checks.queries.line_edits import adding_below, removing
-from spv_lsp.checks.queries.module import (
-    awaits_lowering,
-    built_in_of,
-    entry_points,
-    function_named,
-    is_module,
-    mode_values,
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    Fix,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Statement,
+    context_rule,
+    counted,
+    listing,
+    name_of,
+    op_rule,
+    shortened,
 )
-from spv_lsp.checks.queries.wording import name_of
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.text.diagnostic import Fix, Severity
+from spv_lsp.checks.queries import VULKAN, built_in_of, function_named
+from spv_lsp.checks.queries.conditions import ALL_OPS_KNOWN
+from spv_lsp.checks.queries.line_edits import adding_below, removing
+from spv_lsp.semantics.global_uses import used_variables
+from spv_lsp.semantics.module import awaits_lowering, entry_points, is_module, mode_values
+from spv_lsp.spec import execution_modes as tables
 from spv_lsp.text.source import Source
-from spv_lsp.text.spelling import counted, listing, shortened
 
 _NO_VERTICES = "VUID-StandaloneSpirv-MeshEXT-07330"
 _NO_PRIMITIVES = "VUID-StandaloneSpirv-MeshEXT-07331"
@@ -82,7 +83,7 @@ def _values(op: Statement) -> list[int | None]:
 
 @op_rule("ExecutionMode", emits=[EXECUTION_MODE_OPERANDS])
 def execution_mode_operands(op: ParsedOp) -> Iterator[Problem]:
-    from spv_lsp.dialect import khronos
+    from spv_lsp.spec import khronos
 
     mode, values = op.keyword("execution_mode") or "", mode_values(op)
     known = khronos.enumerant("ExecutionMode", mode)
@@ -206,7 +207,7 @@ def _missing(entry: Statement, function: Statement, given: set[str], context: Co
     known = entry.parsed.dialect.enums["ExecutionMode"].cases
     needs = tables.NEEDED.get(model, [])
     if model == "Fragment" and _uses_depth(function, context):
-        needs = [*needs, tables.Need("to say that it sets FragDepth", ("DepthReplacing",), vuid=_DEPTH)]
+        needs = [*needs, tables.ModeChoice("to say that it sets FragDepth", ("DepthReplacing",), vuid=_DEPTH)]
     for need in needs:
         if symbol and given.isdisjoint(need.modes):
             name, op = f"@{shortened(symbol.name)}", name_of("ExecutionMode", entry.parsed)

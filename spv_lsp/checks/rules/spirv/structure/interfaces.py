@@ -6,20 +6,27 @@ from collections.abc import Iterator
 from functools import partial
 from itertools import islice
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context
-from spv_lsp.checks.api.problem import Problem, Related
-from spv_lsp.checks.api.rule import context_rule
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    Fix,
+    Problem,
+    Related,
+    Severity,
+    Span,
+    Statement,
+    TextEdit,
+    context_rule,
+    listing,
+    shortened,
+)
 from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
-from spv_lsp.checks.queries.global_uses import use_of, used_variables
-from spv_lsp.checks.queries.module import function_named, interface_of, module_body, pointer_of
+from spv_lsp.checks.queries import function_named, module_body, pointer_of
 from spv_lsp.checks.queries.origins import dangling
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import SymbolAttr
-from spv_lsp.text.diagnostic import Fix, Severity
-from spv_lsp.text.source import Range, TextEdit
-from spv_lsp.text.span import Span
-from spv_lsp.text.spelling import listing, shortened
+from spv_lsp.semantics.global_uses import use_of, used_variables
+from spv_lsp.semantics.module import interface_of
+from spv_lsp.text.source import Range
 
 MISSING_INTERFACE_VARIABLE = Code(
     "missing-interface-variable",

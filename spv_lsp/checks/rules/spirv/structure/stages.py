@@ -5,21 +5,34 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.context import Context, query
-from spv_lsp.checks.api.problem import Condition, Problem, Related
-from spv_lsp.checks.api.rule import context_rule, op_rule
-from spv_lsp.checks.queries.call_graph import calls_in, entry_points_of, function_around, stages_of
-from spv_lsp.checks.queries.conditions import VULKAN, reached_from
-from spv_lsp.checks.queries.global_uses import variables_in
-from spv_lsp.checks.queries.mode_tables import LINEAR_GROUPS, MESH_MODELS, QUAD_GROUPS, TASK_MODELS
-from spv_lsp.checks.queries.module import function_named, mode_values, module_body, pointer_of
+from spv_lsp.checks.api import (
+    Code,
+    Condition,
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Severity,
+    Statement,
+    context_rule,
+    listing,
+    op_rule,
+    query,
+)
+from spv_lsp.checks.queries import (
+    VULKAN,
+    function_named,
+    image_in,
+    module_body,
+    pointer_of,
+    reached_from,
+    storage_class_in,
+)
 from spv_lsp.checks.queries.module_head import before
-from spv_lsp.checks.queries.types import image_in, storage_class_in
-from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.spelling import listing
+from spv_lsp.semantics.call_graph import calls_in, entry_points_of, function_around, stages_of
+from spv_lsp.semantics.global_uses import variables_in
+from spv_lsp.semantics.module import mode_values
+from spv_lsp.spec.execution_modes import LINEAR_GROUPS, MESH_MODELS, QUAD_GROUPS, TASK_MODELS
 
 
 class _Users(NamedTuple):
@@ -107,10 +120,10 @@ def op_not_in_stage(op: ParsedOp) -> Iterator[Problem]:
 
 @op_rule("ImageSampleImplicitLod", "ImageSampleProjDrefImplicitLod", emits=[OP_NOT_IN_STAGE])
 def op_not_in_stage_for_derivatives(op: ParsedOp) -> Iterator[Problem]:
-    needs = f"{op.name} takes derivatives, so it is for Fragment entry points"
-    yield OP_NOT_IN_STAGE.at(None, needs, only_in=_outside("Fragment", *_GROUPABLE))
+    requirements = f"{op.name} takes derivatives, so it is for Fragment entry points"
+    yield OP_NOT_IN_STAGE.at(None, requirements, only_in=_outside("Fragment", *_GROUPABLE))
     ungrouped = reached_from(lambda one: one.model in _GROUPABLE and not one.may_have(*QUAD_GROUPS, *LINEAR_GROUPS))
-    message = f"{needs} and those with the mode {QUAD_GROUPS[0]} or {LINEAR_GROUPS[0]}"
+    message = f"{requirements} and those with the mode {QUAD_GROUPS[0]} or {LINEAR_GROUPS[0]}"
     yield OP_NOT_IN_STAGE.at(None, message, only_in=ungrouped)
 
 

@@ -1,0 +1,1 @@
+"""Fixes and rewrites, for the editor and the command line alike."""

@@ -1,0 +1,1 @@
+"""The programs that write the shipped data. Analysis needs none of them."""

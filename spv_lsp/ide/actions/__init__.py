@@ -1,1 +1,0 @@
-"""Code actions: quick fixes and rewrites."""

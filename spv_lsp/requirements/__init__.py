@@ -1,0 +1,1 @@
+"""What code requires, and whether a target or a device meets it."""

@@ -1,0 +1,1 @@
+"""What code means beyond one statement: its values, its control flow and its calls."""

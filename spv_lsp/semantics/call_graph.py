@@ -1,0 +1,104 @@
+"""Which entry points reach a function, and through which calls."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.semantics.context import Context, query
+from spv_lsp.semantics.graphs import strong_components
+from spv_lsp.semantics.module import entry_points, function_named, module_body
+
+
+class Stage(NamedTuple):
+    """All that decides what an entry point may do. Thousands of entry points have only a few different stages."""
+
+    model: str  # such as "Fragment"
+    modes: frozenset[str] | None  # the names of its execution modes; None while a mode in the module has an error
+
+    def may_have(self, *modes: str) -> bool:
+        return self.modes is None or not self.modes.isdisjoint(modes)
+
+
+class EntryPoint(NamedTuple):
+    op: Statement
+    function: Statement
+    stage: Stage
+
+
+@query
+def calls_in(function: Statement, context: Context) -> dict[Statement, Statement]:
+    """The functions that a function calls, each with the first op that does."""
+    calls = {}
+    for name, users in context.symbol_uses(function).items():
+        call = next((op for op in users if op.parsed.key == "FunctionCall"), None)
+        callee = context.symbol(function, name) if call else None
+        if call and callee and callee.parsed.has("function"):
+            calls[callee] = call
+    return calls
+
+
+@query
+def call_groups(module: Statement, context: Context) -> list[tuple[Statement, ...]]:
+    """A module's functions, callees before their callers. Those that call each other in a circle form one group."""
+    functions = context.members(module.regions[0], "func")
+    return strong_components({function: list(calls_in(function, context)) for function in functions})
+
+
+def _function_of(op: Statement, context: Context) -> Statement | None:
+    """The function that an entry point or an execution mode names, unless something is wrong with that op."""
+    symbol = function_named(op.parsed) if context.is_valid(op.parsed) else None
+    found = context.symbol(op, symbol.name) if symbol else None
+    return found if found and found.parsed.has("function") else None
+
+
+@query
+def entry_points_of(module: Statement, context: Context) -> list[EntryPoint]:
+    """Those without an error, in the order of the text."""
+    body = module.regions[0]
+    modes: dict[Statement | None, set[str]] = {}
+    for op in context.members(body, "ExecutionMode") + context.members(body, "ExecutionModeId"):
+        modes.setdefault(_function_of(op, context), set()).update(op.parsed.keywords("execution_mode"))
+    found = []
+    for op in entry_points(module, context):
+        function, model = _function_of(op, context), op.parsed.keyword("execution_model")
+        if function and model:
+            own = None if None in modes else frozenset(modes.get(function, ()))
+            found.append(EntryPoint(op, function, Stage(model, own)))
+    return found
+
+
+@query
+def _arrivals(module: Statement, context: Context) -> dict[Statement, dict[Stage, Statement]]:
+    """For each function and each stage that reaches it, the last op on a shortest way: a call, or an entry point."""
+    arrivals: dict[Statement, dict[Stage, Statement]] = {}
+    pending = [(entry.function, entry.stage, entry.op) for entry in entry_points_of(module, context)]
+    for function, stage, op in pending:  # which grows meanwhile
+        if arrivals.setdefault(function, {}).setdefault(stage, op) is op:
+            pending += [(callee, stage, call) for callee, call in calls_in(function, context).items()]
+    return arrivals
+
+
+def _arrivals_at(function: Statement, context: Context) -> dict[Stage, Statement]:
+    body = module_body(function)
+    return _arrivals(body.owner, context).get(function, {}) if body and body.owner else {}
+
+
+@query
+def stages_of(function: Statement, context: Context) -> tuple[Stage, ...]:
+    """Those of the entry points that reach a function. Ask this, as it changes far less often than the calls do."""
+    return tuple(_arrivals_at(function, context))
+
+
+def route_to(function: Statement, stage: Stage, context: Context) -> list[Statement]:
+    """How one of its stages reaches a function: an entry point, and then each call."""
+    route = [_arrivals_at(function, context)[stage]]
+    while route[-1].parsed.key == "FunctionCall" and (caller := function_around(route[-1])):
+        route.append(_arrivals_at(caller, context)[stage])
+    return route[::-1]
+
+
+def function_around(op: Statement) -> Statement | None:
+    """The function that an op is, or lies in. That cannot change while the op is linked, so nothing is recorded."""
+    scope = op.regions[0].scope if op.regions else op.region.scope
+    return scope.owner if "function" in scope.traits else None

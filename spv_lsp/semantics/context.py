@@ -1,0 +1,234 @@
+"""A rule's view of the statements around an op. Whatever it reads here, a change to that runs the rule again.
+
+    callee = context.symbol(call, "blur")
+
+gives the function `@blur`, and checks the call again when that is edited, renamed or removed.
+
+A rule must not reach other statements in any other way. Of a statement that it gets here it may read the parsed op,
+the names and the text; to go on from there, it asks again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Hashable, Iterator, Set
+from functools import partial, wraps
+from typing import TypeVar
+
+from spv_lsp.ir.nodes import Block, Region, Statement, Table, order
+from spv_lsp.ir.values import Value, find_symbol, find_value, names_a_location, symbol_tables
+from spv_lsp.model.parsed_op import ParsedOp, Use
+from spv_lsp.requirements.devices import DeviceSet, devices_under
+from spv_lsp.semantics.dependencies import NOTHING, Dependencies
+from spv_lsp.targets.target import Target, requires_of, stated_limits, target_of, target_scope_of, targets_of
+
+T = TypeVar("T")
+
+
+class Context:
+    def __init__(self, default_target: Target | None, devices: DeviceSet, is_valid: Callable[[ParsedOp], bool]) -> None:
+        self.default_target = default_target
+        self.devices = devices  # all that are configured; `devices_for` gives those that an op is held against
+        # Whether another op is right in itself. If not, it has its own error, and nothing should repeat that.
+        self.is_valid = is_valid
+        self.dependencies = Dependencies()
+        self.reads = self.dependencies.reads
+        self.subject: Statement | None = None
+        self._limits_read: dict[Statement, object] = {}
+
+    def parent(self, op: Statement) -> Statement | None:
+        """The op around another; None at the top level."""
+        owner = op.block.region.owner
+        if owner:
+            self.reads.append(owner)
+        return owner
+
+    def ancestors(self, op: Statement) -> Iterator[Statement]:
+        for owner in op.ancestors():
+            self.reads.append(owner)
+            yield owner
+
+    @staticmethod
+    def surroundings(op: Statement) -> Iterator[tuple[str, frozenset[str]]]:
+        """The key and the traits of each op around another, nearest first. An unknown op has the trait "opaque".
+
+        These cannot change while the op stays linked, so this is free, unlike `ancestors`.
+        """
+        region = op.block.region
+        while region.owner and region.parent:
+            yield region.owner.parsed.key, region.traits
+            region = region.parent
+
+    def function(self, op: Statement) -> Statement | None:
+        """The nearest function around an op."""
+        owner = next((owner for owner in op.ancestors() if "function" in owner.regions[0].traits), None)
+        if owner:
+            self.reads.append(owner)
+        return owner
+
+    def definition(self, op: Statement, use: Use) -> Value | None:
+        """Where an operand of an op comes from."""
+        value = find_value(op.block.region, op.names[use.name_index])
+        if op is not self.subject:  # the subject's own operands are always followed
+            self.watch_value(op.block.region.scope, op.names[use.name_index])
+        return value
+
+    def watch_value(self, scope: Region, name: str) -> None:
+        scope.watched_values.add(name)
+        self.reads.append((scope, f"%{name}"))
+
+    def producer(self, op: Statement, use: Use) -> Statement | None:
+        """The op whose result an operand is; None for an argument, and for an undefined name."""
+        value = self.definition(op, use)
+        return value.statement if value and value.is_result else None
+
+    def is_used(self, op: Statement) -> bool:
+        """Whether any op names a result of this one. Unlike `users`, this takes no longer when there are many."""
+        scope, names = op.block.region.scope, [op.name(binding) for binding in op.parsed.bindings]
+        self._watch_users(scope, names)
+        return any(name in scope.value_users for name in names)
+
+    def users(self, op: Statement) -> list[tuple[Statement, Use]]:
+        """The uses of an op's result, in order. Any edit of one runs the check again, so ask only for rare ops."""
+        if not op.parsed.bindings:
+            return []
+        scope, name = op.block.region.scope, op.name(op.parsed.bindings[0])
+        self._watch_users(scope, [name])
+        named = sorted(set(scope.value_users.get(name, ())), key=order)
+        uses = ((user, use) for user in named for use in user.parsed.uses if user.name(use) == name)
+        return [(user, use) for user, use in uses if self.producer(user, use) is op]
+
+    def _watch_users(self, scope: Region, names: list[str]) -> None:
+        scope.watched_users.update(names)
+        self.reads += [(scope, "users", name) for name in names]
+
+    def constant(self, op: Statement, use: Use) -> int | None:
+        """The value of an operand that is an integer constant."""
+        producer = self.producer(op, use)
+        if producer is None or not producer.parsed.has("constant"):
+            return None
+        return producer.integer(producer.parsed.attributes.get("value"))
+
+    def symbol(self, op: Statement, name: str) -> Statement | None:
+        """The definition of a symbol, as seen from an op."""
+        self.reads.append((op.block.region.chunk, f"@{name}"))
+        return find_symbol(op.block.region, name)
+
+    def symbols_are_known(self, op: Statement) -> bool:
+        """False inside an unknown op, and in a pass's dump of one function: some definitions cannot be seen there."""
+        *inner, table = symbol_tables(op.block.region)
+        return not inner and not self.is_dump(table)
+
+    def is_dump(self, region: Region) -> bool:
+        """Whether it is the top level of a pass's dump."""
+        if region.parent:
+            return False
+        banner = region.all_blocks[0].start
+        self.reads.append(banner)
+        return "IR Dump" in banner.text
+
+    def symbol_uses(self, function: Statement) -> dict[str, list[Statement]]:
+        """The symbols that a function's body names, each with the ops that do."""
+        if not function.regions:
+            return {}
+        scope = function.regions[0].scope
+        self.reads.append((scope, "symbol users"))
+        return {name: sorted(scope.symbol_users[name], key=order) for name in sorted(scope.symbol_users)}
+
+    def members(self, region: Region, key: str) -> list[Statement]:
+        """The SPIR-V ops with a key that lie directly in a module's region, in order."""
+        self.reads.append((region, "members", key))
+        return sorted(region.members.get(key, ()), key=order)
+
+    def blocks(self, region: Region) -> list[Block]:
+        """A region's blocks. The check may then read each one's `label`, `first`, `last` and `arguments()`."""
+        self.reads.append(region)
+        return region.blocks
+
+    def ops(self, block: Block) -> Iterator[Statement]:
+        """A block's ops. Any edit in the block runs the check again, so it should stop after a few."""
+        self.reads.append(block)
+        return block.ops()
+
+    def is_last(self, op: Statement) -> bool:
+        self.reads.append(op.block)
+        return op.block.last is op
+
+    def label(self, op: Statement, name: str) -> Statement | None:
+        """The label (`^name`) that an op branches to."""
+        self.reads.append((op.block.region, name))
+        return op.block.region.labels.first.get(name)
+
+    def alias(self, op: Statement, name: str) -> Statement | None:
+        self.reads.append((op.block.region.chunk, name))
+        return op.block.region.chunk.aliases.first.get(name)
+
+    # For an alias in the op's own `loc(...)`. A yes is free. After a no, ask `alias`.
+    is_location = staticmethod(names_a_location)
+
+    @staticmethod
+    def earlier_definition(op: Statement, table: Table, name: str) -> Statement | None:
+        """Of the label, symbol or alias that an op defines. This is free: all of one name are checked together."""
+        return table.first[name] if name in table.later and table.first[name] is not op else None
+
+    def target(self, op: Statement) -> Target | None:
+        return target_of(self._target_scope(op), self.default_target)
+
+    def targets(self, op: Statement) -> tuple[Target, ...]:
+        """With a gpu.module's further ones, whose `is_advisory` says that what they lack is only a warning."""
+        return targets_of(self._target_scope(op), self.default_target)
+
+    def devices_for(self, op: Statement) -> DeviceSet:
+        """The configured devices of the client API that an op is for."""
+        if not self.devices:
+            return self.devices
+        return devices_under(target_scope_of(op), self.targets_for_limits(op), self.devices)
+
+    def targets_for_limits(self, op: Statement) -> tuple[Target, ...]:
+        """The targets, for a check that reads only their limits, and so need not run when a triple is edited."""
+        nearest = target_scope = target_scope_of(op)
+        while target_scope:
+            self.reads.append((target_scope, "limits"))
+            if target_scope not in self._limits_read:
+                self._limits_read[target_scope] = stated_limits(target_scope)
+            target_scope = target_scope.block.region.target_scope
+        return targets_of(nearest, self.default_target)
+
+    def changed_limits(self, touched: Set[Hashable]) -> list[Hashable]:
+        """The further keys that an update has touched."""
+        edited = self._limits_read.keys() & touched
+        changed = [op for op in edited if not op.live or stated_limits(op) != self._limits_read[op]]
+        for target_scope in changed:
+            del self._limits_read[target_scope]
+        return [(target_scope, "limits") for target_scope in changed]
+
+    def requires(self, op: Statement) -> Target | None:
+        return requires_of(self._target_scope(op))
+
+    def _target_scope(self, op: Statement) -> Statement | None:
+        nearest = target_scope = target_scope_of(op)
+        while target_scope:
+            self.reads.append(target_scope)
+            target_scope = target_scope.block.region.target_scope
+        return nearest
+
+
+def query(compute: Callable[[Statement, Context], T]) -> Callable[[Statement, Context], T]:
+    """Cache a fact about a statement, such as the calls in a function, which is found through the context alone.
+
+    It is found again when something that it read changes. Those who asked for it run again only if the new value is
+    not equal to the old, so keep it small, and make it of tuples, dicts, sets and frozen dataclasses.
+    """
+
+    @wraps(compute)
+    def ask(subject: Statement, context: Context) -> T:
+        found: T = context.dependencies.known((compute, subject))
+        if found is not NOTHING:
+            return found
+        checked, context.subject = context.subject, None
+        try:
+            found = context.dependencies.ask((compute, subject), subject, partial(compute, subject, context))
+            return found
+        finally:
+            context.subject = checked
+
+    return ask

@@ -1,0 +1,1 @@
+"""What Khronos's specifications say of SPIR-V and Vulkan, as tables."""

@@ -1,0 +1,106 @@
+"""Edit a triple where it is written, and keep its layout."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.attributes import Keyword
+from spv_lsp.targets.requirement import spell
+from spv_lsp.targets.target import Target, requires_of
+from spv_lsp.targets.triple import Triple
+from spv_lsp.text.source import Position, Range, Source, TextEdit
+from spv_lsp.text.span import Span
+
+
+def growing_edits(source: Source, writer: Statement, target: Target, wanted: Triple) -> tuple[TextEdit, ...]:
+    """From what a triple lists to `wanted`, whose lists start with the same items."""
+    triple, edits = target.triple, []
+    if wanted.version != target.listed.version:
+        edits.append(TextEdit(writer.range(triple.version.span), f"v{spell(wanted.version)}"))
+    for keywords, brackets, names in (
+        (triple.capabilities, triple.capability_list, wanted.capabilities),
+        (triple.extensions, triple.extension_list, wanted.extensions),
+    ):
+        if added := names[len(keywords) :]:
+            edits += _appending(source, writer, keywords, brackets, added)
+    return tuple(edits)
+
+
+def _inserting(position: Position, text: str) -> TextEdit:
+    return TextEdit(Range(position, position), text)
+
+
+def _appending(
+    source: Source, writer: Statement, keywords: Sequence[Keyword], brackets: Span, names: Sequence[str]
+) -> list[TextEdit]:
+    opening, closing = writer.range(brackets)
+    if not keywords:
+        return [_inserting(Position(opening.line, opening.column + 1), ", ".join(names))]
+    last = writer.range(keywords[-1].span)
+    line = source.line(last.start.line)
+    lines = {writer.range(keyword.span).start.line for keyword in keywords}
+    indentation = line[: last.start.column]
+    if len(lines) < len(keywords) or indentation.strip():  # not one item a line
+        is_tight = len(keywords) > 1 and indentation.endswith(",")
+        return [_inserting(last.end, "".join(("," if is_tight else ", ") + name for name in names))]
+    rows = ",".join(f"{source.newline}{indentation}{name}" for name in names)
+    if closing.line == last.end.line or not line[last.end.column :].strip():
+        return [_inserting(last.end, f",{rows}")]
+    return [_inserting(last.end, ","), _inserting(Position(last.end.line, len(line)), rows)]  # a comment stays put
+
+
+def removing_edits(source: Source, writer: Statement, target: Target, keyword: Keyword) -> tuple[TextEdit, ...]:
+    """Take an item out of its list, with one comma. No comment goes with it."""
+    keywords = target.triple.capabilities if keyword.enum.name == "Capability" else target.triple.extensions
+    index, word = keywords.index(keyword), writer.range(keyword.span)
+    if index + 1 < len(keywords):
+        gap = Range(word.end, writer.range(keywords[index + 1].span).start)
+    elif index:
+        gap = Range(writer.range(keywords[index - 1].span).end, word.start)
+    else:
+        return (TextEdit(word, ""),)
+    if "//" not in source.slice(*gap):
+        return (TextEdit(Range(min(gap.start, word.start), max(gap.end, word.end)), ""),)
+    return TextEdit(word, ""), _removing_comma(source, gap)
+
+
+def _removing_comma(source: Source, gap: Range) -> TextEdit:
+    rows = source.slice(*gap).split("\n")
+    number, row = next((number, row) for number, row in enumerate(rows) if "," in row.partition("//")[0])
+    comma = Position(gap.start.line + number, row.index(",") + (0 if number else gap.start.column))
+    return TextEdit(Range(comma, Position(comma.line, comma.column + 1)), "")
+
+
+def requires_edits(source: Source, module: Statement, triple: Triple) -> tuple[TextEdit, ...]:
+    """Write a module's `requires`. An alias is replaced and not edited, since other modules may use it."""
+    attributes = module.parsed.attributes
+    if "vce_triple" in attributes:
+        where, written = module.range(attributes["vce_triple"].span), requires_of(module)
+        if written and "//" in source.slice(*where):
+            return tuple(_around_comments(source, module, written, triple))
+        return (TextEdit(where, str(triple)),)
+    if "memory_model" not in attributes:
+        return ()
+    lead = ", vce_triple = " if module.parsed.is_generic else " requires "
+    return (_inserting(module.range(attributes["memory_model"].span).end, f"{lead}{triple}"),)
+
+
+def _around_comments(source: Source, writer: Statement, target: Target, wanted: Triple) -> Iterator[TextEdit]:
+    """Change a triple word by word, so that each comment stays with its item."""
+    triple = target.triple
+    yield TextEdit(writer.range(triple.version.span), f"v{spell(wanted.version)}")
+    for keywords, brackets, names in (
+        (triple.capabilities, triple.capability_list, wanted.capabilities),
+        (triple.extensions, triple.extension_list, wanted.extensions),
+    ):
+        listed = [keyword.name for keyword in keywords]
+        kept = sorted(listed.index(name) for name in names if name in listed)
+        if added := [name for name in names if name not in listed]:
+            yield from _appending(source, writer, [keywords[index] for index in kept], brackets, added)
+        words = [writer.range(keyword.span) for keyword in keywords]
+        for index, word in enumerate(words):
+            if index not in kept:
+                yield TextEdit(word, "")
+            if index not in kept[:-1] and index + 1 < len(words):
+                yield _removing_comma(source, Range(word.end, words[index + 1].start))
