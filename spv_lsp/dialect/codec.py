@@ -1,4 +1,4 @@
-"""A Dialect to and from the text of a dialect file. docs/dialect-data.md describes the format."""
+"""A Dialect to and from the text of a dialect file. docs/internals/dialect-data.md describes the format."""
 
 import json
 import zlib

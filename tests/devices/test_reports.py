@@ -305,7 +305,7 @@ def test_in_an_editor(tmp_path):
         )
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/devices.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/guide/devices.md"])
 def test_the_docs_show_what_is_printed(page, capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
     sessions = re.findall(

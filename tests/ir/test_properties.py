@@ -1,4 +1,4 @@
-"""The invariants of docs/architecture.md, on generated texts and edits."""
+"""The invariants of docs/internals/architecture.md, on generated texts and edits."""
 
 import pytest
 from hypothesis import given, seed, settings
