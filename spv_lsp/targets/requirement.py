@@ -74,8 +74,9 @@ def highest_version(dialect: Dialect) -> Version:
 
 def describe(requirement: Requirement) -> str:
     """In words that can follow "needs": "the extension SPV_KHR_8bit_storage, or SPIR-V 1.5"."""
-    if not requirement.names:
-        return f"SPIR-V {spell(requirement.version)} or {'newer' if requirement.kind == 'min-version' else 'older'}"
-    plural = "capabilities" if requirement.kind == "capability" else "extensions"
-    named = f"{f'the {requirement.kind}' if len(requirement.names) == 1 else f'one of the {plural}'} {listing(requirement.names)}"
-    return f"{named}, or SPIR-V {spell(requirement.core)}" if requirement.core else named
+    kind, names, version, core = requirement
+    if not names:
+        return f"SPIR-V {spell(version)} or {'newer' if kind == 'min-version' else 'older'}"
+    plural = "capabilities" if kind == "capability" else "extensions"
+    named = f"{f'the {kind}' if len(names) == 1 else f'one of the {plural}'} {listing(names)}"
+    return f"{named}, or SPIR-V {spell(core)}" if core else named

@@ -101,7 +101,7 @@ def test_codes_without_examples(name, text):
 
 
 def test_the_page_is_fresh():
-    written = (Path(__file__).parents[2] / "docs" / "diagnostics.md").read_text(encoding="utf-8")
+    written = (Path(__file__).parents[2] / "docs" / "reference" / "diagnostics.md").read_text(encoding="utf-8")
     assert written == page(CODES.values()), "run: spv-lsp explain --markdown > docs/reference/diagnostics.md"
 
 
