@@ -18,6 +18,8 @@ from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import NEWEST, load
 from spv_lsp.ir.dirty import Stretch, with_change
 from spv_lsp.ir.document import Document
+from spv_lsp.lit.script import Script
+from spv_lsp.lit.script_lines import ScriptLines
 from spv_lsp.options import Options
 from spv_lsp.releases.compatibility import DialectCache
 from spv_lsp.releases.detect import Chooser, first_guess
@@ -47,6 +49,7 @@ class Analysis:
     def __init__(self, text: str, options: Options | None = None) -> None:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL + 1000))
         self.source = Source(text)
+        self.script_lines = ScriptLines(self.source)
         self.options = options or Options()
         self._dialects = DialectCache()
         self._tried: set[int] = set()  # the releases that the present text was read as
@@ -80,6 +83,11 @@ class Analysis:
         return self.document.dialect.release
 
     @property
+    def script(self) -> Script:
+        """The commands of the text's RUN lines."""
+        return self.script_lines.script
+
+    @property
     def document(self) -> Document:
         """The IR of the present text."""
         for _ in self.work():
@@ -96,6 +104,7 @@ class Analysis:
         """Change the text. The rest follows at the next `work`, so that a burst of edits is analysed once."""
         change = self.source.replace(where, text)
         if change.removed or change.added:
+            self.script_lines.follow(change)
             self._dirty = with_change(self._dirty, change)
             self._diagnostics = None
             self._tried.clear()
