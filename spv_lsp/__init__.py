@@ -53,6 +53,8 @@ def check(
     Raises ValueError if one of these is unusable.
     """
     # Imported here, so that `import spv_lsp` loads neither the parser nor the dialect.
+    from dataclasses import replace
+
     from spv_lsp.analysis import Analysis
     from spv_lsp.config.settings import Settings, parse_mlir_version, parse_target
 
@@ -64,7 +66,7 @@ def check(
     )
     analysis = Analysis(text.removeprefix("\ufeff"), settings.options(devices=_devices(devices)))
     try:
-        return analysis.diagnostics()
+        return [replace(diagnostic, origin=None) for diagnostic in analysis.diagnostics()]  # plain data, with no IR
     finally:
         analysis.close()
 

@@ -5,7 +5,6 @@ from __future__ import annotations
 import argparse
 import sys
 from contextlib import closing
-from dataclasses import replace
 from functools import partial
 
 from spv_lsp.analysis import Analysis
@@ -19,7 +18,7 @@ from spv_lsp.cli.terminal import Counter, wants_colour
 from spv_lsp.config.resolver import Configuration
 from spv_lsp.config.settings import Settings
 from spv_lsp.dialect.releases import NEIGHBOURS
-from spv_lsp.text.diagnostic import Diagnostic
+from spv_lsp.text.diagnostic import Diagnostic, Fix
 from spv_lsp.text.spelling import listing
 
 _MOST_ROUNDS = 20  # of fixing; a real file needs two or three
@@ -90,11 +89,10 @@ def _entries(analysis: Analysis, name: str, style: str, colour: bool) -> list[st
 
         fixer = Fixer(analysis)
 
-        def with_fixes(one: Diagnostic) -> Diagnostic:
-            fixes = (*one.fixes, *fixer.fixes(one))
-            return replace(one, fixes=tuple(keeping_comments(fix, analysis.source) for fix in fixes))
+        def fixes(one: Diagnostic) -> list[Fix]:
+            return [keeping_comments(fix, analysis.source) for fix in (*one.fixes, *fixer.fixes(one))]
 
-        return [sarif.result(name, with_fixes(one)) for one in diagnostics]
+        return [sarif.result(name, one, fixes(one)) for one in diagnostics]
     shown = name_in_repository(name) if style == "github" else shown_name(name)
     return [FORMATS[style](Page(shown, analysis.source, colour), diagnostic) for diagnostic in diagnostics]
 

@@ -25,7 +25,7 @@ _ROOT = "SRCROOT"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "note", Severity.HINT: "note"}
 
 
-def result(name: str, diagnostic: Diagnostic) -> str:
+def result(name: str, diagnostic: Diagnostic, fixes: list[Fix]) -> str:
     artifact = _artifact(name)
     found: Json = {
         "ruleId": diagnostic.code,
@@ -38,7 +38,7 @@ def result(name: str, diagnostic: Diagnostic) -> str:
             {"id": number, **_location(artifact, note.range), "message": _message(note.message)}
             for number, note in enumerate(diagnostic.notes, 1)
         ]
-    if fixes := [fix for fix in dict.fromkeys(diagnostic.fixes) if fix.edits]:
+    if fixes := [fix for fix in dict.fromkeys(fixes) if fix.edits]:
         found["fixes"] = [_fix(artifact, fix) for fix in fixes]
     return json.dumps(found)
 

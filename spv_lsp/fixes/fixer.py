@@ -120,8 +120,8 @@ def fix_all(analysis: Analysis) -> list[TextEdit]:
     A mend can reveal more, so apply these and ask again until there are none.
     """
     fixer = Fixer(analysis)
-    diagnostics = (replace(one, fixes=(*one.fixes, *fixer.layouts.fixes(one))) for one in analysis.diagnostics())
-    return with_rule_fixes(fixer.all_edits(), diagnostics, analysis.source)
+    offers = ((one, (*one.fixes, *fixer.layouts.fixes(one))) for one in analysis.diagnostics())
+    return with_rule_fixes(fixer.all_edits(), offers, analysis.source)
 
 
 def _ways(requirement: Requirement, lacking: _Lacking) -> Iterator[Triple]:

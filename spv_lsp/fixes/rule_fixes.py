@@ -11,12 +11,12 @@ from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
 from spv_lsp.text.source import Range, Source, TextEdit
 
 
-def _certain_fix(diagnostic: Diagnostic) -> Fix | None:
+def _certain_fix(diagnostic: Diagnostic, fixes: Sequence[Fix]) -> Fix | None:
     """By the code's usual severity, as a setting may have made any warning an error."""
     code = all_codes().get(diagnostic.code)
     if code is None or code.severity is not Severity.WARNING:
         return None
-    return next((fix for fix in diagnostic.fixes if fix.preferred and not fix.is_guess), None)
+    return next((fix for fix in fixes if fix.preferred and not fix.is_guess), None)
 
 
 def _collide(first: Range, second: Range) -> bool:
@@ -32,11 +32,13 @@ def _collides(new: Range, taken: Sequence[Range]) -> bool:
     return any(_collide(old, new) for old in taken[max(index - 1, 0) : index + 1])
 
 
-def with_rule_fixes(edits: Iterable[TextEdit], diagnostics: Iterable[Diagnostic], source: Source) -> list[TextEdit]:
+def with_rule_fixes(
+    edits: Iterable[TextEdit], offers: Iterable[tuple[Diagnostic, Sequence[Fix]]], source: Source
+) -> list[TextEdit]:
     """Add the edits of each certain fix. One that would collide with an earlier one is left for the next round."""
     chosen = dict.fromkeys(edits)
     taken = sorted(edit.range for edit in chosen)
-    for fix in filter(None, map(_certain_fix, diagnostics)):
+    for fix in filter(None, (_certain_fix(*offer) for offer in offers)):
         fix = keeping_comments(fix, source)
         fresh = [edit for edit in fix.edits if edit not in chosen]
         if len(fresh) == len(fix.edits) and not any(_collides(edit.range, taken) for edit in fresh):

@@ -7,7 +7,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import NamedTuple
 
-from spv_lsp.checks.api.problem import Finding, Problem
+from spv_lsp.checks.api.problem import Finding, Problem, suggesting
 from spv_lsp.checks.codes.releases import AHEAD_OF_RELEASES, OUTDATED_SYNTAX
 from spv_lsp.checks.engine.plan import plan_of
 from spv_lsp.checks.engine.running import run_guarded
@@ -104,7 +104,8 @@ def _explain(
     if change or older:
         message = change or f"{first_seen(after(older or 0))} changed this syntax: {problem.message}"
         suggestion = None if older or not word or word.prefix in (None, dialect.prefix) else _respelt(word, dialect)
-        return replace(problem, code=OUTDATED_SYNTAX.name, message=message, suggestion=suggestion, slip=None)
+        fixes = suggesting(problem.span, suggestion)
+        return replace(problem, code=OUTDATED_SYNTAX.name, message=message, fixes=fixes, slip=None)
     if word and word.prefix not in (None, dialect.prefix):
         if _respelt(word, dialect):
             since = min(release for release in RELEASES if prefix_of(release) == word.prefix)
@@ -113,7 +114,7 @@ def _explain(
             )
     elif word and (newer := [release for release in word.releases if release > current]):
         message = f"MLIR {current} has no {word.noun} '{word.written}'; {first_seen(newer[0])} added it"
-        return replace(problem, message=message, suggestion=None)
+        return replace(problem, message=message, fixes=None)
     elif word and not word.releases and not dialect.imported and _only_khronos_has(word, dialect):
         return _ahead(problem, word, is_auto)
     newest = next((release for release in RELEASES if release > current and fit.accepted_by(release)), None)
@@ -175,7 +176,7 @@ def _ahead(problem: Problem, word: _Word, is_auto: bool) -> Problem:
         f"Khronos defines the {word.noun} '{shortened(word.written)}', but no release of MLIR up to {RELEASES[-1]} "
         "has it; if your build does, import it with 'spv-lsp dialect import'"
     )
-    problem = replace(problem, message=message, suggestion=None)
+    problem = replace(problem, message=message, fixes=None)
     return replace(problem, code=AHEAD_OF_RELEASES.name, severity=Severity.WARNING) if is_auto else problem
 
 

@@ -4,8 +4,13 @@ from __future__ import annotations
 
 from dataclasses import dataclass, field
 from enum import Enum, StrEnum, auto
+from typing import TYPE_CHECKING, NamedTuple
 
-from spv_lsp.text.source import Range, TextEdit
+from spv_lsp.text.source import Range, Source, TextEdit
+
+if TYPE_CHECKING:
+    from spv_lsp.checks.api.problem import Problem
+    from spv_lsp.ir.nodes import Statement
 
 
 class Severity(StrEnum):
@@ -47,11 +52,21 @@ class Note:
 class Fix:
     """Edits that mend something, with the title under which an editor offers them."""
 
-    title: str
+    title: str  # that of an unsafe fix says what changes
     edits: tuple[TextEdit, ...]
-    preferred: bool = False
-    # It rests on a likeness of words, so only a person may apply it.
+    preferred: bool = False  # it is the likely mend. No other is applied in bulk.
+    # It changes nothing that the program computes or that its host relies on, so `check --fix` may apply it unseen.
+    safe: bool = False
+    # It rests on a likeness of words, so only a person may apply it: not even `--unsafe-fixes` does.
     is_guess: bool = field(default=False, compare=False, repr=False)
+
+
+class Origin(NamedTuple):
+    """What a diagnostic was made from. Its fixes are made from this, when someone asks for them."""
+
+    statement: Statement
+    problem: Problem
+    source: Source
 
 
 @dataclass(frozen=True)
@@ -62,6 +77,14 @@ class Diagnostic:
     range: Range
     notes: tuple[Note, ...] = ()
     unnecessary: bool = False  # editors fade the range
-    fixes: tuple[Fix, ...] = field(default=(), compare=False, repr=False)
+    origin: Origin | None = field(default=None, compare=False, repr=False)
     slip: Slip | None = field(default=None, compare=False, repr=False)
     citation: Citation | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def fixes(self) -> tuple[Fix, ...]:
+        """Those that its rule gives. `fixes.Fixer` adds those that take a look at the whole text."""
+        if self.origin is None:
+            return ()
+        statement, problem, source = self.origin
+        return tuple(problem.fixes(statement, source)) if problem.fixes else ()

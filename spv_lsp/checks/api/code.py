@@ -20,9 +20,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from spv_lsp.checks.api.citations import citation
-from spv_lsp.checks.api.problem import Condition, Problem, Related
-from spv_lsp.text.diagnostic import Citation, Fix, Severity, Slip
-from spv_lsp.text.source import Source
+from spv_lsp.checks.api.problem import Condition, FixMaker, Problem, Related, suggesting
+from spv_lsp.text.diagnostic import Citation, Severity, Slip
 from spv_lsp.text.span import Span
 
 if TYPE_CHECKING:
@@ -35,10 +34,8 @@ class _Details(TypedDict, total=False):
     """The further fields of a `Problem`, which explains them."""
 
     related: tuple[Related, ...]
-    suggestion: str | None
     suggest: Callable[[Statement], str | None] | None
-    fixes: Callable[[Statement], tuple[Fix, ...]] | None
-    line_fixes: Callable[[Statement, Source], tuple[Fix, ...]] | None
+    fixes: FixMaker | None
     duplicate_key: Hashable | None
     caused_by: Statement | None
     from_parser: bool
@@ -63,9 +60,15 @@ class Code:
         *,
         severity: Severity | None = None,
         spec: str | None = None,
+        suggestion: str | None = None,
         **details: Unpack[_Details],
     ) -> Problem:
-        """A problem at a span of the op's template, or with None at its name. `spec` picks one of the code's own."""
+        """A problem at a span of the op's template, or with None at its name. `spec` picks one of the code's own.
+
+        A `suggestion` is a guess at the text that should stand in the span, and becomes the problem's fix.
+        """
+        if suggestion is not None:
+            details["fixes"] = suggesting(span, suggestion)
         cited = spec or (self.spec[0] if self.spec else None)
         return Problem(self.name, message, span, severity or self.severity, spec=cited, **details)
 

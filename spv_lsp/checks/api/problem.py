@@ -2,18 +2,21 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from spv_lsp.devices.device import Device
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.text.diagnostic import Fix, Severity, Slip
-from spv_lsp.text.source import Source
+from spv_lsp.text.source import Source, TextEdit
 from spv_lsp.text.span import Span
 
 if TYPE_CHECKING:
     from spv_lsp.semantics.context import Context
+
+# Called only when someone asks for a problem's fixes, with the statement that the problem is shown on.
+FixMaker = Callable[[Statement, Source], Iterable[Fix]]
 
 
 class Related(NamedTuple):
@@ -41,14 +44,9 @@ class Problem:
     severity: Severity = Severity.ERROR
     related: tuple[Related, ...] = ()
     spec: str | None = None  # the rule of a specification that it breaks; see citations.py
-    # Text that can replace the span, which the message already offers.
-    suggestion: str | None = None
-    # The same, found when the problem is shown and added to the message: it depends on every name in scope.
+    # Finds what was meant, when the problem is shown: it depends on every name in scope. The message then offers it.
     suggest: Callable[[Statement], str | None] | None = None
-    # Also called when the problem is shown, with its statement. `check --fix` applies a fix that is `preferred`.
-    fixes: Callable[[Statement], tuple[Fix, ...]] | None = None
-    # The same, for fixes that need the lines around the statement too; see queries/line_edits.py.
-    line_fixes: Callable[[Statement, Source], tuple[Fix, ...]] | None = None
+    fixes: FixMaker | None = None
     # Of the problems with one code and one such key, the first is shown and links to the rest.
     duplicate_key: Hashable | None = None
     # A statement whose own parse error or type mismatch would explain this problem, which is then not shown.
@@ -69,6 +67,17 @@ class Problem:
 
 
 Finding = tuple[Statement, Problem]
+
+
+def suggesting(span: Span | None, text: str | None) -> FixMaker | None:
+    """The fix of a "did you mean": it puts the text in the span's place."""
+    if text is None:
+        return None
+
+    def fixes(statement: Statement, _: Source) -> Iterable[Fix]:
+        yield Fix(f"Change to '{text}'", (TextEdit(statement.range(span), text),), preferred=True, is_guess=True)
+
+    return fixes
 
 
 @dataclass(frozen=True)

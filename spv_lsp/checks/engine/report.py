@@ -7,13 +7,13 @@ from collections.abc import Hashable, Iterable, Mapping
 from dataclasses import replace
 
 from spv_lsp.checks.api.citations import citation_for
-from spv_lsp.checks.api.problem import Finding, Problem
+from spv_lsp.checks.api.problem import Finding, Problem, suggesting
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.failed_dumps import without_failed_dumps
 from spv_lsp.checks.engine.suppressions import honour_comments
 from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.text.diagnostic import Diagnostic, Fix, Note, Severity
-from spv_lsp.text.source import Source, TextEdit
+from spv_lsp.text.diagnostic import Diagnostic, Note, Origin, Severity
+from spv_lsp.text.source import Source
 from spv_lsp.text.spelling import did_you_mean
 
 MAX_DIAGNOSTICS = 1000
@@ -48,7 +48,8 @@ def report(slips: list[list[Finding]], source: Source, severities: Severities, u
     for (statement, problem), *duplicates in slips:
         if problem.suggest and suggestions < _MOST_LATE_SUGGESTIONS:
             suggestions, meant = suggestions + 1, problem.suggest(statement)
-            problem = replace(problem, message=problem.message + did_you_mean(meant), suggestion=meant)
+            message = problem.message + did_you_mean(meant)
+            problem = replace(problem, message=message, fixes=suggesting(problem.span, meant))
         diagnostic = _place(statement, problem, duplicates, source)
         severity = severities.get(problem.code)
         diagnostics.append(replace(diagnostic, severity=severity) if severity else diagnostic)
@@ -105,11 +106,6 @@ def _place(statement: Statement, problem: Problem, duplicates: list[Finding], so
         Note(other.range(duplicate_key.span), "it is also used here")
         for other, duplicate_key in duplicates[:_MOST_DUPLICATES_LINKED]
     ]
-    fixes = problem.fixes(statement) if problem.fixes else ()
-    fixes += problem.line_fixes(statement, source) if problem.line_fixes else ()
-    if problem.suggestion is not None:
-        edits = (TextEdit(word, problem.suggestion),)
-        fixes = (Fix(f"Change to '{problem.suggestion}'", edits, preferred=True, is_guess=True), *fixes)
     return Diagnostic(
         problem.code,
         problem.severity,
@@ -117,7 +113,7 @@ def _place(statement: Statement, problem: Problem, duplicates: list[Finding], so
         where,
         tuple(notes),
         problem.unnecessary,
-        fixes,
+        Origin(statement, problem, source),
         problem.slip,
         citation_for(statement.parsed, problem.spec) if problem.spec else None,
     )

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from spv_lsp.checks.api.problem import Problem, Related
+from spv_lsp.checks.api.problem import Problem, Related, suggesting
 from spv_lsp.checks.codes.target import MISSING_CAPABILITY, MISSING_EXTENSION, VERSION_TOO_HIGH, VERSION_TOO_LOW
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.requirements.instruction_sets import counterpart
@@ -65,7 +65,7 @@ def shortfall_of_op(op: Statement, use: RequirementUse, target: Target, severity
     other = counterpart(op.parsed) if crosses and op.word(use.span) == op.parsed.name else None
     advice = f"; a {'shader' if api == 'Vulkan' else 'kernel'} has {other} for this" if other else ""
     problem = shortfall(use.requirement, target, use.subject, use.span, severity, advice + ending)
-    return replace(problem, crosses_sides=crosses, suggestion=other)
+    return replace(problem, crosses_sides=crosses, fixes=suggesting(use.span, other))
 
 
 def _lack(requirement: Requirement, target: Target) -> str:

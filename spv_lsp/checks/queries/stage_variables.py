@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
-from spv_lsp.checks.api.problem import Related, where
+from spv_lsp.checks.api.problem import FixMaker, Related, where
 from spv_lsp.checks.queries.decorations import has_decoration
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
 from spv_lsp.ir.nodes import Statement
@@ -19,7 +18,7 @@ from spv_lsp.semantics.global_uses import listed_variables
 from spv_lsp.semantics.module import built_in_of, module_body, pointer_of
 from spv_lsp.targets.buffer_layout import arrays_around, decoration_number, is_decorated
 from spv_lsp.text.diagnostic import Fix
-from spv_lsp.text.source import Range, TextEdit
+from spv_lsp.text.source import Range, Source, TextEdit
 from spv_lsp.text.span import Span
 
 INPUT_AND_OUTPUT = ("Input", "Output")
@@ -115,12 +114,12 @@ def listed_here(entry: Statement) -> tuple[Related, ...]:
     return (Related(entry, None, "this entry point lists it"),)
 
 
-def adding_decoration(attribute: str) -> Callable[[Statement], tuple[Fix, ...]]:
+def adding_decoration(attribute: str) -> FixMaker:
     """The fix that gives a global variable an attribute without a value, such as `flat`."""
     return partial(_add, attribute)
 
 
-def _add(attribute: str, variable: Statement) -> tuple[Fix, ...]:
+def _add(attribute: str, variable: Statement, _: Source) -> tuple[Fix, ...]:
     op = variable.parsed
     if op.is_generic:  # where the first dictionary holds the op's properties
         return ()

@@ -12,6 +12,7 @@ from spv_lsp.checks.queries.lowering import conversion_targets
 from spv_lsp.lowering.conversion import side_of
 from spv_lsp.model.attributes import ArrayAttr, DictionaryAttr, RecordAttr
 from spv_lsp.model.conversion_key import conversion_key_of, is_kernel
+from spv_lsp.text.source import Source
 
 _ABI = "spirv.entry_point_abi"
 _BINDING = "spirv.interface_var_abi"
@@ -63,7 +64,7 @@ def needs_earlier_pass_for_abi(op: Statement, context: Context) -> Iterator[Prob
         yield NEEDS_EARLIER_PASS.at(span, message, fixes=partial(_adding_abi, has_size))
 
 
-def _adding_abi(has_size: bool, kernel: Statement) -> tuple[Fix, ...]:
+def _adding_abi(has_size: bool, kernel: Statement, _: Source) -> tuple[Fix, ...]:
     op = kernel.parsed
     known = op.integers("known_block_size") or op.integers("gpu.known_block_size")
     size = ", ".join(map(str, known or _USUAL_SIZE))

@@ -49,7 +49,7 @@ _NAMING = {
 
 
 def _move(title: str, op: Statement, anchor: Statement, _shown_on: Statement, source: Source) -> tuple[Fix, ...]:
-    return (Fix(title, moving(op, anchor, source), preferred=True),)
+    return (Fix(title, moving(op, anchor, source), preferred=True, safe=True),)
 
 
 @context_rule("EntryPoint", "ExecutionMode", emits=[DANGLING_SYMBOL])
@@ -64,7 +64,7 @@ def dangling_symbol(op: Statement, context: Context) -> Iterator[Problem]:
         message = f"the serializer needs {name} to be defined before this; move this op below it"
         related = (Related(function, None, "it is defined here"),)
         fixes = partial(_move, f"Move this op below {name}", op, function) if function.parsed.complete else None
-        yield DANGLING_SYMBOL.at(symbol.span, message, related=related, line_fixes=fixes)
+        yield DANGLING_SYMBOL.at(symbol.span, message, related=related, fixes=fixes)
 
 
 def _late(holder: Statement, user: Statement, symbol: SymbolAttr, context: Context) -> Iterator[Problem]:
@@ -78,7 +78,7 @@ def _late(holder: Statement, user: Statement, symbol: SymbolAttr, context: Conte
             at=user,
             related=defined_here(found),
             duplicate_key=found,
-            line_fixes=partial(_move, f"Move the declaration of {name} up", found, holder),
+            fixes=partial(_move, f"Move the declaration of {name} up", found, holder),
         )
 
 

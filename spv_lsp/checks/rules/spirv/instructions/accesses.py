@@ -30,6 +30,7 @@ from spv_lsp.checks.queries.module_head import LOGICAL
 from spv_lsp.checks.queries.types import READ_ONLY_CLASSES
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.types import FloatType, IntegerType, RuntimeArrayType, Type
+from spv_lsp.text.source import Source
 
 MISSING_ALIGNMENT = Code(
     "missing-alignment",
@@ -89,7 +90,7 @@ def _is_left_out(op: ParsedOp, name: str) -> bool:
     return name == "memory_access" and op.attributes.keys().isdisjoint(_OPERANDS[op.key])
 
 
-def _aligning(size: int, op: Statement) -> tuple[Fix, ...]:
+def _aligning(size: int, op: Statement, _: Source) -> tuple[Fix, ...]:
     """The size of the largest scalar is the least that can be promised, so it is true wherever any promise is."""
     parsed, edits = op.parsed, []
     is_matrix = parsed.key.startswith("KHR.")

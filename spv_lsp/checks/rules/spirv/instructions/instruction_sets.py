@@ -9,6 +9,7 @@ from spv_lsp.checks.api import Code, Context, Fix, Problem, Severity, Statement,
 from spv_lsp.checks.queries import FINISHED, module_body
 from spv_lsp.checks.queries.conditions import execution_models
 from spv_lsp.requirements.instruction_sets import counterpart, renaming
+from spv_lsp.text.source import Source
 
 WRONG_INSTRUCTION_SET = Code(
     "wrong-instruction-set",
@@ -38,7 +39,7 @@ def _is_foreign(op: Statement, context: Context) -> bool:
     return bool(body and body.owner and _foreign_set(body.owner, context) == op.parsed.key[:2])
 
 
-def _renaming(other: str, op: Statement) -> tuple[Fix, ...]:
+def _renaming(other: str, op: Statement, _: Source) -> tuple[Fix, ...]:
     return (Fix(f"Use {other}", (renaming(op, other),), preferred=True),)
 
 

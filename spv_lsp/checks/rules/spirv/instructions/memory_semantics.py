@@ -11,6 +11,7 @@ from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries import ATOMICS, FINISHED, VULKAN, keyword_span
 from spv_lsp.checks.queries.module_head import with_model
 from spv_lsp.checks.queries.types import BARRIERS
+from spv_lsp.text.source import Source
 
 SEMANTICS_NOT_ALLOWED = Code(
     "semantics-not-allowed",
@@ -88,7 +89,7 @@ def _faults_in_vulkan(op: ParsedOp, bits: tuple[str, ...], success: tuple[str, .
         yield _Fault(bit, "UnequalMemorySemantics-10877", message)
 
 
-def _weakening(span: Span, op: Statement) -> tuple[Fix, ...]:
+def _weakening(span: Span, op: Statement, _: Source) -> tuple[Fix, ...]:
     """Vulkan has always taken SequentiallyConsistent to mean AcquireRelease."""
     if op.word(span) != "SequentiallyConsistent":  # it lies in an alias
         return ()

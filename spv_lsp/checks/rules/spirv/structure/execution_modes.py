@@ -170,11 +170,11 @@ def _conflicts(modes: list[Statement]) -> Iterator[Problem]:
             fixes = _removing if _values(first) == values else None
         related = (Related(first, first.parsed.span_of("execution_mode"), f"{_mode(first)} is set here"),)
         span = op.parsed.span_of("execution_mode")
-        yield CONFLICTING_EXECUTION_MODES.at(span, message, at=op, related=related, line_fixes=fixes)
+        yield CONFLICTING_EXECUTION_MODES.at(span, message, at=op, related=related, fixes=fixes)
 
 
 def _removing(op: Statement, source: Source) -> tuple[Fix, ...]:
-    return (Fix("Remove the repeated execution mode", (removing(op, source),), preferred=True),)
+    return (Fix("Remove the repeated execution mode", (removing(op, source),), preferred=True, safe=True),)
 
 
 def _against_vulkan(modes: list[Statement], models: set[str | None]) -> Iterator[Problem]:
@@ -223,7 +223,7 @@ def _missing(entry: Statement, function: Statement, given: set[str], context: Co
                 at=entry,
                 spec=need.vuid,
                 only_in=VULKAN & ALL_OPS_KNOWN if need.vuid else ALL_OPS_KNOWN,
-                line_fixes=partial(_adding, lines, len(lines) == 1 and not need.values),
+                fixes=partial(_adding, lines, len(lines) == 1 and not need.values),
             )
 
 

@@ -26,7 +26,7 @@ from spv_lsp.checks.queries.origins import dangling
 from spv_lsp.model.attributes import SymbolAttr
 from spv_lsp.semantics.global_uses import use_of, used_variables
 from spv_lsp.semantics.module import interface_of
-from spv_lsp.text.source import Range
+from spv_lsp.text.source import Range, Source
 
 MISSING_INTERFACE_VARIABLE = Code(
     "missing-interface-variable",
@@ -102,21 +102,21 @@ def _missing(function: SymbolAttr, variables: list[Statement], users: list[State
     return MISSING_INTERFACE_VARIABLE.at(function.span, message, related=related, fixes=fixes)
 
 
-def _adding(names: list[str], subject: str, entry: Statement) -> tuple[Fix, ...]:
+def _adding(names: list[str], subject: str, entry: Statement, _: Source) -> tuple[Fix, ...]:
     listed, text = interface_of(entry.parsed), "".join(f", {name}" for name in names)
     if listed or not entry.parsed.is_generic:
         end = entry.range(listed[-1].span if listed else entry.parsed.span_of("fn")).end
     else:
         brackets = entry.parsed.span_of("interface")
         end, text = entry.range(brackets._replace(end=brackets.start + 1)).end, text.removeprefix(", ")
-    return (Fix(f"Add {subject} to the interface", (TextEdit(Range(end, end), text),), preferred=True),)
+    return (Fix(f"Add {subject} to the interface", (TextEdit(Range(end, end), text),), preferred=True, safe=True),)
 
 
 def _surplus(message: str, item: SymbolAttr) -> Problem:
     return SURPLUS_INTERFACE_VARIABLE.at(item.span, message, fixes=partial(_removing, item))
 
 
-def _removing(item: SymbolAttr, entry: Statement) -> tuple[Fix, ...]:
+def _removing(item: SymbolAttr, entry: Statement, _: Source) -> tuple[Fix, ...]:
     spans = [one.span for one in interface_of(entry.parsed)]
     index = spans.index(item.span)
     if index or not entry.parsed.is_generic:
@@ -125,4 +125,5 @@ def _removing(item: SymbolAttr, entry: Statement) -> tuple[Fix, ...]:
         span = Span(item.span.start, spans[1].start if len(spans) > 1 else item.span.end)
     if "//" in entry.word(span):  # keep the user's comment
         return ()
-    return (Fix(f"Remove @{shortened(item.name)} from the interface", (TextEdit(entry.range(span), ""),), True),)
+    edit = TextEdit(entry.range(span), "")
+    return (Fix(f"Remove @{shortened(item.name)} from the interface", (edit,), preferred=True, safe=True),)
