@@ -146,29 +146,6 @@ def test_answers_that_nobody_reads_are_dropped():
         assert (dependencies._answers, dependencies._readers) == ({}, {})
 
 
-@pytest.mark.parametrize("names", [("gl_a", "okay"), ("okay", "gl_a")])
-def test_a_rule_that_reads_names_sees_each(names):
-    @op_rule("GlobalVariable", emits=[PROBE], reads_names=True)
-    def reserved(op):
-        if op.symbol.name.startswith("gl_"):
-            yield PROBE.at(op.symbol.span, "found")
-
-    with only_rules(reserved):
-        analysis = analyse("\n".join(f"spirv.GlobalVariable @{name} : !spirv.ptr<f32, Private>" for name in names))
-        assert [found.range.start.line for found in probed(analysis)] == [names.index("gl_a")]
-
-
-def test_a_rule_that_reads_constants_sees_their_digits():
-    @op_rule("Constant", emits=[PROBE], reads_constants=True)
-    def seven(op):
-        if op.integer("value") == 7:
-            yield PROBE.at(op.span_of("value"), "found")
-
-    with only_rules(seven):
-        analysis = analyse("%a = spirv.Constant 6 : i32\n%bc = spirv.Constant 7 : i32\n%d = spirv.Constant 7 : i16")
-        assert [found.range for found in probed(analysis)] == [((1, 21), (1, 28)), ((2, 20), (2, 27))]
-
-
 def test_a_code_that_is_not_declared_fails_a_test():
     rule = op_rule("Undef", emits=[])(lambda op: [PROBE.at(None, "found")])
     with only_rules(rule), pytest.raises(AssertionError, match="does not declare"):

@@ -1,8 +1,9 @@
 """What a rule is written with. A rule imports all of it from here."""
 
 from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Condition, Problem, Related, where
-from spv_lsp.checks.api.rule import Rule, context_rule, op_rule
+from spv_lsp.checks.api.problem import Condition, Finding, Problem, Related, where
+from spv_lsp.checks.api.rule import Rule, context_rule, op_rule, target_rule
+from spv_lsp.checks.api.target_scope import TargetScope
 from spv_lsp.checks.api.wording import (
     defined_here,
     inside,
@@ -23,8 +24,8 @@ from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, counted, did_you_mean, listing, shortened
 
 __all__ = [
-    "Block", "Code", "Condition", "Context", "Fix", "ParsedOp", "Problem", "Related", "Role", "Rule", "Severity",
-    "Span", "Statement", "TextEdit", "Use", "closest", "context_rule", "counted", "defined_here", "did_you_mean",
-    "inside", "listing", "must_be", "name_of", "op_rule", "query", "result_span", "role", "shortened", "shown",
-    "storage_class_span", "type_span", "where",
+    "Block", "Code", "Condition", "Context", "Finding", "Fix", "ParsedOp", "Problem", "Related", "Role", "Rule",
+    "Severity", "Span", "Statement", "TargetScope", "TextEdit", "Use", "closest", "context_rule", "counted",
+    "defined_here", "did_you_mean", "inside", "listing", "must_be", "name_of", "op_rule", "query", "result_span",
+    "role", "shortened", "shown", "storage_class_span", "target_rule", "type_span", "where",
 ]  # fmt: skip

@@ -10,6 +10,12 @@ something that it looked at changes:
 
     @context_rule("FunctionCall", emits=[ARGUMENT_MISMATCH])
     def argument_mismatch_of_call(op: Statement, context: Context) -> Iterator[Problem]: ...
+
+A target rule sees all the ops under one target at once, in groups with equal requirements. So an edit of the target
+costs one question for each group, however many ops there are:
+
+    @target_rule(emits=SHORTFALLS)
+    def missing_capability(scope: TargetScope) -> Iterator[Finding]: ...
 """
 
 from __future__ import annotations
@@ -19,13 +25,15 @@ from dataclasses import dataclass
 from typing import NotRequired, TypedDict, Unpack
 
 from spv_lsp.checks.api.code import Code
-from spv_lsp.checks.api.problem import Condition, Problem
+from spv_lsp.checks.api.problem import Condition, Finding, Problem
+from spv_lsp.checks.api.target_scope import TargetScope
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.semantics.context import Context
 
 OpCheck = Callable[[ParsedOp], Iterable[Problem]]
 ContextCheck = Callable[[Statement, Context], Iterable[Problem]]
+TargetCheck = Callable[[TargetScope], Iterable[Finding]]
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
@@ -40,12 +48,6 @@ class Rule:
     # The client API under which alone its problems can count, if they carry their own conditions. The rule then waits
     # until the text or a setting names that API, as it does if `only_in` says so.
     api: str | None = None
-    # Ops that differ only in the names of symbols and blocks share what op rules and `when` found for the first of
-    # them, if that was nothing. Say so here if a name can decide whether there is a problem.
-    reads_names: bool = False
-    # A template hides the digits of plain constants. Say so here if an op rule needs them: it then runs for each
-    # statement, on the op with its digits. A context rule has `Statement.integer` for that.
-    reads_constants: bool = False
     unverifiable_too: bool = False  # it also sees ops with a syntax error, or with an unknown type or attribute
     invalid_too: bool = False  # a context rule that runs even if an op rule has found an error
     # For a context rule on a construct, a label or a terminator: whether, for this template, the construct's outline
@@ -63,13 +65,17 @@ class ContextRule(Rule):
     check: ContextCheck
 
 
+@dataclass(frozen=True, eq=False, kw_only=True)
+class TargetRule(Rule):
+    check: TargetCheck
+    whole_module: bool  # it runs for each spirv.module, with the ops of the target scopes inside that too
+
+
 class _Declaration(TypedDict):
     emits: Sequence[Code]
     when: NotRequired[Callable[[ParsedOp], object]]
     only_in: NotRequired[Condition]
     api: NotRequired[str]
-    reads_names: NotRequired[bool]
-    reads_constants: NotRequired[bool]
     unverifiable_too: NotRequired[bool]
     invalid_too: NotRequired[bool]
     by_outline: NotRequired[Callable[[ParsedOp], object] | bool]
@@ -81,3 +87,7 @@ def op_rule(*keys: str, **declared: Unpack[_Declaration]) -> Callable[[OpCheck],
 
 def context_rule(*keys: str, **declared: Unpack[_Declaration]) -> Callable[[ContextCheck], ContextRule]:
     return lambda check: ContextRule(name=check.__name__, keys=keys, check=check, **declared)
+
+
+def target_rule(*, emits: Sequence[Code], whole_module: bool = False) -> Callable[[TargetCheck], TargetRule]:
+    return lambda check: TargetRule(name=check.__name__, keys=(), emits=emits, check=check, whole_module=whole_module)

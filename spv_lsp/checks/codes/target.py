@@ -33,6 +33,7 @@ VERSION_TOO_HIGH = Code(
     "An op or a decoration was removed from SPIR-V before this version. Replace it, or lower the version.",
     spec=["SPIR-V#Unified"],
 )
+SHORTFALLS = (MISSING_CAPABILITY, MISSING_EXTENSION, VERSION_TOO_LOW, VERSION_TOO_HIGH)
 MISSING_FEATURE = Code(
     "missing-feature",
     Severity.WARNING,

@@ -15,7 +15,7 @@ from spv_lsp.checks.engine.outlines import Outlines
 from spv_lsp.checks.engine.plan import Checks, Plan, is_valid, plan_of
 from spv_lsp.checks.engine.running import crashed, hold_to_declaration, that_count
 from spv_lsp.checks.engine.struct_names import StructNames
-from spv_lsp.checks.engine.target_check import TargetCheck
+from spv_lsp.checks.engine.target_scopes import TargetScopes
 from spv_lsp.checks.engine.values import redefinitions, statements_within
 from spv_lsp.checks.engine.visible_values import VisibleValues
 from spv_lsp.ir import dominance
@@ -43,7 +43,7 @@ class Checker:
     def __init__(self, default_target: Target | None, devices: DeviceSet) -> None:
         self.usage = RequirementGroups()
         self.found: dict[Statement, Sequence[Problem]] = {}
-        self.targets = TargetCheck(self.usage, default_target, devices)
+        self.targets = TargetScopes(self.usage, default_target, devices)
         self._struct_names = StructNames()
         # The client APIs that the settings name, and those that the text ever has. No other's rules run.
         self._apis = frozenset(one.api for one in (default_target, *devices.devices) if one and one.api)

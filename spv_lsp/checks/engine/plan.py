@@ -6,23 +6,20 @@ be values of type i32, and name 0 is a new one of that type. Checking such a sta
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
 
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import ContextCheck, OpRule, Rule
-from spv_lsp.checks.engine.choice import Candidates, candidates_for
+from spv_lsp.checks.engine.choice import candidates_for
 from spv_lsp.checks.engine.running import crashed, hold_to_declaration
 from spv_lsp.checks.rules import all_codes
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.ir.parse_cache import visible_aliases
 from spv_lsp.model.parsed_op import ParsedOp, ParseError
 from spv_lsp.model.types import Type
 from spv_lsp.requirements.of_ops import group_key
 from spv_lsp.semantics.context import Context
-from spv_lsp.syntax.statements import parse_template
-from spv_lsp.syntax.templates import MASK, joined, without_names
 from spv_lsp.text.diagnostic import Severity
 
 Checks = tuple[tuple[Rule, ContextCheck], ...]
@@ -33,7 +30,7 @@ class Plan:
     problems: tuple[Problem, ...] = ()
     rules: Checks = ()  # what is left to run for each statement
     rules_if_spared: Checks = ()  # without those that an outline decides
-    requirements: frozenset[object] = frozenset()  # statements with equal needs are judged together
+    requirements: frozenset[object] = frozenset()  # statements with equal requirements are judged together
     # The name index and the type of each operand to resolve. There is no type for `%r#1`.
     uses: tuple[tuple[int, Type | None], ...] = ()
     result: Type | None = None  # if the statement defines just one value, with its first name
@@ -82,45 +79,39 @@ def _make(parsed: ParsedOp, apis: frozenset[str]) -> Plan:
     problems = [_of_parser(parsed, error) for error in parsed.errors if error.code != "undefined-alias"]
     deferred: list[tuple[Rule, ContextCheck]] = []
     candidates = candidates_for(parsed, apis)
-    reads_names, skipped, failed = candidates.reads_names, candidates.skipped_apis, False
+    skipped_apis, failed = candidates.skipped_apis, False
     if parsed.wrapped:
         inner = candidates_for(parsed.wrapped, apis)
-        reads_names, skipped = reads_names or inner.reads_names, skipped | inner.skipped_apis
-        failed = _run_op_rules(inner, parsed.wrapped, True, problems, deferred)
-    failed = failed or _run_op_rules(candidates, parsed, False, problems, deferred)
+        skipped_apis |= inner.skipped_apis
+        failed = _run_op_rules(inner.op_rules, parsed.wrapped, problems, deferred)
+    failed = failed or _run_op_rules(candidates.op_rules, parsed, problems, deferred)
     rules: list[tuple[Rule, ContextCheck]] = [
         (rule, rule.check)
-        for rule, must_ask in candidates.context_rules
-        if (not failed or rule.invalid_too) and not (must_ask and rule.when and not rule.when(parsed))
+        for rule in candidates.context_rules
+        if (not failed or rule.invalid_too) and (rule.when is None or rule.when(parsed))
     ]
     rules += () if failed else deferred
     bindings, uses = parsed.bindings, parsed.uses if parsed.complete and parsed.spec else ()
     is_single = len(bindings) == 1 and bindings[0].region is None and not bindings[0].name_index
+    unspared = [(rule, check) for rule, check in rules if not (rule.by_outline and _goes_by_outline(rule, parsed))]
     return Plan(
-        tuple(problems),
-        tuple(rules),
-        tuple([one for one in rules if not (one[0].by_outline and _goes_by_outline(one[0], parsed))]),
-        group_key(parsed, failed),
-        tuple([(use.name_index, None if use.number else use.type) for use in uses]),
-        bindings[0].types[0] if is_single else None,
-        not (problems or deferred or reads_names),  # a message may hold a name
-        skipped,
+        problems=tuple(problems),
+        rules=tuple(rules),
+        rules_if_spared=tuple(unspared),
+        requirements=group_key(parsed, failed),
+        uses=tuple([(use.name_index, None if use.number else use.type) for use in uses]),
+        result=bindings[0].types[0] if is_single else None,
+        suits_copies=not (problems or deferred),  # a message may hold a name
+        skipped_apis=skipped_apis,
     )
 
 
 def _run_op_rules(
-    candidates: Candidates,
-    op: ParsedOp,
-    is_wrapped: bool,
-    problems: list[Problem],
-    deferred: list[tuple[Rule, ContextCheck]],
+    rules: Iterable[OpRule], op: ParsedOp, problems: list[Problem], deferred: list[tuple[Rule, ContextCheck]]
 ) -> bool:
     """Add what is certain to `problems`, and what depends on the op's place to `deferred`. True after an error."""
-    for rule, must_ask in candidates.op_rules:
-        if must_ask and rule.when and not rule.when(op):
-            continue
-        if rule.reads_constants and MASK in op.template:
-            deferred.append((rule, partial(_with_digits, rule, is_wrapped)))
+    for rule in rules:
+        if rule.when and not rule.when(op):
             continue
         try:
             found = [*rule.check(op)]
@@ -144,12 +135,3 @@ def _goes_by_outline(rule: Rule, op: ParsedOp) -> object:
 
 def _found_before(problems: list[Problem], _op: Statement, _context: Context) -> Iterable[Problem]:
     return problems
-
-
-def _with_digits(rule: OpRule, is_wrapped: bool, op: Statement, _context: Context) -> Iterator[Problem]:
-    """Masks stand one for each digit, so the spans fit the template too."""
-    template, _ = without_names(joined([segment.text for segment in op.segments]))
-    exact = parse_template(
-        template, op.parsed.dialect, visible_aliases(op, op.parsed.aliases), op.parsed.bound_for_spirv
-    )
-    yield from rule.check((is_wrapped and exact.wrapped) or exact)

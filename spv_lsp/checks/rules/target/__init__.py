@@ -1,9 +1,15 @@
-"""What a target offers: its limits, and its triple as written."""
+"""What a target, a triple or a device lacks: a capability, an extension, a version, a feature or room."""
 
 from spv_lsp.checks.api import Rule
-from spv_lsp.checks.rules.target import limits, memory, subgroups, triples
+from spv_lsp.checks.rules.target import devices, limits, memory, requirements, subgroups, triples
 
 RULES: list[Rule] = [
+    requirements.missing_capability,
+    requirements.resource_limit_of_matrix_shape,
+    devices.missing_capability_of_device,
+    requirements.missing_capability_in_requires,
+    triples.missing_capability_for_requires,
+    triples.unused_capability,
     triples.missing_extension_of_triple,
     triples.memory_model_mismatch,
     limits.resource_limit_of_abi,

@@ -2,25 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 
-from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, op_rule
-from spv_lsp.checks.codes.target import (
-    MISSING_CAPABILITY,
-    MISSING_EXTENSION,
-    UNUSED_CAPABILITY,
-    UNUSED_EXTENSION,
-    VERSION_TOO_HIGH,
-    VERSION_TOO_LOW,
-)
-from spv_lsp.checks.queries.shortfalls import shortfall
+from spv_lsp.checks.api import Code, Finding, ParsedOp, Problem, Severity, TargetScope, op_rule, target_rule
+from spv_lsp.checks.codes.target import SHORTFALLS, UNUSED_CAPABILITY, UNUSED_EXTENSION
+from spv_lsp.checks.queries.shortfalls import Shortfall, shortfall
 from spv_lsp.model.attributes import Keyword, TripleAttr
-from spv_lsp.requirements.of_ops import culprit_span
+from spv_lsp.requirements.groups import has_entry_point
+from spv_lsp.requirements.of_ops import culprit_span, requirement_uses_of
 from spv_lsp.requirements.of_spec import enumerant_requirements
 from spv_lsp.requirements.unused import unused_items
 from spv_lsp.targets.requirement import Requirement, at_least, capability, extension
-from spv_lsp.targets.target import Target
+from spv_lsp.targets.target import Target, requires_of, target_of
 
 
 @dataclass(eq=False, slots=True, kw_only=True)
@@ -39,7 +33,7 @@ def _written_triples(parsed: ParsedOp) -> list[TripleAttr]:
 
 
 @op_rule(
-    emits=[MISSING_EXTENSION, MISSING_CAPABILITY, VERSION_TOO_HIGH, VERSION_TOO_LOW],
+    emits=SHORTFALLS,
     when=_written_triples,
     unverifiable_too=True,
 )
@@ -76,8 +70,13 @@ def memory_model_mismatch(module: ParsedOp) -> Iterator[Problem]:
         yield MEMORY_MODEL_MISMATCH.at(span, message, suggestion="Vulkan" if is_written_here else None)
 
 
-def excesses(requires: Target, target: Target, reported: Collection[Requirement]) -> Iterator[Problem]:
+@target_rule(emits=SHORTFALLS, whole_module=True)
+def missing_capability_for_requires(module: TargetScope) -> Iterator[Finding]:
     """What a module asks for and its target does not offer, unless an op has been blamed for that already."""
+    requires, target = requires_of(module.op), target_of(module.op, module.default_target)
+    if not (module.op and requires and target):
+        return
+    reported = {problem.requirement for _, problem in module.reported if isinstance(problem, Shortfall)}
     triple = requires.triple
     items = [(keyword, capability(keyword.name)) for keyword in triple.capabilities]
     items += [(keyword, extension(keyword.name)) for keyword in triple.extensions]
@@ -85,19 +84,25 @@ def excesses(requires: Target, target: Target, reported: Collection[Requirement]
     for keyword, requirement in items:
         if keyword.case and not target.meets(requirement) and requirement not in reported:
             span = triple.span if triple.alias else keyword.span
-            yield shortfall(requirement, target, "'requires' exceeds the target: the module", span)
+            yield module.op, shortfall(requirement, target, "'requires' exceeds the target: the module", span)
 
 
-def surpluses(requires: Target, requirements: Collection[Requirement]) -> Iterator[Problem]:
+@target_rule(emits=[UNUSED_CAPABILITY, UNUSED_EXTENSION], whole_module=True)
+def unused_capability(module: TargetScope) -> Iterator[Finding]:
     """An alias may serve other modules too, so its items are left alone."""
-    triple = requires.triple
-    if triple.alias or not requires.is_whole:
+    requires = requires_of(module.op)
+    if not (module.op and module.is_understood and requires and requires.is_whole) or requires.triple.alias:
         return
+    triple = requires.triple
+    requirements = {use.requirement for op in module.groups.values() for use in requirement_uses_of(op)}
+    if not has_entry_point(module.groups):
+        requirements.add(capability("Linkage"))
     unused = unused_items(requires.listed, requirements)
     for keyword in (*triple.capabilities, *triple.extensions):
         if keyword.name in unused:
             message = f"nothing in this module needs the {keyword.enum.noun} {keyword.name}"
             name = (UNUSED_CAPABILITY if keyword.enum.name == "Capability" else UNUSED_EXTENSION).name
-            yield Surplus(
+            hint = Surplus(
                 name, message, keyword.span, Severity.HINT, unnecessary=True, keyword=keyword, target=requires
             )
+            yield module.op, hint

@@ -1,35 +1,33 @@
-"""Hold what ops need, and what a module's `requires` declares, against the configured devices."""
+"""Hold what ops require, and what a module's `requires` declares, against the configured devices."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator
 
-from spv_lsp.checks.api.problem import Finding
+from spv_lsp.checks.api import Finding, ParsedOp, Statement, TargetScope, target_rule
+from spv_lsp.checks.codes.target import MISSING_FEATURE, RESOURCE_LIMIT, SHORTFALLS
 from spv_lsp.checks.queries.device_shortfalls import device_shortfall, takes_no_spirv
-from spv_lsp.ir.nodes import Statement
 from spv_lsp.lowering.conversion import certainty_of, lowering_of, must_convert
 from spv_lsp.model.attributes import Keyword
-from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.requirements.devices import DeviceRequirement, DeviceSet, devices_under, is_bound_for_devices, is_outside
 from spv_lsp.requirements.groups import RequirementGroup, blamed, has_entry_point, sample
 from spv_lsp.requirements.judging import device_circumstances, specified_under
 from spv_lsp.requirements.of_features import FeatureUse, feature_uses_of, lowered_feature_uses
 from spv_lsp.spec import khronos
 from spv_lsp.targets.requirement import Requirement, RequirementUse, at_least, capability
-from spv_lsp.targets.target import Target, api_of, module_of, requires_of, targets_of
+from spv_lsp.targets.target import Target, api_of, module_of, requires_of
 
 _Use = RequirementUse | FeatureUse
 _Uses = Callable[[ParsedOp], Iterable[_Use]]
 
 
-def against_devices(
-    scope: Statement | None, groups: list[RequirementGroup], default: Target | None, devices: DeviceSet
-) -> Iterator[Finding]:
-    """For the ops directly under one target scope."""
-    if not devices or not groups:
+@target_rule(emits=[*SHORTFALLS, MISSING_FEATURE, RESOURCE_LIMIT])
+def missing_capability_of_device(target_scope: TargetScope) -> Iterator[Finding]:
+    if not target_scope.devices:
         return
-    targets, requires = targets_of(scope, default), requires_of(scope)
-    for among in devices_under(scope, targets, devices).split():
+    scope, groups = target_scope.op, list(target_scope.groups)
+    targets, requires = target_scope.targets, requires_of(scope)
+    for among in devices_under(scope, targets, target_scope.devices).split():
         api = among.devices[0].api
         # The conversion goes by the target. Where there is none, it is taken to go by what all devices offer.
         target = next((one for one in targets if api_of(None, one) in (api, None)), None)
