@@ -9,6 +9,10 @@ from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.graphs import strong_components
 from spv_lsp.semantics.module import entry_points, function_named, module_body
 
+# An entry point, and then the first calls on the way to a function. To keep them all would take quadratic time.
+Route = tuple[Statement, ...]
+_MOST_CALLS_KEPT = 8
+
 
 class Stage(NamedTuple):
     """All that decides what an entry point may do. Thousands of entry points have only a few different stages."""
@@ -69,33 +73,33 @@ def entry_points_of(module: Statement, context: Context) -> list[EntryPoint]:
 
 
 @query
-def _arrivals(module: Statement, context: Context) -> dict[Statement, dict[Stage, Statement]]:
-    """For each function and each stage that reaches it, the last op on a shortest way: a call, or an entry point."""
-    arrivals: dict[Statement, dict[Stage, Statement]] = {}
-    pending = [(entry.function, entry.stage, entry.op) for entry in entry_points_of(module, context)]
-    for function, stage, op in pending:  # which grows meanwhile
-        if arrivals.setdefault(function, {}).setdefault(stage, op) is op:
-            pending += [(callee, stage, call) for callee, call in calls_in(function, context).items()]
-    return arrivals
+def _routes(module: Statement, context: Context) -> dict[Statement, dict[Stage, Route]]:
+    """For each function and each stage that reaches it, a shortest way there."""
+    routes: dict[Statement, dict[Stage, Route]] = {}
+    pending: list[tuple[Statement, Stage, Route]]
+    pending = [(entry.function, entry.stage, (entry.op,)) for entry in entry_points_of(module, context)]
+    for function, stage, route in pending:  # which grows meanwhile
+        if stage not in routes.setdefault(function, {}):
+            routes[function][stage] = route
+            calls = calls_in(function, context).items()
+            pending += [(callee, stage, (*route, call)[: 1 + _MOST_CALLS_KEPT]) for callee, call in calls]
+    return routes
 
 
-def _arrivals_at(function: Statement, context: Context) -> dict[Stage, Statement]:
+def _routes_to(function: Statement, context: Context) -> dict[Stage, Route]:
     body = module_body(function)
-    return _arrivals(body.owner, context).get(function, {}) if body and body.owner else {}
+    return _routes(body.owner, context).get(function, {}) if body and body.owner else {}
 
 
 @query
 def stages_of(function: Statement, context: Context) -> tuple[Stage, ...]:
     """Those of the entry points that reach a function. Ask this, as it changes far less often than the calls do."""
-    return tuple(_arrivals_at(function, context))
+    return tuple(_routes_to(function, context))
 
 
-def route_to(function: Statement, stage: Stage, context: Context) -> list[Statement]:
-    """How one of its stages reaches a function: an entry point, and then each call."""
-    route = [_arrivals_at(function, context)[stage]]
-    while route[-1].parsed.key == "FunctionCall" and (caller := function_around(route[-1])):
-        route.append(_arrivals_at(caller, context)[stage])
-    return route[::-1]
+def route_to(function: Statement, stage: Stage, context: Context) -> Route:
+    """How one of its stages reaches a function."""
+    return _routes_to(function, context)[stage]
 
 
 def function_around(op: Statement) -> Statement | None:

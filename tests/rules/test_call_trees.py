@@ -1,5 +1,8 @@
 """Many entry points over one chain of calls. These count work; they do not time it."""
 
+import cProfile
+import pstats
+
 from marks import analyse
 
 from spv_lsp.checks.engine.checker import Checker
@@ -33,6 +36,19 @@ def test_the_work_grows_linearly():
         small, large = analyse(chain(50, interface)), analyse(chain(200, interface))
         assert len(large.diagnostics()) == 200 * slips
         assert reads(large) < 4.5 * reads(small)
+
+
+def test_a_warning_in_each_function_of_a_chain_costs_the_same_however_deep_it_lies():
+    def calls_made(size):
+        text = chain(size).replace("spirv.FunctionCall", "spirv.EmitVertex\nspirv.FunctionCall")
+        with cProfile.Profile() as profile:
+            warnings = [found for found in analyse(text).diagnostics() if "reaches it" in found.message]
+        assert len(warnings) == 2 * size
+        assert max(len(found.notes) for found in warnings) == 9
+        return pstats.Stats(profile).total_calls
+
+    calls_made(10)  # loads the dialect
+    assert calls_made(400) < 4.5 * calls_made(100)
 
 
 def test_another_use_of_a_variable_checks_no_entry_point_again(monkeypatch):

@@ -17,8 +17,6 @@ from spv_lsp.semantics.module import entry_points, function_named, module_body
 from spv_lsp.targets.environment import Environment
 from spv_lsp.text.spelling import shortened
 
-_MOST_CALLS_SHOWN = 8
-
 
 @query
 def _execution_models(module: Statement, context: Context) -> frozenset[str | None]:
@@ -105,7 +103,7 @@ def reached_from(is_forbidden: Callable[[Stage], bool]) -> Condition:
         symbol = function_named(entry.parsed)
         name = f"the {stage.model} entry point @{shortened(symbol.name if symbol else '')}"
         notes = [Related(entry, entry.parsed.span_of("execution_model"), f"{name} is declared here")]
-        notes += [Related(call, None, "it gets there through this call") for call in calls[:_MOST_CALLS_SHOWN]]
+        notes += [Related(call, None, "it gets there through this call") for call in calls]
         return replace(problem, message=f"{problem.message}, but {name} reaches it", related=(*problem.related, *notes))
 
     return Condition(apply)
