@@ -128,11 +128,17 @@ def start_snippet(window, typed, op):
     expect(window.page.locator(".snippet-placeholder").first).to_be_attached()
 
 
+def accept(window, text, first):
+    type_until_listed(window, text, first)
+    window.press("Tab")
+    expect(window.suggestion).to_be_hidden()
+
+
 def fill(window, *places):
-    """Type into each place and leave it by Tab. A place with a second text waits for a list that starts with it."""
+    """Type into each place and leave it by Tab. A place with a second text first accepts that from the list."""
     for text, *first in places:
         if first:
-            type_until_listed(window, text, *first)
+            accept(window, text, *first)
         else:
             window.type(text)
         window.press("Tab")
@@ -147,13 +153,6 @@ def test_tab_goes_from_place_to_place_in_a_snippet(window):
     window.expect_line("%sum = spirv.FAdd %a, %ab : f32")
 
     window.press("Enter")
-    start_snippet(window, "spirv.FMu", "spirv.FMul")
-    fill(window, ["y"], ["%he", "%here"], ["%a", "%a"])
-    type_until_listed(window, "f32", "f32")
-    window.press("Enter")
-    window.expect_line("%y = spirv.FMul %here, %a : f32")
-
-    window.press("Escape")
     start_snippet(window, "spirv.BranchCon", "spirv.BranchConditional")
     fill(window, ["%c", "%c"], ["^loop", "^loop_header"])
     type_until_listed(window, "^loop", "^loop_header")
@@ -161,6 +160,86 @@ def test_tab_goes_from_place_to_place_in_a_snippet(window):
     expect(window.suggestion).to_contain_text("^loop_trailer")
     window.press("Tab")
     window.expect_line("spirv.BranchConditional %c, ^loop, ^loop_trailer")
+
+
+SHADER = """\
+!buffer = !spirv.ptr<!spirv.struct<(!spirv.array<4 x f32>)>, Function>
+spirv.module Logical GLSL450 {{
+  spirv.func @helper_two(%a: i32, %b: i32) "None" {{
+    spirv.Return
+  }}
+  spirv.func @main(%buf: !buffer, %x: i32) "None" {{
+    {}
+    spirv.Return
+  }}
+  spirv.func @last() "None" {{
+    spirv.Return
+  }}
+}}
+"""
+
+
+@pytest.mark.parametrize("line_end", [["Enter"], ["Tab", "Enter"]], ids=["enter", "tab"])
+def test_a_function_typed_with_snippets(window, line_end):
+    window.edit(SHADER.format("$0"))
+    start_snippet(window, "spirv.Const", "spirv.Constant")
+    fill(window, ["zero"], ["0"])
+    accept(window, "i32", "i32")
+    window.press(*line_end)
+
+    window.type("%p = spirv.AccessChain %buf[")  # no snippet: that of the line above must be over
+    accept(window, "%ze", "%zero")
+    window.type(", %x] : !buffer, i32, i32 -> !spirv.ptr<f32, Function>\n")
+
+    start_snippet(window, "spirv.Const", "spirv.Constant")
+    fill(window, ["yes"])
+    window.type("true")
+    window.expect_line("%yes = spirv.Constant true")
+    window.press("Escape", *line_end)
+
+    start_snippet(window, "spirv.FunctionCa", "spirv.FunctionCall")
+    fill(window, ["@help", "@helper_two"])
+    accept(window, "%ze", "%zero")
+    window.type(", ")
+    fill(window, ["%x", "%x"], ["i32, i32", "i32"])
+    window.press("Delete", *line_end)
+
+    expected = SHADER.format("""
+        %zero = spirv.Constant 0 : i32
+        %p = spirv.AccessChain %buf[%zero, %x] : !buffer, i32, i32 -> !spirv.ptr<f32, Function>
+        %yes = spirv.Constant true
+        spirv.FunctionCall @helper_two(%zero, %x) : (i32, i32) -> ()""")
+    lines = [line.strip() for line in expected.split("\n") if line.strip()]
+    text = window.expect_saved(lambda text: [line.strip() for line in text.split("\n") if line.strip()] == lines)
+    assert mlir_opt(text).stderr == ""
+
+
+def test_tab_keeps_a_function_that_is_not_written_yet(window):
+    window.edit(SHADER.format("$0"))
+    start_snippet(window, "spirv.FunctionCa", "spirv.FunctionCall")
+    fill(window, ["@helper", "@helper_two"], ["%x"])
+    window.expect_line("spirv.FunctionCall @helper(%x) : (types) -> (types)")
+
+
+def test_enter_accepts_only_what_the_arrows_have_chosen(window):
+    window.edit(FUNCTION.format("$0"))
+    type_until_listed(window, "spirv.Branch ^loop", "^loop_header")
+    window.press("ArrowDown", "Enter")
+    window.expect_line("spirv.Branch ^loop_trailer")
+
+    window.press("Enter")
+    start_snippet(window, "%v = spirv.Loa", "spirv.Load")
+    expect(window.suggestion).to_contain_text("StorageBuffer")
+    window.press("ArrowDown", "Enter")
+    window.expect_line('%v = spirv.Load "UniformConstant" %ptr : value-type')
+
+    window.press("Enter")
+    start_snippet(window, "%w = spirv.Loa", "spirv.Load")
+    expect(window.suggestion).to_contain_text("StorageBuffer")
+    window.press("Enter")
+    window.type("// next")
+    window.expect_line('%w = spirv.Load "StorageBuffer" %ptr : value-type')
+    window.expect_line("// next")
 
 
 def test_brackets_typed_over_a_place(window):
@@ -179,7 +258,7 @@ def test_choices_and_a_body_in_a_snippet(window):
     expect(window.suggestion).to_contain_text("Inline")
     window.press("Tab")
     expect(window.page.locator(".snippet-placeholder")).to_have_count(0)
-    fill(window, ["spirv.Retur", "spirv.Return"])
+    accept(window, "spirv.Retur", "spirv.Return")
     window.type(" // done")
     expected = 'spirv.module Logical GLSL450 { spirv.func @main() "Inline" { spirv.Return // done } }'
     window.expect_saved(lambda text: text.split() == expected.split())

@@ -5,7 +5,7 @@ import { underlineProblems } from "./problems";
 import { registerRequirements } from "./requirements";
 import { Server } from "./server";
 import { PROGRAM_KEYS, SECTION } from "./settings";
-import { chooseSuggestion, dropDoubledSigil, noteWholeWord } from "./snippets";
+import { followTyping } from "./snippets";
 import { showStatus } from "./status";
 import { onTyping } from "./typing";
 
@@ -20,9 +20,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     registerRequirements(server),
     underlineProblems(server),
     onTyping(new Closers()),
-    onTyping({ follow: dropDoubledSigil }),
-    onTyping({ follow: noteWholeWord }),
-    vscode.commands.registerCommand("spv-lsp.chooseSuggestion", chooseSuggestion),
+    onTyping({ follow: followTyping }),
     vscode.commands.registerCommand("spv-lsp.pickTarget", () => pickTarget(server)),
     vscode.commands.registerCommand("spv-lsp.restart", () => server.restart()),
     vscode.commands.registerCommand("spv-lsp.showLog", () => {

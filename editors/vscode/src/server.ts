@@ -166,7 +166,7 @@ export class Server {
         },
         provideCompletionItem: async (document, position, context, token, next) => {
           const list = await next(document, position, context, token);
-          (Array.isArray(list) ? list : list?.items)?.forEach(adapt);
+          adapt(Array.isArray(list) ? list : (list?.items ?? []));
           return list;
         },
       },
