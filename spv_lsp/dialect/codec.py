@@ -84,9 +84,7 @@ def _enum_rows(kind: str, enum: EnumSpec) -> Iterator[Row]:
     syntax = sparse(mnemonic=enum.mnemonic, bits=enum.is_bits, bare=enum.is_bare, separator=separator)
     yield {kind: enum.name, "noun": enum.noun} | syntax
     for case in enum.cases.values():
-        yield sparse(
-            case=case.name, value=case.value, requirements=_availability_row(case.availability), implies=case.implies
-        )
+        yield sparse(case=case.name, value=case.value, needs=_availability_row(case.availability), implies=case.implies)
 
 
 def _pattern_row(pattern: TypePattern) -> Row:
@@ -127,7 +125,7 @@ def _op_row(kind: str, op: OpSpec, names: dict[Constraint, str]) -> Row:
         traits=sorted(op.traits),
         parents=op.parents,
         relations=[sparse(**vars(relation)) for relation in op.relations],
-        requirements=_availability_row(op.availability),
+        needs=_availability_row(op.availability),
         instruction=op.instruction,
         extended=op.extended,
         documentation=op.documentation,

@@ -12,6 +12,7 @@ from typing import Literal
 from spv_lsp.dialect import jsonlines
 from spv_lsp.dialect.jsonlines import Row, Table, version_of
 from spv_lsp.dialect.model import Dialect, OpSpec, Version
+from spv_lsp.spec.files import shipped
 
 FILE = "khronos.jsonl"
 
@@ -75,7 +76,7 @@ class _Grammar:
 
 @cache
 def _grammar() -> _Grammar:
-    rows = jsonlines.index(jsonlines.shipped(FILE))
+    rows = jsonlines.index(shipped(FILE))
     return _Grammar(
         instructions=Table(rows["instruction"], _entry),
         aliases=Table(rows["alias"], lambda row: row["of"]),

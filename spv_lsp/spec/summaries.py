@@ -2,10 +2,10 @@
 
 from functools import cache
 
-from spv_lsp.dialect import jsonlines
 from spv_lsp.dialect.model import OpSpec
 from spv_lsp.dialect.source_dialects import is_source_name
 from spv_lsp.spec import khronos
+from spv_lsp.spec.files import shipped
 
 _KHRONOS = "https://registry.khronos.org/SPIR-V/specs/unified1"
 _CORE = f"{_KHRONOS}/SPIRV.html"
@@ -62,7 +62,7 @@ _ENUM_EXTENSIONS = {
 
 @cache
 def _summaries(file: str) -> dict[str, str]:
-    pairs = (line.partition(": ") for line in jsonlines.shipped(file).splitlines())
+    pairs = (line.partition(": ") for line in shipped(file).splitlines())
     return {key: text for key, _, text in pairs}
 
 

@@ -12,6 +12,7 @@ from spv_lsp.dialect import jsonlines
 from spv_lsp.dialect.jsonlines import Row, Table, version_of
 from spv_lsp.dialect.model import Version
 from spv_lsp.spec import khronos
+from spv_lsp.spec.files import shipped
 
 FILE = "vulkan.jsonl"
 
@@ -65,7 +66,7 @@ def _version(row: Row) -> VulkanVersion:
     return VulkanVersion(row["release"], tuple(row["vulkan"]), tuple(row["spirv"]))
 
 
-_ROWS = jsonlines.index(jsonlines.shipped(FILE))
+_ROWS = jsonlines.index(shipped(FILE))
 _CAPABILITIES = Table(_ROWS["capability"], _enablers)
 _EXTENSIONS = Table(_ROWS["extension"], _enablers)
 _PROVIDERS: Mapping[str, Row] = Table(_ROWS["provider"], lambda row: row)

@@ -1,6 +1,6 @@
 """lark's tables for the grammar of statements. Building them takes a fifth of a start, so they are shipped.
 
-After a change to the grammar, write them again with `python -m spv_lsp.syntax.tables`.
+After a change to the grammar, write them again with `python -m spv_lsp.generate parser`.
 """
 
 from __future__ import annotations
@@ -49,13 +49,9 @@ def _with_numbers_as_keys(pairs: list[tuple[str, Any]]) -> dict[str | int, Any]:
     return {int(key) if key.isdigit() else key: value for key, value in pairs}
 
 
-def _write() -> None:
+def tables_data() -> str:
     from lark.grammar import Rule
     from lark.lexer import TerminalDef
 
     data, memo = build_parser().memo_serialize([TerminalDef, Rule])
-    TABLES.write_text(json.dumps({"origin": origin(), "data": data, "memo": memo}, separators=(",", ":")) + "\n")
-
-
-if __name__ == "__main__":
-    _write()
+    return json.dumps({"origin": origin(), "data": data, "memo": memo}, separators=(",", ":")) + "\n"

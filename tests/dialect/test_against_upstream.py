@@ -10,9 +10,10 @@ from tools import llvm_tool
 from spv_lsp.dialect import jsonlines, releases
 from spv_lsp.dialect.model import Availability
 from spv_lsp.generate.dialect import sources, tablegen
-from spv_lsp.spec import khronos, vulkan
+from spv_lsp.generate.spec import grammar, registry
+from spv_lsp.spec import files, khronos, vulkan
 
-STALE = "the data is stale: run python -m spv_lsp.generate.dialect"
+STALE = "the data is stale: run python -m spv_lsp.generate"
 
 
 def include_folder(release):
@@ -106,13 +107,13 @@ def test_op_availability_is_what_mlir_compiles(release):
 def test_khronos_data_is_fresh():
     if "SPIRV_HEADERS" not in os.environ:
         pytest.skip("set SPIRV_HEADERS to the folder that holds spirv.core.grammar.json")
-    assert sources.khronos_data().splitlines() == shipped_lines(khronos.FILE), STALE
+    assert grammar.khronos_data().splitlines() == files.shipped(khronos.FILE).splitlines(), STALE
 
 
 def test_vulkan_data_is_fresh():
     installed = pytest.importorskip("vulkan_object").get_vulkan_object().headerVersionComplete
-    shipped = shipped_lines(vulkan.FILE)
+    shipped = files.shipped(vulkan.FILE).splitlines()
     used = json.loads(shipped[0])["registry"]
     if installed != used:  # a new registry comes out every other week, and is no fault of this checkout
         pytest.skip(f"the data is from vulkan-object {used}, but {installed} is installed")
-    assert sources.vulkan_data().splitlines() == shipped, STALE
+    assert registry.vulkan_data().splitlines() == shipped, STALE

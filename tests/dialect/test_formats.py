@@ -58,7 +58,7 @@ def test_what_cannot_be_read_is_an_error(text, place):
 
 
 def test_the_table_is_fresh_and_loses_nothing():
-    assert jsonlines.shipped(parsed.FILE) == formats_data(), "run python -m spv_lsp.generate.dialect formats"
+    assert jsonlines.shipped(parsed.FILE) == formats_data(), "run python -m spv_lsp.generate formats"
     assert all(repr(parsed.parse_format(text)) == repr(parser.parse(text)) for text in shipped_formats())
 
 

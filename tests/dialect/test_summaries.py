@@ -1,13 +1,13 @@
 import pytest
 
-from spv_lsp.dialect import jsonlines
 from spv_lsp.dialect.releases import RELEASES, load
+from spv_lsp.spec.files import shipped
 from spv_lsp.spec.summaries import enum_url, specification_url, summary
 
 
 def test_each_op_of_each_release_has_one_summary():
     ops = {op.key: op for release in RELEASES for op in load(release).ops.values()}
-    assert [line.partition(":")[0] for line in jsonlines.shipped("summaries.txt").splitlines()] == sorted(ops)
+    assert [line.partition(":")[0] for line in shipped("summaries.txt").splitlines()] == sorted(ops)
     assert [key for key, op in ops.items() if not summary(op).endswith(".")] == []
 
 

@@ -9,7 +9,7 @@ TEXT = 'a.b %, %#1 [^c] <{d = dense<1> : tensor<2x?xf32>}> (@e, "f") -> !g.h<#i.
 
 def test_the_shipped_tables_are_those_of_the_grammar():
     shipped = json.loads(tables.TABLES.read_bytes())["origin"]
-    assert shipped["grammar"] == tables.origin()["grammar"], "run: python -m spv_lsp.syntax.tables"
+    assert shipped["grammar"] == tables.origin()["grammar"], "run: python -m spv_lsp.generate parser"
 
 
 def test_they_parse_as_new_ones_do():

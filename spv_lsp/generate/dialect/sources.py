@@ -3,12 +3,10 @@
 import os
 from pathlib import Path
 
-from spv_lsp.dialect import codec, jsonlines, source_dialects
+from spv_lsp.dialect import codec, source_dialects
 from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.releases import RELEASES
-from spv_lsp.generate.dialect.grammar import grammar_rows
 from spv_lsp.generate.dialect.ops import dialect_of
-from spv_lsp.generate.dialect.registry import registry_rows
 from spv_lsp.generate.dialect.source_ops import source_records, sources_of
 from spv_lsp.generate.dialect.tablegen import Records, run_tblgen
 
@@ -39,14 +37,3 @@ def source_data(release: int) -> dict[str, str]:
     """The files of a release's source dialects, by name."""
     sources = sources_of(source_records(_tblgen(release), include_folder(release), strict=True))
     return {source_dialects.file_name(release, name): codec.encode_source(one) for name, one in sources.items()}
-
-
-def khronos_data() -> str:
-    folder = os.environ.get("SPIRV_HEADERS")
-    if not folder:
-        raise DialectError("set SPIRV_HEADERS to the folder that holds spirv.core.grammar.json")
-    return jsonlines.dumps(grammar_rows(Path(folder)))
-
-
-def vulkan_data() -> str:
-    return jsonlines.dumps(registry_rows())

@@ -1,13 +1,14 @@
 """The rows of khronos.jsonl, from Khronos's machine-readable grammar of SPIR-V."""
 
 import json
+import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from spv_lsp.dialect import releases
 from spv_lsp.dialect.errors import DialectError
-from spv_lsp.dialect.jsonlines import Row, sparse
+from spv_lsp.dialect.jsonlines import Row, dumps, sparse
 
 _EXTENDED_SETS = {
     "GLSL.std.450": "extinst.glsl.std.450.grammar.json",
@@ -19,7 +20,17 @@ _MLIR_ENUMS = {
 _ARITIES = {"?": "optional", "*": "variadic"}
 
 
-def grammar_rows(folder: Path) -> Iterator[Row]:
+def khronos_data() -> str:
+    return dumps(_rows(grammar_folder()))
+
+
+def grammar_folder() -> Path:
+    if not (folder := os.environ.get("SPIRV_HEADERS")):
+        raise DialectError("set SPIRV_HEADERS to the folder that holds spirv.core.grammar.json")
+    return Path(folder)
+
+
+def _rows(folder: Path) -> Iterator[Row]:
     core = _read(folder / "spirv.core.grammar.json")
     kinds = {kind["kind"]: kind["enumerants"] for kind in core["operand_kinds"] if "enumerants" in kind}
     capabilities = {

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from spv_lsp.dialect.errors import DialectError
-from spv_lsp.dialect.jsonlines import Row, sparse
+from spv_lsp.dialect.jsonlines import Row, dumps, sparse
 from spv_lsp.dialect.model import Version
 from spv_lsp.spec import khronos
 
@@ -39,7 +39,11 @@ _is_summary = re.compile(r"VkPhysicalDeviceVulkan\d\d").match
 Names = dict[tuple[str, str], str]  # by struct and member
 
 
-def registry_rows() -> Iterator[Row]:
+def vulkan_data() -> str:
+    return dumps(_rows())
+
+
+def _rows() -> Iterator[Row]:
     try:
         registry = importlib.import_module("vulkan_object").get_vulkan_object()
     except ImportError as error:

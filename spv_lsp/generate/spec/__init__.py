@@ -1,0 +1,1 @@
+"""The generators of `spec/data/`: what Khronos publishes about SPIR-V and Vulkan."""
