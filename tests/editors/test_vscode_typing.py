@@ -231,14 +231,14 @@ def test_enter_accepts_only_what_the_arrows_have_chosen(window):
     start_snippet(window, "%v = spirv.Loa", "spirv.Load")
     expect(window.suggestion).to_contain_text("StorageBuffer")
     window.press("ArrowDown", "Enter")
-    window.expect_line('%v = spirv.Load "UniformConstant" %ptr : value-type')
+    window.expect_line('%v = spirv.Load "UniformConstant" %ptr : type')
 
     window.press("Enter")
     start_snippet(window, "%w = spirv.Loa", "spirv.Load")
     expect(window.suggestion).to_contain_text("StorageBuffer")
     window.press("Enter")
     window.type("// next")
-    window.expect_line('%w = spirv.Load "StorageBuffer" %ptr : value-type')
+    window.expect_line('%w = spirv.Load "StorageBuffer" %ptr : type')
     window.expect_line("// next")
 
 

@@ -5,7 +5,7 @@ import { underlineProblems } from "./problems";
 import { registerRequirements } from "./requirements";
 import { Server } from "./server";
 import { PROGRAM_KEYS, SECTION } from "./settings";
-import { followTyping } from "./snippets";
+import { followTyping, noteChoice } from "./snippets";
 import { showStatus } from "./status";
 import { onTyping } from "./typing";
 
@@ -21,6 +21,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     underlineProblems(server),
     onTyping(new Closers()),
     onTyping({ follow: followTyping }),
+    vscode.commands.registerCommand("spv-lsp.noteChoice", noteChoice),
     vscode.commands.registerCommand("spv-lsp.pickTarget", () => pickTarget(server)),
     vscode.commands.registerCommand("spv-lsp.restart", () => server.restart()),
     vscode.commands.registerCommand("spv-lsp.showLog", () => {

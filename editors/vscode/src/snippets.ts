@@ -18,6 +18,7 @@ const SURPLUS = [
 
 let offeredSymbols: string[] = [];
 let lineBeforeCursor = "";
+let hasChosen = false;
 
 /** Fit the server's suggestions to VS Code's snippets. */
 export function adapt(items: vscode.CompletionItem[]): void {
@@ -37,8 +38,16 @@ export function followTyping(typing: Typing): void {
   const { line, character } = document.positionAt(typing.cursor);
   lineBeforeCursor = document.lineAt(line).text.slice(Math.max(0, character - 200), character);
   noteWholeWord();
-  void vscode.commands.executeCommand("setContext", CHOSEN, false);
+  if (hasChosen) {
+    hasChosen = false;
+    void vscode.commands.executeCommand("setContext", CHOSEN, false);
+  }
   dropSurplus(typing);
+}
+
+/** The arrow keys set CHOSEN themselves, at once. We hear of keys late, and only typing after theirs may clear it. */
+export function noteChoice(): void {
+  hasChosen = true;
 }
 
 /**
