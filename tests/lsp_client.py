@@ -188,7 +188,7 @@ class Client:
         stream = self.process.stdout
         while header := stream.readline():
             length = re.fullmatch(rb"Content-Length: (\d+)\r\n", header)
-            if not length or stream.readline() != b"\r\n":
+            if not length or not stream.readline().startswith(b"Content-Type: ") or stream.readline() != b"\r\n":
                 self._inbox.put(f"not LSP: {header!r}")
                 return
             body = stream.read(int(length[1]))

@@ -8,8 +8,10 @@ from dataclasses import dataclass
 from functools import partial
 from itertools import islice
 
+from lsprotocol import types as lsp
+
 from spv_lsp.analysis import Analysis
-from spv_lsp.server.connection import Json, Message
+from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.memory import Collector
 from spv_lsp.server.params import Change
@@ -24,16 +26,16 @@ log = logging.getLogger(__name__)
 _SLICE_SECONDS = 0.01
 _SECONDS_BEFORE_PROGRESS = 0.3
 _START = Position(0, 0)
-_REFRESHABLE = {  # what a client may hold on to although the settings have changed, by its name in the capabilities
-    "diagnostics": ("diagnosticProvider", "workspace/diagnostic/refresh"),
-    "codeLens": ("codeLensProvider", "workspace/codeLens/refresh"),
-    "inlayHint": ("inlayHintProvider", "workspace/inlayHint/refresh"),
-    "semanticTokens": ("semanticTokensProvider", "workspace/semanticTokens/refresh"),
+_REFRESHES = {  # for what a client may hold on to although the settings have changed, by its name in the capabilities
+    "diagnostics": lsp.WORKSPACE_DIAGNOSTIC_REFRESH,
+    "codeLens": lsp.WORKSPACE_CODE_LENS_REFRESH,
+    "inlayHint": lsp.WORKSPACE_INLAY_HINT_REFRESH,
+    "semanticTokens": lsp.WORKSPACE_SEMANTIC_TOKENS_REFRESH,
 }
 
 
 @dataclass
-class _Job:
+class _Task:
     """The analysis that one document is waiting for."""
 
     opening: bool = False
@@ -43,33 +45,27 @@ class _Job:
 
 
 class Analyser:
-    def __init__(self, workspace: Workspace, offered: Json, collector: Collector) -> None:
-        self._workspace = workspace
+    def __init__(self, workspace: Workspace, collector: Collector) -> None:
+        self.workspace = workspace
         self._client = workspace.client
         self._collector = collector
-        self._jobs: dict[str, _Job] = {}
+        self._tasks: dict[str, _Task] = {}
         self._unpublished: set[str] = set()
         self._failures: dict[str, Diagnostic] = {}  # for texts on which the analysis itself crashes
-        self._pulls: list[Message] = []
-        self._refreshes = [
-            method
-            for name, (provider, method) in _REFRESHABLE.items()
-            if provider in offered and self._client.supports(f"workspace.{name}.refreshSupport")
-        ]
 
     def is_busy(self, uri: str | None = None) -> bool:
         """Whether work remains on one document, or on any."""
-        return bool(self._jobs) if uri is None else uri in self._jobs
+        return bool(self._tasks) if uri is None else uri in self._tasks
 
     def has_failed(self, uri: str) -> bool:
         return uri in self._failures
 
     def open(self, uri: str, version: int | None, text: str) -> None:
         self._drop(uri)
-        analysis = Analysis(text, self._workspace.options(uri))
-        describe_settings = partial(self._workspace.describe_settings, uri)
-        self._workspace.documents[uri] = Document(uri, version, analysis, self._client, describe_settings)
-        self._jobs[uri] = _Job(opening=True)
+        analysis = Analysis(text, self.workspace.options(uri))
+        describe_settings = partial(self.workspace.describe_settings, uri)
+        self.workspace.documents[uri] = Document(uri, version, analysis, self._client, describe_settings)
+        self._tasks[uri] = _Task(opening=True)
 
     def change(self, document: Document, version: int | None, changes: list[Change]) -> None:
         """Apply changes to the text. Analysing them waits until no more have arrived."""
@@ -83,74 +79,60 @@ class Analyser:
 
     def close(self, uri: str) -> None:
         self._drop(uri)
-        self._workspace.forget(uri)
-        if not self._workspace.documents:
+        self.workspace.forget(uri)
+        if not self.workspace.documents:
             self._collector.all_closed()
         if not self._client.pulls_diagnostics:
-            self._client.connection.notify("textDocument/publishDiagnostics", {"uri": uri, "diagnostics": []})
+            self._client.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, {"uri": uri, "diagnostics": []})
 
     def reconfigure(self) -> None:
         """Look at the settings again, and redo the documents whose options have changed."""
-        self._workspace.options(None)  # reports bad settings even while nothing is open
-        changed = [self._reconfigure(document) for document in self._workspace.documents.values()]
+        self.workspace.options(None)  # reports bad settings even while nothing is open
+        changed = [self._reconfigure(document) for document in self.workspace.documents.values()]
         if any(changed):
             self._refresh()
 
     def work(self) -> None:
-        """Give one slice to the document that has had the least, so that a long job holds up no short one."""
-        uri = min(self._jobs, key=lambda uri: self._jobs[uri].seconds)
-        job, document = self._jobs[uri], self._workspace.documents[uri]
+        """Give one slice to the document that has had the least, so that a long task holds up no short one."""
+        uri = min(self._tasks, key=lambda uri: self._tasks[uri].seconds)
+        task, document = self._tasks[uri], self.workspace.documents[uri]
         started = time.monotonic()
         try:
             for fraction in document.analysis.work():
                 if (spent := time.monotonic() - started) > _SLICE_SECONDS:
-                    job.seconds += spent
-                    self._report(job, document, fraction)
+                    task.seconds += spent
+                    self._report(task, document, fraction)
                     return
         except Exception as error:
             log.exception("the analysis of %s failed", uri)
             self._restart(document)
-            if not (job.opening or job.restarted):  # the fault may lie in the history of edits, not in the text
-                job.restarted = True
+            if not (task.opening or task.restarted):  # the fault may lie in the history of edits, not in the text
+                task.restarted = True
                 return
             self._failures[uri] = _internal_error(error)
-        self._end_job(uri)
+        self._end_task(uri)
         self._unpublished.add(uri)
-        if job.opening:
+        if task.opening:
             self._collector.document_analysed(uri)
 
     def prepare(self) -> None:
         """While the user reads, get ready for the first completion."""
         from spv_lsp.ide.completion import vocabulary
 
-        for document in islice(self._workspace.documents.values(), 1):
+        for document in islice(self.workspace.documents.values(), 1):
             vocabulary.prepare(document.analysis.dialect)
 
-    def pull(self, request: Message) -> None:
-        """A pull names no position, so it need not hold up later changes: it gets the result of the newest."""
-        self._pulls.append(request)
-
-    def take_pulls(self) -> list[Message]:
-        pulls, self._pulls = self._pulls, []
-        return pulls
-
-    def deliver(self) -> None:
-        """Send the diagnostics of the documents that are fully analysed."""
-        connection = self._client.connection
-        for request in self.take_pulls():
-            if request.uri in self._jobs:
-                self._pulls.append(request)
-            else:
-                connection.respond(request, {"kind": "full", "items": self._diagnostics(request.uri or "")})
+    def publish(self) -> None:
+        """Push the diagnostics of the documents that are fully analysed."""
         while self._unpublished:
             uri = self._unpublished.pop()
             if not self._client.pulls_diagnostics:
-                version = self._workspace.documents[uri].version
-                params = {"uri": uri, "version": version, "diagnostics": self._diagnostics(uri)}
-                connection.notify("textDocument/publishDiagnostics", params)
+                version = self.workspace.documents[uri].version
+                params = {"uri": uri, "version": version, "diagnostics": self.diagnostics(uri)}
+                self._client.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
-    def _diagnostics(self, uri: str) -> list[Json]:
-        document = self._workspace.documents.get(uri)
+    def diagnostics(self, uri: str) -> list[Json]:
+        document = self.workspace.documents.get(uri)
         if document is None:
             return []
         try:
@@ -161,7 +143,7 @@ class Analyser:
             return [document.lsp_diagnostic(_internal_error(error))]
 
     def _reconfigure(self, document: Document) -> bool:
-        options = self._workspace.options(document.uri)
+        options = self.workspace.options(document.uri)
         if options == document.analysis.options:
             return False
         self._schedule(document)
@@ -169,33 +151,35 @@ class Analyser:
         return True
 
     def _refresh(self) -> None:
-        for method in self._refreshes:
-            self._client.connection.request(method)
+        for name, method in _REFRESHES.items():
+            is_offered = name != "diagnostics" or self._client.pulls_diagnostics
+            if is_offered and self._client.supports(f"workspace.{name}.refreshSupport"):
+                self._client.request(method)
 
     def _schedule(self, document: Document) -> None:
         self._unpublished.discard(document.uri)
         self._failures.pop(document.uri, None)
-        self._jobs.setdefault(document.uri, _Job())
+        self._tasks.setdefault(document.uri, _Task())
 
-    def _report(self, job: _Job, document: Document, fraction: float) -> None:
-        if job.seconds > _SECONDS_BEFORE_PROGRESS:
+    def _report(self, task: _Task, document: Document, fraction: float) -> None:
+        if task.seconds > _SECONDS_BEFORE_PROGRESS:
             name = document.path.name if document.path else document.uri
-            job.progress = job.progress or Progress(self._client, f"Checking {name}")
-            job.progress.report(fraction)
+            task.progress = task.progress or Progress(self._client, f"Checking {name}")
+            task.progress.report(fraction)
 
     def _restart(self, document: Document) -> None:
         document.analysis = Analysis(document.analysis.source.text, document.analysis.options)
 
-    def _end_job(self, uri: str) -> None:
-        job = self._jobs.pop(uri, None)
-        if job and job.progress:
-            job.progress.end()
+    def _end_task(self, uri: str) -> None:
+        task = self._tasks.pop(uri, None)
+        if task and task.progress:
+            task.progress.end()
 
     def _drop(self, uri: str) -> None:
-        self._end_job(uri)
+        self._end_task(uri)
         self._unpublished.discard(uri)
         self._failures.pop(uri, None)
-        if document := self._workspace.documents.pop(uri, None):
+        if document := self.workspace.documents.pop(uri, None):
             document.analysis.close()
             self._collector.document_closed(uri)
 

@@ -7,13 +7,12 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 from urllib.parse import unquote_to_bytes, urlsplit
 
+from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.server.client import Client
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Client, Json
 from spv_lsp.server.params import Extent, Place
-from spv_lsp.server.protocol import lsp
 from spv_lsp.server.recent_edits import RecentEdits
 from spv_lsp.text.diagnostic import Diagnostic, Severity
 from spv_lsp.text.source import Position, Range, TextEdit
@@ -87,7 +86,7 @@ class Document:
                 self._sent.remove(sent)
 
         params = {"label": label, "edit": self._workspace_edit(changes)}
-        self.client.connection.request("workspace/applyEdit", params, answered, answered)
+        self.client.request("workspace/applyEdit", params, answered)
 
     def _workspace_edit(self, changes: list[Json]) -> Json:
         if self.client.supports("workspace.workspaceEdit.documentChanges"):

@@ -6,8 +6,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from spv_lsp.config.settings import KEYS, Settings, parse_settings
-from spv_lsp.server.client import Client
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Client, Json
 
 SECTION = "spv-lsp"
 _CLIENT_KEYS = {"python", "serverPath", "trace"}  # in our section, but read by the editor's plugin
@@ -52,7 +51,7 @@ class EditorSettings:
 
         if self._client.supports("workspace.configuration"):
             items = [{"section": SECTION}, *({"section": SECTION, "scopeUri": uri} for uri in folders.values())]
-            self._client.connection.request("workspace/configuration", {"items": items}, take, take)
+            self._client.request("workspace/configuration", {"items": items}, take)
 
 
 def _without_copies(weaker: Json, stronger: Json) -> Json:

@@ -1,6 +1,6 @@
-"""The server's life, and the order in which it takes messages and work.
+"""The order in which the server takes messages and work.
 
-One thread does everything, in turns: take all messages that have arrived, handle those that can be handled, deliver
+One thread does everything, in turns: take all messages that have arrived, handle those that can be handled, publish
 finished diagnostics, then analyse for one slice. A burst of changes is therefore analysed once, and a result that a
 change has overtaken is never sent. A request for a document that is still being analysed waits, and so do the later
 messages about that document, because the request's positions refer to the text as it was. Other documents go on.
@@ -12,29 +12,26 @@ import logging
 import os
 import time
 
-from spv_lsp.config.settings import Settings
-from spv_lsp.server.connection import Connection, Disconnected, Message
-from spv_lsp.server.memory import Collector
-from spv_lsp.server.protocol import errors
-from spv_lsp.server.session import Session
+from lsprotocol import types as lsp
+from pygls import exceptions as errors
+
+from spv_lsp.server.language_server import SpvLanguageServer
+from spv_lsp.server.protocol import Disconnected, Message
 
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 1.0  # between looks at the settings files and at the client's process
 _QUIET_SECONDS = 2.0  # without a message, before a long garbage collection may start
 _GRACE_SECONDS = 1.0  # for waiting requests, once the client wants to leave
-_ENDINGS = ("shutdown", "exit")
+_ENDINGS = (lsp.SHUTDOWN, lsp.EXIT)
 
 
-class Server:
-    def __init__(self, connection: Connection, flags: Settings) -> None:
-        self._connection = connection
-        self._flags = flags
-        self._collector = Collector()
-        self._session: Session | None = None
+class Loop:
+    def __init__(self, server: SpvLanguageServer) -> None:
+        self._server = server
+        self._protocol = server.protocol
         self._queue: list[Message] = []
-        self._shut_down = False
-        self._client_process: int | None = None
+        self._client_process: object = None
         self._give_up_at = float("inf")
         self._last_message = self._last_tick = time.monotonic()
 
@@ -47,58 +44,66 @@ class Server:
                 except Exception:
                     log.exception("the server failed between messages")
         except Disconnected:
-            return 0 if self._shut_down else 1
+            return 0 if self._server.is_shut_down else 1
 
     def _turn(self) -> None:
+        server = self._server
         self._receive(timeout=0)
         self._handle_queue()
-        if self._session:
-            self._session.analyser.deliver()
+        if server.is_initialized:
+            server.analyser.publish()
         if time.monotonic() - self._last_tick >= _TICK_SECONDS:
             self._tick()
-        if self._session and self._session.analyser.is_busy():
-            self._session.analyser.work()
+        if server.is_initialized and server.analyser.is_busy():
+            server.analyser.work()
         elif not self._queue:
-            self._collector.tidy()
+            server.collector.tidy()
             self._receive(timeout=_TICK_SECONDS)
 
     def _receive(self, timeout: float) -> None:
-        for message in self._connection.receive(timeout):
+        for message in self._protocol.receive(timeout):
             self._last_message = time.monotonic()
-            if message.method == "$/cancelRequest" and message.id is None:
-                self._cancel(message.params.get("id") if isinstance(message.params, dict) else None)
+            if message.method == lsp.CANCEL_REQUEST and message.id is None:
+                self._cancel(message)
                 continue
             if message.method in _ENDINGS:
                 self._give_up_at = min(self._give_up_at, self._last_message + _GRACE_SECONDS)
             self._queue.append(message)
 
-    def _cancel(self, request_id: object) -> None:
-        if self._session:
-            self._queue[:0] = self._session.analyser.take_pulls()
-        for request in self._queue:
-            if request.id is not None and request.id == request_id:
-                self._queue.remove(request)
-                self._connection.fail(request.id, errors.JsonRpcRequestCancelled("the request was cancelled"))
-                return
+    def _cancel(self, cancellation: Message) -> None:
+        request_id = cancellation.params.get("id") if isinstance(cancellation.params, dict) else None
+        if request_id is None:
+            return
+        if request := next((message for message in self._queue if message.id == request_id), None):
+            self._queue.remove(request)
+            self._protocol.fail(request_id, errors.JsonRpcRequestCancelled("the request was cancelled"))
+        elif self._server.jobs.cancel(request_id):
+            self._protocol.dispatch(cancellation)
 
     def _handle_queue(self) -> None:
         queue, self._queue = self._queue, []
+        changing = {message.uri for message in queue if message.method == lsp.TEXT_DOCUMENT_DID_CHANGE}
         held: set[str | None] = set()  # the documents for which a request waits
-        ending = False
+        is_ending = False
         for message in queue:
-            uri, is_request = message.uri, message.id is not None
-            if message.method in _ENDINGS and self._session and not ending:
-                self._session.analyser.deliver()
-                self._queue[:0] = self._session.analyser.take_pulls()
-                ending = bool(self._queue)
-            behind = ending or (uri is not None and uri in held)
-            if not (behind or (is_request and self._session and self._session.must_wait(message))):
+            uri = message.uri
+            # A pull names no position, so it need not hold up later changes: it gets the result of the newest.
+            is_pull = message.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC
+            is_ending = is_ending or (message.method in _ENDINGS and bool(self._queue))
+            is_behind = is_ending or (uri is not None and uri in held) or (is_pull and uri in changing)
+            if not (is_behind or self._must_wait(message)):
                 self._handle(message)
             elif time.monotonic() < self._give_up_at:
-                held.add(uri)
+                held.add(None if is_pull else uri)
                 self._queue.append(message)
             else:
                 self._abandon(message)
+
+    def _must_wait(self, message: Message) -> bool:
+        """Whether it is a request that reads a document which is not analysed. One that names none may read all."""
+        if message.id is None or not self._server.is_initialized or message.method in (lsp.INITIALIZE, lsp.SHUTDOWN):
+            return False
+        return self._server.analyser.is_busy(message.uri)
 
     def _abandon(self, message: Message) -> None:
         """The client is leaving, and has waited long enough."""
@@ -107,68 +112,47 @@ class Server:
             if each.id is None or each.method in _ENDINGS:
                 self._handle(each)
             else:
-                self._connection.fail(each.id, errors.JsonRpcRequestCancelled("the server is shutting down"))
+                self._protocol.fail(each.id, errors.JsonRpcRequestCancelled("the server is shutting down"))
 
     def _handle(self, message: Message) -> None:
-        if message.method == "exit":
+        server = self._server
+        if message.method in _ENDINGS and server.is_initialized:
+            server.analyser.publish()
+        if message.method == lsp.EXIT:
             raise Disconnected
-        try:
-            if message.id is not None:
-                self._answer(message)
-            elif self._session:
-                self._session.notice(message)
+        if server.is_initialized:
+            self._protocol.dispatch(message)
+        elif message.id is None:
             return
-        except errors.JsonRpcException as refusal:
-            error = refusal
-        except Exception as crash:
-            log.exception("%s failed", message.method)
-            error = errors.JsonRpcInternalError(
-                f"spv-lsp failed on {message.method} ({crash!r}); its log has the details"
+        elif server.is_shut_down:
+            self._protocol.fail(message.id, errors.JsonRpcInvalidRequest("the server has been shut down"))
+        elif message.method != lsp.INITIALIZE:
+            self._protocol.fail(
+                message.id, errors.JsonRpcServerNotInitialized("the first request must be 'initialize'")
             )
-        if message.id is not None:
-            self._connection.fail(message.id, error)
         else:
-            log.warning("ignored %s: %s", message.method, error.message)
-
-    def _answer(self, request: Message) -> None:
-        if self._shut_down:
-            raise errors.JsonRpcInvalidRequest("the server has been shut down")
-        if request.method == "initialize":
-            self._initialize(request)
-        elif self._session is None:
-            raise errors.JsonRpcServerNotInitialized("the first request must be 'initialize'")
-        elif request.method == "shutdown":
-            self._shut_down, self._session = True, None
-            self._connection.respond(request, None)
-        else:
-            self._session.answer(request)
-
-    def _initialize(self, request: Message) -> None:
-        if self._session:
-            raise errors.JsonRpcInvalidRequest("the server is already initialized")
-        if not isinstance(request.params, dict):
-            raise errors.JsonRpcInvalidParams("invalid params: expected an object")
-        self._session = Session(self._connection, request.params, self._flags, self._collector)
-        self._give_up_at = float("inf")
-        process = request.params.get("processId")
-        # From inside a container the client's process cannot be seen, which must not count as its death.
-        self._client_process = process if isinstance(process, int) and _is_running(process) else None
-        self._connection.respond(request, self._session.greeting)
+            process = message.params.get("processId") if isinstance(message.params, dict) else None
+            # From inside a container the client's process cannot be seen, which must not count as its death.
+            self._client_process = process if _is_running(process) else None
+            self._give_up_at = float("inf")
+            self._protocol.dispatch(message)
 
     def _tick(self) -> None:
+        server = self._server
         self._last_tick = time.monotonic()
         if self._client_process and not _is_running(self._client_process):
             raise Disconnected
-        if self._session:
+        if server.is_initialized:
             # Even a client that watches files misses an spv-lsp.toml above its workspace.
-            self._session.analyser.reconfigure()
-            if self._last_tick - self._last_message >= _QUIET_SECONDS and not self._session.analyser.is_busy():
-                self._collector.rest()
-                self._session.prepare()
+            server.analyser.reconfigure()
+            if self._last_tick - self._last_message >= _QUIET_SECONDS and not server.analyser.is_busy():
+                server.collector.rest()
+                server.analyser.prepare()
 
 
-def _is_running(process: int) -> bool:
-    if os.name != "posix" or process <= 0:  # Windows has no harmless signal; there, the end of input tells
+def _is_running(process: object) -> bool:
+    """Windows has no harmless signal; there, the end of input tells."""
+    if os.name != "posix" or not isinstance(process, int) or process <= 0:
         return False
     try:
         os.kill(process, 0)

@@ -1,13 +1,29 @@
-"""Check the params of incoming messages, and give them types."""
+"""Check the params of incoming messages, and give them lsprotocol's types."""
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from enum import EnumType
 from typing import Any, NamedTuple
 
-from spv_lsp.server.protocol import errors
+import attrs
+from cattrs import Converter
+from lsprotocol import types as lsp
+from lsprotocol.converters import get_converter
+from pygls.exceptions import JsonRpcInvalidParams
+from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMessage
 
 _LARGEST = 2**31 - 1  # of LSP's integers; some clients say 'to the end' with a larger one
+# Their handlers read what they need from the JSON. To drop one of these for an odd field, such as a capability that is
+# newer than lsprotocol, would cost the session or the user's text.
+_LEFT_AS_JSON = {
+    lsp.INITIALIZE,
+    lsp.INITIALIZED,
+    lsp.TEXT_DOCUMENT_DID_OPEN,
+    lsp.TEXT_DOCUMENT_DID_CHANGE,
+    lsp.WORKSPACE_DID_CHANGE_CONFIGURATION,
+    lsp.WORKSPACE_DID_CHANGE_WATCHED_FILES,
+    lsp.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
+}
 
 
 class Place(NamedTuple):
@@ -25,16 +41,40 @@ class Extent(NamedTuple):
 Change = tuple[Extent | None, str]  # None stands for the whole text
 
 
-def typed(structure: Callable[[Any, Any], Any], params: object, kind: Any) -> Any:
-    """`structure` is that of lsprotocol's converter."""
-    if kind is dict and params is None:
-        return {}
-    if not isinstance(params, dict):
-        raise errors.JsonRpcInvalidParams("invalid params: expected an object")
+def new_converter() -> Converter:
+    """Between JSON and lsprotocol's types."""
+    converter = get_converter()
+    converter.register_structure_hook(lsp.Position, lambda data, _: lsp.Position(*place(data)))
+    converter.register_structure_hook(str, lambda data, _: string(data))
+    for kind in vars(lsp).values():
+        if isinstance(kind, EnumType):
+            converter.register_structure_hook(kind, _member_or_value)
+    for envelope in (JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMessage, lsp.ResponseErrorMessage):
+        converter.register_unstructure_hook(envelope, _opened)
+    return converter
+
+
+def _member_or_value(value: object, kind: Any) -> object:
+    """LSP says that a value which we do not know must not fail the request."""
+    return next((member for member in kind if member.value == value), value)
+
+
+def _opened(envelope: Any) -> dict[str, Any]:
+    """The converter would copy all the JSON inside. JSON-RPC allows no null as params."""
+    return attrs.asdict(envelope, recurse=False, filter=lambda field, value: (field.name, value) != ("params", None))
+
+
+def typed_params(converter: Converter, method: str, params: object) -> Any:
+    """The params of a standard method as lsprotocol's type. Those of our own methods stay JSON."""
+    kind: Any = lsp.METHOD_TO_TYPES[method][2] if method in lsp.METHOD_TO_TYPES else dict
+    if kind is None:  # as for `shutdown`
+        return None
+    if not isinstance(params, dict | None):
+        raise JsonRpcInvalidParams("invalid params: expected an object")
     try:
-        return params if kind is dict else structure(params, kind)
+        return (params or {}) if kind is dict or method in _LEFT_AS_JSON else converter.structure(params or {}, kind)
     except Exception as error:
-        raise errors.JsonRpcInvalidParams(f"invalid params: {_reason(error)}") from error
+        raise JsonRpcInvalidParams(f"invalid params: {_reason(error)}") from error
 
 
 def _reason(error: BaseException) -> str:
@@ -46,27 +86,13 @@ def _reason(error: BaseException) -> str:
 
 def place(data: Any) -> Place:
     """A position out of range is moved into range, not refused."""
-    return Place(*(max(0, min(int(data[key]), _LARGEST)) for key in ("line", "character")))
-
-
-def checked_position(data: object) -> Place:
-    """For a position in params that lsprotocol has no type for."""
     try:
-        return place(data)
+        return Place(*(max(0, min(int(data[key]), _LARGEST)) for key in ("line", "character")))
     except (TypeError, KeyError, ValueError, OverflowError):
-        raise errors.JsonRpcInvalidParams("invalid params: a position needs a 'line' and a 'character'") from None
+        raise JsonRpcInvalidParams("a position needs a 'line' and a 'character'") from None
 
 
-def content_changes(params: Any) -> list[Change]:
-    """Read by hand: this runs on every keystroke, and the first must not wait for lsprotocol."""
-    changes = []
-    for change in params["contentChanges"]:
-        where = change.get("range")
-        changes.append((where and Extent(place(where["start"]), place(where["end"])), text(change)))
-    return changes
-
-
-def text(holder: Any) -> str:
-    if not isinstance(value := holder["text"], str):
-        raise errors.JsonRpcInvalidParams("invalid params: 'text' must be a string")
+def string(value: object) -> str:
+    if not isinstance(value, str):
+        raise JsonRpcInvalidParams(f"expected a string, not {value!r:.40}")
     return value

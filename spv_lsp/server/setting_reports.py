@@ -6,8 +6,7 @@ from collections.abc import Iterable
 from typing import NamedTuple
 
 from spv_lsp.config.problems import SettingProblem
-from spv_lsp.server.client import Client
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Client, Json
 from spv_lsp.server.document import SEVERITIES, SOURCE
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.source import Position, Range
@@ -54,11 +53,11 @@ class SettingReports:
         for file in {problem.file for problem, _ in set(before) ^ set(self._shown) if problem.file}:
             diagnostics = [_diagnostic(problem) for problem, _ in self._shown if problem.file == file]
             params = {"uri": file.as_uri(), "diagnostics": diagnostics}
-            self._client.connection.notify("textDocument/publishDiagnostics", params)
+            self._client.notify("textDocument/publishDiagnostics", params)
 
     def _announce(self, before: list[Report]) -> None:
         if self._client.takes(SETTING_PROBLEMS):
-            self._client.connection.notify(SETTING_PROBLEMS, {"problems": [one.as_json() for one in self._shown]})
+            self._client.notify(SETTING_PROBLEMS, {"problems": [one.as_json() for one in self._shown]})
             return
         known = {problem for problem, _ in before}
         for problem in dict.fromkeys(problem for problem, _ in self._shown):

@@ -7,9 +7,12 @@ import os
 import sys
 from typing import NoReturn
 
+from pygls.exceptions import JsonRpcException
+
+import spv_lsp.server.features  # noqa: F401 (they register themselves)
 from spv_lsp.config.settings import Settings
-from spv_lsp.server.connection import Connection
-from spv_lsp.server.loop import Server
+from spv_lsp.server.language_server import server
+from spv_lsp.server.loop import Loop
 
 
 def serve(flags: Settings) -> NoReturn:
@@ -18,9 +21,18 @@ def serve(flags: Settings) -> NoReturn:
     os.dup2(2, 1)
     sys.stdout = sys.stderr
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
+    logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_crash)
+    server.flags = flags
+    server.protocol.connect(incoming, outgoing)
     try:
-        code = Server(Connection(incoming, outgoing), flags).run()
+        code = Loop(server).run()
     except KeyboardInterrupt:
         code = 130
+    server.jobs.stop()
     logging.shutdown()
     os._exit(code)  # a normal exit would wait for the reader's stream, and free large documents object by object
+
+
+def _is_crash(record: logging.LogRecord) -> bool:
+    """pygls also logs each refusal with a traceback, and each cancellation that comes too late."""
+    return bool(record.exc_info) and not isinstance(sys.exception(), JsonRpcException)

@@ -7,8 +7,7 @@ from pathlib import Path
 from spv_lsp.config.resolver import Configuration, resolve
 from spv_lsp.config.settings import Settings
 from spv_lsp.options import Options
-from spv_lsp.server.client import Client
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Client, Json
 from spv_lsp.server.document import Document, path_of
 from spv_lsp.server.editor_settings import EditorSettings
 from spv_lsp.server.setting_reports import Report, SettingReports, reports_of

@@ -34,7 +34,7 @@ def error_of(client, method, params):
     ],
 )
 def test_malformed_params(client, params):
-    assert error_of(client, "test/position", params).code == -32602
+    assert error_of(client, "textDocument/declaration", params).code == -32602
 
 
 @pytest.mark.parametrize(
@@ -57,6 +57,15 @@ def test_malformed_messages(client, body, request_id, code):
     with pytest.raises(ResponseError) as caught:
         client.result(request_id)
     assert caught.value.code == code
+
+
+def test_unknown_enum_values_are_ignored(client):
+    client.open("spirv.IAd")
+    assert client.request("textDocument/completion", client.at(0, 9, context={"triggerKind": 99}))["items"]
+    where = lsp_range((0, 0), (0, 9))
+    diagnostic = {"range": where, "message": "", "severity": 9, "tags": [7]}
+    context = {"diagnostics": [diagnostic], "triggerKind": 9, "only": ["quickfix", "newer"]}
+    assert client.request("textDocument/codeAction", client.document(range=where, context=context))
 
 
 def test_other_spellings_of_headers(client):
@@ -83,7 +92,7 @@ def test_malformed_notifications_change_nothing(client):
 )
 def test_positions_count_utf16_and_move_into_range(client, given_, expected):
     client.open("// \U0001f600x\n//")
-    assert client.request("test/position", client.at(*given_)) == expected
+    assert client.request("textDocument/declaration", client.at(*given_)) == expected
 
 
 def test_a_document_that_is_not_open_is_not_read_from_disk(client, tmp_path):

@@ -1,43 +1,40 @@
-"""The requests that the server answers: one module for each feature, named in FEATURES.
+"""The messages that the server handles: one module for each feature, imported below.
 
-A feature converts between LSP and a plain function of `spv_lsp.ide`, and registers itself (see registry.py). What the
-editor is told of it stands in capabilities.py.
+A feature converts between LSP and a plain function of `spv_lsp.ide`. pygls tells the editor of it.
 
-    @document_request(lsp.TEXT_DOCUMENT_DEFINITION)
+    @server.feature(lsp.TEXT_DOCUMENT_DEFINITION)
+    @on_document
     def definition(document: Document, params: lsp.DefinitionParams) -> Json | None:
-        found = find_definition(document.analysis, document.position(params.position))
-        return document.lsp_location(found) if found else None
+        where = find_definition(document.analysis, document.position(params.position))
+        return document.lsp_location(where) if where else None
+
+A handler runs once its document is analysed. The params of a method of our own are JSON. The result is plain JSON (the
+fastest) or lsprotocol's objects. `raise Refusal("why")` declines; after any other exception the server goes on too.
+
+A command takes its document's URI first. Work that takes long goes into a job, so that it holds up no typing:
+
+    @server.command("spv-lsp.count")
+    def count(*arguments: Any) -> Generator[Any, Any, int]:
+        document, module = clicked_module("spv-lsp.count", arguments)
+        text = document.analysis.source.text
+        return (yield from server.jobs.run(document.client, "Counting", lambda job: len(text)))
+
+All these modules are imported at the start. Import what takes long, and is seldom used, inside its handler.
 """
 
-from __future__ import annotations
-
-from collections.abc import Mapping
-from importlib import import_module
-from typing import TYPE_CHECKING
-
-if TYPE_CHECKING:
-    from spv_lsp.server.registry import Handler
-
-FEATURES: list[str] = [
-    "hover",
-    "completion",
-    "signature",
-    "actions",
-    "lenses",
-    "requirements",
-    "navigation",
-    "links",
-    "rename",
-    "outline",
-    "annotations",
-    "formatting",
-]
-
-
-def load_features() -> Mapping[str, Handler]:
-    """The handlers, by method."""
-    from spv_lsp.server.registry import HANDLERS
-
-    for name in FEATURES:
-        import_module(f"{__name__}.{name}")
-    return HANDLERS
+from spv_lsp.server.features import (  # noqa: F401
+    actions,
+    annotations,
+    completion,
+    formatting,
+    hover,
+    lenses,
+    lifecycle,
+    links,
+    navigation,
+    outline,
+    rename,
+    requirements,
+    signature,
+    sync,
+)

@@ -10,21 +10,22 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from spv_lsp.fixes.kept_comments import keeping_comments
 from spv_lsp.fixes.silencing import comment_fixes
-from spv_lsp.server.capabilities import ACTION_LITERALS, APPLY_FIX, FIX_ALL, QUICK_FIX, REWRITE
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json, Refusal
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import Refusal, command, document_request
-from spv_lsp.server.workspace import Workspace
+from spv_lsp.server.language_server import on_document, server
 from spv_lsp.text.diagnostic import Diagnostic, Fix
 from spv_lsp.text.source import Position, Range
 
+QUICK_FIX, FIX_ALL, REWRITE = "quickfix", "source.fixAll.spv-lsp", "refactor.rewrite"
+APPLY_FIX = "spv-lsp.applyFix"
 _MOST_DIAGNOSTICS = 50  # a selection can span the whole file
 _MOST_LINES_TRIED = 1000  # trying a version analyses the file again, at every move of the cursor
 
 Action = tuple[str, Fix, Diagnostic | None]
 
 
-@document_request(lsp.TEXT_DOCUMENT_CODE_ACTION)
+@server.feature(lsp.TEXT_DOCUMENT_CODE_ACTION, lsp.CodeActionOptions([QUICK_FIX, FIX_ALL, REWRITE]))
+@on_document
 def code_actions(document: Document, params: lsp.CodeActionParams) -> list[Json]:
     only = params.context.only
 
@@ -38,7 +39,7 @@ def code_actions(document: Document, params: lsp.CodeActionParams) -> list[Json]
     if is_wanted(REWRITE):
         actions += _rewrites(document, where.start)
     actions = [(kind, keeping_comments(fix, document.analysis.source), cause) for kind, fix, cause in actions]
-    if document.client.supports(ACTION_LITERALS):
+    if document.client.takes_action_literals:
         return _as_literals(document, actions)
     return _as_commands(document, actions) if document.client.applies_edits else []
 
@@ -51,11 +52,11 @@ def _as_commands(document: Document, actions: list[Action]) -> list[Json]:
     return list(distinct.values())
 
 
-@command(APPLY_FIX)
-def apply_fix(workspace: Workspace, arguments: list[Any]) -> None:
+@server.command(APPLY_FIX)
+def apply_fix(*arguments: Any) -> None:
     match arguments:
         case [str(uri), version, str(title), list(edits)]:
-            document = workspace.documents.get(uri)
+            document = server.workspace.documents.get(uri)
             if document is None or document.version != version:
                 raise Refusal("the text has changed since this fix was offered; ask for the fixes again")
             if not document.client.applies_edits:

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
+from enum import Enum
 from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
@@ -9,9 +11,10 @@ from pygls.exceptions import JsonRpcException
 
 from spv_lsp.ide.inlay_hints import inlay_hints
 from spv_lsp.ide.semantic_tokens import Row, Run, semantic_tokens
-from spv_lsp.server.connection import Json
+from spv_lsp.ide.token_classes import Class, Modifier
+from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import document_request
+from spv_lsp.server.language_server import on_document, server
 from spv_lsp.text.source import Position
 from spv_lsp.text.spelling import shortened
 
@@ -25,6 +28,11 @@ class _AskByRange(JsonRpcException):
     CODE = lsp.LSPErrorCodes.ServerCancelled.value
 
 
+def _names(members: Iterable[Enum]) -> list[str]:
+    """In camel case, as the legend has them."""
+    return [member.name[0].lower() + member.name.title().replace("_", "")[1:] for member in members]
+
+
 def _lines(document: Document, where: lsp.Range | None) -> tuple[int, int]:
     """The first and last line of a range, or of its part nearest to the screen. Neovim asks for all hints."""
     last = len(document.analysis.source.lines) - 1
@@ -35,7 +43,8 @@ def _lines(document: Document, where: lsp.Range | None) -> tuple[int, int]:
     return first, min(last, first + MOST_LINES)
 
 
-@document_request(lsp.TEXT_DOCUMENT_INLAY_HINT)
+@server.feature(lsp.TEXT_DOCUMENT_INLAY_HINT)
+@on_document
 def hints(document: Document, params: lsp.InlayHintParams) -> list[Json]:
     found, asked = [], document.range(params.range)
     for position, text in inlay_hints(document.analysis, *_lines(document, params.range)):
@@ -46,7 +55,8 @@ def hints(document: Document, params: lsp.InlayHintParams) -> list[Json]:
     return found
 
 
-@document_request(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL)
+@server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_FULL, lsp.SemanticTokensLegend(_names(Class), _names(Modifier)))
+@on_document
 def all_tokens(document: Document, _params: lsp.SemanticTokensParams) -> Json | None:
     is_huge = len(document.analysis.source.lines) > MOST_LINES + 1
     if is_huge and document.client.supports("textDocument.semanticTokens.requests.range"):
@@ -56,7 +66,8 @@ def all_tokens(document: Document, _params: lsp.SemanticTokensParams) -> Json | 
     return _encoded(document, *_lines(document, None))
 
 
-@document_request(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
+@server.feature(lsp.TEXT_DOCUMENT_SEMANTIC_TOKENS_RANGE)
+@on_document
 def tokens_in_range(document: Document, params: lsp.SemanticTokensRangeParams) -> Json:
     first, last = _lines(document, params.range)
     ends_before_last = last > first and document.range(params.range).end == (last, 0)

@@ -10,9 +10,9 @@ from lsprotocol import types as lsp
 from spv_lsp.ide.completion.item import ItemKind
 from spv_lsp.ide.completion.menu import complete
 from spv_lsp.ide.support.markup import Markup, paragraphs
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import document_request
+from spv_lsp.server.language_server import on_document, server
 from spv_lsp.text.source import Position, Range
 
 _ITEM = "textDocument.completion.completionItem"
@@ -35,7 +35,8 @@ _KINDS: dict[ItemKind, lsp.CompletionItemKind] = {
 }
 
 
-@document_request(lsp.TEXT_DOCUMENT_COMPLETION)
+@server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=list('.%@^!#<"|[')))
+@on_document
 def answer_completion(document: Document, params: lsp.CompletionParams) -> Json:
     client, position = document.client, document.position(params.position)
     menu = complete(document.analysis, position)

@@ -6,20 +6,22 @@ from lsprotocol import types as lsp
 
 from spv_lsp.ide.formatting import CannotFormat, format_edits
 from spv_lsp.ide.spacing import layout
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import document_request
+from spv_lsp.server.language_server import on_document, server
 from spv_lsp.text.source import Range
 
 NOT_FORMATTED = "spv-lsp/notFormatted"
 
 
-@document_request(lsp.TEXT_DOCUMENT_FORMATTING)
+@server.feature(lsp.TEXT_DOCUMENT_FORMATTING)
+@on_document
 def format_document(document: Document, _params: lsp.DocumentFormattingParams) -> list[Json]:
     return _edits(document, None)
 
 
-@document_request(lsp.TEXT_DOCUMENT_RANGE_FORMATTING)
+@server.feature(lsp.TEXT_DOCUMENT_RANGE_FORMATTING)
+@on_document
 def format_range(document: Document, params: lsp.DocumentRangeFormattingParams) -> list[Json]:
     return _edits(document, document.range(params.range))
 
@@ -42,6 +44,6 @@ def _edits(document: Document, where: Range | None) -> list[Json]:
 def _explain(document: Document, reason: str, is_fault: bool = True) -> None:
     client, message = document.client, f"spv-lsp: {reason}"
     if client.takes(NOT_FORMATTED):
-        client.connection.notify(NOT_FORMATTED, {"uri": document.uri, "message": message, "isFault": is_fault})
+        client.notify(NOT_FORMATTED, {"uri": document.uri, "message": message, "isFault": is_fault})
     elif is_fault:
         client.show_message(message)

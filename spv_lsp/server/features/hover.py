@@ -5,12 +5,13 @@ from __future__ import annotations
 from lsprotocol import types as lsp
 
 from spv_lsp.ide.hover.words import hover
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import document_request
+from spv_lsp.server.language_server import on_document, server
 
 
-@document_request(lsp.TEXT_DOCUMENT_HOVER)
+@server.feature(lsp.TEXT_DOCUMENT_HOVER)
+@on_document
 def answer_hover(document: Document, params: lsp.HoverParams) -> Json | None:
     markdown = document.client.supports("textDocument.hover.contentFormat", "markdown")
     found = hover(document.analysis, document.position(params.position), markdown)

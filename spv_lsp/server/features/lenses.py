@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from textwrap import dedent
 from typing import Any
 
@@ -12,44 +13,62 @@ from spv_lsp.fixes.minimal_triple import minimal_triple_fix
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.reports.devices import device_reports, module_around, report_as_json, table_lines
 from spv_lsp.reports.minimal_triple import module_at, modules_of, requirements_of, target_scope_at
-from spv_lsp.server.capabilities import SHOW_DEVICES, WRITE_REQUIRES
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json, Refusal
 from spv_lsp.server.document import Document
-from spv_lsp.server.params import Place, checked_position
-from spv_lsp.server.registry import Refusal, command, document_request
-from spv_lsp.server.workspace import Workspace
+from spv_lsp.server.language_server import on_document, server
+from spv_lsp.server.params import Place, place
 from spv_lsp.targets.requirement import spell
 from spv_lsp.text.source import Position
 
+SHOW_DEVICES, WRITE_REQUIRES = "spv-lsp.showDevices", "spv-lsp.writeRequires"
+_Provider = Callable[[Document], Iterable[Json]]
+_providers: list[_Provider] = []
 
-@document_request(lsp.TEXT_DOCUMENT_CODE_LENS)
+
+@server.feature(lsp.TEXT_DOCUMENT_CODE_LENS)
+@on_document
 def code_lenses(document: Document, _params: lsp.CodeLensParams) -> list[Json]:
-    lenses, modules = [], modules_of(document.analysis)
+    return [each for provider in _providers for each in provider(document)]
+
+
+def lens_provider(provider: _Provider) -> _Provider:
+    """Register a function that gives lenses. Editors ask after every edit, so it must be quick."""
+    _providers.append(provider)
+    return provider
+
+
+def lens(document: Document, statement: Statement, title: str, command: str, **origin: object) -> Json:
+    """A lens above a statement. Its command can give its arguments to `clicked`."""
+    where = document.lsp_range(statement.range())
+    arguments = [document.uri, where["start"], {"version": document.version, **origin}]
+    action = {"title": title, "command": command, **({"arguments": arguments} if command else {})}
+    return {"range": where, "command": action}
+
+
+@lens_provider
+def _requirement_lenses(document: Document) -> Iterator[Json]:
+    modules = modules_of(document.analysis)
+    command = WRITE_REQUIRES if document.client.applies_edits else ""  # without one, a lens is plain text
     for index, module in enumerate(modules):
-        where = document.lsp_range(module.range())
-        origin = {"version": document.version, "module": index, "modules": len(modules)}
-        arguments = [document.uri, where["start"], origin]
-        lenses.append({"range": where, "command": _needs(document, module, arguments)})
+        yield lens(document, module, _requirement_title(document, module), command, module=index, modules=len(modules))
+
+
+@lens_provider
+def _device_lenses(document: Document) -> Iterator[Json]:
     for module, report in device_reports(document.analysis).items():
-        where = document.lsp_range(module.range())
-        origin = {"version": document.version}
-        action = {"title": report.summary, "command": SHOW_DEVICES, "arguments": [document.uri, where["start"], origin]}
-        lenses.append({"range": where, "command": action})
-    return lenses
+        yield lens(document, module, report.summary, SHOW_DEVICES)
 
 
-def _needs(document: Document, module: Statement, arguments: list[object]) -> Json:
+def _requirement_title(document: Document, module: Statement) -> str:
     found = requirements_of(document.analysis, module)
     triple = ", ".join([f"SPIR-V {spell(found.triple.version)}", *found.triple.capabilities, *found.triple.extensions])
     title = f"Needs {triple}" if found.is_complete else f"Needs at least {triple}"
-    if not document.client.applies_edits:
-        return {"title": title, "command": ""}  # editors show a lens without a command as plain text
-    if found.is_complete:
+    if found.is_complete and document.client.applies_edits:
         title += " (write as requires)" if found.fix() else " (as written)"
-    return {"title": title, "command": WRITE_REQUIRES, "arguments": arguments}
+    return title
 
 
-def _clicked(workspace: Workspace, name: str, arguments: list[Any]) -> tuple[Document, Position | None, Json]:
+def clicked(name: str, arguments: Sequence[Any]) -> tuple[Document, Position | None, Json]:
     """The arguments of a lens's command are a URI, a position, and optionally the lens's origin.
 
     The position follows the edits since then, and is None if one of them has replaced it.
@@ -58,17 +77,17 @@ def _clicked(workspace: Workspace, name: str, arguments: list[Any]) -> tuple[Doc
     uri, given, origin = padded[:3]
     if len(arguments) not in (2, 3) or not isinstance(uri, str) or not isinstance(origin, dict):
         raise JsonRpcInvalidParams(f"invalid params: {name} takes a document's URI and a position")
-    document = workspace.documents.get(uri)
+    document = server.workspace.documents.get(uri)
     if document is None:
         raise Refusal("the document is not open")
-    position: Place | None = checked_position(given)
+    position: Place | None = place(given)
     if position and origin.get("version", document.version) != document.version:
         position = document.recent_edits.follow(position, origin["version"])
     return document, document.position(position) if position else None, origin
 
 
-def clicked_module(workspace: Workspace, name: str, arguments: list[Any]) -> tuple[Document, Statement]:
-    document, position, origin = _clicked(workspace, name, arguments)
+def clicked_module(name: str, arguments: Sequence[Any]) -> tuple[Document, Statement]:
+    document, position, origin = clicked(name, arguments)
     if position and (module := module_at(document.analysis, position)):
         return document, module
     if origin.get("version", document.version) == document.version:
@@ -80,9 +99,9 @@ def clicked_module(workspace: Workspace, name: str, arguments: list[Any]) -> tup
     return document, modules[int(origin["module"])]
 
 
-@command(WRITE_REQUIRES)
-def write_requires(workspace: Workspace, arguments: list[Any]) -> None:
-    document, module = clicked_module(workspace, WRITE_REQUIRES, arguments)
+@server.command(WRITE_REQUIRES)
+def write_requires(*arguments: Any) -> None:
+    document, module = clicked_module(WRITE_REQUIRES, arguments)
     if not document.client.applies_edits:
         raise Refusal("this editor takes no edits from a command; use the code action on the module's first line")
     found = requirements_of(document.analysis, module)
@@ -92,13 +111,13 @@ def write_requires(workspace: Workspace, arguments: list[Any]) -> None:
         document.apply(fix.title, [document.lsp_edit(edit) for edit in fix.edits])
     elif found.fix():
         message = "spv-lsp: 'requires' stays as it is, since a lower version has stricter rules that this module breaks"
-        document.client.show_message(message, lsp.MessageType.Info.value)
+        document.client.show_message(message, lsp.MessageType.Info)
 
 
-@command(SHOW_DEVICES)
-def show_devices(workspace: Workspace, arguments: list[Any]) -> Json:
+@server.command(SHOW_DEVICES)
+def show_devices(*arguments: Any) -> Json:
     """LSP has no way to open a table, so it goes in a message. An editor's plugin can show the result instead."""
-    document, position, _ = _clicked(workspace, SHOW_DEVICES, arguments)
+    document, position, _ = clicked(SHOW_DEVICES, arguments)
     reports = device_reports(document.analysis)
     module = module_around(target_scope_at(document.analysis, position)) if position else None
     if not reports:
@@ -106,5 +125,5 @@ def show_devices(workspace: Workspace, arguments: list[Any]) -> Json:
     shown = [reports[module]] if module and module in reports else reports.values()
     tables = ((report.module.line + 1, dedent("\n".join(table_lines(report_as_json(report))))) for report in shown)
     text = "\n\n".join(f"The module at line {line} {table}" for line, table in tables)
-    workspace.client.show_message(text, lsp.MessageType.Info.value)
+    server.workspace.client.show_message(text, lsp.MessageType.Info)
     return {"text": text}

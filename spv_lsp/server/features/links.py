@@ -8,14 +8,15 @@ from itertools import islice
 from lsprotocol import types as lsp
 
 from spv_lsp.ide.locations import find_file, find_links
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import document_request
+from spv_lsp.server.language_server import on_document, server
 
 _MOST_LINKS = 2000
 
 
-@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_LINK)
+@server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_LINK)
+@on_document
 def document_links(document: Document, _params: lsp.DocumentLinkParams) -> list[Json]:
     """LSP has no place for a position in a link. VS Code reads one from the fragment, as in `k.mlir#L2,3`."""
     path_of = cache(partial(find_file, document=document.path))

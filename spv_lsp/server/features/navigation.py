@@ -7,9 +7,9 @@ from lsprotocol import types as lsp
 from spv_lsp.ide.locations import Origin, find_file, find_origins
 from spv_lsp.ide.references import entity_at, find_definition, find_references, occurrences
 from spv_lsp.ide.selection import selection_ranges
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import document_request
+from spv_lsp.server.language_server import on_document, server
 from spv_lsp.text.source import Range
 
 # Highlights are asked for at every move of the cursor, and an argument of an unrolled kernel has thousands of uses.
@@ -17,7 +17,8 @@ _HIGHLIGHTED_LINES = 500  # on each side of the cursor
 _READ, _WRITE = lsp.DocumentHighlightKind.Read.value, lsp.DocumentHighlightKind.Write.value
 
 
-@document_request(lsp.TEXT_DOCUMENT_DEFINITION)
+@server.feature(lsp.TEXT_DOCUMENT_DEFINITION)
+@on_document
 def definition(document: Document, params: lsp.DefinitionParams) -> list[Json]:
     position = document.position(params.position)
     if found := find_definition(document.analysis, position):
@@ -32,7 +33,8 @@ def _source_location(document: Document, origin: Origin) -> Json | None:
     return {"uri": path.as_uri(), "range": {"start": start, "end": start}} if path else None
 
 
-@document_request(lsp.TEXT_DOCUMENT_REFERENCES)
+@server.feature(lsp.TEXT_DOCUMENT_REFERENCES)
+@on_document
 def references(document: Document, params: lsp.ReferenceParams) -> list[Json]:
     found = find_references(document.analysis, document.position(params.position))
     return [
@@ -40,7 +42,8 @@ def references(document: Document, params: lsp.ReferenceParams) -> list[Json]:
     ]
 
 
-@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
+@server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_HIGHLIGHT)
+@on_document
 def highlights(document: Document, params: lsp.DocumentHighlightParams) -> list[Json]:
     position = document.position(params.position)
     entity = entity_at(document.analysis.document, position)
@@ -49,7 +52,8 @@ def highlights(document: Document, params: lsp.DocumentHighlightParams) -> list[
     return [{"range": document.lsp_range(each.range), "kind": _WRITE if each.defines else _READ} for each in found]
 
 
-@document_request(lsp.TEXT_DOCUMENT_SELECTION_RANGE)
+@server.feature(lsp.TEXT_DOCUMENT_SELECTION_RANGE)
+@on_document
 def selections(document: Document, params: lsp.SelectionRangeParams) -> list[Json]:
     return [_nested(document, selection_ranges(document.analysis, document.position(at))) for at in params.positions]
 

@@ -7,18 +7,16 @@ import os
 from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
 from lsprotocol import types as lsp
 
 from spv_lsp.ide.folding import MOST_FOLDS, folds
 from spv_lsp.ide.outline import Category, Entry, flattened, outline
 from spv_lsp.ide.workspace_symbols import Symbol, matcher
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import document_request, workspace_request
+from spv_lsp.server.language_server import on_document, server
 from spv_lsp.server.symbol_files import SymbolFiles
-from spv_lsp.server.workspace import Workspace
 
 _MOST_MATCHES = 500
 _KINDS = {  # only those of LSP's first version, which every client knows
@@ -33,10 +31,11 @@ _KINDS = {  # only those of LSP's first version, which every client knows
     Category.CONSTRUCT: lsp.SymbolKind.Namespace.value,
     Category.BLOCK: lsp.SymbolKind.Field.value,
 }
-_files: WeakKeyDictionary[Workspace, SymbolFiles] = WeakKeyDictionary()
+_files = SymbolFiles()
 
 
-@document_request(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+@server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
+@on_document
 def document_symbols(document: Document, _params: lsp.DocumentSymbolParams) -> list[Json]:
     entries = outline(document.analysis)
     if document.client.supports("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
@@ -60,24 +59,23 @@ def _flat(document: Document, entry: Entry, container: str) -> Json:
     return {"name": entry.name, "kind": _KINDS[entry.category], "location": location, "containerName": container}
 
 
-@workspace_request(lsp.WORKSPACE_SYMBOL)
-def workspace_symbols(workspace: Workspace, params: lsp.WorkspaceSymbolParams) -> list[Json]:
-    best = heapq.nsmallest(_MOST_MATCHES, _matches(workspace, params.query), key=lambda match: match[0])
+@server.feature(lsp.WORKSPACE_SYMBOL)
+def workspace_symbols(params: lsp.WorkspaceSymbolParams) -> list[Json]:
+    best = heapq.nsmallest(_MOST_MATCHES, _matches(params.query), key=lambda match: match[0])
     return [describe() for _, describe in best]
 
 
-def _matches(workspace: Workspace, query: str) -> Iterator[tuple[int, Callable[[], Json]]]:
+def _matches(query: str) -> Iterator[tuple[int, Callable[[], Json]]]:
     """Open documents come first, and stand in for their files."""
     rank_of = matcher(query)
-    for document in workspace.documents.values():
+    for document in server.workspace.documents.values():
         for entry, container in flattened(outline(document.analysis, control_flow=False)):
             is_symbol = entry.name.startswith("@") and entry.category is not Category.ENTRY_POINT
             if is_symbol and (rank := rank_of(entry.name)) is not None:
                 yield rank, partial(_flat, document, entry._replace(range=entry.selection), container)
-    files = _files.setdefault(workspace, SymbolFiles())
-    files.refresh(list(workspace.folders))
-    opened = {os.path.normcase(document.path) for document in workspace.documents.values() if document.path}
-    for path, symbols in files.symbols.items():
+    _files.refresh(list(server.workspace.folders))
+    opened = {os.path.normcase(document.path) for document in server.workspace.documents.values() if document.path}
+    for path, symbols in _files.symbols.items():
         for symbol in () if os.path.normcase(path) in opened else symbols:
             if (rank := rank_of(symbol.name)) is not None:
                 yield rank, partial(_on_disk, path, symbol)
@@ -89,7 +87,8 @@ def _on_disk(path: str, symbol: Symbol) -> Json:
     return {"name": symbol.name, "kind": _KINDS[symbol.category], "location": location}
 
 
-@document_request(lsp.TEXT_DOCUMENT_FOLDING_RANGE)
+@server.feature(lsp.TEXT_DOCUMENT_FOLDING_RANGE)
+@on_document
 def folding_ranges(document: Document, _params: lsp.FoldingRangeParams) -> list[Json]:
     limit = document.client.capability("textDocument.foldingRange.rangeLimit")
     return [

@@ -5,12 +5,13 @@ from __future__ import annotations
 from lsprotocol import types as lsp
 
 from spv_lsp.ide.rename import CannotRename, prepare_rename, rename
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json, Refusal
 from spv_lsp.server.document import Document
-from spv_lsp.server.registry import Refusal, document_request
+from spv_lsp.server.language_server import on_document, server
 
 
-@document_request(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
+@server.feature(lsp.TEXT_DOCUMENT_PREPARE_RENAME)
+@on_document
 def prepare(document: Document, params: lsp.PrepareRenameParams) -> Json | None:
     where = prepare_rename(document.analysis, document.position(params.position))
     if where is None:
@@ -18,7 +19,8 @@ def prepare(document: Document, params: lsp.PrepareRenameParams) -> Json | None:
     return {"range": document.lsp_range(where), "placeholder": document.analysis.source.slice(*where)}
 
 
-@document_request(lsp.TEXT_DOCUMENT_RENAME)
+@server.feature(lsp.TEXT_DOCUMENT_RENAME)
+@on_document
 def rename_at(document: Document, params: lsp.RenameParams) -> Json:
     try:
         edits = rename(document.analysis, document.position(params.position), params.new_name)

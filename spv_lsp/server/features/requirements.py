@@ -7,19 +7,19 @@ from spv_lsp.options import Options
 from spv_lsp.reports.devices import module_around
 from spv_lsp.reports.minimal_triple import target_scope_at
 from spv_lsp.reports.module import as_json, as_lines
-from spv_lsp.server.connection import Json
+from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
-from spv_lsp.server.params import checked_position
-from spv_lsp.server.registry import document_request, workspace_request
-from spv_lsp.server.workspace import Workspace
+from spv_lsp.server.language_server import on_document, server
+from spv_lsp.server.params import place
 from spv_lsp.text.source import Position
 
 
 def _position(document: Document, given: object) -> Position:
-    return document.position(checked_position(given))
+    return document.position(place(given))
 
 
-@document_request("spv-lsp/requirements")
+@server.feature("spv-lsp/requirements")
+@on_document
 def requirements(document: Document, params: Json) -> Json:
     """Of the module at the position; of all modules if there is none."""
     analysis = document.analysis
@@ -31,7 +31,8 @@ def requirements(document: Document, params: Json) -> Json:
     return {"text": "\n\n".join("\n".join(" ".join(line.splitlines()) for line in text) for text in texts), **report}
 
 
-@document_request("spv-lsp/status")
+@server.feature("spv-lsp/status")
+@on_document
 def status(document: Document, params: Json) -> Json:
     analysis = document.analysis
     position = _position(document, params.get("position"))
@@ -52,12 +53,12 @@ def status(document: Document, params: Json) -> Json:
     }
 
 
-@workspace_request("spv-lsp/targets")
-def targets(workspace: Workspace, params: Json | None) -> Json:
+@server.feature("spv-lsp/targets")
+def targets(params: Json) -> Json:
     """For a picker. The document need not be open; without one, the answer is for the first workspace folder."""
-    document = (params or {}).get("textDocument")
+    document = params.get("textDocument")
     uri = document.get("uri") if isinstance(document, dict) else None
-    return _choices(workspace.configuration(uri if isinstance(uri, str) else None).options)
+    return _choices(server.workspace.configuration(uri if isinstance(uri, str) else None).options)
 
 
 def _choices(options: Options) -> Json:
