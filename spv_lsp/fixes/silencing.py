@@ -16,7 +16,7 @@ from spv_lsp.checks.engine.suppressions import (
 )
 from spv_lsp.checks.rules import all_codes
 from spv_lsp.ir.document import Document
-from spv_lsp.syntax.ops.infer_types import DERIVATIONS
+from spv_lsp.model.derived_types import DERIVATIONS
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity, Slip
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 

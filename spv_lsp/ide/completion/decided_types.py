@@ -9,10 +9,10 @@ from spv_lsp.ide.signature import active_part
 from spv_lsp.ide.support.cursor import Site
 from spv_lsp.ide.support.synopsis import synopsis
 from spv_lsp.ir.values import find_symbol
+from spv_lsp.model.derived_types import DERIVATIONS
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, Type, walk
 from spv_lsp.releases.edits import constant_named
-from spv_lsp.syntax.ops.infer_types import DERIVATIONS
 from spv_lsp.syntax.ops.older_directives import chain_result
 from spv_lsp.syntax.templates import CURSOR
 from spv_lsp.syntax.tokens import CLOSING

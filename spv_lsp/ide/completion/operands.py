@@ -11,9 +11,9 @@ from spv_lsp.ide.support.cursor import Site
 from spv_lsp.ide.support.synopsis import value_named
 from spv_lsp.ir.values import find_symbol, find_value
 from spv_lsp.model.constraints import allows
+from spv_lsp.model.derived_types import DERIVATIONS
 from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import UNKNOWN, PointerType, Type, same
-from spv_lsp.syntax.ops.infer_types import DERIVATIONS
 from spv_lsp.syntax.templates import CURSOR
 
 

@@ -7,7 +7,6 @@ from spv_lsp.model.attributes import (
     Attribute,
     DenseArrayAttr,
     EnumAttr,
-    IntegerAttr,
     Keyword,
     StringAttr,
     TypeAttr,
@@ -15,19 +14,9 @@ from spv_lsp.model.attributes import (
     UnitAttr,
     UnknownAttr,
 )
+from spv_lsp.model.derived_types import BadIndex, indexed_type
 from spv_lsp.model.parsed_op import Use
-from spv_lsp.model.types import (
-    I32,
-    NONE,
-    UNKNOWN,
-    PointerType,
-    StructType,
-    TensorArmType,
-    Type,
-    VectorType,
-    member_count,
-    member_type,
-)
+from spv_lsp.model.types import I32, NONE, UNKNOWN, PointerType, StructType, TensorArmType, Type, VectorType
 from spv_lsp.syntax.ops import older_directives as older_directives  # registers them
 from spv_lsp.syntax.ops import source_directives as source_directives
 from spv_lsp.syntax.ops.generic import merge_dictionary, read_wrapped
@@ -263,28 +252,10 @@ def _result_types(reader: Reader, draft: Draft) -> None:
 
 @directive("ExtractedType")
 def _extracted_type(reader: Reader, draft: Draft) -> None:
-    found = indexed_type(draft.types["composite"][0], reader.parsed.attributes["indices"])
-    draft.all_result_types = [found]
-
-
-def indexed_type(composite: Type, indices: Attribute) -> Type:
-    """The type that literal indices reach. Raises Mismatch if they reach none."""
-    if isinstance(indices, UnknownAttr):
-        return UNKNOWN
-    if not isinstance(indices, ArrayAttr) or not indices.elements:
-        raise Mismatch("expected a list of at least one index, such as [0 : i32]", indices.span, "invalid-index")
-    for index in indices.elements:
-        span = indices.span if indices.alias else index.span
-        if not isinstance(index, IntegerAttr) or index.value is None:
-            raise Mismatch("an index must be an integer", span, "invalid-index")
-        member, count = member_type(composite, index.value), member_count(composite)
-        if count is not None and not 0 <= index.value < count:
-            message = f"index {index.value} is outside {composite}, which has {counted(count, 'member')}"
-            raise Mismatch(message, span, "invalid-index")
-        if member is None:
-            raise Mismatch(f"{composite} has no members to index", span, "invalid-index")
-        composite = member
-    return composite
+    member = indexed_type(draft.types["composite"][0], reader.parsed.attributes["indices"])
+    if isinstance(member, BadIndex):
+        raise Mismatch(member.message, member.span, "invalid-index")
+    draft.all_result_types = [member]
 
 
 @directive("MemberOperands")

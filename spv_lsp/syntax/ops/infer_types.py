@@ -2,42 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 
 from spv_lsp.dialect.model import OpSpec, ValueSpec
 from spv_lsp.model.attributes import DenseArrayAttr, DenseAttr, UnknownAttr
+from spv_lsp.model.derived_types import DERIVATIONS
 from spv_lsp.model.parsed_op import ParsedOp, Use
-from spv_lsp.model.types import BOOL, UNKNOWN, PointerType, SampledImageType, Type, VectorType, element_of, with_element
+from spv_lsp.model.types import UNKNOWN, Type
 from spv_lsp.syntax.ops.matching import Draft
 from spv_lsp.syntax.ops.source_types import infer_source_types
 from spv_lsp.syntax.reader import Mismatch
 from spv_lsp.syntax.values.types import scalar_named
 from spv_lsp.text.spelling import counted
-
-
-def _doubled(of: Type) -> Type:
-    if not isinstance(of, VectorType):
-        return UNKNOWN
-    return VectorType((*of.shape[:-1], 2 * of.shape[-1]) if of.shape else (2,), of.element, of.scalable)
-
-
-def _halved(of: Type) -> Type:
-    if not isinstance(of, VectorType) or not of.shape or of.shape[-1] % 2:
-        return UNKNOWN
-    return VectorType((*of.shape[:-1], of.shape[-1] // 2), of.element, of.scalable)
-
-
-# How the second type of a relation follows from the first. UNKNOWN leaves the complaint to the first's constraint.
-DERIVATIONS: dict[str, Callable[[Type], Type]] = {
-    "pointee-of": lambda of: of.element if isinstance(of, PointerType) else UNKNOWN,
-    "element-of": element_of,
-    "bool-shaped": lambda of: with_element(of, BOOL),
-    "doubled": _doubled,
-    "halved": _halved,
-    "bool-like": lambda of: VectorType((of.length,), BOOL) if isinstance(of, VectorType) else BOOL,
-    "image-of": lambda of: of.element if isinstance(of, SampledImageType) else UNKNOWN,
-    "sampled-type-of": lambda of: of.element.element if isinstance(of, SampledImageType) else UNKNOWN,
-}
 
 
 def assemble(parsed: ParsedOp, draft: Draft) -> None:

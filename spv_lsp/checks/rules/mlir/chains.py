@@ -118,7 +118,7 @@ def _follow(op: Statement, context: Context) -> Iterator[Problem]:
         sources = [context.producer(op, use) for use in op.parsed.uses if use.name_index in name_offsets]
         yield replace(problem, duplicate_key=(*sources, problem.message))
         return
-    known_holes, right = op.parsed.memo.setdefault(invalid_index_into_struct, (name_offsets, set()))
+    known_offsets, right = op.parsed.memo.setdefault(invalid_index_into_struct, (name_offsets, set()))
     spellings = tuple(_spelling(op, name_index) for name_index in name_offsets)
-    if known_holes == name_offsets and None not in spellings and len(right) < _MOST_REMEMBERED:
+    if known_offsets == name_offsets and None not in spellings and len(right) < _MOST_REMEMBERED:
         right.add(spellings[0] if len(name_offsets) == 1 else spellings)

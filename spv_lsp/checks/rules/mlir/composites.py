@@ -9,9 +9,8 @@ from spv_lsp.checks.codes.mlir import CONSTITUENT_MISMATCH, INCONSISTENT_TYPES, 
 from spv_lsp.checks.codes.syntax import INVALID_INDEX
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import ArrayAttr, IntegerAttr
+from spv_lsp.model.derived_types import BadIndex, indexed_type
 from spv_lsp.model.types import UNKNOWN, CooperativeMatrixType, VectorType, member_count, member_type, same
-from spv_lsp.syntax.ops.directives import indexed_type
-from spv_lsp.syntax.reader import Mismatch
 
 _UNDEFINED_COMPONENT = (-1, 0xFFFFFFFF)
 
@@ -47,12 +46,10 @@ def constituent_mismatch(op: ParsedOp) -> Iterator[Problem]:
 def invalid_index_of_member(op: ParsedOp) -> Iterator[Problem]:
     composite, indices = op.type_of("composite"), op.attributes.get("indices")
     name = "object" if op.key == "CompositeInsert" else "component"
-    try:
-        member = indexed_type(composite, indices) if indices else UNKNOWN
-    except Mismatch as mismatch:
-        yield INVALID_INDEX.at(mismatch.error.span, mismatch.error.message)
-        return
-    if not same(member, op.type_of(name)):
+    member = indexed_type(composite, indices) if indices else UNKNOWN
+    if isinstance(member, BadIndex):
+        yield INVALID_INDEX.at(member.span, member.message)
+    elif not same(member, op.type_of(name)):
         yield must_be(INCONSISTENT_TYPES, op, name, member, "the member at these indices")
     elif not same(composite, op.type_of("result")):
         yield must_be(INCONSISTENT_TYPES, op, "result", composite, "the type of the composite")

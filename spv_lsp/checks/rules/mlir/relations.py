@@ -17,8 +17,8 @@ from spv_lsp.checks.queries.expectations import different_shapes, same_component
 from spv_lsp.checks.queries.undeclared_relations import undeclared_relations
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Relation
+from spv_lsp.model.derived_types import DERIVATIONS
 from spv_lsp.model.types import NONE, CooperativeMatrixType, ShapedType, Type, VectorType, same, scalar_of, shape_of
-from spv_lsp.syntax.ops.infer_types import DERIVATIONS
 
 _REASONS = {
     "pointee-of": "what {} points to",
