@@ -9,7 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from collections.abc import Iterable
+    from collections.abc import Iterable, Sequence
     from os import PathLike
 
     from spv_lsp.devices.device import Device
@@ -42,6 +42,7 @@ def check(
     text: str,
     *,
     target: str | None = None,
+    pipeline: str | Sequence[str] | None = None,
     mlir_version: int | str | None = None,
     devices: Iterable[str | PathLike[str]] = (),
 ) -> list[Diagnostic]:
@@ -49,6 +50,7 @@ def check(
 
     `target` applies to code under no `spirv.target_env`: a triple, a whole `target_env`, or a preset such as
     "vulkan1.1". `mlir_version` pins an MLIR release; None or "auto" takes the one that fits the text.
+    `pipeline` is the text of --pass-pipeline, a list of mlir-opt's flags, "vulkan-runner" or "sycl-runner".
     `devices` are exports of vulkaninfo or clinfo, or folders of them, to hold every module against.
     Raises ValueError if one of these is unusable.
     """
@@ -56,13 +58,14 @@ def check(
     from dataclasses import replace
 
     from spv_lsp.analysis import Analysis
-    from spv_lsp.config.settings import Settings, parse_mlir_version, parse_target
+    from spv_lsp.config.settings import Settings, parse_mlir_version, parse_pipeline, parse_target
 
     if not isinstance(text, str):
         raise TypeError(f"check() takes MLIR text as a str, not {type(text).__name__}")
     settings = Settings(
         mlir_version=None if mlir_version is None else parse_mlir_version(mlir_version),
         target=None if target is None else parse_target(target),
+        pipeline=None if pipeline is None else parse_pipeline(pipeline),
     )
     analysis = Analysis(text.removeprefix("\ufeff"), settings.options(devices=_devices(devices)))
     try:

@@ -21,6 +21,7 @@ from spv_lsp.ir.document import Document
 from spv_lsp.lit.script import Script
 from spv_lsp.lit.script_lines import ScriptLines
 from spv_lsp.options import Options
+from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.releases.compatibility import DialectCache
 from spv_lsp.releases.detect import Chooser, first_guess
 from spv_lsp.releases.messages import explained
@@ -66,10 +67,20 @@ class Analysis:
         self._diagnostics: list[Diagnostic] | None = None
 
     def _clear(self) -> None:
-        self._document = Document(self.dialect, has_default_target=bool(self.default_target or self.devices))
+        self._script, self._pipeline = self.script, self._known_pipeline()
+        self._document = Document(self.dialect, bool(self.default_target or self.devices), self._pipeline)
         self._checker = Checker(self.default_target, self.devices)
         is_auto = not (self.options.release or self.options.dialect)
         self._chooser = Chooser(self._document, self._dialects) if is_auto else None
+
+    def _known_pipeline(self) -> Pipeline | None:
+        if not self.script.steps and not self.options.pipeline:
+            return None
+        from spv_lsp.pipeline.run_lines import pipeline_of_script  # most texts have no pipeline
+        from spv_lsp.pipeline.vulkan_runner import expanded
+
+        pipeline = pipeline_of_script(self.script) or self.options.pipeline
+        return pipeline and expanded(pipeline, self.dialect.release)
 
     def _default_target(self) -> Target | None:
         try:
@@ -86,6 +97,13 @@ class Analysis:
     def script(self) -> Script:
         """The commands of the text's RUN lines."""
         return self.script_lines.script
+
+    @property
+    def pipeline(self) -> Pipeline | None:
+        """That of the RUN lines, else that of the setting."""
+        for _ in self.work():
+            pass
+        return self._pipeline
 
     @property
     def document(self) -> Document:
@@ -130,7 +148,9 @@ class Analysis:
     def _catch_up(self) -> Iterator[float]:
         dirty, self._dirty = self._dirty, []
         refused = self._refusal() is not None
-        if refused or self._refused:  # a text that is refused has the IR of an empty one
+        has_new_pipeline = self.script is not self._script and self._known_pipeline() != self._pipeline
+        self._script = self.script
+        if refused or self._refused or has_new_pipeline:  # a text that is refused has the IR of an empty one
             self.close()
             self._clear()
             dirty = [] if refused else [Stretch(0, len(self.source.lines), len(self.source.lines))]

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 
 from spv_lsp.devices.device import Device
 from spv_lsp.dialect.model import Dialect
+from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.text.diagnostic import Severity
 
 
@@ -17,6 +18,7 @@ class Options:
     target: str | None = None  # for code under no target: a triple, a target_env or a preset's name
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # by code; None turns one off
     devices: tuple[Device, ...] = ()
+    pipeline: Pipeline | None = None  # for a text whose RUN lines run no pass
 
 
 def target_error(text: str) -> str | None:

@@ -12,7 +12,14 @@ from spv_lsp.cli.finding import Selection, absolute_path, find_files
 from spv_lsp.cli.terminal import complain
 from spv_lsp.config.exclusion import Exclusion, parse_exclusion, split_globs
 from spv_lsp.config.resolver import Configuration, load_dialect, resolve
-from spv_lsp.config.settings import Settings, parse_mlir_version, parse_path, parse_severity, parse_target
+from spv_lsp.config.settings import (
+    Settings,
+    parse_mlir_version,
+    parse_path,
+    parse_pipeline,
+    parse_severity,
+    parse_target,
+)
 from spv_lsp.text.diagnostic import Severity
 
 if TYPE_CHECKING:
@@ -58,6 +65,8 @@ def add_settings_flags(parser: argparse.ArgumentParser, without: Collection[str]
         )
 
     add("--target", "TARGET", parse_target, "for code under no target: a triple, a target_env, or a preset (vulkan1.1)")
+    passes = "the text of --pass-pipeline, flags of mlir-opt in one argument, vulkan-runner or sycl-runner"
+    add("--pipeline", "PASSES", parse_pipeline, passes)
     exports = "an export of 'vulkaninfo --json' or 'clinfo --json', a Vulkan profile, or a folder of them; repeatable"
     add("--device", "FILE", _device_source, exports, action="append")
     add("--mlir-version", "N", parse_mlir_version, "the MLIR release that the text is written for, or auto")
@@ -69,7 +78,14 @@ def flag_settings(arguments: argparse.Namespace) -> Settings:
     given = vars(arguments)
     severities = dict(given.get("severity", ()))
     devices = tuple(given.get("device", ())) or None
-    return Settings(given.get("mlir_version"), given.get("target"), given.get("dialect"), severities, devices=devices)
+    return Settings(
+        given.get("mlir_version"),
+        given.get("target"),
+        given.get("dialect"),
+        severities,
+        devices=devices,
+        pipeline=given.get("pipeline"),
+    )
 
 
 def configuration_of(name: str, flags: Settings) -> Configuration:

@@ -28,7 +28,7 @@ def register(subparsers: Subparsers) -> None:
     )
     add_paths(parser)
     parser.add_argument("--check", action="store_true", help="change nothing; list the files that would change")
-    add_settings_flags(parser, without=("--target", "--device", "--severity"))
+    add_settings_flags(parser, without=("--target", "--pipeline", "--device", "--severity"))
     parser.set_defaults(run=run)
 
 

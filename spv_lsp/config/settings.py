@@ -15,11 +15,12 @@ from spv_lsp.devices.device import Device
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import SUPPORTED
 from spv_lsp.options import Options, target_error
+from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.paths import is_network_path
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
-KEYS = ("mlirVersion", "target", "devices", "dialect", "severity")
+KEYS = ("mlirVersion", "target", "pipeline", "devices", "dialect", "severity")
 PROJECT_KEYS = ("exclude",)  # only in spv-lsp.toml: an editor checks whatever file is opened
 LEVELS: Mapping[str, Severity | None] = {**{severity.value: severity for severity in Severity}, "off": None}
 
@@ -37,6 +38,7 @@ class Settings:
     exclude: Exclusion | None = None
     problems: tuple[SettingProblem, ...] = ()  # one for each setting that was left out
     devices: tuple[Path, ...] | None = None  # files, FILE#NAME and folders; empty for 'none at all'
+    pipeline: Pipeline | None = None
 
     def over(self, weaker: Settings) -> Settings:
         """These settings, with the gaps filled from `weaker`."""
@@ -49,14 +51,13 @@ class Settings:
             self.exclude or weaker.exclude,
             self.problems + weaker.problems,
             weaker.devices if self.devices is None else self.devices,
+            self.pipeline or weaker.pipeline,
         )
 
     def options(self, dialect: Dialect | None = None, devices: tuple[Device, ...] = ()) -> Options:
         """The options of an analysis, given the contents of the dialect file and of the devices' files."""
         release = self.mlir_version if isinstance(self.mlir_version, int) else None
-        return Options(
-            release=release, dialect=dialect, target=self.target, severities=self.severities, devices=devices
-        )
+        return Options(release, dialect, self.target, self.severities, devices, self.pipeline)
 
 
 def parse_settings(table: object, origin: str, folder: Path | None, is_project_file: bool = False) -> Settings:
@@ -64,7 +65,7 @@ def parse_settings(table: object, origin: str, folder: Path | None, is_project_f
     if not isinstance(table, Mapping):
         return Settings(problems=(SettingProblem(f"expected a table of settings, not {_shown(table)}", (), origin),))
     problems: list[SettingProblem] = []
-    mlir_version, target, dialect, exclude, devices = None, None, None, None, None
+    mlir_version, target, dialect, exclude, devices, pipeline = None, None, None, None, None, None
     severities: dict[str, Severity | None] = {}
     for key, value in table.items():
         if value is None or value == "":  # how an editor spells 'unset'
@@ -74,6 +75,8 @@ def parse_settings(table: object, origin: str, folder: Path | None, is_project_f
                 mlir_version = parse_mlir_version(value)
             elif key == "target":
                 target = parse_target(value)
+            elif key == "pipeline":
+                pipeline = None if value in ([], {}) else parse_pipeline(value)
             elif key == "devices":
                 devices = parse_devices(value, folder)
             elif key == "dialect":
@@ -91,7 +94,7 @@ def parse_settings(table: object, origin: str, folder: Path | None, is_project_f
                 problems.append(SettingProblem(f"unknown setting '{shortened(key)}'{hint}", (key,), origin))
         except ValueError as error:
             problems.append(SettingProblem(f"{key}: {error}", (key,), origin))
-    return Settings(mlir_version, target, dialect, severities, exclude, tuple(problems), devices)
+    return Settings(mlir_version, target, dialect, severities, exclude, tuple(problems), devices, pipeline)
 
 
 def parse_mlir_version(value: object) -> MlirVersion:
@@ -109,6 +112,14 @@ def parse_target(value: object) -> str:
     if error := target_error(value.strip()):
         raise ValueError(error)
     return value.strip()
+
+
+def parse_pipeline(value: object) -> Pipeline:
+    from spv_lsp.pipeline import parser  # most runs name no pipeline
+
+    if isinstance(value, str) or (isinstance(value, list | tuple) and all(isinstance(flag, str) for flag in value)):
+        return parser.parse_pipeline(value)
+    raise ValueError(f"expected a string or a list of mlir-opt's flags, not {_shown(value)}")
 
 
 def parse_path(value: object, folder: Path | None, trusted: bool = False) -> Path:

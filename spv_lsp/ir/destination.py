@@ -3,7 +3,7 @@
     module attributes {gpu.container_module, spirv.target_env = ...} {
       gpu.module @kernels { ... }                   // bound: it has a SPIR-V target around it
       gpu.module @cuda [#nvvm.target] { ... }       // not: it names another target
-      func.func @main() { ... }                     // not: this is the host's code
+      func.func @main() { ... }                     // not: this is the host's code, but for the body of a gpu.launch
     }
 
 The words of an op's text decide, and not their values, so a slip inside a target changes nothing in its regions.
@@ -42,6 +42,8 @@ def destination_inside(op: ParsedOp, around: Destination) -> Destination:
         listed = op.attributes.get("targets")
         if isinstance(listed, ArrayAttr) and listed.elements:
             return _KERNEL if any(isinstance(one, TargetEnvAttr | UnknownAttr) for one in listed.elements) else _FINAL
+        return Destination(has_target, has_target)
+    if op.key == "gpu.launch":
         return Destination(has_target, has_target)
     if "gpu.container_module" in text:
         return Destination(has_target=has_target, is_host=True)

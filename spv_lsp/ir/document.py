@@ -14,6 +14,7 @@ from spv_lsp.ir.nesting import pair_braces, unseal
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
 from spv_lsp.ir.sequence import Page, Sequence
 from spv_lsp.ir.structure import Builder, character_of
+from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.syntax.split import DEDENTED, HEADLESS, OPEN, PLAIN, SPLIT, Kind, Segment, split, with_dedents
 from spv_lsp.text.source import Position
 
@@ -21,12 +22,12 @@ SLICE = 2000  # statements between two chances to do other work
 
 
 class Document:
-    def __init__(self, dialect: Dialect, has_default_target: bool = False) -> None:
+    def __init__(self, dialect: Dialect, has_default_target: bool = False, pipeline: Pipeline | None = None) -> None:
         self.dialect = dialect
         self.sequence = Sequence(Boundary(SPLIT, -1, 0, ""))
         self.skeleton: list[Boundary] = [self.sequence.origin]  # type: ignore[list-item]
         self.chunks: list[Region] = []  # the top levels between `// -----` markers
-        self._index = Index(dialect, has_default_target)
+        self._index = Index(dialect, has_default_target, pipeline)
         self._balanced = False
         self._must_rebuild = True
         self._seams: list[Statement] = []  # where spliced statements meet the others

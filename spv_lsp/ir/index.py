@@ -12,6 +12,7 @@ from spv_lsp.ir.nodes import Block, Region, Statement, Table, Users, order
 from spv_lsp.ir.parse_cache import ParseCache
 from spv_lsp.ir.values import names_a_location
 from spv_lsp.model.parsed_op import Role
+from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.syntax.split import PLAIN
 
 _LONG_LIST = 32
@@ -43,10 +44,11 @@ class Changes:
 
 
 class Index:
-    def __init__(self, dialect: Dialect, has_default_target: bool) -> None:
+    def __init__(self, dialect: Dialect, has_default_target: bool, pipeline: Pipeline | None) -> None:
         # For host code and for code that is bound for SPIR-V, since one template means more in the second.
         self.parse_caches = ParseCache(dialect), ParseCache(dialect, bound_for_spirv=True)
-        self._top_level = Destination(has_target=has_default_target)
+        self._top_level = Destination(has_target=has_default_target or bool(pipeline and pipeline.reaches_spirv))
+        self._pipeline = pipeline
         self.changes = Changes()
         self.is_fresh = True  # until the first update ends, everything is stale anyway
         self.to_rebind: dict[Statement, None] = {}  # users of an alias that changed, and code whose destination did
@@ -152,7 +154,7 @@ class Index:
         destination = destination_inside(owner.parsed, owner.block.region.destination or self._top_level)
         for region in owner.regions:
             before, region.destination = region.destination, destination
-            region.bound_for_spirv = destination.bound_for_spirv
+            region.bound_for_spirv, region.pipeline = destination.bound_for_spirv, self._pipeline
             if before and before.bound_for_spirv != destination.bound_for_spirv:
                 self.to_rebind.update(dict.fromkeys(block.label for block in region.all_blocks if block.label))
                 self.to_rebind.update(dict.fromkeys(op for block in region.all_blocks for op in block.ops()))

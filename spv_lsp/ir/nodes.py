@@ -22,6 +22,7 @@ from spv_lsp.text.span import Span
 
 if TYPE_CHECKING:
     from spv_lsp.ir.sequence import Page
+    from spv_lsp.pipeline.model import Pipeline
 
 _OP = Role.OP
 
@@ -316,6 +317,7 @@ class Region:
         # Set when the owner is read, which is before any statement inside. The top level has none.
         self.destination: Destination | None = None
         self.bound_for_spirv = False
+        self.pipeline: Pipeline | None = None  # the document's, if it is known
         self.all_blocks = [Block(self, start)]  # the first has no label, and may be empty
         self.children: list[Region] = []
         self.values, self.labels, self.symbols = Table(), Table(), Table()

@@ -26,7 +26,8 @@ def character_of(head: Boundary, tails: tuple[Boundary, ...], dialect: Dialect) 
     name = op_name(head.text)
     if (meant := misspelt_region_op(name, dialect)) and f'"{name}"' not in head.text:
         name = meant.name
-    is_target_scope = name.endswith("module") or any(_may_hold_target(segment.text) for segment in (head, *tails))
+    is_module = name.endswith("module") or name == "gpu.launch"  # whose body is outlined into one
+    is_target_scope = is_module or any(_may_hold_target(segment.text) for segment in (head, *tails))
     return name, is_target_scope, 1 + sum(tail.kind is REOPEN for tail in tails)
 
 

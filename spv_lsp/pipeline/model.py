@@ -36,6 +36,11 @@ class Pipeline:
     # A lit test's passes may stop anywhere on purpose. Those of the setting are meant to reach the device.
     is_from_run_lines: bool = field(default=False, kw_only=True)
 
+    @property
+    def reaches_spirv(self) -> bool:
+        """Whether it shows that a gpu.module without a target is meant for SPIR-V."""
+        return any(member.name.endswith("-to-spirv") for member in self.passes)
+
     def __str__(self) -> str:
         """A value for --pass-pipeline."""
         return f"builtin.module({nested_text(self.passes)})"

@@ -14,11 +14,11 @@ import shlex
 from collections.abc import Iterable, Iterator, Sequence
 
 from spv_lsp.pipeline.model import Pass, Pipeline
-from spv_lsp.pipeline.passes import ANCHORS, is_known
+from spv_lsp.pipeline.passes import ANCHORS, KNOWN, VULKAN_RUNNER
 from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 
 RUNNERS = {
-    "vulkan-runner": "test-vulkan-runner-pipeline",
+    "vulkan-runner": VULKAN_RUNNER,
     # What LLVM's SYCL integration tests run, up to the host's own lowering.
     "sycl-runner": (
         "spirv-attach-target{ver=v1.0 caps=Addresses,Int64,Kernel},convert-gpu-to-spirv{use-64bit-index=true},"
@@ -42,7 +42,7 @@ def parse_pipeline(value: str | Sequence[str]) -> Pipeline:
     words = [value] if isinstance(value, str) else list(value)
     if sum(map(len, words)) > _LONGEST:
         raise ValueError(f"a pipeline may have at most {_LONGEST:,} characters")
-    if len(words) == 1:
+    if isinstance(value, str) or (len(words) == 1 and not words[0].startswith("-")):
         passes = _of_string(words[0])
     elif any(word.startswith("-") for word in words):
         passes = passes_of_flags(part for word in words for part in _as_words(word))
@@ -103,7 +103,7 @@ def _of_string(written: str) -> tuple[Pass, ...]:
         text = text[1:-1]
     if re.match(r"(?:[^\s({]+\s+)*-", text):
         return passes_of_flags(_split(text))
-    if _NAME.fullmatch(text) and text not in RUNNERS and not is_known(text):
+    if _NAME.fullmatch(text) and text not in RUNNERS and text not in KNOWN:
         forms = f"the text of --pass-pipeline, flags of mlir-opt, {listing(RUNNERS)}"
         meant = closest(text, RUNNERS) or next((name for name in RUNNERS if name.startswith(text.lower())), None)
         raise ValueError(f"expected {forms}, not '{shortened(text)}'{did_you_mean(meant)}")
@@ -112,7 +112,7 @@ def _of_string(written: str) -> tuple[Pass, ...]:
 
 def _as_words(element: str) -> list[str]:
     """An element of a list is one argument, but it may have been pasted with its quotes, or typed without dashes."""
-    if not element.startswith("-") and is_known(element.partition("=")[0]):
+    if not element.startswith("-") and element.partition("=")[0] in KNOWN:
         return [f"--{element}"]
     return _split(element) if re.match(r"-[\w-]+(?:=['\"]|\s)", element) else [element]
 

@@ -1,12 +1,164 @@
-"""What we know of the passes of mlir-opt."""
+"""What the passes of mlir-opt do to a kernel. A pass that is not listed here may do anything at all."""
 
 from __future__ import annotations
 
-# The op that a pass is restricted to. As a flag it is nested in those that stand directly in the top module.
-ANCHORS = {
-    **dict.fromkeys(("spirv-lower-abi-attrs", "spirv-update-vce", "spirv-webgpu-prepare"), "spirv.module"),
+from collections.abc import Mapping
+from typing import NamedTuple
+
+from spv_lsp.dialect.release_changes import ReleaseRange
+from spv_lsp.pipeline.model import Pass
+
+GPU_TO_SPIRV = "convert-gpu-to-spirv"
+ALL_TO_SPIRV = ("test-convert-to-spirv", "convert-to-spirv")  # one pass with most dialects' patterns; its older name
+VULKAN_RUNNER = "test-vulkan-runner-pipeline"
+OUTLINING = "gpu-kernel-outlining"
+SINKING = "gpu-launch-sink-index-computations"
+ATTACH_TARGET = "spirv-attach-target"
+ENTRY_POINT_ABI = "test-spirv-entry-point-abi"
+MAP_MEMORY_SPACES = "map-memref-spirv-storage-class"
+LOWER_ABI = "spirv-lower-abi-attrs"
+UPDATE_VCE = "spirv-update-vce"
+SERIALIZATION = "gpu-module-to-binary"
+EMULATE_FLOATS = "arith-emulate-unsupported-floats"
+EXTEND_MATH = "math-extend-to-supported-types"
+EXPAND_MATH = "math-expand-ops"
+
+# The dialects that have a --convert-NAME-to-spirv, in an order in which those can run.
+CONVERTED_DIALECTS = {
+    "complex": ReleaseRange(first=17),
+    "math": ReleaseRange(),
+    "index": ReleaseRange(first=18),
+    "ub": ReleaseRange(first=17),
+    "tensor": ReleaseRange(),
+    "vector": ReleaseRange(),
+    "memref": ReleaseRange(),
+    "scf": ReleaseRange(),
+    "cf": ReleaseRange(),
+    "arith": ReleaseRange(),
+    "func": ReleaseRange(),
+}
+DIALECT_CONVERSIONS = {f"convert-{dialect}-to-spirv": dialect for dialect in CONVERTED_DIALECTS}
+
+
+class Rewrite(NamedTuple):
+    """A pass that replaces ops which no conversion takes."""
+
+    # The start of an op's name, and ops that stand for what it becomes. The first key that fits counts.
+    # A `?` marks one that only some uses leave.
+    leaves: Mapping[str, tuple[str, ...]]
+    releases: ReleaseRange = ReleaseRange()
+
+    def left_of(self, op: str) -> tuple[str, ...] | None:
+        """None if the pass does not take the op."""
+        return next((left for start, left in self.leaves.items() if op.startswith(start)), None)
+
+
+def _each(dialect: str, names: str, *left: str) -> dict[str, tuple[str, ...]]:
+    return {f"{dialect}.{name}": left for name in names.split()}
+
+
+_PARTS = ("complex.re",)
+# In an order in which they can run: none leaves what an earlier one takes.
+REWRITES = {
+    "tosa-to-arith": Rewrite({"tosa.apply_scale": ()}),
+    "convert-linalg-to-loops": Rewrite(
+        _each("linalg", "conv depthwise pooling", "affine.apply", "scf.for")
+        | {"linalg.generic": ("?affine.apply", "scf.for"), "linalg.": ("scf.for",)},
+        ReleaseRange(first=17),
+    ),
+    "convert-linalg-to-affine-loops": Rewrite({"linalg.": ("affine.for",)}),
+    "convert-linalg-to-parallel-loops": Rewrite({"linalg.": ("?scf.parallel",)}),
+    "fold-memref-alias-ops": Rewrite(
+        _each("memref", "subview expand_shape", "?affine.apply")
+        | {"memref.collapse_shape": ("?affine.delinearize_index",)}
+    ),
+    "affine-expand-index-ops": Rewrite(_each("affine", "delinearize_index linearize_index", "?affine.apply")),
+    "lower-affine": Rewrite(
+        {
+            "affine.parallel": ("scf.parallel",),
+            "affine.delinearize_index": ("?arith.floordivsi",),
+            "affine.prefetch": ("memref.prefetch",),
+            **_each("affine", "for if", "scf.for"),
+            "affine.": (),
+        }
+    ),
+    "scf-forall-to-for": Rewrite({"scf.forall": ("scf.for",)}, ReleaseRange(first=19)),
+    "scf-forall-to-parallel": Rewrite({"scf.forall": ("scf.parallel",)}, ReleaseRange(first=19)),
+    "scf-parallel-for-to-nested-fors": Rewrite({"scf.parallel": ("scf.for",)}, ReleaseRange(first=22)),
+    "canonicalize": Rewrite({"scf.execute_region": (), "memref.cast": ()}),
+    "convert-complex-to-standard": Rewrite(
+        _each("complex", "angle atan2 log pow sqrt rsqrt", *_PARTS, "math.atan2")
+        | _each("complex", "abs cos div exp sign sin tan", *_PARTS, "math.absf")
+        | _each("complex", "mul", *_PARTS, "?math.absf")
+        | _each("complex", "add sub neg conj eq neq", *_PARTS)
+    ),
+    EXTEND_MATH: Rewrite({}, ReleaseRange(first=20)),
+    EXPAND_MATH: Rewrite(
+        _each("math", "clampf ctlz fma")
+        | _each("math", "acosh asinh atanh ceil cosh exp2 fpowi powf round rsqrt sinh tan", "?math.exp"),
+        ReleaseRange(first=22),
+    ),
+    "arith-expand": Rewrite(_each("arith", "ceildiv floordiv scaling_ max min")),
+    EMULATE_FLOATS: Rewrite({}, ReleaseRange(first=17)),
 }
 
+# These also drop the ops whose results are not used.
+REMOVE_DEAD_OPS = frozenset(["cse", "remove-dead-values"])
+# And these fold what they can, too.
+FOLD = frozenset(
+    [
+        "canonicalize", "sccp", "inline", "fold-memref-alias-ops", "convert-linalg-to-loops",
+        "convert-linalg-to-affine-loops", "convert-linalg-to-parallel-loops", "affine-expand-index-ops", EXPAND_MATH,
+        EXTEND_MATH, *ALL_TO_SPIRV,
+    ]
+)  # fmt: skip
 
-def is_known(name: str) -> bool:
-    return name in ANCHORS or name.endswith("-to-spirv") or name in ("canonicalize", "test-vulkan-runner-pipeline")
+_ON_SPIRV_MODULES = (
+    LOWER_ABI, UPDATE_VCE, "spirv-rewrite-inserts", "spirv-unify-aliased-resource", "spirv-webgpu-prepare",
+    "spirv-promote-to-replicated-constants",
+)  # fmt: skip
+# The op that a pass is restricted to. As a flag, it runs on those that stand directly in the top module.
+ANCHORS = {
+    **dict.fromkeys(_ON_SPIRV_MODULES, "spirv.module"),
+    **dict.fromkeys(
+        (
+            "gpu-async-region", "llvm-request-c-wrappers", "gpu-map-parallel-loops", "gpu-eliminate-barriers",
+            "lower-vector-mask", "lower-vector-multi-reduction", "affine-loop-tile", "affine-parallelize",
+        ),
+        "func.func",
+    ),
+    ENTRY_POINT_ABI: "gpu.module",
+}  # fmt: skip
+# These bring no new kind of op into a kernel, and take none out.
+_HARMLESS = frozenset(
+    [
+        OUTLINING, SINKING, ATTACH_TARGET, ENTRY_POINT_ABI, MAP_MEMORY_SPACES, *_ON_SPIRV_MODULES, "gpu-async-region",
+        "llvm-request-c-wrappers", "gpu-map-parallel-loops", "convert-parallel-loops-to-gpu", "strip-debuginfo",
+        "convert-affine-for-to-gpu", "loop-invariant-code-motion", "reconcile-unrealized-casts", "print-ir",
+        "print-op-stats", "snapshot-op-locations", "spirv-canonicalize-gl", "symbol-dce", "control-flow-sink",
+    ]
+)  # fmt: skip
+KNOWN = frozenset([GPU_TO_SPIRV, VULKAN_RUNNER, *DIALECT_CONVERSIONS, *REWRITES, *REMOVE_DEAD_OPS, *FOLD, *_HARMLESS])
+
+
+def converts_modules(candidate: Pass) -> bool:
+    """Whether it makes a spirv.module of each gpu.module, and fails if any op is left."""
+    return candidate.name == GPU_TO_SPIRV or (
+        candidate.name in ALL_TO_SPIRV and candidate.is_set("convert-gpu-modules")
+    )
+
+
+def dialects_converted_by(conversion: Pass, release: int) -> frozenset[str]:
+    if conversion.name in DIALECT_CONVERSIONS:
+        return frozenset([DIALECT_CONVERSIONS[conversion.name]])
+    if conversion.name == GPU_TO_SPIRV:
+        return frozenset(["gpu", "arith", "memref", *(["scf", "vector"] if release >= 18 else [])])
+    if conversion.name in ALL_TO_SPIRV:
+        return frozenset(["gpu", "arith", "memref", "scf", "vector", "func", "index", "ub"])
+    return frozenset()
+
+
+def leaves_spirv_alone(later: Pass) -> bool:
+    """Of a pass after the conversion. Most of those lower the host's code."""
+    is_for_host = later.name.endswith("-to-llvm") or later.name in ("convert-scf-to-cf", "expand-strided-metadata")
+    return later.name in KNOWN or is_for_host or later.anchors[:1] == ("func.func",)

@@ -11,6 +11,7 @@ from spv_lsp.dialect.model import Dialect, Version
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.spec import khronos
 from spv_lsp.spec.absorbed_extensions import ABSORBED_IN
 from spv_lsp.syntax.statements import parse_template
@@ -193,6 +194,10 @@ def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[
             return tuple(replace(target, owner=target_scope) for target in declared or ())
         target_scope = target_scope.block.region.target_scope
     return (default,) if default else ()
+
+
+def pipeline_at(target_scope: Statement) -> Pipeline | None:
+    return target_scope.regions[0].pipeline if target_scope.regions else None
 
 
 def target_of(target_scope: Statement | None, default: Target | None) -> Target | None:

@@ -27,7 +27,7 @@ def test_an_editors_empty_values_are_unset():
         ({"mlir-version": 22}, "unknown setting 'mlir-version'; did you mean 'mlirVersion'?"),
         (
             {"colour": 1},
-            "unknown setting 'colour'; the settings are mlirVersion, target, devices, dialect and severity",
+            "unknown setting 'colour'; the settings are mlirVersion, target, pipeline, devices, dialect and severity",
         ),
         ({"mlirVersion": 14}, "mlirVersion: 14 is not a supported MLIR release; use 15, 16,"),
         ({"mlirVersion": True}, "mlirVersion: true is not"),

@@ -2,7 +2,9 @@ import pytest
 
 from spv_lsp.pipeline.parser import parse_pipeline
 
-USUAL = "builtin.module(convert-gpu-to-spirv{use-64bit-index=true},spirv.module(spirv-lower-abi-attrs,spirv-update-vce))"
+USUAL = (
+    "builtin.module(convert-gpu-to-spirv{use-64bit-index=true},spirv.module(spirv-lower-abi-attrs,spirv-update-vce))"
+)
 FLAGS = "--convert-gpu-to-spirv=use-64bit-index -spirv-lower-abi-attrs --spirv-update-vce"
 
 

@@ -6,7 +6,7 @@ export const SECTION = "spv-lsp";
 export const PROGRAM_KEYS = ["python", "serverPath"] as const;
 export type ProgramKey = (typeof PROGRAM_KEYS)[number];
 
-const SERVER_KEYS = ["mlirVersion", "target", "devices", "dialect", "severity"];
+const SERVER_KEYS = ["mlirVersion", "target", "pipeline", "devices", "dialect", "severity"];
 
 /** The narrowest level at which the user has set a key, for the files of a folder or else for the window. */
 export function levelOf(key: string, folder?: vscode.Uri): vscode.ConfigurationTarget | undefined {

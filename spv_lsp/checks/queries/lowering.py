@@ -7,7 +7,7 @@ from dataclasses import replace
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.queries.shortfalls import declaration
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.lowering.conversion import certainty_of, must_convert
+from spv_lsp.lowering.route import Route, route_of
 from spv_lsp.semantics.context import Context
 from spv_lsp.targets.target import Target, target_scope_of
 from spv_lsp.text.diagnostic import Severity
@@ -20,7 +20,13 @@ def conversion_targets(op: Statement, context: Context) -> tuple[Target, ...]:
         targets = tuple(devices.as_target(op.parsed.dialect) for devices in by_api)
     elif len(by_api) == 1:
         targets = tuple(replace(target, api=target.api or by_api[0].devices[0].api) for target in targets)
-    return targets if targets and must_convert(op.parsed, certainty_of(target_scope_of(op), targets[0])) else ()
+    return targets if targets and route_to(op, targets[0]).must_convert(op.parsed) else ()
+
+
+def route_to(op: Statement, target: Target) -> Route:
+    """The passes that an op goes through. A gpu.launch itself belongs to the code around it."""
+    is_launch = op.parsed.key == "gpu.launch"
+    return route_of(op.block.region.target_scope if is_launch else target_scope_of(op), target)
 
 
 def for_target(problem: Problem, target: Target) -> Problem:

@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.lowering.conversion import ConversionCertainty, certainty_of, lowering_of
+from spv_lsp.lowering.conversion import lowering_of
+from spv_lsp.lowering.route import Place, route_of
 from spv_lsp.requirements.judging import circumstances, held_against
 from spv_lsp.requirements.of_ops import requirement_uses_of
 from spv_lsp.targets.requirement import Requirement, RequirementUse
@@ -24,9 +25,10 @@ def checklist_of(statement: Statement, default_target: Target | None) -> list[Ch
     """Each need of this use of an op, once: MLIR's, the specification's and the lowering's."""
     parsed, target_scope = statement.parsed, target_scope_of(statement)
     target, requires = target_of(target_scope, default_target), requires_of(target_scope)
-    lowering = lowering_of(parsed, target)
+    route = route_of(target_scope, target)
+    lowering = (target and route.lowering(parsed, target)) or lowering_of(parsed, target)
     if lowering:
-        judge = target if target and certainty_of(target_scope, target) is not ConversionCertainty.HOST else None
+        judge = target if route.place is not Place.HOST else None
         return [ChecklistItem(use, judge.meets(use.requirement) if judge else None, None) for use in lowering.uses]
     facts = circumstances(target_scope, target, requires)
     of_requires = list(held_against(parsed, requires, facts)) if requires else []

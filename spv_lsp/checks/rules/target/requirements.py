@@ -9,7 +9,7 @@ from spv_lsp.checks.api import Finding, ParsedOp, Severity, TargetScope, target_
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT, SHORTFALLS
 from spv_lsp.checks.queries.shortfalls import declaration, shortfall_of_op
 from spv_lsp.devices.device import MatrixShape
-from spv_lsp.lowering.conversion import certainty_of, lowering_of, must_convert
+from spv_lsp.lowering.route import route_of
 from spv_lsp.requirements.groups import RequirementGroup, blamed
 from spv_lsp.requirements.judging import circumstances, held_against, is_error
 from spv_lsp.requirements.of_features import MatrixRequirement, feature_uses_of
@@ -41,10 +41,10 @@ def resource_limit_of_matrix_shape(scope: TargetScope) -> Iterator[Finding]:
 
 
 def _uses_under(scope: TargetScope, target: Target) -> Callable[[ParsedOp], Iterable[RequirementUse]]:
-    facts, certainty = circumstances(scope.op, target, target), certainty_of(scope.op, target)
+    facts, route = circumstances(scope.op, target, target), route_of(scope.op, target)
 
     def uses(op: ParsedOp) -> Iterable[RequirementUse]:
-        lowering = lowering_of(op, target) if must_convert(op, certainty) else None
+        lowering = route.lowering(op, target)
         return lowering.uses if lowering else held_against(op, target, facts)
 
     return uses
