@@ -7,6 +7,9 @@ from pathlib import Path
 
 import pytest
 
+MLIR_OPT_FLAGS = ("--allow-unregistered-dialect", "--mlir-disable-threading")
+_CAPS = ("timeout", "--signal=KILL", "60", "prlimit", f"--as={4 << 30}", "--core=0")
+
 
 def llvm_prefix(release=22):
     return Path(os.environ.get(f"MLIR_{release}_PREFIX", f"/usr/lib/llvm-{release}"))
@@ -25,5 +28,12 @@ def program(name):
 
 def mlir_opt(text, *flags, release=22):
     """Run mlir-opt on text, and return the finished process."""
-    command = [llvm_tool("mlir-opt", release), "--allow-unregistered-dialect", "--mlir-disable-threading", *flags]
-    return subprocess.run(command, input=text, capture_output=True, text=True, timeout=60, check=False)
+    return run_capped([llvm_tool("mlir-opt", release), *MLIR_OPT_FLAGS, *flags], text)
+
+
+def run_capped(command, text):
+    """With a cap on time and memory, since some slips send LLVM's tools into a spin."""
+    environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}  # a crash is then quick
+    return subprocess.run(
+        [*_CAPS, *command], input=text, capture_output=True, text=True, errors="replace", env=environment, check=False
+    )

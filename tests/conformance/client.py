@@ -1,38 +1,26 @@
-"""A small blocking LSP client over stdio, for measuring any server from outside."""
+"""Documents in any server, for measuring it from outside."""
 
 from __future__ import annotations
 
-import json
-import queue
 import shlex
-import subprocess
-import threading
-import time
 from pathlib import Path
 from typing import Any
+
+import on_path  # noqa: F401
+from lsp_connection import Connection
 
 Json = dict[str, Any]
 ERROR, WARNING = 1, 2
 FULL_SYNC = 1
 TARGET_CODES = {"missing-capability", "missing-extension", "version-too-low", "version-too-high", "not-convertible"}
+BEHAVIOUR_CODES = {"miscompiled", "out-of-bounds", "divergent-barrier", "data-race"}  # no validator judges these
 
 
-class ServerFailed(Exception):
-    """The server exited, answered with an error, or did not answer in time."""
-
-
-class Client:
+class Client(Connection):
     def __init__(self, command: str, options: Json | None = None, timeout: float = 30) -> None:
-        self.timeout = timeout
-        self.process = subprocess.Popen(
-            shlex.split(command), stdin=subprocess.PIPE, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL
-        )
-        self._inbox: queue.Queue[Json | None] = queue.Queue()
-        self._next_id = 0
+        super().__init__(shlex.split(command), timeout, keeps_messages=False)
         self._versions: dict[str, int] = {}
         self._texts: dict[str, str] = {}
-        self.sent_at = 0.0  # when the last message was ready to leave, so timings exclude this client's encoding
-        threading.Thread(target=self._read, daemon=True).start()
         text_document = {
             "publishDiagnostics": {"versionSupport": True, "relatedInformation": True},
             "hover": {"contentFormat": ["markdown", "plaintext"]},
@@ -49,32 +37,9 @@ class Client:
         )["capabilities"]
         self.notify("initialized", {})
 
-    def __enter__(self) -> Client:
-        return self
-
-    def __exit__(self, *_: object) -> None:
-        self.stop()
-
-    def stop(self) -> None:
-        self.process.kill()
-        self.process.wait()
-
     def peak_memory_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
-
-    def notify(self, method: str, params: Json) -> None:
-        self._send({"method": method, "params": params})
-
-    def request(self, method: str, params: Json) -> Any:
-        self._next_id += 1
-        self._send({"id": self._next_id, "method": method, "params": params})
-        while True:
-            message = self._receive()
-            if message.get("id") == self._next_id and "method" not in message:
-                if "error" in message:
-                    raise ServerFailed(f"{method}: {message['error']}")
-                return message.get("result")
 
     def open(self, uri: str, text: str) -> list[Json]:
         """Open a document and return the first diagnostics published for it."""
@@ -127,41 +92,9 @@ class Client:
         return [item["label"] for item in (result["items"] if isinstance(result, dict) else result)]
 
     def _diagnostics(self, uri: str) -> list[Json]:
-        while True:
-            message = self._receive()
-            if message.get("method") == "textDocument/publishDiagnostics":
-                params = message["params"]
-                if params["uri"] == uri and params.get("version") == self._versions[uri]:
-                    return params["diagnostics"]
-
-    def _send(self, message: Json) -> None:
-        body = json.dumps({"jsonrpc": "2.0", **message}).encode()
-        self.sent_at = time.perf_counter()
-        try:
-            self.process.stdin.write(b"Content-Length: %d\r\n\r\n%b" % (len(body), body))
-            self.process.stdin.flush()
-        except OSError as error:
-            raise ServerFailed("the server exited") from error
-
-    def _receive(self) -> Json:
-        try:
-            message = self._inbox.get(timeout=self.timeout)
-        except queue.Empty:
-            raise ServerFailed(f"no answer in {self.timeout} s") from None
-        if message is None:
-            raise ServerFailed("the server exited")
-        if "id" in message and "method" in message:
-            self._send({"id": message["id"], "result": None})
-        return message
-
-    def _read(self) -> None:
-        length = 0
-        for header in self.process.stdout:
-            if header.lower().startswith(b"content-length:"):
-                length = int(header.split(b":")[1])
-            elif not header.strip():
-                self._inbox.put(json.loads(self.process.stdout.read(length)))
-        self._inbox.put(None)
+        wanted = uri, self._versions[uri]
+        push = self.wait("textDocument/publishDiagnostics", lambda push: (push["uri"], push.get("version")) == wanted)
+        return push["diagnostics"]
 
 
 def splice(text: str, start: tuple[int, int], end: tuple[int, int], insert: str) -> str:

@@ -33,11 +33,12 @@ import re
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 
-from client import Client, Json, ServerFailed
+from client import Client, Json
 from conversion import conversion, kernel_slips, legalization
 from corpus import SPIRV, Chunk, read_chunks
 from editing import edits, fixes, formatting, rename
 from judges import Case, Suite
+from lsp_connection import ServerFailed
 from queries import completion, hover
 from requirements import lowering, targets, validator
 from validation import accepted, rejected

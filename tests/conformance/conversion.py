@@ -101,7 +101,12 @@ def legalization(chunk: Chunk, rng: random.Random, release: int) -> Iterator[Cas
                 for d in found
                 if d["range"]["start"]["line"] > 1 and (d.get("code") in _STUCK_CODES or d.get("severity", 1) == 1)
             ]
-            if not stuck:
+            if not stuck:  # the passes that these suites run may be named, since the server is not told of them
+                said = [
+                    d
+                    for d in said
+                    if d.get("code") != "needs-earlier-pass" or not re.search(r"convert-\w+-to-spirv", d["message"])
+                ]
                 return describe(said) and f"false alarm, {describe(said)}"
             return (
                 ""

@@ -1,7 +1,8 @@
 """Navigation, rename, annotations and formatting, as an editor sees them."""
 
 import pytest
-from lsp_client import CAPABILITIES, URI, Client, ResponseError, lsp_range, span, underlined
+from lsp_client import CAPABILITIES, URI, Client, lsp_range, span, underlined
+from lsp_connection import ResponseError
 
 from spv_lsp.server.features.annotations import MOST_LINES
 

@@ -1,7 +1,8 @@
 """A command edits the text that the user meant, once, and only in ways that the client has declared."""
 
 import pytest
-from lsp_client import CAPABILITIES, URI, Client, ResponseError, lsp_range
+from lsp_client import CAPABILITIES, URI, Client, lsp_range
+from lsp_connection import ResponseError
 
 APPLY = "workspace/applyEdit"
 MODULE = "spirv.module @{} Logical GLSL450 {{\n  spirv.GlobalVariable @v : !spirv.ptr<{}, Private>\n}}\n"

@@ -1,7 +1,8 @@
 """When diagnostics are sent, and in what form."""
 
 import pytest
-from lsp_client import CAPABILITIES, URI, Client, ResponseError, span, underlined
+from lsp_client import CAPABILITIES, URI, Client, span, underlined
+from lsp_connection import ResponseError
 
 PUSH = "textDocument/publishDiagnostics"
 OTHER = "untitled:other.mlir"

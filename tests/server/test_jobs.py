@@ -1,7 +1,8 @@
 """A long job holds up nothing, shows its progress, and can be cancelled."""
 
 import pytest
-from lsp_client import CAPABILITIES, URI, ResponseError
+from lsp_client import CAPABILITIES, URI
+from lsp_connection import ResponseError
 
 RUN = "workspace/executeCommand"
 

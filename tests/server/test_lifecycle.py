@@ -3,7 +3,8 @@ import subprocess
 import sys
 
 import pytest
-from lsp_client import SERVER, Client, ResponseError
+from lsp_client import SERVER, Client
+from lsp_connection import ResponseError
 
 import spv_lsp
 

@@ -5,7 +5,8 @@ import json
 import pytest
 from hypothesis import example, given, settings
 from hypothesis import strategies as st
-from lsp_client import URI, ResponseError, framed, lsp_range
+from lsp_client import URI, lsp_range
+from lsp_connection import ResponseError, framed
 
 
 @pytest.fixture(scope="module")

@@ -1,5 +1,6 @@
 import pytest
-from lsp_client import URI, Client, ResponseError, lsp_range
+from lsp_client import URI, Client, lsp_range
+from lsp_connection import ResponseError
 
 TEXT = """\
 spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader], []> {
