@@ -2,7 +2,12 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping, Sequence
+from typing import TypeVar
+
 from spv_lsp.ir.nodes import Block, Region
+
+Node = TypeVar("Node")  # a block, or a node of any other graph
 
 
 class Flow:
@@ -42,59 +47,74 @@ def refresh(region: Region) -> set[Block]:
     return {pair[1] for pair, answer in asked if flow.allows(*pair) != answer}
 
 
+def successors_of(block: Block) -> list[Block | None]:
+    """Where a block's last op branches to, in its own order. None stands for a label that the region lacks."""
+    labels, successors = block.region.labels.first, block.last.parsed.successors if block.last else ()
+    return [labels[target.name].block if target.name in labels else None for target in successors]
+
+
 def _edges(region: Region) -> dict[Block, list[Block]]:
     """Each block's successors; nothing at all if some cannot be known."""
     edges: dict[Block, list[Block]] = {}
-    labels = region.labels.first
     for block in region.blocks:
-        last = block.last
-        if last and (not last.parsed.complete or any(target.name not in labels for target in last.parsed.successors)):
+        targets = successors_of(block)
+        if None in targets or (block.last and not block.last.parsed.complete):
             return {}
-        edges[block] = [labels[target.name].block for target in last.parsed.successors] if last else []
+        edges[block] = list(filter(None, targets))
     return {} if region.labels.later else edges
 
 
-def dominator_intervals(entry: Block, edges: dict[Block, list[Block]]) -> dict[Block, tuple[int, int]]:
-    """Number the reachable blocks so that a block dominates exactly those whose number is in its interval."""
-    postorder: list[Block] = []
-    predecessors: dict[Block, list[Block]] = {entry: []}
-    path = [(entry, iter(edges[entry]))]
-    while path:
-        block, successors = path[-1]
-        successor = next(successors, None)
-        if successor is None:
-            postorder.append(path.pop()[0])
-            continue
-        if successor not in predecessors:
-            path.append((successor, iter(edges.get(successor, ()))))
-        predecessors.setdefault(successor, []).append(block)
-    parents = _immediate_dominators(postorder, predecessors)
-    sizes = dict.fromkeys(postorder, 1)
-    for block in postorder[:-1]:
-        sizes[parents[block]] += sizes[block]
+def dominator_intervals(entry: Node, edges: Mapping[Node, Sequence[Node]]) -> dict[Node, tuple[int, int]]:
+    """Number the nodes that are reached, so that a node dominates exactly those whose number is in its interval."""
+    parents = immediate_dominators(entry, edges)
+    _, *others = parents
+    sizes = dict.fromkeys(parents, 1)
+    for node in reversed(others):
+        sizes[parents[node]] += sizes[node]
     intervals, free = {entry: (0, sizes[entry])}, {entry: 1}
-    for block in reversed(postorder[:-1]):
-        start = free[parents[block]]
-        intervals[block] = start, start + sizes[block]
-        free[parents[block]], free[block] = start + sizes[block], start + 1
+    for node in others:
+        start = free[parents[node]]
+        intervals[node] = start, start + sizes[node]
+        free[parents[node]], free[node] = start + sizes[node], start + 1
     return intervals
 
 
-def _immediate_dominators(postorder: list[Block], predecessors: dict[Block, list[Block]]) -> dict[Block, Block]:
-    """The iterative algorithm of Cooper, Harvey and Kennedy."""
-    rank = {block: number for number, block in enumerate(postorder)}
-    parents = {postorder[-1]: postorder[-1]}
+def immediate_dominators(entry: Node, edges: Mapping[Node, Sequence[Node]]) -> dict[Node, Node]:
+    """For the nodes that are reached, in reverse postorder. The entry has itself.
+
+    This is the iterative algorithm of Cooper, Harvey and Kennedy.
+    """
+    postorder, predecessors = _postorder(entry, edges)
+    rank = {node: number for number, node in enumerate(postorder)}
+    parents = {entry: entry}
     changed = True
     while changed:
         changed = False
-        for block in reversed(postorder[:-1]):
-            common, *others = (earlier for earlier in predecessors[block] if earlier in parents)
+        for node in reversed(postorder[:-1]):
+            common, *others = (earlier for earlier in predecessors[node] if earlier in parents)
             for other in others:
                 while other is not common:
                     if rank[other] < rank[common]:
                         other = parents[other]
                     else:
                         common = parents[common]
-            changed |= parents.get(block) is not common
-            parents[block] = common
+            changed |= parents.get(node) is not common
+            parents[node] = common
     return parents
+
+
+def _postorder(entry: Node, edges: Mapping[Node, Sequence[Node]]) -> tuple[list[Node], dict[Node, list[Node]]]:
+    """The nodes that are reached, and the predecessors of each."""
+    postorder: list[Node] = []
+    predecessors: dict[Node, list[Node]] = {entry: []}
+    path = [(entry, iter(edges[entry]))]
+    while path:
+        node, successors = path[-1]
+        successor = next(successors, None)
+        if successor is None:
+            postorder.append(path.pop()[0])
+            continue
+        if successor not in predecessors:
+            path.append((successor, iter(edges.get(successor, ()))))
+        predecessors.setdefault(successor, []).append(node)
+    return postorder, predecessors

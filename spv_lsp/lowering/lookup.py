@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.lowering.advice import BY_DIALECT, IMPOSSIBLE, PARTS, REWRITTEN
-from spv_lsp.lowering.memrefs import is_memref
+from spv_lsp.lowering.folding import folds_away
 from spv_lsp.lowering.refused_types import Refusal, scalable, type_refusal
 from spv_lsp.lowering.refused_uses import use_refusal
 from spv_lsp.lowering.requirements import (
@@ -36,14 +36,7 @@ from spv_lsp.lowering.type_classes import (
     signature_of,
 )
 from spv_lsp.model.conversion_key import LABEL, ConversionKey, scalable_vector_in
-from spv_lsp.model.types import VectorType
 from spv_lsp.targets.requirement import Requirement, capability
-
-# A conversion first tries to fold an op. These fold away where the result has the operand's type.
-_IDENTITIES = frozenset(
-    ["vector.shape_cast", "vector.broadcast", "vector.bitcast", "vector.extract", "vector.extract_strided_slice",
-     "memref.cast", "memref.memory_space_cast", "memref.collapse_shape", "memref.expand_shape", "arith.bitcast"]
-)  # fmt: skip
 
 
 class Conversion(NamedTuple):
@@ -76,19 +69,6 @@ def refusal_by_name(op: str, dialect: Dialect) -> Refusal | None:
     is_known = entry or family not in DIALECTS or family == "affine"
     way = REWRITTEN.get(op) or (BY_DIALECT.get(family) if is_known else None)
     return Refusal(way, True, is_by_name=True) if way else None
-
-
-def folds_away(key: ConversionKey) -> bool:
-    source = key.operands[0] if key.operands else None
-    if "constant" in key.words:
-        return True
-    if key.name == "memref.rank":
-        return source is not None and is_memref(source) and source.shape is not None
-    if key.name == "memref.subview":  # of the whole memref
-        return key.results == key.operands
-    if key.name == "vector.transpose":
-        return isinstance(source, VectorType) and len(source.shape) < 2
-    return (key.name in _IDENTITIES or "trivial" in key.words) and key.results == (source,)
 
 
 @lru_cache(maxsize=4096)

@@ -16,9 +16,10 @@ from typing import TypeVar
 
 from spv_lsp.ir.nodes import Block, Region, Statement, Table, order
 from spv_lsp.ir.values import Value, find_symbol, find_value, names_a_location, symbol_tables
-from spv_lsp.model.parsed_op import ParsedOp, Use
+from spv_lsp.model.parsed_op import Binding, ParsedOp, Use
 from spv_lsp.requirements.devices import DeviceSet, devices_under
 from spv_lsp.semantics.dependencies import NOTHING, Dependencies
+from spv_lsp.semantics.effects import effect_of
 from spv_lsp.targets.target import Target, requires_of, stated_limits, target_of, target_scope_of, targets_of
 
 T = TypeVar("T")
@@ -34,6 +35,7 @@ class Context:
         self.reads = self.dependencies.reads
         self.subject: Statement | None = None
         self._limits_read: dict[Statement, object] = {}
+        self._has_read_effects = False
 
     def parent(self, op: Statement) -> Statement | None:
         """The op around another; None at the top level."""
@@ -87,15 +89,21 @@ class Context:
         self._watch_users(scope, names)
         return any(name in scope.value_users for name in names)
 
-    def users(self, op: Statement) -> list[tuple[Statement, Use]]:
-        """The uses of an op's result, in order. Any edit of one runs the check again, so ask only for rare ops."""
+    def users(self, op: Statement, binding: Binding | None = None) -> list[tuple[Statement, Use]]:
+        """The uses of an op's result, or of another name that it defines, in order.
+
+        Any edit of one runs the check again, so ask only for rare ops.
+        """
         if not op.parsed.bindings:
             return []
-        scope, name = op.block.region.scope, op.name(op.parsed.bindings[0])
+        binding = binding or op.parsed.bindings[0]
+        is_inside = binding.region is not None and binding.region < len(op.regions)
+        scope, name = (op.regions[0] if is_inside else op.block.region).scope, op.name(binding)
         self._watch_users(scope, [name])
         named = sorted(set(scope.value_users.get(name, ())), key=order)
         uses = ((user, use) for user in named for use in user.parsed.uses if user.name(use) == name)
-        return [(user, use) for user, use in uses if self.producer(user, use) is op]
+        defined = ((user, use, self.definition(user, use)) for user, use in uses)
+        return [(user, use) for user, use, value in defined if value and value.statement is op]
 
     def _watch_users(self, scope: Region, names: list[str]) -> None:
         scope.watched_users.update(names)
@@ -149,6 +157,13 @@ class Context:
         self.reads.append(block)
         return block.ops()
 
+    def effects(self, block: Block) -> list[Statement]:
+        """Those of a block's ops that have regions or an effect (see `effects.py`). Edits of others do not count."""
+        self._has_read_effects = True
+        effects = [op for op in block.ops() if op.regions or effect_of(op.parsed)]
+        self.reads += [(block, "effects"), *effects]
+        return effects
+
     def is_last(self, op: Statement) -> bool:
         self.reads.append(op.block)
         return op.block.last is op
@@ -193,8 +208,13 @@ class Context:
             target_scope = target_scope.block.region.target_scope
         return targets_of(nearest, self.default_target)
 
-    def changed_limits(self, touched: Set[Hashable]) -> list[Hashable]:
-        """The further keys that an update has touched."""
+    def further_keys(self, touched: Set[Hashable]) -> list[Hashable]:
+        """What else an update has touched, among the keys that only the context knows."""
+        ops = [key for key in touched if isinstance(key, Statement) and key.is_op] if self._has_read_effects else []
+        blocks = {op.block for op in ops if op.regions or effect_of(op.parsed)}
+        return [*((block, "effects") for block in blocks), *self._changed_limits(touched)]
+
+    def _changed_limits(self, touched: Set[Hashable]) -> list[Hashable]:
         edited = self._limits_read.keys() & touched
         changed = [op for op in edited if not op.live or stated_limits(op) != self._limits_read[op]]
         for target_scope in changed:

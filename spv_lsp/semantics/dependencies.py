@@ -25,11 +25,11 @@ _FRESH, _DOUBTFUL, _STALE = _State  # looking up a member costs as much as a cal
 
 
 class _Answer:
-    """What one query said about one statement."""
+    """What one query said about one statement. One that was handed to `keep` has no subject and no `compute`."""
 
     __slots__ = ("compute", "key", "state", "subject", "value")
 
-    def __init__(self, key: Hashable, subject: Statement, compute: Callable[[], Any]) -> None:
+    def __init__(self, key: Hashable, subject: Statement | None, compute: Callable[[], Any] | None) -> None:
         self.key, self.subject, self.compute = key, subject, compute
         self.state = _STALE
         self.value: Any = NOTHING
@@ -78,6 +78,25 @@ class Dependencies:
         self.reads.append(answer)
         return answer.value
 
+    def __contains__(self, key: Hashable) -> bool:
+        return key in self._answers
+
+    def keep(self, answers: Mapping[Hashable, tuple[Any, list[Hashable], list[Hashable]]]) -> None:
+        """File answers that were found together: each with what it has read, and the keys of the others that it used.
+
+        They can depend on each other in circles, so none is found again by itself. It is dropped when in doubt.
+        """
+        for key, (value, _, _) in answers.items():
+            answer = self._answers[key] = _Answer(key, None, None)
+            answer.state, answer.value = _FRESH, value
+        for key, (_, reads, others) in answers.items():
+            start = len(self.reads)
+            self.reads += [*dict.fromkeys(reads), *map(self._answers.__getitem__, others)]
+            self.record(self._answers[key], start)
+
+    def is_affected_by(self, touched: Set[Hashable]) -> bool:
+        return not self._readers.keys().isdisjoint(touched)
+
     def ask(self, key: Hashable, subject: Statement, compute: Callable[[], Any]) -> Any:
         answer = self._answers.get(key)
         if answer is None:
@@ -92,10 +111,17 @@ class Dependencies:
         self._touched, self._stale = touched, {}
         suspects = [answer for key in self._readers.keys() & touched for answer in self._mark_readers(key)]
         for answer in suspects:  # which grows meanwhile
+            if answer.compute is None:
+                suspects += self._mark_readers(answer)
             for reader in self._readers.get(answer, ()):
                 if type(reader) is _Answer and reader.state is _FRESH:
                     reader.state = _DOUBTFUL
                     suspects.append(reader)
+        for answer in suspects:
+            if answer.compute is None:
+                self._answers.pop(answer.key, None)
+                self.forget(answer)
+                answer.state = _FRESH
         for answer in suspects:
             self._refresh_quietly(answer)
         stale, self._touched, self._stale = self._stale, frozenset(), {}
@@ -105,7 +131,8 @@ class Dependencies:
         """Forget the answers that nobody asks for any more."""
         while self._unread:
             answer = self._unread.pop()
-            if answer not in self._readers and self._answers.pop(answer.key, None) is not None:
+            if answer not in self._readers and self._answers.get(answer.key) is answer:
+                del self._answers[answer.key]
                 self.forget(answer)
 
     def _mark_readers(self, key: Hashable) -> list[_Answer]:
@@ -137,7 +164,7 @@ class Dependencies:
         old, answer.value, start = answer.value, NOTHING, len(self.reads)
         self.reads.append(answer.subject)
         try:
-            answer.value = answer.compute() if answer.subject.live else NOTHING
+            answer.value = answer.compute() if answer.compute and answer.subject and answer.subject.live else NOTHING
         finally:
             answer.state = _FRESH
             self.record(answer, start)

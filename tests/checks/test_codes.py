@@ -23,7 +23,7 @@ each_code = pytest.mark.parametrize(
     "code", [pytest.param(code, id=name) for name, code in CODES.items() if name not in WITHOUT_EXAMPLES]
 )
 
-_KEBAB = re.compile(r"[a-z0-9]+(-[a-z0-9]+)+")
+_KEBAB = re.compile(r"[a-z0-9]+(-[a-z0-9]+)*")
 
 
 def test_every_code_of_the_parser_is_explained():

@@ -18,14 +18,18 @@ from spv_lsp.checks.api.wording import (
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.model.parsed_op import ParsedOp, Role, Use
 from spv_lsp.semantics.context import Context, query
+from spv_lsp.semantics.dataflow import dataflow
+from spv_lsp.semantics.evaluation import constant_of, integer_of
+from spv_lsp.semantics.view import Op, Value
 from spv_lsp.text.diagnostic import Fix, Severity
 from spv_lsp.text.source import TextEdit
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, counted, did_you_mean, listing, shortened
 
 __all__ = [
-    "Block", "Code", "Condition", "Context", "Finding", "Fix", "ParsedOp", "Problem", "Related", "Role", "Rule",
-    "Severity", "Span", "Statement", "TargetScope", "TextEdit", "Use", "closest", "context_rule", "counted",
-    "defined_here", "did_you_mean", "inside", "listing", "must_be", "name_of", "op_rule", "query", "result_span",
-    "role", "shortened", "shown", "storage_class_span", "target_rule", "type_span", "where",
+    "Block", "Code", "Condition", "Context", "Finding", "Fix", "Op", "ParsedOp", "Problem", "Related", "Role", "Rule",
+    "Severity", "Span", "Statement", "TargetScope", "TextEdit", "Use", "Value", "closest", "constant_of",
+    "context_rule", "counted", "dataflow", "defined_here", "did_you_mean", "inside", "integer_of", "listing", "must_be",
+    "name_of", "op_rule", "query", "result_span", "role", "shortened", "shown", "storage_class_span", "target_rule",
+    "type_span", "where",
 ]  # fmt: skip

@@ -86,12 +86,13 @@ class Checker:
     def _affected(self, changes: Changes) -> list[Statement]:
         """The statements to check again, in order. What was known of them is forgotten."""
         stale, touched = changes.stale, changes.touched
-        touched.update(self._context.changed_limits(touched))
         for region in [key for key in touched if type(key) is Region and _is_alive(key)]:
             for block in dominance.refresh(region):
                 stale.update(dict.fromkeys(statements_within(block)))
         stale.update(dict.fromkeys(self._outlines.release(touched)))
-        stale.update(self._dependencies.affected_by(touched.union(changes.moved) if changes.moved else touched))
+        touched = touched.union(changes.moved) if changes.moved else touched
+        touched.update(self._context.further_keys(touched))
+        stale.update(self._dependencies.affected_by(touched))
         for statement in stale:
             if statement in self.found or statement in self._dependencies.read_by:
                 self._forget(statement)

@@ -10,6 +10,7 @@ from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
 
 from spv_lsp.checks.api.problem import where
+from spv_lsp.ir.dominance import successors_of
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.text.spelling import shortened
@@ -34,14 +35,13 @@ class ControlFlow:
 def control_flow_of(op: Statement, context: Context) -> ControlFlow | None:
     """None while the region is empty, or an error in it hides where its blocks lead."""
     blocks = context.blocks(op.regions[0]) if op.regions else []
-    named = {block.label.parsed.name: block for block in blocks if block.label}
     branches, successors = {}, {}
     for block in blocks:
         last = block.last
         if last is None or not last.parsed.has("terminator") or not context.is_valid(last.parsed):
             return None
-        targets = [named[one.name] for one in last.parsed.successors if one.name in named]
-        if len(targets) < len(last.parsed.successors) or (block.label and named[block.label.parsed.name] is not block):
+        targets = list(filter(None, successors_of(block)))
+        if len(targets) < len(last.parsed.successors) or block.region.labels.later:
             return None
         branches[block], successors[block] = last, targets
     is_loop = op.parsed.key == "mlir.loop"

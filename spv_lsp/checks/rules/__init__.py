@@ -7,7 +7,7 @@ from functools import cache
 
 from spv_lsp.checks import codes
 from spv_lsp.checks.api import Code, Rule
-from spv_lsp.checks.rules import lowering, mlir, opencl, serializer, target, vulkan
+from spv_lsp.checks.rules import behaviour, lowering, mlir, opencl, serializer, target, vulkan
 from spv_lsp.checks.rules.spirv import instructions, structure
 
 RULES: list[Rule] = [
@@ -19,6 +19,7 @@ RULES: list[Rule] = [
     *vulkan.RULES,
     *opencl.RULES,
     *target.RULES,
+    *behaviour.RULES,
 ]
 
 

@@ -11,7 +11,7 @@ from itertools import chain, islice
 from spv_lsp.ide.completion.item import LIKELY, UNLIKELY, USUAL, Item, ItemKind
 from spv_lsp.ide.completion.operands import fitting_types
 from spv_lsp.ide.support.cursor import Site
-from spv_lsp.ir.dominance import dominator_intervals, flow_of
+from spv_lsp.ir.dominance import dominator_intervals, flow_of, successors_of
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, find_value, symbol_tables, visible_regions
 from spv_lsp.model.types import UNKNOWN
@@ -125,11 +125,7 @@ def _dominators(user: Block) -> Callable[[Block], bool]:
 
 def _known_edges(region: Region) -> dict[Block, list[Block]]:
     """The checks give up on a region with a half-typed branch, which is just when completion is wanted."""
-    labels, edges = region.labels.first, {}
-    for block in region.blocks:
-        targets = last.parsed.successors if (last := block.last) else ()
-        edges[block] = [labels[target.name].block for target in targets if target.name in labels]
-    return edges
+    return {block: list(filter(None, successors_of(block))) for block in region.blocks}
 
 
 def symbol_items(site: Site) -> tuple[list[Item], bool]:

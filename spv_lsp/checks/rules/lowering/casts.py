@@ -8,12 +8,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Set
+from collections.abc import Callable, Iterator, Set
+from functools import cache
 
-from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, Use, context_rule, shortened
+from spv_lsp.checks.api import Context, Op, ParsedOp, Problem, Statement, Value, context_rule, dataflow, shortened
 from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS
 from spv_lsp.checks.queries.lowering import conversion_targets
 from spv_lsp.lowering.conversion import lowering_of
+from spv_lsp.lowering.folding import may_fold_to_an_operand
 from spv_lsp.lowering.type_classes import NARROW_CAPABILITIES, class_of, narrow_features
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import Type, VectorType
@@ -26,7 +28,6 @@ _WAYS = {
     "func": "write the function's body here",
     "math": "compute in i32",
 }
-_DEEPEST_COMPUTATION = 3  # how many ops back a value is followed
 
 
 def _is_changed(of: Type, emulated: Set[str]) -> bool:
@@ -43,25 +44,20 @@ def _may_leave_a_cast(op: ParsedOp) -> bool:
     return key is not None and any(_is_changed(use.type, NARROW_CAPABILITIES) for use in op.uses)
 
 
-def _is_converted_last(op: Statement, use: Use, emulated: Set[str], context: Context, depth: int) -> bool:
-    """Whether no earlier pass can give an operand its new type, since it comes from the kernel's own values."""
-    value = context.definition(op, use) if _is_changed(use.type, emulated) else None
-    if value is None:
-        return False
-    source = value.statement.parsed
-    if source.key.startswith(("gpu.", "memref.load")):  # gpu.func stands for its arguments
-        return True
-    inputs = source.uses if depth and source.key.startswith("arith.") else ()
-    return any(_is_converted_last(value.statement, one, emulated, context, depth - 1) for one in inputs)
+@cache
+def _converted_last(emulated: frozenset[str]) -> Callable[[Value], bool]:
+    """A test for the values that no earlier pass can give their new type, since they come from the kernel's own."""
 
+    @dataflow(start=False)
+    def is_converted_last(value: Value, answer_for: Callable[[Value], bool]) -> bool:
+        source = Op(value.statement, value.context)
+        if source.key.startswith(("gpu.", "memref.load")):  # gpu.func stands for its arguments
+            return True
+        uses = source.parsed.uses if source.key.startswith("arith.") else ()
+        inputs = (source.value(use) for use in uses if _is_changed(use.type, emulated))
+        return any(answer_for(one) for one in inputs if one)
 
-def _may_fold(op: Statement, context: Context) -> bool:
-    """Such as adding 0 or multiplying by 1. The op is then gone before any cast is made."""
-    if not op.parsed.key.startswith("index."):
-        return False
-    uses, neutral = op.parsed.uses, (0, 1) if op.parsed.key == "index.mul" else (0,)
-    is_reflexive = op.parsed.key == "index.cmp" and len({context.definition(op, use) for use in uses}) == 1
-    return is_reflexive or any(context.constant(op, use) in neutral for use in uses)
+    return is_converted_last
 
 
 def _way_round(of: Type, emulated: Set[str]) -> str | None:
@@ -77,11 +73,12 @@ def needs_earlier_pass_for_cast(op: Statement, context: Context) -> Iterator[Pro
     in_kernel = any(key == "gpu.func" for key, _ in context.surroundings(op))
     targets = conversion_targets(op, context) if in_kernel else ()
     lowering = lowering_of(op.parsed, targets[0]) if targets else None
-    if not lowering or not lowering.ops or _may_fold(op, context):
+    if not lowering or not lowering.ops or may_fold_to_an_operand(Op(op, context)):
         return
     family = op.parsed.key.partition(".")[0]
     for use in op.parsed.uses:
-        if _is_converted_last(op, use, lowering.emulated, context, _DEEPEST_COMPUTATION):
+        value = Op(op, context).value(use) if _is_changed(use.type, lowering.emulated) else None
+        if value and _converted_last(lowering.emulated)(value):
             way = _way_round(use.type, lowering.emulated) or _WAYS[family]
             message = (
                 f"{op.parsed.key} needs --convert-{family}-to-spirv, which leaves a cast of this "

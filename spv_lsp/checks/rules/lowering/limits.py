@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api import Context, Problem, Statement, context_rule
+from spv_lsp.checks.api import Context, Op, Problem, Statement, context_rule
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
 from spv_lsp.checks.queries.limits import SHARED_MEMORY, Amount, beyond_limits, is_stated
 from spv_lsp.lowering.memrefs import element_bytes, element_count, is_memref
@@ -15,14 +15,10 @@ from spv_lsp.model.conversion_key import is_kernel
 
 def _allocations(kernel: Statement, context: Context) -> Iterator[tuple[Statement, int]]:
     """Each memref.alloc in workgroup memory, with its size in bytes. Each becomes a variable, even after a dealloc."""
-    pending = [kernel]
-    while pending:
-        op = pending.pop()
+    for op in Op(kernel, context).walk():
         memref = op.parsed.result
-        if op.parsed.key == "memref.alloc" and is_memref(memref) and storage_class_of(memref, "shader") == "Workgroup":
-            yield op, (element_count(memref) or 0) * (element_bytes(memref) or 0)
-        blocks = [block for region in op.regions for block in context.blocks(region)]
-        pending += reversed([inner for block in blocks for inner in context.ops(block)])
+        if op.key == "memref.alloc" and is_memref(memref) and storage_class_of(memref, "shader") == "Workgroup":
+            yield op.statement, (element_count(memref) or 0) * (element_bytes(memref) or 0)
 
 
 @context_rule("gpu.func", emits=[RESOURCE_LIMIT], when=is_kernel)

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
-from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, Use, context_rule
+from spv_lsp.checks.api import Context, Op, ParsedOp, Problem, Statement, Use, Value, context_rule, dataflow
 from spv_lsp.checks.codes.lowering import NOT_CONVERTIBLE
 from spv_lsp.checks.queries.lowering import conversion_targets, for_target
 from spv_lsp.checks.queries.shortfalls import declaration
@@ -14,7 +14,6 @@ from spv_lsp.model.types import INDEX
 from spv_lsp.targets.target import Target
 
 _DEFAULT_SUBGROUP_SIZE = 32
-_DEEPEST_COMPUTATION = 3  # how many ops back a value is followed
 
 
 def _subgroup_sizes(op: Statement, context: Context) -> Iterator[tuple[Target, int]]:
@@ -27,19 +26,22 @@ def _subgroup_sizes(op: Statement, context: Context) -> Iterator[tuple[Target, i
             yield target, size
 
 
-def _varying(op: Statement, use: Use, context: Context, depth: int = _DEEPEST_COMPUTATION) -> str | None:
-    """What an operand is, if it is certainly no constant, nor computed from constants alone."""
-    value = context.definition(op, use)
-    if value is None:
+@dataflow(start=False)
+def _is_never_constant(value: Value, answer_for: Callable[[Value], bool]) -> bool:
+    """Whether it is certainly no constant, nor computed from constants alone."""
+    producer = value.producer
+    if producer is None:
+        return value.statement.parsed.key in ("gpu.func", "scf.for")
+    inputs = producer.operands() if producer.key.startswith(("arith.", "index.")) else ()
+    return producer.key.startswith(("gpu.", "memref.load")) or any(answer_for(one) for one in inputs if one)
+
+
+def _varying(op: Statement, use: Use, context: Context) -> str | None:
+    """What an operand is, in words, if it is never a constant."""
+    value = Op(op, context).value(use)
+    if value is None or not _is_never_constant(value):
         return None
-    source = value.statement.parsed
-    if not value.is_result:
-        return "an argument" if source.key in ("gpu.func", "scf.for") else None
-    inputs = source.uses if depth and source.key.startswith(("arith.", "index.")) else ()
-    is_read = source.key.startswith(("gpu.", "memref.load"))
-    if is_read or any(_varying(value.statement, one, context, depth - 1) for one in inputs):
-        return f"the result of {source.key}"
-    return None
+    return f"the result of {value.producer.key}" if value.producer else "an argument"
 
 
 @context_rule("gpu.shuffle", emits=[NOT_CONVERTIBLE], when=conversion_key_of)

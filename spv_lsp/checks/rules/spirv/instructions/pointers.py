@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import NamedTuple
 
 from spv_lsp.checks.api import (
     Code,
     Context,
+    Op,
     ParsedOp,
     Problem,
     Related,
@@ -14,8 +16,9 @@ from spv_lsp.checks.api import (
     Severity,
     Span,
     Statement,
-    Use,
+    Value,
     context_rule,
+    dataflow,
     name_of,
     op_rule,
     shortened,
@@ -34,8 +37,9 @@ from spv_lsp.checks.queries import (
 )
 from spv_lsp.checks.queries.branches import branches_to
 from spv_lsp.checks.queries.module_head import LOGICAL, not_requiring, requiring, with_model
-from spv_lsp.model.parsed_op import Binding
+from spv_lsp.ir.nodes import order
 from spv_lsp.model.types import UNKNOWN, MatrixType, PointerType, StructType, Type, member_type
+from spv_lsp.semantics.operations import operation_of
 
 LOGICAL_POINTER = Code(
     "logical-pointer",
@@ -64,7 +68,7 @@ _ACTIONS = {
     "PtrAccessChain": "be stepped to a neighbouring element",
     "func": "be returned",
 }
-_MOST_SOURCES = 64
+
 _LAID_OUT_WORKGROUP = requiring("WorkgroupMemoryExplicitLayoutKHR")
 # Without either capability, the lack of it is what gets reported.
 _WITHIN_ONE_BUFFER = not_requiring("VariablePointers") & requiring("VariablePointersStorageBuffer")
@@ -150,9 +154,9 @@ def _pointer_arguments(op: ParsedOp) -> list[int]:
 @context_rule(emits=[LOGICAL_POINTER], when=_pointer_arguments, only_in=LOGICAL & FINISHED)
 def logical_pointer_as_block_argument(label: Statement, context: Context) -> Iterator[Problem]:
     for index in _pointer_arguments(label.parsed):
-        incoming, binding = list(_incoming(label, index, context)), label.parsed.bindings[index]
+        binding = label.parsed.bindings[index]
         found = binding.types[0]
-        if not incoming:  # the arguments of a function's first block are its parameters
+        if not any(branches_to(label, context.blocks(label.region))):  # as for the parameters of a function
             continue
         if _is_fixed(found):
             yield _cannot(found, "be the argument of a block", binding.span)
@@ -162,43 +166,40 @@ def logical_pointer_as_block_argument(label: Statement, context: Context) -> Ite
             needed = _VARIABLE[_logical(found) or ""]
             message = f"a pointer into {_logical(found)} as the argument of a block needs the capability {needed}"
             yield LOGICAL_POINTER.at(binding.span, message, only_in=not_requiring(needed) & once_for(found))
-            yield from _faults_of_choice(binding.span, found, incoming, context)
+            yield from _faults_of_choice(binding.span, Value(label, binding, context))
 
 
 @context_rule(
     "Select", emits=[LOGICAL_POINTER], when=lambda op: _logical(op.result) in _VARIABLE, only_in=LOGICAL & FINISHED
 )
 def logical_pointer_in_selection(op: Statement, context: Context) -> Iterator[Problem]:
-    if not _unreachable_pointee(pointee(op.parsed.result)):
-        choices = [(op, use) for use in op.parsed.uses[1:]]
-        yield from _faults_of_choice(op.parsed.span, op.parsed.result, choices, context)
+    if not _unreachable_pointee(pointee(op.parsed.result)) and (chosen := Op(op, context).result):
+        yield from _faults_of_choice(op.parsed.span, chosen)
 
 
-def _incoming(label: Statement, index: int, context: Context) -> Iterator[tuple[Statement, Use]]:
-    """What each branch to a block passes as one of its arguments."""
-    for branch in branches_to(label, context.blocks(label.region)):
-        for successor in branch.parsed.successors:
-            if successor.name == label.parsed.name and index < len(successor.operands or ()):
-                yield branch, (successor.operands or ())[index]
+class _Derivation(NamedTuple):
+    """Where a pointer comes from, back through access chains, selections and block arguments."""
+
+    addresses: frozenset[Statement] = frozenset()  # the first `mlir.addressof` of each variable; two are enough
+    into_matrix: Statement | None = None  # the first access chain that goes into a matrix
 
 
-def _sources(pending: list[tuple[Statement, Use]], context: Context) -> list[Statement]:
-    """The ops that pointers are derived from, back through access chains, selections and block arguments."""
-    found: dict[Statement, None] = {}
-    seen: set[object] = set()
-    for op, use in pending:  # which grows meanwhile
-        value = context.definition(op, use)
-        if value is None or value in seen or len(seen) > _MOST_SOURCES or not value.statement.parsed.is_verifiable:
-            continue
-        seen.add(value)
-        source, parsed = value.statement, value.statement.parsed
-        if value.is_result:
-            found[source] = None
-            bases = parsed.uses[:1] if parsed.key in _CHAINS else parsed.uses[1:] if parsed.key == "Select" else []
-            pending += [(source, base) for base in bases]
-        elif parsed.role is Role.LABEL and isinstance(value.site, Binding):
-            pending += _incoming(source, parsed.bindings.index(value.site), context)
-    return list(found)
+@dataflow(start=_Derivation())
+def _derivation(pointer: Value, derivation_of: Callable[[Value], _Derivation]) -> _Derivation:
+    op, operation = pointer.producer, None if pointer.producer else operation_of(pointer)
+    bases, own = list(operation.operands if operation else ()), _Derivation()
+    if op and op.parsed.is_verifiable:
+        bases = op.operands()[:1] if op.key in _CHAINS else op.operands()[1:] if op.key == "Select" else []
+        if op.key == "mlir.addressof":
+            own = _Derivation(frozenset([op.statement]))
+        elif op.key in _CHAINS and _enters_matrix(op.statement, op.context):
+            own = _Derivation(into_matrix=op.statement)
+    parts = [own, *(derivation_of(base) for base in bases if base)]
+    addresses: dict[tuple[str, ...], Statement] = {}
+    for address in sorted((address for part in parts for address in part.addresses), key=order):
+        addresses.setdefault(address.parsed.references, address)
+    chains = [part.into_matrix for part in parts if part.into_matrix]
+    return _Derivation(frozenset(list(addresses.values())[:2]), min(chains, key=order, default=None))
 
 
 def _enters_matrix(chain: Statement, context: Context) -> bool:
@@ -210,16 +211,13 @@ def _enters_matrix(chain: Statement, context: Context) -> bool:
     return isinstance(inner, MatrixType)
 
 
-def _faults_of_choice(
-    span: Span, pointer: Type, choices: list[tuple[Statement, Use]], context: Context
-) -> Iterator[Problem]:
-    sources = _sources(choices, context)
-    variables = {op.parsed.references: op for op in sources if op.parsed.key == "mlir.addressof"}
-    if chain := next((op for op in sources if op.parsed.key in _CHAINS and _enters_matrix(op, context)), None):
+def _faults_of_choice(span: Span, pointer: Value) -> Iterator[Problem]:
+    addresses, chain = _derivation(pointer)
+    if chain:
         message = "a pointer that is chosen at run time cannot point into a matrix; load the values, and choose one"
         yield LOGICAL_POINTER.at(span, message, related=(Related(chain, None, "this goes into a matrix"),))
-    elif len(variables) > 1 and _logical(pointer) == "StorageBuffer":
-        first, second, *_ = (shortened(names[0]) for names in variables)
+    elif len(addresses) > 1 and _logical(pointer.type) == "StorageBuffer":
+        first, second = (shortened(address.parsed.references[0]) for address in sorted(addresses, key=order))
         message = f"choosing between pointers into @{first} and @{second} needs the capability VariablePointers"
         yield LOGICAL_POINTER.at(span, message, only_in=_WITHIN_ONE_BUFFER)
 
