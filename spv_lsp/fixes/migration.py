@@ -7,8 +7,8 @@ from dataclasses import replace
 from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
+from spv_lsp.checks.codes import PASS_CODES
 from spv_lsp.checks.codes.releases import OUTDATED_SYNTAX
-from spv_lsp.checks.engine.suppressions import PASS_CODES
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import RELEASES, load
 from spv_lsp.ir.nodes import Statement

@@ -4,19 +4,12 @@ from __future__ import annotations
 
 import re
 
+from spv_lsp.checks.codes import PASS_CODES
 from spv_lsp.checks.engine.plan import plan_of
-from spv_lsp.checks.engine.suppressions import (
-    PASS_CODES,
-    REACH,
-    designator,
-    has_code,
-    ignore_comment,
-    next_code,
-    previous_code,
-)
 from spv_lsp.checks.rules import all_codes
 from spv_lsp.ir.document import Document
 from spv_lsp.model.derived_types import DERIVATIONS
+from spv_lsp.syntax.comments import REACH, designator, has_code, ignore_comment, next_code, previous_code
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity, Slip
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 

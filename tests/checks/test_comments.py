@@ -6,9 +6,10 @@ import pytest
 from marks import analyse
 from tools import mlir_opt
 
-from spv_lsp.checks.engine.suppressions import PASS_CODES, REACH
+from spv_lsp.checks.codes import PASS_CODES
 from spv_lsp.checks.rules import all_codes
 from spv_lsp.fixes.silencing import comment_fixes
+from spv_lsp.syntax.comments import REACH
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.source import Position, Range, Source, apply_edits
 

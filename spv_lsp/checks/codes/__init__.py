@@ -5,3 +5,8 @@ from spv_lsp.checks.codes import mlir, releases, syntax
 
 # These files hold the codes that are given outside rules, and that no rule's `emits` may therefore name.
 CODES = [one for module in (mlir, releases, syntax) for one in vars(module).values() if isinstance(one, Code)]
+
+# Errors that come from a pass, and not from plain mlir-opt.
+PASS_CODES = frozenset(
+    {"missing-capability", "missing-extension", "version-too-low", "version-too-high", "not-convertible"}
+)

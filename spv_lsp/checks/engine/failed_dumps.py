@@ -9,7 +9,7 @@ from __future__ import annotations
 import re
 
 from spv_lsp.checks.api.problem import Finding, Problem
-from spv_lsp.checks.engine.suppressions import PASS_CODES
+from spv_lsp.checks.codes import PASS_CODES
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.logs import dump_of
 

@@ -2,27 +2,19 @@
 
 from __future__ import annotations
 
-import re
 from collections.abc import Iterable, Iterator
 from enum import IntEnum
 from typing import NamedTuple
 
 from spv_lsp.checks.api.problem import Finding, Problem
+from spv_lsp.checks.codes import PASS_CODES
 from spv_lsp.ir.nodes import Region, Statement, order
+from spv_lsp.syntax.comments import REACH, announced_line, has_code, ignored_codes, next_code, previous_code
 from spv_lsp.syntax.split import Kind
-from spv_lsp.syntax.templates import before_comment
 from spv_lsp.text.source import Source
 
-REACH = 100  # a comment counts up to this many lines from its statement
-# Errors that come from a pass, and not from plain mlir-opt.
-PASS_CODES = frozenset(
-    {"missing-capability", "missing-extension", "version-too-low", "version-too-high", "not-convertible"}
-)
 # The parser reports these only when it has read the rest, since the definition may still follow.
 _FORWARD_CODES = frozenset({"undefined-value", "undefined-block", "isolated-value"})
-
-_expectation = re.compile(r"expected-(error|note|remark|warning)(?:-re)? *(?:@([+-]\d{1,9}|above|below))? *\{\{").search
-_ignore = re.compile(r"//+ *spv-lsp: *ignore *\[([^\][]*)\]").search
 
 
 class _Phase(IntEnum):
@@ -122,50 +114,13 @@ def _read(source: Source, stretches: Iterable[range]) -> _Comments:
         text = "".join(lines[stretch.start : stretch.stop])
         if "expected-error" in text:
             for number in stretch:
-                if "expected-error" in lines[number] and (line := _announced_line(source, number)) is not None:
+                if "expected-error" in lines[number] and (line := announced_line(source, number)) is not None:
                     comments.announced.add(line)
         if "spv-lsp:" in text:
             for number in stretch:
-                if "spv-lsp:" in lines[number] and (found := ignore_comment(lines[number])):
-                    codes = found[1].replace(",", " ").split()
+                if "spv-lsp:" in lines[number] and (codes := ignored_codes(lines[number])):
                     comments.ignored.setdefault(next_code(source, number), set()).update(codes)
     return comments
-
-
-def designator(line: str) -> re.Match[str] | None:
-    """The start of an `expected-...` comment. MLIR takes it for one only if its pattern ends the line."""
-    return _expectation(line) if "expected-" in line and line.rstrip().endswith("}}") else None
-
-
-def _announced_line(source: Source, number: int) -> int | None:
-    found = designator(source.lines[number])
-    if not found or found[1] != "error":
-        return None
-    if found[2] in ("above", "below"):
-        step = 1 if found[2] == "below" else -1
-        candidates = range(number + step, number + step * (REACH + 1), step)
-        return next((line for line in candidates if not designator(source.line(line))), None)
-    offset = int(found[2] or 0)
-    return number + offset if abs(offset) <= REACH else None
-
-
-def ignore_comment(line: str) -> re.Match[str] | None:
-    code = before_comment(line)
-    return _ignore(line, code.end() if code else 0)
-
-
-def has_code(line: str) -> bool:
-    return line.lstrip(" \t\r\n\ufeff")[:2] not in ("", "//")
-
-
-def next_code(source: Source, number: int) -> int:
-    """This line if it has code, else the next that has."""
-    return next((line for line in range(number, number + REACH + 1) if has_code(source.line(line))), number)
-
-
-def previous_code(source: Source, number: int) -> int:
-    """The last line before this one that has code."""
-    return next((line for line in range(number - 1, number - REACH, -1) if has_code(source.line(line))), number)
 
 
 def _phase(problem: Problem) -> _Phase:
