@@ -4,7 +4,7 @@
     // RUN:   2>&1 | FileCheck %s
 
 is one `Step` with one pipe of two commands. Nothing here holds a line number, so a script stays equal when its lines
-move. A *row* counts the lines that lit reads, and `ScriptLines` turns it into a line.
+move; `ScriptLines` places its words in the text.
 """
 
 from __future__ import annotations
@@ -12,7 +12,8 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import NamedTuple
+
+from spv_lsp.lit.marked_lines import Place
 
 KEYWORDS = ("RUN:", "DEFINE:", "END.", "XFAIL:", "REQUIRES:", "UNSUPPORTED:")
 _LONGEST_STEP = 100_000  # characters; substitutions that use each other can double a text again and again
@@ -27,11 +28,6 @@ _tokens = re.compile(
 ).finditer
 _quoted = re.compile(r"""'([^']*+)'?|"((?:[^"\\]++|\\.?)*+)"?|\\(.)""")
 _is_assignment = re.compile(r"\w+=").match
-
-
-class Place(NamedTuple):
-    row: int
-    column: int
 
 
 @dataclass(frozen=True)
@@ -90,6 +86,10 @@ class Step:
 class Script:
     steps: tuple[Step, ...] = ()  # none if the text is no lit test
     conditions: tuple[tuple[str, str], ...] = ()  # such as ("XFAIL", "*") and ("REQUIRES", "spirv-tools")
+
+    @property
+    def is_expected_to_fail(self) -> bool:
+        return ("XFAIL", "*") in self.conditions
 
     @property
     def pipes(self) -> list[Pipe]:

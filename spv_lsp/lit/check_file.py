@@ -1,0 +1,92 @@
+"""A test as FileCheck reads it: the directives of each run, and which definition each use of a variable means.
+
+It is read from the lines that hold a comment, so an edit of plain code leaves it as it is. After an edit of a comment
+only that line is parsed again.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import cached_property
+from typing import NamedTuple
+
+from spv_lsp.lit.directives import Directive, DirectiveReader, FileCheckRun, file_check_runs
+from spv_lsp.lit.patterns import Variable
+from spv_lsp.lit.script import Script
+
+
+class Mention(NamedTuple):
+    row: int
+    variable: Variable
+
+
+class Use(NamedTuple):
+    """A use of a variable, as one run of FileCheck sees it."""
+
+    mention: Mention
+    definition: Mention | None
+    crosses_label: bool = False  # a CHECK-LABEL lies between the two, at which --enable-var-scope forgets a variable
+
+
+class CheckFile:
+    def __init__(self, script: Script, rows: list[str], earlier: CheckFile | None = None) -> None:
+        self.script, self.rows = script, rows
+        self.runs = file_check_runs(script)
+        self.reader = DirectiveReader(self.runs)
+        known = earlier.parsed if earlier and earlier.script is script else {}
+        read = self.reader.read
+        self.parsed: dict[str, tuple[Directive, ...]] = {
+            text: known[text] if text in known else read(text) for text in rows
+        }
+
+    def directive_on(self, row: int) -> Directive | None:
+        directives = self.parsed[self.rows[row]]
+        return directives[0] if directives and directives[0].prefix in self.reader.prefixes else None
+
+    @cached_property
+    def directives(self) -> list[list[tuple[int, Directive]]]:
+        """For each of `runs`, with their rows."""
+        return [list(self._directives_of(run)) for run in self.runs]
+
+    @cached_property
+    def uses(self) -> list[list[Use]]:
+        """For each of `runs`."""
+        return [list(_resolved(directives)) for directives in self.directives]
+
+    def _directives_of(self, run: FileCheckRun) -> Iterator[tuple[int, Directive]]:
+        for row, directives in enumerate(map(self.parsed.__getitem__, self.rows)):
+            for directive in directives:
+                if directive.prefix in run.prefixes:
+                    yield row, directive
+                    break
+                if directive.prefix in run.comment_prefixes:
+                    break
+
+
+def _resolved(directives: list[tuple[int, Directive]]) -> Iterator[Use]:
+    """FileCheck tries a CHECK-NOT only once the directives after it have matched, so it can use their variables."""
+    definitions: dict[str, Mention] = {}
+    waiting: list[Mention] = []
+    label_row = -1
+
+    def use(mention: Mention) -> Use:
+        definition = definitions.get(mention.variable.name)
+        is_local = not mention.variable.name.startswith("$")
+        return Use(mention, definition, definition is not None and is_local and definition.row < label_row)
+
+    for row, directive in directives:
+        for variable in directive.pattern.variables:
+            if variable.defines:
+                definitions[variable.name] = Mention(row, variable)
+            elif directive.suffix == "-NOT":
+                waiting.append(Mention(row, variable))
+            else:
+                yield use(Mention(row, variable))
+        if waiting and directive.suffix != "-NOT":
+            uses = list(map(use, waiting))
+            is_group_open = directive.suffix == "-DAG"  # the next CHECK-DAG may still define it
+            waiting = [one.mention for one in uses if is_group_open and (one.crosses_label or not one.definition)]
+            yield from (one for one in uses if one.mention not in waiting)
+        if directive.suffix == "-LABEL":
+            label_row = row
+    yield from map(use, waiting)
