@@ -12,12 +12,12 @@ The graph is built again when a branch, a region or an op with an effect is edit
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import NamedTuple
 
-from spv_lsp.ir.dominance import immediate_dominators, successors_of
+from spv_lsp.ir.dominance import dominator_intervals, immediate_dominators, successors_of
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.model.parsed_op import Role
 from spv_lsp.model.types import BOOL, Type
@@ -45,6 +45,14 @@ class Node:
     selector: Value | None = None  # what chooses among its edges; None if there is one edge, or if we cannot tell
     edges: list[Edge] = field(default_factory=list)
     incoming: list[Edge] = field(default_factory=list)
+    guard: Edge | None = None  # the nearest of its `guards`
+
+    def guards(self) -> Iterator[Edge]:
+        """The choices that are made on every way to it, the nearest first."""
+        edge = self.guard
+        while edge:
+            yield edge
+            edge = edge.source.guard
 
 
 @dataclass(eq=False, slots=True)
@@ -72,7 +80,19 @@ class FlowGraph:
     @cached_property
     def dominators(self) -> dict[Node, Node]:
         """For each node that is reached, the nearest other that is on every way to it. The entry has itself."""
-        return immediate_dominators(self.entry, {node: [edge.target for edge in node.edges] for node in self.nodes})
+        return immediate_dominators(self.entry, self.successors)
+
+    def dominates(self, earlier: Node, later: Node) -> bool:
+        outer, inner = self._intervals.get(earlier), self._intervals.get(later)
+        return outer is not None and inner is not None and outer[0] <= inner[0] < outer[1]
+
+    @cached_property
+    def _intervals(self) -> dict[Node, tuple[int, int]]:
+        return dominator_intervals(self.entry, self.successors)
+
+    @cached_property
+    def successors(self) -> dict[Node, list[Node]]:
+        return {node: [edge.target for edge in node.edges] for node in self.nodes}
 
     @cached_property
     def post_dominators(self) -> dict[Node, Node]:
@@ -152,6 +172,9 @@ class _Builder:
     def build(self, function: Statement) -> FlowGraph:
         for node, _ in self._region(function.regions[0], self._graph.entry):
             self._link(node, self._graph.exit)
+        for node, dominator in self._graph.dominators.items():
+            is_chosen = len(node.incoming) == 1 and len(dominator.edges) > 1
+            node.guard = node.incoming[0] if is_chosen else dominator.guard
         return self._graph
 
     def _node(self) -> Node:

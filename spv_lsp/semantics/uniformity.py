@@ -1,0 +1,100 @@
+"""Whether a value is *uniform*: the same for all threads of a workgroup that compute it together.
+
+A value depends on the thread if it is computed from the thread's id, is loaded from a place that is, or is chosen by a
+branch that does. Such a value need not really differ: the buffer may hold the same number everywhere.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Iterator
+from enum import IntEnum
+
+from spv_lsp.model.types import PointerType, ShapedType, VectorType
+from spv_lsp.semantics.dataflow import dataflow
+from spv_lsp.semantics.effects import Effect, effect_of
+from spv_lsp.semantics.flow import FlowGraph, Node, flow_around
+from spv_lsp.semantics.kernels import launches_of
+from spv_lsp.semantics.operations import BUILT_INS, operation_of
+from spv_lsp.semantics.ranges import range_of
+from spv_lsp.semantics.view import Op, Value
+
+_BY_THREAD = ("thread_id", "global_id", "thread_index", "lane_id", "subgroup_id")
+_SHARED_CLASSES = ("StorageBuffer", "Uniform", "PushConstant", "Workgroup", "CrossWorkgroup", "UniformConstant")
+# What these give follows from their operands alone. So it does for all that `operation_of` knows.
+_PURE = (
+    "arith.", "index.", "math.", "affine.apply", "affine.min", "affine.max", "memref.dim", "memref.get_global",
+    "memref.subview", "memref.cast", "vector.extract", "vector.insert", "vector.broadcast", "vector.reduction",
+    "AccessChain", "InBoundsAccessChain", "mlir.addressof", "mlir.referenceof", "Constant", "Composite", "Convert",
+    "Bit", "FAdd", "FSub", "FMul", "FDiv", "FNegate", "FConvert", "FOrd", "FUnord", "Dot", "Vector", "Matrix", "GL.",
+    "CL.", "Is",
+)  # fmt: skip
+
+
+class Uniformity(IntEnum):
+    UNIFORM = 0
+    UNKNOWN = 1  # such as the argument of a function that is no kernel
+    BY_THREAD = 2
+
+
+def uniformity_of(value: Value) -> Uniformity:
+    return _uniformity(value)
+
+
+@dataflow(start=Uniformity.UNIFORM)
+def _uniformity(value: Value, answer_for: Callable[[Value], Uniformity]) -> Uniformity:
+    def worst(values: Iterable[Value | None]) -> Uniformity:
+        return max((answer_for(one) if one else Uniformity.UNKNOWN for one in values), default=Uniformity.UNIFORM)
+
+    operation, op = operation_of(value), value.producer
+    if operation is None:
+        if isinstance(value.type, VectorType) and op and op.key == "Load" and operation_of(value.at(0)):
+            return worst(map(value.at, range(value.type.shape[0])))
+        return max(_of_source(value, op), worst(op.operands()) if op and not _is_across_threads(op) else worst(()))
+    interval = range_of(value)
+    if interval and interval.low == interval.high:
+        return Uniformity.UNIFORM
+    if operation.name in BUILT_INS.values():
+        return Uniformity.BY_THREAD if operation.name in _BY_THREAD else Uniformity.UNIFORM
+    graph = flow_around(value.statement, value.context) if operation.name == "merge" else None
+    is_carried = value.owner is not None and value.owner.key == "scf.for"  # which cannot be used after its loop
+    deciders = _deciders(operation.detail, graph) if graph and not is_carried else ()
+    return worst([*operation.operands, *(node.selector for node in deciders)])
+
+
+def _is_across_threads(op: Op) -> bool:
+    return op.key.startswith(("Group", "KHR.Subgroup", "gpu.all_reduce", "gpu.subgroup_", "gpu.shuffle"))
+
+
+def _of_source(value: Value, op: Op | None) -> Uniformity:
+    """What the op that gives a value adds to the uniformity of its operands."""
+    if op is None:
+        is_of_kernel = value.owner is not None and launches_of(value.owner.statement, value.context)
+        return Uniformity.UNIFORM if is_of_kernel else Uniformity.UNKNOWN
+    if op.key.startswith(_PURE) or op.key == "gpu.all_reduce" or (op.key == "memref.alloc" and _is_shared(value)):
+        return Uniformity.UNIFORM
+    effect = effect_of(op.parsed)
+    if effect is Effect.READ and op.parsed.uses and _is_shared(op.operands()[0]):
+        return Uniformity.UNIFORM
+    return Uniformity.BY_THREAD if effect is Effect.ATOMIC else Uniformity.UNKNOWN
+
+
+def _is_shared(memory: Value | None) -> bool:
+    """Whether all threads see the same at one place of it."""
+    of = memory.type if memory else None
+    if isinstance(of, ShapedType) and memory and memory.producer is None and of.storage_class is None:
+        return "private" not in of.rest and not of.rest.endswith("5")
+    return isinstance(of, PointerType | ShapedType) and of.storage_class in _SHARED_CLASSES
+
+
+def _deciders(meeting: Node, graph: FlowGraph) -> Iterator[Node]:
+    """The branches that decide by which edge a node is entered, and for a loop's header, how often."""
+    dominator = graph.dominators.get(meeting)
+    pending = list(dict.fromkeys(edge.source for edge in meeting.incoming))
+    seen = set(pending)
+    for node in pending:  # which grows meanwhile
+        if len(node.edges) > 1:
+            yield node
+        for edge in graph.controls.get(node, ()) if node is not dominator else ():
+            if edge.source not in seen and dominator and graph.dominates(dominator, edge.source):
+                seen.add(edge.source)
+                pending.append(edge.source)
