@@ -30,7 +30,7 @@ from spv_lsp.syntax.tokens import MAX_NESTING
 from spv_lsp.targets.target import Target, parse_target
 from spv_lsp.text.decoding import MAX_BYTES, NotText, decode
 from spv_lsp.text.diagnostic import Diagnostic, Severity, Slip
-from spv_lsp.text.source import Position, Range, Source
+from spv_lsp.text.source import LineChange, Position, Range, Source
 
 _HEAD = 64
 _ENOUGH = 2 * MAX_DIAGNOSTICS  # statements with problems; some are duplicates, or silenced
@@ -118,7 +118,7 @@ class Analysis:
             pass
         return self._checker
 
-    def edit(self, where: Range, text: str) -> None:
+    def edit(self, where: Range, text: str) -> LineChange:
         """Change the text. The rest follows at the next `work`, so that a burst of edits is analysed once."""
         change = self.source.replace(where, text)
         if change.removed or change.added:
@@ -126,6 +126,7 @@ class Analysis:
             self._dirty = with_change(self._dirty, change)
             self._diagnostics = None
             self._tried.clear()
+        return change
 
     def configure(self, options: Options) -> None:
         old, self.options = self.options, options
