@@ -7,10 +7,12 @@ from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
+from typing import TYPE_CHECKING
 
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.checker import Checker
+from spv_lsp.checks.engine.reach import within_reach
 from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS, count, report, slips_in
 from spv_lsp.checks.engine.suppressions import honour_comments
 from spv_lsp.dialect import differences
@@ -32,6 +34,9 @@ from spv_lsp.text.decoding import MAX_BYTES, NotText, decode
 from spv_lsp.text.diagnostic import Diagnostic, Severity, Slip
 from spv_lsp.text.source import LineChange, Position, Range, Source
 
+if TYPE_CHECKING:
+    from spv_lsp.checks.engine.lit_check import LitCheck
+
 _HEAD = 64
 _ENOUGH = 2 * MAX_DIAGNOSTICS  # statements with problems; some are duplicates, or silenced
 _FRAMES_PER_LEVEL = 12  # the readers of types and attributes recurse
@@ -51,6 +56,7 @@ class Analysis:
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL + 1000))
         self.source = Source(text)
         self.script_lines = ScriptLines(self.source)
+        self._lit_check: LitCheck | None = None
         self.options = options or Options()
         self._dialects = DialectCache()
         self._tried: set[int] = set()  # the releases that the present text was read as
@@ -106,6 +112,17 @@ class Analysis:
         return self._pipeline
 
     @property
+    def lit_check(self) -> LitCheck | None:
+        """None unless the text has a RUN line. Other texts pay for neither the import nor the search for comments."""
+        if not self.script.steps:
+            self._lit_check = None
+        elif self._lit_check is None:
+            from spv_lsp.checks.engine.lit_check import LitCheck
+
+            self._lit_check = LitCheck(self.source, self.script_lines)
+        return self._lit_check
+
+    @property
     def document(self) -> Document:
         """The IR of the present text."""
         for _ in self.work():
@@ -123,6 +140,8 @@ class Analysis:
         change = self.source.replace(where, text)
         if change.removed or change.added:
             self.script_lines.follow(change)
+            if self._lit_check:
+                self._lit_check.comments.follow(change)
             self._dirty = with_change(self._dirty, change)
             self._diagnostics = None
             self._tried.clear()
@@ -189,6 +208,9 @@ class Analysis:
         if self._diagnostics is None:
             refusal = self._refusal()
             self._diagnostics = [refusal] if refusal else self._of_head(checker) or self._report(checker.problems())
+            if not refusal and self.lit_check:
+                severities = self.options.severities
+                self._diagnostics = self.lit_check.added_to(self._diagnostics, self._document, checker, severities)
         return self._diagnostics
 
     def counts(self) -> Counter[tuple[str, Severity]]:
@@ -219,6 +241,8 @@ class Analysis:
         too_deep = [finding for finding in findings if finding[1].slip is Slip.REGIONS_TOO_DEEP][:1]
         if not any(statement.parsed.errors for statement, _ in findings):
             self._dialects.clear()
+        if self.script.steps:
+            findings = within_reach(findings, self.script, self._document.chunks)
         return slips_in(too_deep or findings, self.source, self.options.severities)
 
     def close(self) -> None:

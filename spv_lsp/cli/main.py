@@ -24,6 +24,7 @@ COMMANDS = [
     "target",
     "format",
     "migrate",
+    "test",
     "explain",
     "dialect",
 ]

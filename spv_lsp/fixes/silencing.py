@@ -27,7 +27,7 @@ def comment_fixes(diagnostic: Diagnostic, source: Source, document: Document) ->
     usual = all_codes().get(code)  # a setting may have raised a warning to an error
     if code in PASS_CODES or diagnostic.severity is not Severity.ERROR or (usual and usual.severity != Severity.ERROR):
         return [ignore]
-    if _is_unpredictable(diagnostic, source, document):
+    if not has_code(source.line(line)) or _is_unpredictable(diagnostic, source, document):  # MLIR reads no comment
         return [ignore]
     # The empty pattern matches any message. MLIR's wording differs from ours, and between its releases.
     erring, noted = _line_for_mlir(diagnostic, source), _line_of_mlirs_note(diagnostic, source)

@@ -53,6 +53,17 @@ class CheckFile:
         """For each of `runs`."""
         return [list(_resolved(directives)) for directives in self.directives]
 
+    @cached_property
+    def definitions(self) -> dict[str, list[tuple[str, Mention]]]:
+        """Those of each name in the whole test, with their prefixes."""
+        definitions: dict[str, list[tuple[str, Mention]]] = {}
+        for row in range(len(self.rows)):
+            if directive := self.directive_on(row):
+                for variable in directive.pattern.variables:
+                    if variable.defines:
+                        definitions.setdefault(variable.name, []).append((directive.prefix, Mention(row, variable)))
+        return definitions
+
     def _directives_of(self, run: FileCheckRun) -> Iterator[tuple[int, Directive]]:
         for row, directives in enumerate(map(self.parsed.__getitem__, self.rows)):
             for directive in directives:

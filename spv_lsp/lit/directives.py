@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from typing import NamedTuple
 
-from spv_lsp.lit.patterns import Pattern, read_pattern
+from spv_lsp.lit.patterns import Pattern, PatternFault, read_pattern
 from spv_lsp.lit.script import Command, Script, Word
 from spv_lsp.text.span import Span
 
@@ -27,8 +27,12 @@ class FileCheckRun(NamedTuple):
     @property
     def is_known(self) -> bool:
         """Not if a substitution of the project's own stands for a prefix, or for further arguments."""
-        is_plain = all(word[:1] != "%" or word[:2] in ("%s", "%t") for word in self.command.arguments)
-        return is_plain and all(map(_is_prefix, self.prefixes))
+        return self.command.is_known and all(map(_is_prefix, self.prefixes))
+
+    @property
+    def must_pass(self) -> bool:
+        """Whether what FileCheck would refuse, as far as we can see, makes the test fail."""
+        return self.is_known and not self.command.must_fail
 
 
 class Directive(NamedTuple):
@@ -41,8 +45,8 @@ class Directive(NamedTuple):
 def file_check_runs(script: Script) -> list[FileCheckRun]:
     runs = []
     for command in script.commands:
-        inputs = [command.input_file, *(word.text for word in command.values("input-file"))]
-        is_checked_against_test = command.arguments.count("%s") > inputs[1:].count("%s")
+        as_input = [word.text for word in command.values("input-file")].count("%s")
+        is_checked_against_test = sum(word.endswith("%s") for word in command.arguments) > as_input
         if command.program.lower().endswith("filecheck") and is_checked_against_test:
             named = command.values("check-prefix") + command.values("check-prefixes")
             prefixes: dict[str, Word | None] = {prefix: word for word in named for prefix in word.text.split(",")}
@@ -69,5 +73,21 @@ class DirectiveReader:
                 span = Span(head.end(), max(head.end(), len(line.rstrip(" \t\r\n"))))
                 pattern = Pattern(span) if head[3] or head[1] not in self.prefixes else read_pattern(line, span)
                 name = Span(head.start(), max(head.end(1), head.end(2)))
-                directives[head[1]] = Directive(head[1], head[2] or "", name, pattern)
+                directives[head[1]] = _with_fault(Directive(head[1], head[2] or "", name, pattern))
         return tuple(directives.values())
+
+
+def _with_fault(directive: Directive) -> Directive:
+    """Adds what is wrong with a pattern only under this kind of directive."""
+    pattern, name = directive.pattern, directive.prefix + directive.suffix
+    is_empty = pattern.span.start == pattern.span.end
+    if directive.suffix == "-EMPTY" and not is_empty:
+        fault = PatternFault(pattern.span, f"{name} matches an empty line, so it takes no pattern")
+    elif directive.suffix != "-EMPTY" and is_empty:
+        fault = PatternFault(directive.span, f"{name} needs a pattern after its colon")
+    elif directive.suffix == "-LABEL" and pattern.variables:
+        message = f"{name} cannot have a variable; move that to a {directive.prefix}-SAME"
+        fault = PatternFault(pattern.variables[0].span, message)
+    else:
+        return directive
+    return directive._replace(pattern=pattern._replace(fault=pattern.fault or fault))

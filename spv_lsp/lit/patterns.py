@@ -9,10 +9,12 @@ from typing import NamedTuple
 from spv_lsp.text.span import Span
 
 NAME = r"\$?[A-Za-z_][A-Za-z0-9_]*"
+_MOST_FAULTS = 5  # of one line; each unclosed bracket is searched to its end
 
 _next_block = re.compile(r"\{\{|\[\[(?!\[)").search  # of `[[[X]]]`, the first bracket is plain text
 _brackets = re.compile(r"\\.|[\[\]]").finditer
 _string_block = re.compile(rf"({NAME})(:.*)?|@LINE(?:[+-]\d+)?").fullmatch
+_defined_name = re.compile(rf"({NAME}):").match
 _number_format = re.compile(r"#\s*(?:%[^,]*,)?").match
 _names_in_expression = re.compile(rf"(?<![\w@$])((?>{NAME}))(?!\s*\()(\s*:)?").finditer
 
@@ -54,7 +56,12 @@ def read_pattern(line: str, span: Span) -> Pattern:
         close = line.find("}}", inside, span.end) if is_regex else _end_of_variable(line, inside, span.end)
         if close < 0:
             faults.append(PatternFault(Span(start, inside), _unclosed(opening[0])))
-            blocks.append(Span(start, span.end))
+            blocks.append(Span(start, inside))
+            if not is_regex and (name := _defined_name(line, inside)):
+                variables.append(Variable(name[1], Span(*name.span(1)), defines=True))
+            column = inside
+            if len(faults) < _MOST_FAULTS:
+                continue
             break
         column = close + 2
         blocks.append(Span(start, column))
@@ -64,9 +71,7 @@ def read_pattern(line: str, span: Span) -> Pattern:
             names = _names_in_expression(line, number_format.end(), close)
             variables += [Variable(name[1], Span(*name.span(1)), bool(name[2])) for name in names]
         elif not (block := _string_block(line, inside, close)):
-            message = (
-                "this is no variable, which is written [[NAME]] or [[NAME:regex]]; to match '[[', write {{\\[\\[}}"
-            )
+            message = r"expected [[NAME]] or [[NAME:regex]]; to match the text '[[', write {{\[\[}}"
             faults.append(PatternFault(blocks[-1], message))
         elif block[1]:
             variables.append(Variable(block[1], Span(*block.span(1)), bool(block[2])))

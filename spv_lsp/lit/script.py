@@ -27,6 +27,7 @@ _tokens = re.compile(
     r"""|(?P<word>(?:[^\s|&;<>'"\\]++|\\.?|'[^']*+'?|"(?:[^"\\]++|\\.?)*+"?)+)"""
 ).finditer
 _quoted = re.compile(r"""'([^']*+)'?|"((?:[^"\\]++|\\.?)*+)"?|\\(.)""")
+_is_own_substitution = re.compile(r"%(?![sSpT]\b|t(?![a-z]{2}))").match
 _is_assignment = re.compile(r"\w+=").match
 
 
@@ -40,6 +41,7 @@ class Word:
 @dataclass(frozen=True)
 class Command:
     program: str  # without its folder, a leading `%` and a release: `/usr/bin/mlir-opt-22` is `mlir-opt`
+    name: Word  # the program as it is written
     words: tuple[Word, ...]  # the arguments, without redirections
     must_fail: bool = False  # it runs under `not`
     input_file: str | None = None  # after `<`
@@ -52,6 +54,16 @@ class Command:
     @property
     def reads_the_test(self) -> bool:
         return "%s" in (self.input_file, *self.arguments)
+
+    @property
+    def is_known(self) -> bool:
+        """Not if a substitution of the project's own may stand for further arguments."""
+        return not self.name.text.startswith("%") and not any(map(_is_own_substitution, self.arguments))
+
+    def is_on(self, name: str) -> bool:
+        """Whether a switch is given, and not as `--name=false`."""
+        values = [word.text.partition("=")[2] for word in self.words if flag_name(word.text) == name]
+        return bool(values) and values[-1].lower() not in ("false", "0")
 
     def has_flag(self, name: str) -> bool:
         """Whether `-name` or `--name` is given, with a value or without."""
@@ -226,6 +238,6 @@ def _command(words: list[Word], files: dict[str, str]) -> list[Command]:
         elif word.text not in ("env", "--crash") and not _is_assignment(word.text):
             program = re.sub(r"-\d+$|\.exe$", "", re.split(r"[/\\]", word.text)[-1].lstrip("%"))
             arguments = tuple(words[index + 1 :])
-            named = [output.text for output in Command(program, arguments).values("o") if output.text != "-"]
-            return [Command(program, arguments, must_fail, files.get("<"), named[0] if named else files.get(">"))]
+            named = [output.text for output in Command(program, word, arguments).values("o") if output.text != "-"]
+            return [Command(program, word, arguments, must_fail, files.get("<"), named[0] if named else files.get(">"))]
     return []

@@ -63,9 +63,8 @@ def readers_of_test(script: Script) -> list[Command]:
 def only_verifies(command: Command) -> bool:
     """Whether it is upstream's mlir-opt with no pass."""
     flags = filter(None, map(flag_name, command.arguments))
-    has_substitution = any(word.startswith("%") and word[1:2] not in ("s", "t") for word in command.arguments)
     is_idle = all(flag in _IDLE_FLAGS or flag.startswith("mlir-print-") for flag in flags)
-    return command.program == "mlir-opt" and is_idle and not has_substitution
+    return command.program == "mlir-opt" and is_idle and command.is_known
 
 
 def _is_mlir_tool(command: Command) -> bool:

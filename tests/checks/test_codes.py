@@ -9,7 +9,7 @@ from tools import mlir_opt
 from validator import complaints
 
 import spv_lsp
-from spv_lsp.checks.codes import PASS_CODES
+from spv_lsp.checks.codes import PASS_CODES, lit
 from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS
 from spv_lsp.checks.rules import all_codes, instructions, opencl, serializer, structure, vulkan
 from spv_lsp.cli.explain import page
@@ -66,8 +66,11 @@ def _passes(code):
     return [next((flag for word, flag in conversions.items() if word in code.bad), "--spirv-update-vce")]
 
 
-@each_code
+@pytest.mark.parametrize(
+    "code", [pytest.param(code, id=name) for name, code in CODES.items() if code.bad and code not in vars(lit).values()]
+)
 def test_mlir_opt_agrees(code):
+    """The examples of the codes for lit tests are run as such, in tests/lit/test_faults.py."""
     good, bad = (mlir_opt(text, *_passes(code)) for text in (code.good, code.bad))
     assert (good.returncode, good.stderr) == (0, "")
     assert bad.returncode in (0, 1), bad.stderr  # it prints an error and exits with 0 for an unknown vendor

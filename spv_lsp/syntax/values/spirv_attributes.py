@@ -11,6 +11,7 @@ from spv_lsp.model.attributes import (
     ArrayAttr,
     Attribute,
     DenseArrayAttr,
+    DenseAttr,
     EnumAttr,
     IntegerAttr,
     InterfaceVarAttr,
@@ -214,6 +215,8 @@ def _parameter(reader: Reader, parameter: ParameterSpec) -> Attribute:
         return TypeAttr(reader.since(first), found)
     value = read_attributes.read_attribute(reader)
     wanted, noun = _VALUE_KINDS.get(parameter.kind, (Attribute, ""))
+    if parameter.name == "local_size":  # the data of release 15 says only that it is an attribute
+        wanted, noun = DenseAttr, "a dense<...> value"
     if not isinstance(value, (wanted, UnknownAttr)):
         raise Mismatch(f"'{parameter.name}' takes {noun}", value.span)
     return value

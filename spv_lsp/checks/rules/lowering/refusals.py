@@ -25,7 +25,7 @@ def not_convertible(op: Statement, context: Context) -> Iterator[Problem]:
         refusal = lowering.refusal if lowering else None
         if refusal is None:
             continue
-        if not folds(Op(op, context)) and not _reads_a_view(op, refusal, context):
+        if not folds(Op(op, context)) and not _reads_a_view(op, refusal, context) and not _scales(op, context):
             code = NEEDS_EARLIER_PASS if refusal.awaits_pass else NOT_CONVERTIBLE
             # One pass, or one change of type, mends all such ops of a function, so only the first is shown.
             is_shared = refusal.awaits_pass or isinstance(refusal.culprit, Type)
@@ -41,3 +41,11 @@ def _reads_a_view(op: Statement, refusal: Refusal, context: Context) -> bool:
         if use.type is refusal.culprit and (view := context.producer(op, use)):
             return view.parsed.key in _VIEWS
     return False
+
+
+def _scales(op: Statement, context: Context) -> bool:
+    """A product with a matrix of one value becomes spirv.MatrixTimesScalar, also where no other product converts."""
+    if op.parsed.key != "gpu.subgroup_mma_elementwise" or "mulf" not in op.parsed.template:
+        return False
+    producers = (context.producer(op, use) for use in op.parsed.uses)
+    return any(producer and producer.parsed.key == "gpu.subgroup_mma_constant_matrix" for producer in producers)

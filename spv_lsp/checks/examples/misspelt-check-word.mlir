@@ -1,0 +1,17 @@
+// Bad:
+// RUN: mlir-opt %s | FileCheck %s
+func.func @twice(%x: i32) -> i32 {
+  // CHECK-NOT: spirv.IMull
+  %sum = spirv.IAdd %x, %x : i32
+  return %sum : i32
+}
+
+// -----
+
+// Good:
+// RUN: mlir-opt %s | FileCheck %s
+func.func @twice(%x: i32) -> i32 {
+  // CHECK-NOT: spirv.IMul
+  %sum = spirv.IAdd %x, %x : i32
+  return %sum : i32
+}
