@@ -6,7 +6,7 @@ import collections
 import json
 import sys
 from dataclasses import dataclass, field
-from typing import TextIO
+from typing import NamedTuple, TextIO
 
 from spv_lsp.cli.files import FileError, shown_name
 from spv_lsp.cli.formats import github_bad_setting, github_failure, json_document
@@ -20,12 +20,20 @@ _NOUNS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMA
 Counts = collections.Counter[tuple[str, Severity]]  # by code and severity
 
 
+class Fixable(NamedTuple):
+    """How many diagnostics have a fix that can be applied in bulk."""
+
+    safe: int = 0
+    unsafe: int = 0
+
+
 @dataclass(frozen=True)
 class Checked:
     """What a worker hands back for one file: small, as diagnostics are printed next to their text."""
 
     entries: list[str]  # the diagnostics, in the chosen format
     counts: Counts  # also of those past the limit, which have no entry
+    fixable: Fixable
     problems: tuple[SettingProblem, ...]
     description: str
     fixed: bool
@@ -41,6 +49,7 @@ class Report:
     statistics: bool
     files: int = 0
     fixed: int = 0
+    fixable: Fixable = field(default_factory=Fixable)
     counts: Counts = field(default_factory=Counts)
     problems: dict[SettingProblem, None] = field(default_factory=dict)
     failures: list[FileError] = field(default_factory=list)
@@ -50,6 +59,7 @@ class Report:
         self.files += 1
         self.fixed += checked.fixed
         self.counts.update(checked.counts)
+        self.fixable = Fixable(self.fixable.safe + checked.fixable.safe, self.fixable.unsafe + checked.fixable.unsafe)
         for problem in checked.problems:
             if problem not in self.problems:
                 self.problems[problem] = None
@@ -126,6 +136,8 @@ class Report:
         parts = [
             f"{found or 'No problems'} in {counted(self.files, 'file')}",
             self.fixed and f"{counted(self.fixed, 'file')} fixed",
+            self.fixable.safe and f"{self.fixable.safe} fixable with --fix",
+            self.fixable.unsafe and f"{self.fixable.unsafe} fixable with --fix --unsafe-fixes",
             self.failures and f"{len(self.failures)} more failed",
         ]
         return "; ".join(str(part) for part in parts if part)

@@ -25,7 +25,7 @@ _ROOT = "SRCROOT"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "note", Severity.HINT: "note"}
 
 
-def result(name: str, diagnostic: Diagnostic, fixes: list[Fix]) -> str:
+def result(name: str, diagnostic: Diagnostic, fix: Fix | None) -> str:
     artifact = _artifact(name)
     found: Json = {
         "ruleId": diagnostic.code,
@@ -38,8 +38,8 @@ def result(name: str, diagnostic: Diagnostic, fixes: list[Fix]) -> str:
             {"id": number, **_location(artifact, note.range), "message": _message(note.message)}
             for number, note in enumerate(diagnostic.notes, 1)
         ]
-    if fixes := [fix for fix in dict.fromkeys(fixes) if fix.edits]:
-        found["fixes"] = [_fix(artifact, fix) for fix in fixes]
+    if fix:
+        found["fixes"] = [_fix(artifact, fix)]
     return json.dumps(found)
 
 

@@ -1,22 +1,26 @@
-"""The fix that lays a buffer out by the standard rules.
+"""The fixes that give a buffer its layout.
 
-A type is spelt out at each op that uses it, so this edits every such place. That takes a walk of the whole text,
-which is why it is made on request.
+To add the offsets and strides that are missing is safe, if they fit between the written ones. To change a written one
+is not: the host has its own copy of that number, and a device with scalarBlockLayout may take it as it is.
 """
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
-from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.checks.queries.layout_faults import Buffer, buffers_of
+from spv_lsp.checks.queries.layout_faults import Buffer, LayoutProblem, buffers_of, first_fault
 from spv_lsp.checks.queries.type_spans import is_alias, member_spans, stride_in, types_in_order
+from spv_lsp.fixes.kept_comments import without_comments
+from spv_lsp.fixes.type_flow import TypeFlow, types_of
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.marks import Mark
+from spv_lsp.model.parsed_op import Role
 from spv_lsp.model.types import (
     BOOL,
     ArrayType,
@@ -30,7 +34,6 @@ from spv_lsp.model.types import (
     walk,
 )
 from spv_lsp.targets.buffer_layout import (
-    Rules,
     arrays_around,
     decoration_number,
     extents,
@@ -41,11 +44,12 @@ from spv_lsp.targets.buffer_layout import (
     rounded_up,
     standard_rules,
 )
-from spv_lsp.text.diagnostic import Diagnostic, Fix
+from spv_lsp.targets.target import module_of, target_scope_of
+from spv_lsp.text.diagnostic import Fix
 from spv_lsp.text.source import TextEdit
 from spv_lsp.text.span import Span
+from spv_lsp.text.spelling import counted, listing
 
-CODES = ("invalid-layout", "missing-layout")
 _LARGEST_NUMBER = (1 << 31) - 1
 _notes = re.compile(r"\s*\[([^\[\]]*)\]").match
 _leading_offset = re.compile(r"\A\s*-?\d\w*").sub
@@ -56,52 +60,179 @@ class _NoLayout(Exception):
     """No one layout is right, or it cannot be written without losing something of the text."""
 
 
-def _fitting(written: int | None, least: int, alignment: int) -> int:
-    """A number that is right stays, as the host may count on it."""
-    number = written if written is not None and written >= least else least
-    if rounded_up(number, alignment) > _LARGEST_NUMBER:
-        raise _NoLayout
-    return rounded_up(number, alignment)
+# A variable with its buffer. Memory that is reached by address has no declaration, so its module stands in.
+_Owned = tuple[Statement | None, Buffer]
 
 
-def _with_strides(member: Member, rules: Rules, new: dict[Type, Type]) -> Member:
-    arrays, inner = arrays_around(member.type)
-    if isinstance(inner, MatrixType):
-        stride = _fitting(decoration_number(member, "MatrixStride"), *matrix_line(inner, member, rules))
-        kept = [one for one in member.decorations if one.name != "MatrixStride"]
-        has_order = is_decorated(member, "RowMajor") or is_decorated(member, "ColMajor")
-        added = [Decoration("ColMajor")] * (not has_order) + [Decoration("MatrixStride", str(stride))]
-        if not has_order or stride != decoration_number(member, "MatrixStride"):
-            member = member._replace(decorations=(*kept, *added))
-    found = new.get(inner, inner)
-    element = next(iter(extents(member._replace(type=found), rules)), None)
-    if element is None or found is BOOL or is_decorated(member, "Offset"):
-        raise _NoLayout
-    size, alignment = element.size, max(element.alignment, rules.least_alignment)
-    for array in reversed(arrays):
-        stride = _fitting(array.stride, max(size, 1), alignment)
-        size = (array.length - 1) * stride + size if isinstance(array, ArrayType) else 0
-        found = replace(array, element=found, stride=stride)
-        if new.setdefault(array, found) is not found:  # two members hold it, one by rows and one by columns
+class LayoutFixer:
+    """For the diagnostics of one version of a text."""
+
+    def __init__(self, analysis: Analysis) -> None:
+        self._analysis = analysis
+        self._fixes: dict[_Owned, list[Fix]] = {}
+
+    def fixes(self, statement: Statement, problem: LayoutProblem) -> list[Fix]:
+        """The safe one if there is one, and else the one that moves what is written."""
+        owned = _owned(statement, problem.buffer)
+        for may_move in (False, True):
+            if owned not in self._fixes:
+                with suppress(_NoLayout):
+                    self._fixes.update(self._fixes_from(owned, may_move))
+        return self._fixes.setdefault(owned, [])
+
+    @cached_property
+    def _flow(self) -> TypeFlow:
+        return TypeFlow(self._analysis.document)
+
+    @cached_property
+    def _reported(self) -> dict[_Owned, list[Statement]]:
+        """The buffers whose layout has a diagnostic, each with the statements that bring it in."""
+        origins = (diagnostic.origin for diagnostic in self._analysis.diagnostics() if diagnostic.origin)
+        shown = {_owned(op, problem.buffer) for op, problem, _ in origins if isinstance(problem, LayoutProblem)}
+        reported: dict[_Owned, list[Statement]] = {}
+        for op, problem in self._analysis.checker.problems():
+            if isinstance(problem, LayoutProblem) and (owned := _owned(op, problem.buffer)) in shown:
+                reported.setdefault(owned, []).append(op)
+        return reported
+
+    def _fixes_from(self, first: _Owned, may_move: bool) -> dict[_Owned, list[Fix]]:
+        """Buffers whose types are joined, say by an alias or a copy, get one fix together."""
+        layouts: dict[_Owned, _Layout] = {}
+        changes: dict[Type, Type] = {}
+        pending = [first]
+        while pending:
+            for owned in pending:
+                if owned not in self._reported:  # it may be right as it is
+                    raise _NoLayout
+                layouts[owned] = _Layout(owned[1], may_move)
+                if any(changes.setdefault(old, new) is not new for old, new in layouts[owned].changes.items()):
+                    raise _NoLayout
+            starts = (statement for owned in layouts for statement in self._reported[owned])
+            statements = self._flow.joined_to(starts, changes.keys())
+            met = dict.fromkeys(_owned(op, buffer) for op in statements for buffer in buffers_of(op.parsed))
+            pending = [owned for owned in met if owned not in layouts and _holds(owned[1].type, changes)]
+        if not changes or _reaches_other_memory(statements, layouts, changes):
             raise _NoLayout
-    return member._replace(type=found)
+        edits = sorted({edit for statement in statements for edit in _edits_of(statement, changes)})
+        title, is_safe = _title(list(layouts.values())), not may_move
+        return {owned: [Fix(title, tuple(edits), preferred=True, safe=is_safe)] for owned in layouts}
 
 
-def _laid_out(buffer: Type, rules: Rules) -> dict[Type, Type]:
-    """What each struct and array in a buffer becomes, if it changes."""
-    new: dict[Type, Type] = {}
-    for struct in (part for part in innermost_first(buffer) if isinstance(part, StructType)):
-        members, end = [_with_strides(member, rules, new) for member in struct.members], 0
+def _owned(statement: Statement, buffer: Buffer) -> _Owned:
+    return statement if statement.parsed.key == "GlobalVariable" else _module_of(statement), buffer
+
+
+def _module_of(statement: Statement) -> Statement | None:
+    return module_of(target_scope_of(statement))
+
+
+def _holds(memory: Type, changes: Mapping[Type, Type]) -> bool:
+    return any(part in changes for part in innermost_first(memory))
+
+
+def _reaches_other_memory(
+    statements: list[Statement], layouts: Mapping[_Owned, _Layout], changes: Mapping[Type, Type]
+) -> bool:
+    """That of another module or storage class, where the layout could be wrong, or any layout forbidden."""
+    modules = {owner and _module_of(owner) for owner, _ in layouts}
+    if any(op.parsed.role is not Role.ALIAS and _module_of(op) not in modules for op in statements):
+        return True
+    storage_classes = {buffer.storage_class for _, buffer in layouts}
+    types = {part for op in statements for written in types_of(op.parsed) for part in walk(written)}
+    others = (part for part in types if isinstance(part, PointerType) and part.storage_class not in storage_classes)
+    if any(_holds(pointer.element, changes) for pointer in others):
+        return True
+    # A type that one buffer must change may be right in another that is joined to it.
+    return any(
+        part in changes and part not in layout.changes
+        for (_, buffer), layout in layouts.items()
+        for part in innermost_first(buffer.type)
+    )
+
+
+def _title(layouts: list[_Layout]) -> str:
+    rules = f"by the {listing(sorted({layout.rules.name for layout in layouts}), 'and')} rules"
+    subject = "the buffer" if len(layouts) == 1 else f"{len(layouts)} buffers"
+    numbers = sum((layout.changed_numbers for layout in layouts), Counter[str]())
+    if not numbers:
+        return f"Complete the layout of {subject} {rules}"
+    verbs = {"member": "moves", "stride": "changes"}
+    effects = [f"{verb} {counted(numbers[noun], noun)}" for noun, verb in verbs.items() if numbers[noun]]
+    return f"Lay {subject} out {rules} ({' and '.join(effects)}; the host must follow)"
+
+
+def _edits_of(statement: Statement, changes: Mapping[Type, Type]) -> Iterator[TextEdit]:
+    marks = types_in_order(statement.parsed)
+    for mark in marks:
+        if mark.subject in changes and not is_alias(statement.parsed, mark):
+            edits = _edits_at(statement, mark, changes[mark.subject], marks)
+            yield from (TextEdit(statement.range(span), text) for span, text in edits)
+
+
+class _Layout:
+    """What each struct and array in a buffer becomes by the standard rules."""
+
+    def __init__(self, buffer: Buffer, may_move: bool) -> None:
+        self.rules, self._may_move = standard_rules(buffer.storage_class), may_move
+        self.changed_numbers: Counter[str] = Counter()  # how many offsets and strides differ from the written ones
+        self._new: dict[Type, Type] = {}
+        for part in innermost_first(buffer.type):
+            if isinstance(part, StructType):
+                self._new[part] = self._with_offsets(part)
+        whole = self._with_strides(Member(buffer.type)).type  # a pointer may also point to a bare array
+        if not may_move and first_fault(whole, self.rules._replace(is_relaxed=True)):
+            raise _NoLayout
+        self.changes = {old: new for old, new in self._new.items() if new is not old}
+
+    def _fitting(self, noun: str, written: int | None, least: int, alignment: int) -> int:
+        """A number that is right stays, as the host may count on it."""
+        if written is not None and not self._may_move:
+            return written
+        number = rounded_up(written if written is not None and written >= least else least, alignment)
+        if number > _LARGEST_NUMBER:
+            raise _NoLayout
+        self.changed_numbers[noun] += written not in (None, number)
+        return number
+
+    def _with_offsets(self, struct: StructType) -> StructType:
+        members, end = list(map(self._with_strides, struct.members)), 0
         by_offset = sorted(enumerate(members), key=lambda one: (one[1].type.kind == "rtarray", one[1].offset or 0))
         for index, member in by_offset:
-            placement = place(member, end, rules)
+            placement = place(member, end, self.rules)
             if placement is None:
                 raise _NoLayout
-            offset = _fitting(member.offset, end, placement.alignment)
+            offset = self._fitting("member", member.offset, end, placement.alignment)
             members[index], end = member._replace(offset=offset), offset + placement.reserved
-        new[struct] = replace(struct, members=tuple(members))
-    _with_strides(Member(buffer), rules, new)  # a pointer may also point to a bare array
-    return {old: found for old, found in new.items() if found is not old}
+        return replace(struct, members=tuple(members))
+
+    def _with_strides(self, member: Member) -> Member:
+        arrays, inner = arrays_around(member.type)
+        if isinstance(inner, MatrixType):
+            member = self._with_matrix_stride(member, inner)
+        laid_out = self._new.get(inner, inner)
+        element = next(iter(extents(member._replace(type=laid_out), self.rules)), None)
+        if element is None or laid_out is BOOL or is_decorated(member, "Offset"):
+            raise _NoLayout
+        size, alignment = element.size, max(element.alignment, self.rules.least_alignment)
+        for array in reversed(arrays):
+            stride = self._fitting("stride", array.stride or None, max(size, 1), alignment)
+            size = (array.length - 1) * stride + size if isinstance(array, ArrayType) else 0
+            laid_out = replace(array, element=laid_out, stride=stride)
+            if self._new.setdefault(array, laid_out) is not laid_out:  # one member holds it by rows, one by columns
+                raise _NoLayout
+        return member._replace(type=laid_out)
+
+    def _with_matrix_stride(self, member: Member, matrix: MatrixType) -> Member:
+        written = decoration_number(member, "MatrixStride")
+        if written is None and is_decorated(member, "MatrixStride"):  # in a form that we do not read
+            raise _NoLayout
+        stride = self._fitting("stride", written, *matrix_line(matrix, member, self.rules))
+        decorations = [one for one in member.decorations if one.name != "MatrixStride" or stride == written]
+        if not (is_decorated(member, "RowMajor") or is_decorated(member, "ColMajor")):
+            decorations.append(Decoration("ColMajor"))
+        if stride != written:
+            decorations.append(Decoration("MatrixStride", str(stride)))
+        return member._replace(decorations=tuple(decorations))
 
 
 def _rewritten_notes(text: str | None, old: Member, new: Member) -> str:
@@ -109,7 +240,8 @@ def _rewritten_notes(text: str | None, old: Member, new: Member) -> str:
     if text is None or not text.strip():
         text = str(new.offset)
     else:
-        text = f"{new.offset}, {text}" if old.offset is None else _leading_offset(str(new.offset), text)
+        if old.offset != new.offset:
+            text = f"{new.offset}, {text}" if old.offset is None else _leading_offset(str(new.offset), text)
     for decoration in (one for one in new.decorations if one not in old.decorations):
         if is_decorated(old, decoration.name):
             text = _matrix_stride(rf"\g<1>{decoration.value}", text)
@@ -133,77 +265,8 @@ def _edits_at(statement: Statement, mark: Mark, new: Type, marks: list[Mark]) ->
         for span, before, after in zip(spans, old.members, new.members, strict=True):
             if before[1:] != after[1:]:
                 notes = _notes(op.template, span.end)
-                text = statement.word(Span(*notes.span(1))) if notes else None
-                if "//" in (text or "") or (notes is None and any(before[1:])):
+                text = without_comments(statement.word(Span(*notes.span(1)))) if notes else None
+                if notes is None and any(before[1:]):
                     raise _NoLayout
                 text = _rewritten_notes(text, before, after)
                 yield (Span(*notes.span(1)), text) if notes else (Span(span.end, span.end), f" [{text}]")
-
-
-class _Index(NamedTuple):
-    """Each key has a part of a split file, and a struct or an array."""
-
-    spellings: dict[tuple[object, Type], list[tuple[Statement, Mark]]]
-    storage_classes: dict[tuple[object, Type], set[str]]  # of the pointers that lead to it
-    buffers: dict[tuple[object, Type], set[Type]]  # of the variables that hold it
-
-
-class LayoutFixer:
-    """For the diagnostics of one version of a text."""
-
-    def __init__(self, analysis: Analysis) -> None:
-        self._document = analysis.document
-        self._fixes: dict[tuple[object, Buffer], Fix | None] = {}
-
-    @cached_property
-    def _index(self) -> _Index:
-        index, pointers = _Index({}, {}, {}), set()
-        for statement in (one for one in self._document.statements() if one.live and one.whole is one):
-            op, chunk = statement.parsed, statement.region.chunk
-            for mark in op.marked("type"):
-                if mark.subject.kind in ("struct", "array", "rtarray") and not is_alias(op, mark):
-                    index.spellings.setdefault((chunk, mark.subject), []).append((statement, mark))
-                elif isinstance(mark.subject, PointerType):
-                    pointers.add((chunk, mark.subject))
-            for buffer in buffers_of(op) if op.key == "GlobalVariable" else ():
-                for part in walk(buffer.type):
-                    index.buffers.setdefault((chunk, part), set()).add(buffer.type)
-        for chunk, pointer in pointers:
-            for part in innermost_first(pointer.element):
-                index.storage_classes.setdefault((chunk, part), set()).add(pointer.storage_class)
-        return index
-
-    def fixes(self, diagnostic: Diagnostic) -> list[Fix]:
-        located = self._document.locate(diagnostic.range.start) if diagnostic.code in CODES else None
-        if located is None:
-            return []
-        chunk = located[0].region.chunk
-        for buffer in buffers_of(located[0].parsed):
-            if (chunk, buffer) not in self._fixes:
-                try:
-                    self._fixes[chunk, buffer] = self._fix(chunk, buffer)
-                except _NoLayout:
-                    self._fixes[chunk, buffer] = None
-            if fix := self._fixes[chunk, buffer]:
-                return [fix]
-        return []
-
-    def _fix(self, chunk: object, buffer: Buffer) -> Fix | None:
-        rules, edits = standard_rules(buffer.storage_class), []
-        ordered: dict[Statement, list[Mark]] = {}
-        for old, new in _laid_out(buffer.type, rules).items():
-            if self._is_shared((chunk, old), buffer):
-                return None
-            for statement, mark in self._index.spellings.get((chunk, old), ()):
-                if statement not in ordered:
-                    ordered[statement] = types_in_order(statement.parsed)
-                found = _edits_at(statement, mark, new, ordered[statement])
-                edits += [TextEdit(statement.range(span), text) for span, text in found]
-        title = f"Lay the buffer out by the {rules.name} rules"
-        return Fix(title, tuple(sorted(set(edits), key=lambda edit: edit.range)), preferred=True) if edits else None
-
-    def _is_shared(self, key: tuple[object, Type], buffer: Buffer) -> bool:
-        """Other memory has the same type, and may be right as it is."""
-        is_in_other_class = self._index.storage_classes.get(key, set()) - {buffer.storage_class}
-        is_address = buffer.storage_class == "PhysicalStorageBuffer"  # which another buffer may hold
-        return bool(is_in_other_class or (not is_address and self._index.buffers.get(key, set()) - {buffer.type}))

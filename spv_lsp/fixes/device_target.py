@@ -7,6 +7,7 @@ from collections.abc import Iterator
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.devices.device import in_common
+from spv_lsp.fixes.kept_comments import keeping_comments
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.requirements.devices import devices_under
 from spv_lsp.syntax.templates import REGION_OPEN
@@ -29,7 +30,7 @@ def device_target_fixes(analysis: Analysis, module: Statement) -> Iterator[Fix]:
         first, text = among.devices[0], target_env_text(in_common(among.devices), parsed.dialect)
         whose = first.name if len(among) == 1 else f"what the {len(among)} {first.api} devices have in common"
         if edit := _edit(module, text):
-            yield Fix(f"Write {whose} as the target", (edit,))
+            yield keeping_comments(Fix(f"Write {whose} as the target", (edit,)), analysis.source)
 
 
 def _edit(module: Statement, text: str) -> TextEdit | None:

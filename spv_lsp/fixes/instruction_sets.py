@@ -8,9 +8,9 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.queries.shortfalls import Shortfall
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.requirements.instruction_sets import counterpart, renaming
+from spv_lsp.requirements.instruction_sets import counterpart_fixes
 from spv_lsp.targets.target import target_scope_of
-from spv_lsp.text.source import TextEdit
+from spv_lsp.text.diagnostic import Fix
 
 
 def _set_and_scope(op: Statement) -> tuple[str, Statement | None] | None:
@@ -18,7 +18,7 @@ def _set_and_scope(op: Statement) -> tuple[str, Statement | None] | None:
     return (op.parsed.key.partition(".")[0], target_scope_of(op)) if is_math else None
 
 
-def counterpart_edits(analysis: Analysis, shown: Iterable[Finding]) -> list[TextEdit]:
+def foreign_op_fixes(analysis: Analysis, shown: Iterable[Finding]) -> list[Fix]:
     """Only the first few uses of a missing capability have a diagnostic, so this looks for the others too."""
     foreign = {
         place: problem
@@ -29,4 +29,4 @@ def counterpart_edits(analysis: Analysis, shown: Iterable[Finding]) -> list[Text
     ops = analysis.document.statements() if foreign else ()
     uses: list[Finding] = [(op, foreign[place]) for op in ops if (place := _set_and_scope(op)) in foreign]
     kept = (op for op, problem in analysis.unsilenced(uses) if isinstance(problem, Shortfall))
-    return [renaming(op, other) for op in kept if (other := counterpart(op.parsed))]
+    return [fix for op in kept for fix in counterpart_fixes(op, analysis.source)]

@@ -8,20 +8,28 @@ from dataclasses import replace
 from spv_lsp.text.diagnostic import Fix
 from spv_lsp.text.source import Source, TextEdit
 
-_strings_and_comments = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*').findall
+_STRING_OR_COMMENT = re.compile(r'"(?:[^"\\\n]|\\.)*"|//[^\r\n]*')
 
 
 def keeping_comments(fix: Fix, source: Source) -> Fix:
     """The comments go before the new text."""
-    written = {one for edit in fix.edits for one in _strings_and_comments(edit.text)}  # a fix may move a comment
+    written = {one for edit in fix.edits for one in _STRING_OR_COMMENT.findall(edit.text)}  # a fix may move a comment
 
     def kept(edit: TextEdit) -> TextEdit:
         start, end = edit.range
-        found = _strings_and_comments(source.slice(start, end)) if start.line < end.line else ()
+        found = _STRING_OR_COMMENT.findall(source.slice(start, end)) if start.line < end.line else ()
         line = source.line(end.line if start.column else start.line)
         indentation = line[: len(line) - len(line.lstrip(" \t"))]
         before, after = ("", indentation) if start.column else (indentation, "")
         lost = (one for one in found if one.startswith("//") and one not in written)
-        return TextEdit(edit.range, "".join(before + one + source.newline + after for one in lost) + edit.text)
+        comments = "".join(before + comment + source.newline + after for comment in lost)
+        is_after_a_word = comments and source.line(start.line)[: start.column][-1:].strip()
+        return TextEdit(edit.range, (" " if is_after_a_word else "") + comments + edit.text)
 
     return replace(fix, edits=tuple(map(kept, fix.edits)))
+
+
+def without_comments(text: str) -> str:
+    """On one line, for a fix that rewrites a stretch of text. `keeping_comments` then puts them in front of it."""
+    bare = _STRING_OR_COMMENT.sub(lambda found: "" if found[0].startswith("//") else found[0], text)
+    return " ".join(line.strip() for line in bare.split("\n") if line.strip())

@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import re
 
+from spv_lsp.analysis import Analysis
 from spv_lsp.checks.codes import PASS_CODES
-from spv_lsp.checks.engine.plan import plan_of
-from spv_lsp.checks.rules import all_codes
 from spv_lsp.ir.document import Document
 from spv_lsp.model.derived_types import DERIVATIONS
 from spv_lsp.syntax.comments import REACH, designator, has_code, ignore_comment, next_code, previous_code
@@ -18,20 +17,21 @@ _ends_in_type = re.compile(r"\s*:\s*(?:!?\w+|!?[\w.]+<[^{}/]*>)\s*(?://.*\s*)?")
 _prefix = re.compile(r"(\w+)\.").match
 
 
-def comment_fixes(diagnostic: Diagnostic, source: Source, document: Document) -> list[Fix]:
+def comment_fixes(diagnostic: Diagnostic, analysis: Analysis) -> list[Fix]:
     """Announce the diagnostic to `mlir-opt --verify-diagnostics`, if it gives it, and ignore it."""
     if diagnostic.code in ("not-text", "limit-exceeded", "internal-error"):  # no comment can silence these
         return []
+    source, document = analysis.source, analysis.document
     line, code = diagnostic.range.start.line, diagnostic.code
     ignore = Fix(f"Ignore {code} here", _ignoring(source, line, code))
-    usual = all_codes().get(code)  # a setting may have raised a warning to an error
-    if code in PASS_CODES or diagnostic.severity is not Severity.ERROR or (usual and usual.severity != Severity.ERROR):
+    is_error_to_mlir = diagnostic.origin and diagnostic.origin.problem.is_error  # whatever a setting has made of it
+    if code in PASS_CODES or diagnostic.severity is not Severity.ERROR or not is_error_to_mlir:
         return [ignore]
     if not has_code(source.line(line)) or _is_unpredictable(diagnostic, source, document):  # MLIR reads no comment
         return [ignore]
     # The empty pattern matches any message. MLIR's wording differs from ours, and between its releases.
     erring, noted = _line_for_mlir(diagnostic, source), _line_of_mlirs_note(diagnostic, source)
-    if code == "type-mismatch" and _parser_refuses_type(diagnostic, document):
+    if code == "type-mismatch" and _parser_refuses_type(diagnostic, analysis):
         noted = None
     elif code == "type-mismatch" and noted is not None and noted > erring:  # it shows only at the later definition
         erring, noted = noted, erring
@@ -67,14 +67,13 @@ def _is_float_with_type(line: str, diagnostic: Diagnostic) -> bool:
     return is_scalar and bool(_ends_in_type(line, diagnostic.range.end.column))
 
 
-def _parser_refuses_type(diagnostic: Diagnostic, document: Document) -> bool:
+def _parser_refuses_type(diagnostic: Diagnostic, analysis: Analysis) -> bool:
     """A type that another is derived from is held to its constraint at once, before any operand is looked up."""
-    found = document.locate(diagnostic.range.start)
-    parsed = found[0].parsed if found else None
+    parsed = diagnostic.origin.statement.parsed if diagnostic.origin else None
     if parsed is None or parsed.spec is None or parsed.spec.format is None or parsed.is_generic:
         return False
     derives = any(relation.kind in DERIVATIONS for relation in parsed.spec.relations)
-    return derives and any(problem.code == "type-not-allowed" for problem in plan_of(parsed).problems)
+    return derives and any(problem.code == "type-not-allowed" for problem in analysis.checker.problems_alone(parsed))
 
 
 def _line_of_mlirs_note(diagnostic: Diagnostic, source: Source) -> int | None:

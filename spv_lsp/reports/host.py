@@ -46,7 +46,7 @@ def _layout_features(module: Statement) -> Iterator[tuple[FeatureRequirement, st
 
 def _least_for(buffer: Buffer) -> list[FeatureRequirement]:
     """The least that makes a buffer's layout valid. Nothing for a standard layout, or for one that nothing allows."""
-    if buffer.storage_class == "Workgroup" or layout_gap(buffer.type):
+    if buffer.storage_class == "Workgroup" or layout_gap(buffer):
         return []
     standard = standard_rules(buffer.storage_class)
     ways = [

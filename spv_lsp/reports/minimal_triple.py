@@ -16,6 +16,7 @@ from spv_lsp.model.types import PointerType
 from spv_lsp.requirements.groups import RequirementGroup, first_uses, has_entry_point, sample
 from spv_lsp.requirements.judging import circumstances, shapes_minimal_triple
 from spv_lsp.requirements.of_ops import UNCLEAR, requirement_uses_of
+from spv_lsp.requirements.platforms import Platforms
 from spv_lsp.requirements.solving import grown, listing_requirements
 from spv_lsp.requirements.unused import is_unobservable
 from spv_lsp.targets.requirement import (
@@ -27,11 +28,11 @@ from spv_lsp.targets.requirement import (
     extension,
     spell,
 )
-from spv_lsp.targets.target import module_of, requires_of, target_of, target_scope_of
+from spv_lsp.targets.target import api_of, module_of, requires_of, target_of, target_scope_of
 from spv_lsp.targets.triple import Triple
 from spv_lsp.targets.triple_edits import requires_edits
 from spv_lsp.text.diagnostic import Fix
-from spv_lsp.text.source import Position, Source
+from spv_lsp.text.source import Position
 
 _CAUSES_SHOWN = 5
 Kind = Literal["version", "capability", "extension"]
@@ -57,14 +58,13 @@ class Requirements:
     samples: list[ParsedOp]  # one op for each different set of needs
     _groups: dict[Requirement, list[RequirementGroup]]
     _others: dict[Requirement, Cause]
-    _source: Source
 
     def fix(self) -> Fix | None:
         """Write the triple as `requires`; None if it says just that already, or if the triple may be too small."""
         written = requires_of(self.module)
         if not self.is_complete or (written and _same(written.listed, self.triple)):
             return None
-        edits = requires_edits(self._source, self.module, self.triple)
+        edits = requires_edits(self.module, self.triple)
         return Fix("Write the minimal triple as 'requires'", edits) if edits else None
 
     def items(self) -> list[Item]:
@@ -131,12 +131,16 @@ def requirements_of(analysis: Analysis, module: Statement, lowest: Version = LOW
     around = circumstances(module, target, None)
     groups.sort(key=lambda group: order(group.earliest(1)[0]))
     facts = set(around)
+    empty, platforms = (
+        Triple(module.parsed.dialect, is_requires=True, version=lowest),
+        Platforms(api_of(module, target)),
+    )
     while True:  # a capability can make further demands apply
         users: dict[Requirement, list[RequirementGroup]] = {}
         for group in groups:
             for requirement in dict.fromkeys(use.requirement for use in _binding(sample(group), facts)):
                 users.setdefault(requirement, []).append(group)
-        triple = grown(Triple(module.parsed.dialect, is_requires=True, version=lowest), [*users, *others], liked)
+        triple = grown(empty, [*users, *others], liked, platforms)
         if facts >= triple.implied:
             break
         facts |= triple.implied
@@ -145,7 +149,7 @@ def requirements_of(analysis: Analysis, module: Statement, lowest: Version = LOW
             for requirement in listing_requirements(triple, enum, name):
                 others.setdefault(requirement, Cause(f"the {enum.lower()} {name}"))
     is_complete = len(groups) == len(everything)
-    return Requirements(module, triple, is_complete, list(map(sample, groups)), users, others, analysis.source)
+    return Requirements(module, triple, is_complete, list(map(sample, groups)), users, others)
 
 
 def _binding(parsed: ParsedOp, facts: set[str]) -> Iterator[RequirementUse]:

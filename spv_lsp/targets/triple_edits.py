@@ -2,12 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import Keyword
 from spv_lsp.targets.requirement import spell
-from spv_lsp.targets.target import Target, requires_of
+from spv_lsp.targets.target import Target
 from spv_lsp.targets.triple import Triple
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 from spv_lsp.text.span import Span
@@ -50,57 +50,23 @@ def _appending(
     return [_inserting(last.end, ","), _inserting(Position(last.end.line, len(line)), rows)]  # a comment stays put
 
 
-def removing_edits(source: Source, writer: Statement, target: Target, keyword: Keyword) -> tuple[TextEdit, ...]:
-    """Take an item out of its list, with one comma. No comment goes with it."""
+def removing_edit(writer: Statement, target: Target, keyword: Keyword) -> TextEdit:
+    """Take an item out of its list, with one comma."""
     keywords = target.triple.capabilities if keyword.enum.name == "Capability" else target.triple.extensions
-    index, word = keywords.index(keyword), writer.range(keyword.span)
+    index, (start, end) = keywords.index(keyword), keyword.span
     if index + 1 < len(keywords):
-        gap = Range(word.end, writer.range(keywords[index + 1].span).start)
+        end = keywords[index + 1].span.start
     elif index:
-        gap = Range(writer.range(keywords[index - 1].span).end, word.start)
-    else:
-        return (TextEdit(word, ""),)
-    if "//" not in source.slice(*gap):
-        return (TextEdit(Range(min(gap.start, word.start), max(gap.end, word.end)), ""),)
-    return TextEdit(word, ""), _removing_comma(source, gap)
+        start = keywords[index - 1].span.end
+    return TextEdit(writer.range(Span(start, end)), "")
 
 
-def _removing_comma(source: Source, gap: Range) -> TextEdit:
-    rows = source.slice(*gap).split("\n")
-    number, row = next((number, row) for number, row in enumerate(rows) if "," in row.partition("//")[0])
-    comma = Position(gap.start.line + number, row.index(",") + (0 if number else gap.start.column))
-    return TextEdit(Range(comma, Position(comma.line, comma.column + 1)), "")
-
-
-def requires_edits(source: Source, module: Statement, triple: Triple) -> tuple[TextEdit, ...]:
+def requires_edits(module: Statement, triple: Triple) -> tuple[TextEdit, ...]:
     """Write a module's `requires`. An alias is replaced and not edited, since other modules may use it."""
     attributes = module.parsed.attributes
     if "vce_triple" in attributes:
-        where, written = module.range(attributes["vce_triple"].span), requires_of(module)
-        if written and "//" in source.slice(*where):
-            return tuple(_around_comments(source, module, written, triple))
-        return (TextEdit(where, str(triple)),)
+        return (TextEdit(module.range(attributes["vce_triple"].span), str(triple)),)
     if "memory_model" not in attributes:
         return ()
     lead = ", vce_triple = " if module.parsed.is_generic else " requires "
     return (_inserting(module.range(attributes["memory_model"].span).end, f"{lead}{triple}"),)
-
-
-def _around_comments(source: Source, writer: Statement, target: Target, wanted: Triple) -> Iterator[TextEdit]:
-    """Change a triple word by word, so that each comment stays with its item."""
-    triple = target.triple
-    yield TextEdit(writer.range(triple.version.span), f"v{spell(wanted.version)}")
-    for keywords, brackets, names in (
-        (triple.capabilities, triple.capability_list, wanted.capabilities),
-        (triple.extensions, triple.extension_list, wanted.extensions),
-    ):
-        listed = [keyword.name for keyword in keywords]
-        kept = sorted(listed.index(name) for name in names if name in listed)
-        if added := [name for name in names if name not in listed]:
-            yield from _appending(source, writer, [keywords[index] for index in kept], brackets, added)
-        words = [writer.range(keyword.span) for keyword in keywords]
-        for index, word in enumerate(words):
-            if index not in kept:
-                yield TextEdit(word, "")
-            if index not in kept[:-1] and index + 1 < len(words):
-                yield _removing_comma(source, Range(word.end, words[index + 1].start))

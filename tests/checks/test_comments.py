@@ -11,7 +11,7 @@ from spv_lsp.checks.rules import all_codes
 from spv_lsp.fixes.silencing import comment_fixes
 from spv_lsp.syntax.comments import REACH
 from spv_lsp.text.diagnostic import Severity
-from spv_lsp.text.source import Position, Range, Source, apply_edits
+from spv_lsp.text.source import Position, Range, apply_edits
 
 UNDEFINED = "%b = spirv.IAdd %nope, %a : i32"  # found by the parser, at the end of the text
 MISSPELT = "%c = spirv.Iadd %a, %a : i32"  # by the parser, at once
@@ -142,7 +142,7 @@ def fixes_of(text, code=None, **options):
     """The text after each fix of the first diagnostic, or of the first with a code."""
     analysis = analyse(text, **options)
     found = next(one for one in analysis.diagnostics() if code in (None, one.code))
-    return [apply_edits(text, list(fix.edits)) for fix in comment_fixes(found, Source(text), analysis.document)]
+    return [apply_edits(text, list(fix.edits)) for fix in comment_fixes(found, analysis)]
 
 
 @pytest.mark.parametrize("code", [pytest.param(c, id=name) for name, c in all_codes().items() if c.bad.strip()])

@@ -149,7 +149,7 @@ def test_fixes_and_settings():
     analysis = analyse(text)
     (diagnostic,) = analysis.diagnostics()
     assert apply_edits(text, list(diagnostic.fixes[0].edits)) == text.replace("NXET", "NEXT")
-    (ignore,) = comment_fixes(diagnostic, analysis.source, analysis.document)
+    (ignore,) = comment_fixes(diagnostic, analysis)
     assert analyse(apply_edits(text, list(ignore.edits))).diagnostics() == []
     assert analyse(text, severities={"misspelt-directive": None}).diagnostics() == []
 

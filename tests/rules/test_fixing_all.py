@@ -10,7 +10,7 @@ from validator import complaint
 
 from spv_lsp.cli.main import main
 from spv_lsp.dialect.releases import NEWEST
-from spv_lsp.fixes.fixer import fix_all
+from spv_lsp.fixes.fixer import Fixer
 
 BEFORE = """\
 spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {
@@ -52,7 +52,7 @@ spirv.module Logical GLSL450 requires #spirv.vce<v1.4, [Shader], []> {
 def fixed(text, tmp_path):
     path = tmp_path / "shader.mlir"
     path.write_bytes(text.encode())
-    main(["check", "--fix", str(path)])
+    main(["check", "--fix", "--unsafe-fixes", str(path)])
     return path.read_bytes().decode()
 
 
@@ -97,7 +97,7 @@ def with_a_comment_in_each_gap(text):
 
 def test_no_comment_is_lost_wherever_it_stands(tmp_path):
     cases = [case for case in CASES if case.release == NEWEST and case.code != "ok" and not case.is_mlirs]
-    mendable = [case for case in cases if fix_all(analyse(case.bad))]
+    mendable = [case for case in cases if Fixer(analyse(case.bad)).bulk_fixes(unsafe_too=True)]
     assert len(mendable) > 40
     for case in mendable:
         text = with_a_comment_in_each_gap(case.bad)

@@ -6,7 +6,7 @@ import re
 import pytest
 from marks import analyse, no_crashes
 
-from spv_lsp.fixes.fixer import fix_all
+from spv_lsp.fixes.bulk import fix_all
 from spv_lsp.reports.module import as_json
 from spv_lsp.text.source import Position, Range
 

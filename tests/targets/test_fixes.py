@@ -3,7 +3,8 @@ from textwrap import dedent
 import pytest
 from marks import analyse
 
-from spv_lsp.fixes.fixer import Fixer, fix_all
+from spv_lsp.fixes.bulk import fix_in_place
+from spv_lsp.fixes.fixer import Fixer
 from spv_lsp.text.source import apply_edits
 
 WIDE = "spirv.GlobalVariable @v : !spirv.ptr<!spirv.struct<(f64, i64)>, Private>"
@@ -18,13 +19,11 @@ def offered(text, index=0, **options):
     return Fixer(analysis).fixes(analysis.diagnostics()[index])
 
 
-def mended(text, **options):
-    text = dedent(text)
-    for _ in range(5):
-        if not (edits := fix_all(analyse(text, **options))):
-            return text
-        text = apply_edits(text, edits)
-    raise AssertionError(f"the fixes do not converge:\n{text}")
+def mended(text, unsafe_too=False, **options):
+    analysis = analyse(text, **options)
+    fix_in_place(analysis, unsafe_too)
+    assert Fixer(analysis).bulk_fixes(unsafe_too) == [], "the fixes do not converge"
+    return analysis.source.text
 
 
 @pytest.mark.parametrize(
@@ -122,7 +121,7 @@ def test_a_lower_version_is_offered_but_never_applied():
         ("[Shader, Int8]", "[Shader]"),
         ("[\n  Shader,\n  Int8\n]", "[\n  Shader\n]"),
         ("[Shader, // a, b\n Int8]", "[Shader // a, b\n ]"),
-        ("[Int8 // a, b\n , Shader]", "[ // a, b\n  Shader]"),
+        ("[Int8 // a, b\n , Shader]", "[ // a, b\n Shader]"),
     ],
 )
 def test_an_unused_capability_is_removed_with_one_comma(before, after):
@@ -150,7 +149,7 @@ def test_a_shader_never_gains_kernel_nor_a_kernel_shader(op, capability, models,
     assert f"[{capability}, Float64]" in mended(calling(op, capability, models))
     analysis = analyse(calling(op, f"{capability}, Float64", models))
     (found,) = (one for one in analysis.diagnostics() if one.code == "missing-capability")
-    preferred = [fix.edits[0].text for fix in (*found.fixes, *Fixer(analysis).fixes(found)) if fix.preferred]
+    preferred = [fix.edits[0].text for fix in Fixer(analysis).fixes(found) if fix.preferred]
     assert preferred == ([other] if other else [])
 
 
@@ -161,4 +160,4 @@ def test_fixing_all_gives_every_math_op_its_counterpart():
     lines += ["%kept = spirv.CL.sin %x : f32  // spv-lsp: ignore[missing-capability]"]
     shader = calling("\n".join(["spirv.Undef : f32", *lines]), "Shader, Float64", "Logical GLSL450")
     kernel = calling("spirv.CL.exp %x : f32", "Kernel, Float64", "Logical OpenCL")
-    assert mended(shader + kernel) == shader.replace("CL.exp", "GL.Exp") + kernel
+    assert mended(shader + kernel, unsafe_too=True) == shader.replace("CL.exp", "GL.Exp") + kernel

@@ -117,14 +117,15 @@ GENERIC = """"spirv.module"() <{{addressing_model = #spirv.addressing_model<Logi
         (
             "spirv.module Logical GLSL450 requires #spirv.vce<v1.5, [\nInt8, // a, b\nShader, // c\nInt16 // d\n],"
             " [SPV_KHR_8bit_storage, // e\nSPV_KHR_16bit_storage]> {\n}",
-            "spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [\n // a, b\nShader, // c\nLinkage\n // d\n],"
-            " [ // e\n]> {\n}",
+            f"spirv.module Logical GLSL450 requires // a, b\n// c\n// d\n// e\n{MINIMAL} {{\n}}",
         ),
         (GENERIC.format(""), GENERIC.format(f", vce_triple = {MINIMAL}")),
     ],
 )
 def test_it_is_written_once(before, after):
-    assert apply_edits(before, list(deduced(before).fix().edits)) == after
+    analysis = analyse(before)
+    fix = minimal_triple_fix(analysis, requirements_of(analysis, *modules_of(analysis)))
+    assert apply_edits(before, list(fix.edits)) == after
     assert deduced(after).fix() is None
 
 

@@ -1,6 +1,6 @@
 from marks import analyse, check
 
-from spv_lsp.fixes.fixer import fix_all
+from spv_lsp.fixes.bulk import fix_all
 from spv_lsp.text.source import apply_edits
 
 KERNELS = """

@@ -3,7 +3,7 @@
 import pytest
 from marks import analyse
 
-from spv_lsp.fixes.fixer import fix_all
+from spv_lsp.fixes.bulk import fix_all
 from spv_lsp.text.source import Position, Range, apply_edits
 
 TARGET = "#spirv.target_env<#spirv.vce<v1.3, [Shader, Linkage], []>, #spirv.resource_limits<>>"

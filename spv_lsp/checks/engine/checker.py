@@ -22,6 +22,7 @@ from spv_lsp.ir import dominance
 from spv_lsp.ir.document import SLICE
 from spv_lsp.ir.index import Changes
 from spv_lsp.ir.nodes import Block, Boundary, BraceError, Region, Statement, in_order
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.requirements.devices import DeviceSet
 from spv_lsp.requirements.groups import RequirementGroups
 from spv_lsp.semantics.context import Context
@@ -54,6 +55,11 @@ class Checker:
     def problems(self, among: Iterable[Statement] | None = None) -> Iterator[tuple[Statement, Problem]]:
         own = ((problem.at or op, problem) for op in among or self.found for problem in self.found[op])
         return chain(own, self._struct_names.problems(), self.targets.problems())
+
+    @staticmethod
+    def problems_alone(parsed: ParsedOp) -> Sequence[Problem]:
+        """Those that an op has wherever it stands, even if an error in its operands keeps them from being shown."""
+        return plan_of(parsed).problems
 
     def update(self, changes: Changes) -> Iterator[float]:
         for statement in changes.removed:

@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import dataclass, fields
 from math import gcd
 from typing import Literal, NamedTuple
 
+from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.queries.declarations import block_of, own_types
 from spv_lsp.checks.queries.stage_variables import is_built_in
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, is_physical
@@ -31,6 +33,8 @@ from spv_lsp.targets.buffer_layout import (
     is_decorated,
     matrix_line,
     placements,
+    rounded_up,
+    standard_rules,
     written_offset,
 )
 from spv_lsp.text.spelling import shortened
@@ -43,6 +47,17 @@ _LINE = 16  # bytes; under the relaxed rules a vector must lie within one such l
 class Buffer(NamedTuple):
     type: Type
     storage_class: str
+
+
+@dataclass(eq=False, slots=True, kw_only=True)
+class LayoutProblem(Problem):
+    """A problem that a new layout of a buffer mends. `fixes/buffer_layout.py` makes the edits, on request."""
+
+    buffer: Buffer
+
+    @staticmethod
+    def of(buffer: Buffer, problem: Problem) -> LayoutProblem:
+        return LayoutProblem(**{field.name: getattr(problem, field.name) for field in fields(problem)}, buffer=buffer)
 
 
 class Fault(NamedTuple):
@@ -66,18 +81,22 @@ def buffers_of(op: ParsedOp) -> list[Buffer]:
     return [Buffer(block, pointer.storage_class)] if block and is_buffer else []
 
 
-def layout_gap(buffer: Type) -> tuple[Type, str] | None:
-    """The first type in a buffer whose layout is not given, and what it lacks."""
-    for part in innermost_first(buffer):
+def layout_gap(buffer: Buffer) -> tuple[Type, str] | None:
+    """The first type in a buffer whose layout is not given, and what it lacks, with a stride that would be right."""
+    rules = standard_rules(buffer.storage_class)
+    for part in innermost_first(buffer.type):
         if isinstance(part, ArrayType | RuntimeArrayType) and not part.stride:
-            return part, "needs a stride, as in 'stride=4'"
+            sizes = extents(Member(part), rules)
+            stride = rounded_up(max(sizes[1].size, 1), sizes[0].alignment) if sizes else None
+            return part, f"needs a stride, as in 'stride={stride}'" if stride else "needs a stride"
         for member in part.members if isinstance(part, StructType) else ():
             if member.offset is None and not is_decorated(member, "Offset"):
                 return part, "needs an offset for each member, as in 'f32 [0]'"
             inner = arrays_around(member.type)[1]
             has_order = is_decorated(member, "RowMajor") or is_decorated(member, "ColMajor")
             if isinstance(inner, MatrixType) and not (has_order and is_decorated(member, "MatrixStride")):
-                return inner, "needs a stride and an order after its offset, as in '[0, ColMajor, MatrixStride=16]'"
+                example = f"[0, ColMajor, MatrixStride={rounded_up(*matrix_line(inner, Member(inner), rules))}]"
+                return inner, f"needs a stride and an order after its offset, as in '{example}'"
     return None
 
 

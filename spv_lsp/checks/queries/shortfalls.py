@@ -4,10 +4,10 @@ from __future__ import annotations
 
 from dataclasses import dataclass, replace
 
-from spv_lsp.checks.api.problem import Problem, Related, suggesting
+from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.codes.target import MISSING_CAPABILITY, MISSING_EXTENSION, VERSION_TOO_HIGH, VERSION_TOO_LOW
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.requirements.instruction_sets import counterpart
+from spv_lsp.requirements.instruction_sets import counterpart, counterpart_fixes
 from spv_lsp.targets.requirement import Requirement, RequirementUse, describe, spell
 from spv_lsp.targets.target import Target, api_of, target_scope_of
 from spv_lsp.targets.triple import crosses_sides
@@ -24,7 +24,7 @@ CODES = {
 
 @dataclass(eq=False, slots=True, kw_only=True)
 class Shortfall(Problem):
-    """A problem that a change to a triple mends. `ide.fixes` makes the edits, on request."""
+    """A problem that a change to a triple mends. `fixes/triples.py` makes the edits, on request."""
 
     requirement: Requirement
     target: Target  # a `requires` without an owner is the triple in the problem's own statement
@@ -65,7 +65,7 @@ def shortfall_of_op(op: Statement, use: RequirementUse, target: Target, severity
     other = counterpart(op.parsed) if crosses and op.word(use.span) == op.parsed.name else None
     advice = f"; a {'shader' if api == 'Vulkan' else 'kernel'} has {other} for this" if other else ""
     problem = shortfall(use.requirement, target, use.subject, use.span, severity, advice + ending)
-    return replace(problem, crosses_sides=crosses, fixes=suggesting(use.span, other))
+    return replace(problem, crosses_sides=crosses, fixes=counterpart_fixes if other else None)
 
 
 def _lack(requirement: Requirement, target: Target) -> str:

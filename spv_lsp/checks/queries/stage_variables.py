@@ -130,4 +130,4 @@ def _add(attribute: str, variable: Statement, _: Source) -> tuple[Fix, ...]:
         edit = TextEdit(variable.range(Span(colon.start(), colon.end())), f"{{{attribute}}} :")
     else:
         return ()
-    return (Fix(f"Add '{attribute}'", (edit,), preferred=True),)
+    return (Fix(f"Add '{attribute}'", (edit,), preferred=True, safe=True),)

@@ -8,8 +8,6 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
-from spv_lsp.fixes.kept_comments import keeping_comments
-from spv_lsp.fixes.silencing import comment_fixes
 from spv_lsp.server.client import Json, Refusal
 from spv_lsp.server.document import Document
 from spv_lsp.server.language_server import on_document, server
@@ -38,7 +36,6 @@ def code_actions(document: Document, params: lsp.CodeActionParams) -> list[Json]
         actions += _fix_all(document)
     if is_wanted(REWRITE):
         actions += _rewrites(document, where.start)
-    actions = [(kind, keeping_comments(fix, document.analysis.source), cause) for kind, fix, cause in actions]
     if document.client.takes_action_literals:
         return _as_literals(document, actions)
     return _as_commands(document, actions) if document.client.applies_edits else []
@@ -93,21 +90,16 @@ def _quick_fixes(document: Document, where: Range, context: lsp.CodeActionContex
     if not here:
         return
     from spv_lsp.fixes.fixer import Fixer
-    from spv_lsp.fixes.migration import rewrite_fixes
 
     here = sorted(here, key=lambda one: (one.code, one.range) not in named)[:_MOST_DIAGNOSTICS]
-    fixer = Fixer(analysis)
-    for one in here:
-        yield from ((QUICK_FIX, fix, one) for fix in (*one.fixes, *fixer.fixes(one), *rewrite_fixes(analysis, one)))
-    yield from ((QUICK_FIX, fix, one) for one in here if (fix := fixer.whole_fix(one)))
-    yield from ((QUICK_FIX, fix, one) for one in here for fix in comment_fixes(one, analysis.source, analysis.document))
+    yield from ((QUICK_FIX, fix, diagnostic) for fix, diagnostic in Fixer(analysis).quick_fixes(here))
 
 
 def _fix_all(document: Document) -> Iterator[Action]:
-    from spv_lsp.fixes.fixer import fix_all
+    from spv_lsp.fixes.bulk import fix_all
 
     if edits := fix_all(document.analysis):
-        yield FIX_ALL, Fix("Fix everything that has one right mend", tuple(edits)), None
+        yield FIX_ALL, Fix("Apply all safe fixes", tuple(edits)), None
 
 
 def _rewrites(document: Document, position: Position) -> Iterator[Action]:

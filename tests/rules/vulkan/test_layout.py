@@ -7,13 +7,13 @@ from device_files import loaded, vulkaninfo
 from marks import analyse
 from validator import complaints
 
-from spv_lsp.fixes.fixer import Fixer, fix_all
-from spv_lsp.text.source import apply_edits
+from spv_lsp.fixes.bulk import fix_in_place
+from spv_lsp.fixes.fixer import Fixer
 
 _NUMBERS = ["f32", "i32", "f64", "vector<2xf32>", "vector<3xf32>", "vector<4xf32>", "vector<3xf64>"]
 
 
-def module(*variables, body="", version="1.3", aliases="", api="api=Vulkan, "):
+def module(*variables, body="// nothing", version="1.3", aliases="", api="api=Vulkan, "):
     """Each variable is a type and a storage class."""
     triple = f"#spirv.vce<v{version}, [Shader, Float64], [SPV_KHR_storage_buffer_storage_class]>"
     declarations = "\n".join(
@@ -36,8 +36,17 @@ def warnings(text, **options):
     return [found for found in analyse(text, **options).diagnostics() if found.severity != "hint"]
 
 
-def fixed(text):
-    return apply_edits(text, sorted(fix_all(analyse(text)), key=lambda edit: edit.range))
+def fixed(text, unsafe_too=True):
+    analysis = analyse(text)
+    fix_in_place(analysis, unsafe_too)
+    return analysis.source.text
+
+
+def titles(text):
+    analysis = analyse(text)
+    return [
+        fix.title for found in analysis.diagnostics() if "layout" in found.code for fix in Fixer(analysis).fixes(found)
+    ]
 
 
 def _member(rng, depth):
@@ -114,12 +123,105 @@ def test_the_fix_goes_into_an_alias_and_keeps_the_offsets_that_are_right():
     assert fixed(text(68)) == text(72)
 
 
-@pytest.mark.parametrize("where", ["Private", "StorageBuffer", "Uniform"])
-def test_there_is_no_fix_where_other_memory_has_the_same_type(where):
-    array = "!spirv.array<2 x f32, stride=4>"
-    text = module((f"!spirv.struct<({array} [0])>", "Uniform"), (f"!spirv.struct<({array} [16])>", where))
-    assert warnings(text)
-    assert [fix for found in warnings(text) for fix in Fixer(analyse(text)).fixes(found)] == []
+ARRAY = "!spirv.array<2 x f32, stride=4>"
+WIDE_ARRAY = ARRAY.replace("=4", "=16")
+BARE, STRIDED = "!spirv.struct<(!spirv.rtarray<f32> [0])>", "!spirv.struct<(!spirv.rtarray<f32, stride=4> [0])>"
+
+
+def using(number, of, where, member):
+    """Loads the first member of a variable, as %member0 for the first variable."""
+    return f"""%v{number} = spirv.mlir.addressof @v{number} : !spirv.ptr<{of}, {where}>
+        %p{number} = spirv.AccessChain %v{number}[%zero] : !spirv.ptr<{of}, {where}>, i32
+            -> !spirv.ptr<{member}, {where}>
+        %member{number} = spirv.Load "{where}" %p{number} : {member}\n"""
+
+
+def two_variables(first_array, where, more=""):
+    variables = [(f"!spirv.struct<({first_array} [0])>", "Uniform"), (f"!spirv.struct<({ARRAY} [0])>", where)]
+    body = "%zero = spirv.Constant 0 : i32\n" + using(0, *variables[0], first_array) + using(1, *variables[1], ARRAY)
+    return module(*variables, body=body + more)
+
+
+@pytest.mark.parametrize("where", ["Private", "StorageBuffer"])
+def test_other_memory_that_spells_the_same_type_is_left_alone(where):
+    assert fixed(two_variables(ARRAY, where)) == two_variables(WIDE_ARRAY, where)
+    assert complaints([two_variables(WIDE_ARRAY, where)]) == [""]
+
+
+@pytest.mark.parametrize("where", ["Private", "StorageBuffer"])
+def test_there_is_no_fix_where_the_type_is_copied_to_memory_that_is_right(where):
+    text = two_variables(ARRAY, where, f'spirv.Store "{where}" %p1, %member0 : {ARRAY}')
+    assert "invalid-layout" in [found.code for found in warnings(text)]
+    assert titles(text) == []
+
+
+def test_a_second_module_that_spells_the_same_type_is_left_alone():
+    def text(array, api):
+        return module((f"!spirv.struct<({array} [0])>", "Uniform"), api=api) + "\n"
+
+    for api in ("", "api=OpenCL, "):
+        assert fixed(text(ARRAY, "api=Vulkan, ") + text(ARRAY, api)) == text(WIDE_ARRAY, "api=Vulkan, ") + text(
+            ARRAY, api
+        )
+
+
+def test_an_alias_is_not_changed_for_a_module_that_has_no_diagnostic():
+    aliases = f"!s = !spirv.struct<({ARRAY} [0])>\n"
+    text = module(("!s", "Uniform"), aliases=aliases) + "\n" + module(("!s", "StorageBuffer"))
+    assert (len(warnings(text)), titles(text)) == (1, [])
+
+
+@pytest.mark.parametrize("is_aliased", [False, True])
+def test_two_buffers_that_lack_the_same_stride_both_get_it(is_aliased):
+    def text(of):
+        aliases, of = (f"!s = {of}\n", "!s") if is_aliased else ("", of)
+        return module((of, "StorageBuffer"), (f"!spirv.struct<({of} [0])>", "StorageBuffer"), aliases=aliases)
+
+    subject = "2 buffers" if is_aliased else "the buffer"
+    assert titles(text(BARE)) == [f"Complete the layout of {subject} by the std430 rules"] * 2
+    assert fixed(text(BARE), unsafe_too=False) == text(STRIDED)
+
+
+def test_the_type_is_followed_through_calls_blocks_and_results():
+    def text(array):
+        of = f"!spirv.struct<({array} [0])>"
+        functions = f"""spirv.func @same(%a: {array}) -> {array} "None" {{
+              spirv.Branch ^next(%a : {array})
+            ^next(%b: {array}):
+              spirv.ReturnValue %b : {array}
+            }}
+            spirv.func @unrelated(%a: {ARRAY}) "None" {{
+              spirv.Return
+            }}
+            spirv.func @main"""
+        body = "%zero = spirv.Constant 0 : i32\n" + using(0, of, "Uniform", array)
+        body += f"%r = spirv.FunctionCall @same(%member0) : ({array}) -> {array}\n"
+        body += f"%x = spirv.CompositeExtract %r[1 : i32] : {array}"
+        return module((of, "Uniform"), body=body).replace("spirv.func @main", functions)
+
+    assert fixed(text(ARRAY)) == text(WIDE_ARRAY)
+    assert complaints([text(WIDE_ARRAY)]) == [""]
+
+
+def test_a_missing_stride_that_would_push_a_written_offset_is_unsafe():
+    text = module(("!spirv.struct<(!spirv.array<4 x f32> [0], f32 [16], f32 [20], f32 [24])>", "Uniform"))
+    assert fixed(text, unsafe_too=False) == text
+    assert titles(text) == ["Lay the buffer out by the std140 rules (moves 3 members; the host must follow)"]
+
+
+@pytest.mark.parametrize(
+    ("member", "where", "advice"),
+    [
+        ("!spirv.array<2 x f32>", "Uniform", "'stride=16'"),
+        ("!spirv.array<2 x f32>", "StorageBuffer", "'stride=4'"),
+        ("!spirv.array<2 x vector<3xf64>>", "StorageBuffer", "'stride=32'"),
+        ("!spirv.matrix<2 x vector<2xf32>>", "Uniform", "MatrixStride=16]"),
+        ("!spirv.matrix<2 x vector<2xf32>>", "StorageBuffer", "MatrixStride=8]"),
+    ],
+)
+def test_the_stride_that_a_message_suggests_is_right_for_that_memory(member, where, advice):
+    (found,) = warnings(module((f"!spirv.struct<({member} [0])>", where)))
+    assert advice in found.message
 
 
 def test_deep_types_that_share_their_parts_are_measured():

@@ -3,9 +3,22 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from functools import partial
 
-from spv_lsp.checks.api import Code, Finding, ParsedOp, Problem, Severity, TargetScope, op_rule, target_rule
+from spv_lsp.checks.api import (
+    Code,
+    Finding,
+    Fix,
+    ParsedOp,
+    Problem,
+    Severity,
+    Span,
+    Statement,
+    TargetScope,
+    TextEdit,
+    op_rule,
+    target_rule,
+)
 from spv_lsp.checks.codes.target import SHORTFALLS, UNUSED_CAPABILITY, UNUSED_EXTENSION
 from spv_lsp.checks.queries.shortfalls import Shortfall, shortfall
 from spv_lsp.model.attributes import Keyword, TripleAttr
@@ -15,14 +28,8 @@ from spv_lsp.requirements.of_spec import enumerant_requirements
 from spv_lsp.requirements.unused import unused_items
 from spv_lsp.targets.requirement import Requirement, at_least, capability, extension
 from spv_lsp.targets.target import Target, requires_of, target_of
-
-
-@dataclass(eq=False, slots=True, kw_only=True)
-class Surplus(Problem):
-    """An item that can be taken out of `requires`."""
-
-    keyword: Keyword
-    target: Target
+from spv_lsp.targets.triple_edits import removing_edit
+from spv_lsp.text.source import Source
 
 
 def _written_triples(parsed: ParsedOp) -> list[TripleAttr]:
@@ -67,7 +74,13 @@ def memory_model_mismatch(module: ParsedOp) -> Iterator[Problem]:
         message = f"'requires' lists VulkanMemoryModel, so the memory model must be Vulkan, not {model}"
         span = culprit_span(module, model, module.span_of("memory_model"))
         is_written_here = module.template[span.start : span.end] == model
-        yield MEMORY_MODEL_MISMATCH.at(span, message, suggestion="Vulkan" if is_written_here else None)
+        yield MEMORY_MODEL_MISMATCH.at(span, message, fixes=partial(_using_vulkan, span) if is_written_here else None)
+
+
+def _using_vulkan(span: Span, module: Statement, _: Source) -> Iterator[Fix]:
+    title = "Change the memory model to Vulkan (where barriers order fewer accesses)"
+    is_shader = module.word(span) != "OpenCL"
+    yield Fix(title, (TextEdit(module.range(span), "Vulkan"),), preferred=is_shader)
 
 
 @target_rule(emits=SHORTFALLS, whole_module=True)
@@ -101,8 +114,10 @@ def unused_capability(module: TargetScope) -> Iterator[Finding]:
     for keyword in (*triple.capabilities, *triple.extensions):
         if keyword.name in unused:
             message = f"nothing in this module needs the {keyword.enum.noun} {keyword.name}"
-            name = (UNUSED_CAPABILITY if keyword.enum.name == "Capability" else UNUSED_EXTENSION).name
-            hint = Surplus(
-                name, message, keyword.span, Severity.HINT, unnecessary=True, keyword=keyword, target=requires
-            )
-            yield module.op, hint
+            code = UNUSED_CAPABILITY if keyword.enum.name == "Capability" else UNUSED_EXTENSION
+            fixes = partial(_removing, requires, keyword)
+            yield module.op, code.at(keyword.span, message, unnecessary=True, fixes=fixes)
+
+
+def _removing(requires: Target, keyword: Keyword, module: Statement, _: Source) -> Iterator[Fix]:
+    yield Fix(f"Remove {keyword.name} from 'requires'", (removing_edit(module, requires, keyword),), preferred=True)

@@ -17,7 +17,15 @@ from spv_lsp.checks.queries import (
     under,
 )
 from spv_lsp.checks.queries.declarations import own_types
-from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, Buffer, Fault, buffers_of, first_fault, layout_gap
+from spv_lsp.checks.queries.layout_faults import (
+    BUFFER_SOURCES,
+    Buffer,
+    Fault,
+    LayoutProblem,
+    buffers_of,
+    first_fault,
+    layout_gap,
+)
 from spv_lsp.checks.queries.module_head import not_requiring, required_capabilities, requiring, requiring_version
 from spv_lsp.checks.queries.stage_variables import LISTED
 from spv_lsp.checks.queries.type_spans import stride_in
@@ -73,7 +81,7 @@ def _layout_problems(op: ParsedOp) -> Iterator[Problem]:
     for buffer in buffers_of(op):
         storage_class = buffer.storage_class
         strictest = standard_rules(storage_class)
-        if not first_fault(buffer.type, strictest) or layout_gap(buffer.type) or BOOL in contents(buffer.type):
+        if not first_fault(buffer.type, strictest) or layout_gap(buffer) or BOOL in contents(buffer.type):
             continue
         # The target decides which rules hold, and is asked later: so find the fault under each.
         faults: dict[Fault | None, list[Rules]] = {}
@@ -84,7 +92,7 @@ def _layout_problems(op: ParsedOp) -> Iterator[Problem]:
                 condition = _laid_out_by(rule_sets, storage_class)
                 condition = condition if op.key == "GlobalVariable" else condition & once_for(fault)
                 message = f"in {storage_class}, {fault.message}{_remedy(buffer, rule_sets)}"
-                yield INVALID_LAYOUT.at(_span_of(op, fault), message, only_in=condition)
+                yield LayoutProblem.of(buffer, INVALID_LAYOUT.at(_span_of(op, fault), message, only_in=condition))
 
 
 def _laid_out_by(rule_sets: list[Rules], storage_class: str) -> Condition:

@@ -91,13 +91,14 @@ def _is_left_out(op: ParsedOp, name: str) -> bool:
 
 
 def _aligning(size: int, op: Statement, _: Source) -> tuple[Fix, ...]:
-    """The size of the largest scalar is the least that can be promised, so it is true wherever any promise is."""
-    parsed, edits = op.parsed, []
+    """An access that states no alignment assumes its scalars' already. To raise a stated one is a new promise."""
+    parsed, edits, is_raised = op.parsed, [], False
     is_matrix = parsed.key.startswith("KHR.")
     for name, alignment in _OPERANDS[parsed.key].items():
         access, number = parsed.attributes.get(name), parsed.integer(alignment)
         if number is not None and number < size:
             edits.append(TextEdit(op.range(parsed.span_of(alignment)), str(size)))
+            is_raised = True
         elif isinstance(access, EnumAttr) and "Aligned" not in access.names:
             flags = "|".join([*(flag for flag in access.names if flag != "None"), "Aligned"])
             text = f"<{flags}>, {size}" if is_matrix else f'"{flags}", {size}'
@@ -105,7 +106,10 @@ def _aligning(size: int, op: Statement, _: Source) -> tuple[Fix, ...]:
         elif _is_left_out(parsed, name):
             end = parsed.uses[-1].span
             edits.append(TextEdit(op.range(Span(end.end, end.end)), f' ["Aligned", {size}]'))
-    return (Fix(f"State an alignment of {size}", tuple(edits), preferred=True),)
+    title = f"State an alignment of {size}"
+    if is_raised:
+        title = f"Raise the alignment to {size} (the address must then be a multiple of {size})"
+    return (Fix(title, tuple(edits), preferred=True, safe=not is_raised),)
 
 
 @op_rule(*_OPERANDS, emits=[MISSING_ALIGNMENT], only_in=FINISHED)

@@ -3,13 +3,11 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
-from functools import partial
 
-from spv_lsp.checks.api import Code, Context, Fix, Problem, Severity, Statement, context_rule, query
+from spv_lsp.checks.api import Code, Context, Problem, Severity, Statement, context_rule, query
 from spv_lsp.checks.queries import FINISHED, module_body
 from spv_lsp.checks.queries.conditions import execution_models
-from spv_lsp.requirements.instruction_sets import counterpart, renaming
-from spv_lsp.text.source import Source
+from spv_lsp.requirements.instruction_sets import counterpart, counterpart_fixes
 
 WRONG_INSTRUCTION_SET = Code(
     "wrong-instruction-set",
@@ -39,10 +37,6 @@ def _is_foreign(op: Statement, context: Context) -> bool:
     return bool(body and body.owner and _foreign_set(body.owner, context) == op.parsed.key[:2])
 
 
-def _renaming(other: str, op: Statement, _: Source) -> tuple[Fix, ...]:
-    return (Fix(f"Use {other}", (renaming(op, other),), preferred=True),)
-
-
 @context_rule(emits=[WRONG_INSTRUCTION_SET], when=lambda op: op.spec and op.spec.extended, only_in=FINISHED)
 def wrong_instruction_set(op: Statement, context: Context) -> Iterator[Problem]:
     if _is_foreign(op, context):
@@ -53,4 +47,4 @@ def wrong_instruction_set(op: Statement, context: Context) -> Iterator[Problem]:
             else "shaders, and this module is a kernel"
         )
         message = f"{op.parsed.name} is for {sides}{f'; use {other}' if other else ''}"
-        yield WRONG_INSTRUCTION_SET.at(None, message, fixes=partial(_renaming, other) if other else None)
+        yield WRONG_INSTRUCTION_SET.at(None, message, fixes=counterpart_fixes)

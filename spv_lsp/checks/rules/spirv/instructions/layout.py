@@ -34,7 +34,7 @@ from spv_lsp.checks.queries import (
     variable_name,
 )
 from spv_lsp.checks.queries.declarations import BLOCK_CLASSES
-from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, buffers_of, layout_gap
+from spv_lsp.checks.queries.layout_faults import BUFFER_SOURCES, LayoutProblem, buffers_of, layout_gap
 from spv_lsp.checks.queries.module_head import requiring
 from spv_lsp.checks.queries.type_spans import stride_in
 from spv_lsp.model.types import ArrayType, PointerType, RuntimeArrayType, StructType, Type
@@ -62,12 +62,13 @@ _WITH_SHARED_BLOCKS = requiring("WorkgroupMemoryExplicitLayoutKHR") & SHADER
 
 @op_rule(*BUFFER_SOURCES, emits=[MISSING_LAYOUT])
 def missing_layout(op: ParsedOp) -> Iterator[Problem]:
-    for buffer, storage_class in buffers_of(op):
+    for buffer in buffers_of(op):
         if gap := layout_gap(buffer):
+            storage_class = buffer.storage_class
             message = f"in {storage_class}, {shortened(str(gap[0]))} {gap[1]}"
             condition = _WITH_SHARED_BLOCKS if storage_class == "Workgroup" else SHADER
             condition = condition if op.key == "GlobalVariable" else condition & once_for(gap[0])
-            yield MISSING_LAYOUT.at(span_of_type(op, gap[0]), message, only_in=condition)
+            yield LayoutProblem.of(buffer, MISSING_LAYOUT.at(span_of_type(op, gap[0]), message, only_in=condition))
 
 
 def _is_block(found: Type) -> bool:

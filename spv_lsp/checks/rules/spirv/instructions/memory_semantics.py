@@ -90,10 +90,10 @@ def _faults_in_vulkan(op: ParsedOp, bits: tuple[str, ...], success: tuple[str, .
 
 
 def _weakening(span: Span, op: Statement, _: Source) -> tuple[Fix, ...]:
-    """Vulkan has always taken SequentiallyConsistent to mean AcquireRelease."""
     if op.word(span) != "SequentiallyConsistent":  # it lies in an alias
         return ()
-    return (Fix("Change to 'AcquireRelease'", (TextEdit(op.range(span), "AcquireRelease"),), preferred=True),)
+    title = "Change to 'AcquireRelease' (a weaker order: invocations need not agree on one sequence)"
+    return (Fix(title, (TextEdit(op.range(span), "AcquireRelease"),), preferred=True),)
 
 
 @op_rule(*BARRIERS, *ATOMICS, emits=[SEMANTICS_NOT_ALLOWED])

@@ -227,5 +227,7 @@ def _missing(entry: Statement, function: Statement, given: set[str], context: Co
             )
 
 
-def _adding(lines: list[str], is_certain: bool, entry: Statement, source: Source) -> tuple[Fix, ...]:
-    return tuple(Fix(f"Add {shortened(line, 100)}", (adding_below(entry, line, source),), is_certain) for line in lines)
+def _adding(lines: list[str], is_certain: bool, entry: Statement, source: Source) -> Iterator[Fix]:
+    for line in lines:
+        edits = (adding_below(entry, line, source),)
+        yield Fix(f"Add {shortened(line, 100)}", edits, preferred=is_certain, safe=is_certain)

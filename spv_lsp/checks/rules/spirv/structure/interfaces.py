@@ -123,7 +123,5 @@ def _removing(item: SymbolAttr, entry: Statement, _: Source) -> tuple[Fix, ...]:
         span = Span((spans[index - 1] if index else entry.parsed.span_of("fn")).end, item.span.end)
     else:
         span = Span(item.span.start, spans[1].start if len(spans) > 1 else item.span.end)
-    if "//" in entry.word(span):  # keep the user's comment
-        return ()
     edit = TextEdit(entry.range(span), "")
     return (Fix(f"Remove @{shortened(item.name)} from the interface", (edit,), preferred=True, safe=True),)
