@@ -35,7 +35,9 @@ class Context:
         self.reads = self.dependencies.reads
         self.subject: Statement | None = None
         self._limits_read: dict[Statement, object] = {}
-        self._has_read_effects = False
+        self._skeletons_read: dict[Statement, object] = {}
+        # Called now and then during long work. It raises if the work must give way; see `engine/postponed.py`.
+        self.checkpoint: Callable[[], None] | None = None
 
     def parent(self, op: Statement) -> Statement | None:
         """The op around another; None at the top level."""
@@ -69,6 +71,8 @@ class Context:
 
     def definition(self, op: Statement, use: Use) -> Value | None:
         """Where an operand of an op comes from."""
+        if self.checkpoint:
+            self.checkpoint()
         value = find_value(op.block.region, op.names[use.name_index])
         if op is not self.subject:  # the subject's own operands are always followed
             self.watch_value(op.block.region.scope, op.names[use.name_index])
@@ -152,6 +156,16 @@ class Context:
         self.reads.append(region)
         return region.blocks
 
+    def skeleton(self, region: Region) -> list[Block]:
+        """Like `blocks`, for a check that reads only their arguments and terminators. It has at least one."""
+        if owner := region.owner:
+            if owner not in self._skeletons_read:
+                self._skeletons_read[owner] = _skeleton_of(owner)
+            self.reads += [owner, (owner, "skeleton")]
+        blocks = region.blocks or region.all_blocks
+        self.reads += [end for block in blocks for end in _ends_of(block) if end]
+        return blocks
+
     def ops(self, block: Block) -> Iterator[Statement]:
         """A block's ops. Any edit in the block runs the check again, so it should stop after a few."""
         self.reads.append(block)
@@ -159,7 +173,6 @@ class Context:
 
     def effects(self, block: Block) -> list[Statement]:
         """Those of a block's ops that have regions or an effect (see `effects.py`). Edits of others do not count."""
-        self._has_read_effects = True
         effects = [op for op in block.ops() if op.regions or effect_of(op.parsed)]
         self.reads += [(block, "effects"), *effects]
         return effects
@@ -210,9 +223,18 @@ class Context:
 
     def further_keys(self, touched: Set[Hashable]) -> list[Hashable]:
         """What else an update has touched, among the keys that only the context knows."""
-        ops = [key for key in touched if isinstance(key, Statement) and key.is_op] if self._has_read_effects else []
-        blocks = {op.block for op in ops if op.regions or effect_of(op.parsed)}
-        return [*((block, "effects") for block in blocks), *self._changed_limits(touched)]
+        return [*(self._changed_flow(touched) if self._skeletons_read else ()), *self._changed_limits(touched)]
+
+    def _changed_flow(self, touched: Set[Hashable]) -> Iterator[Hashable]:
+        for key in touched:
+            if isinstance(key, Statement) and key.is_op and (key.regions or effect_of(key.parsed)):
+                yield key.block, "effects"
+            owner = key.owner if isinstance(key, Region) else key
+            if not isinstance(owner, Statement) or owner not in self._skeletons_read:
+                continue
+            if not owner.live or _skeleton_of(owner) != self._skeletons_read[owner]:
+                del self._skeletons_read[owner]
+                yield owner, "skeleton"
 
     def _changed_limits(self, touched: Set[Hashable]) -> list[Hashable]:
         edited = self._limits_read.keys() & touched
@@ -230,6 +252,16 @@ class Context:
             self.reads.append(target_scope)
             target_scope = target_scope.block.region.target_scope
         return nearest
+
+
+def _ends_of(block: Block) -> tuple[Statement | None, Statement | None]:
+    """Its label, and its last op if that may branch."""
+    last = block.last
+    return block.label, last if last and (last.parsed.has("terminator") or last.parsed.successors) else None
+
+
+def _skeleton_of(owner: Statement) -> object:
+    return [[(block, *_ends_of(block)) for block in region.blocks] for region in owner.regions]
 
 
 def query(compute: Callable[[Statement, Context], T]) -> Callable[[Statement, Context], T]:

@@ -94,9 +94,6 @@ class Dependencies:
             self.reads += [*dict.fromkeys(reads), *map(self._answers.__getitem__, others)]
             self.record(self._answers[key], start)
 
-    def is_affected_by(self, touched: Set[Hashable]) -> bool:
-        return not self._readers.keys().isdisjoint(touched)
-
     def ask(self, key: Hashable, subject: Statement, compute: Callable[[], Any]) -> Any:
         answer = self._answers.get(key)
         if answer is None:
@@ -126,6 +123,19 @@ class Dependencies:
             self._refresh_quietly(answer)
         stale, self._touched, self._stale = self._stale, frozenset(), {}
         return stale
+
+    def drop_affected(self, touched: Set[Hashable]) -> list[Statement]:
+        """Like `affected_by`, but it computes nothing: each answer that may have changed is forgotten."""
+        keys, readers = list(self._readers.keys() & touched), dict[_Reader, None]()
+        for key in keys:  # which grows meanwhile
+            fresh = [reader for reader in self._readers.get(key, ()) if reader not in readers]
+            readers.update(dict.fromkeys(fresh))
+            keys += [reader for reader in fresh if type(reader) is _Answer]
+        for reader in readers:
+            self.forget(reader)
+            if type(reader) is _Answer:
+                del self._answers[reader.key]
+        return [reader for reader in readers if isinstance(reader, Statement)]
 
     def drop_unread(self) -> None:
         """Forget the answers that nobody asks for any more."""

@@ -36,7 +36,7 @@ class LoopValue(NamedTuple):
     type: Type
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Node:
     """Ops that run one after the other."""
 
@@ -46,6 +46,7 @@ class Node:
     edges: list[Edge] = field(default_factory=list)
     incoming: list[Edge] = field(default_factory=list)
     guard: Edge | None = None  # the nearest of its `guards`
+    is_loop_header: bool = False  # an edge leads back to it
 
     def guards(self) -> Iterator[Edge]:
         """The choices that are made on every way to it, the nearest first."""
@@ -55,7 +56,7 @@ class Node:
             edge = edge.source.guard
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False, repr=False, slots=True)
 class Edge:
     source: Node
     target: Node
@@ -63,7 +64,7 @@ class Edge:
     passed: Mapping[Value, Value | None]  # each value that it sets, with what it sets it to
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class FlowGraph:
     entry: Node = field(default_factory=Node)
     exit: Node = field(default_factory=Node)  # every return leads here
@@ -172,7 +173,11 @@ class _Builder:
     def build(self, function: Statement) -> FlowGraph:
         for node, _ in self._region(function.regions[0], self._graph.entry):
             self._link(node, self._graph.exit)
+        earlier: set[Node] = set()
         for node, dominator in self._graph.dominators.items():
+            earlier.add(node)
+            for edge in node.edges:
+                edge.target.is_loop_header |= edge.target in earlier
             is_chosen = len(node.incoming) == 1 and len(dominator.edges) > 1
             node.guard = node.incoming[0] if is_chosen else dominator.guard
         return self._graph
@@ -204,7 +209,7 @@ class _Builder:
         given: Sequence[Value | None] = (),
     ) -> list[_Exit]:
         """Add a region, with an edge into it."""
-        blocks = self._context.blocks(region) or region.all_blocks
+        blocks = self._context.skeleton(region)
         if region.labels.later or getattr(region.owner, "brace_error", None):
             raise _Unreadable
         starts = {block: self._node() for block in blocks}

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, RecordAttr, SymbolAttr
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.semantics.call_graph import entry_points_of
+from spv_lsp.semantics.call_graph import entry_points_of, stages_of
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.evaluation import integer_of
 from spv_lsp.semantics.module import function_named, module_body
@@ -20,6 +20,7 @@ from spv_lsp.targets.limits import numbers_of
 
 Sizes = tuple[int | None, int | None, int | None]  # along x, y and z; None where it is not known
 UNKNOWN_SIZES: Sizes = (None, None, None)
+_MODELS = ("GLCompute", "Kernel", "TaskEXT", "MeshEXT", "TaskNV", "MeshNV")
 
 
 class Launch(NamedTuple):
@@ -41,6 +42,13 @@ def launches_of(kernel: Statement, context: Context) -> tuple[Launch, ...]:
     grid = known_sizes(parsed, "grid")
     given = [sizes_given_by(launch) for launch in _launch_ops(kernel, context)] or [Launch()]
     return tuple(dict.fromkeys(Launch(workgroup or one.workgroup, grid or one.grid) for one in given))
+
+
+def has_workgroups(function: Statement, context: Context) -> bool:
+    """Whether it is a kernel, or a function that one may call. A fragment shader has none."""
+    if function.parsed.is_spirv and not _is_marked_as_kernel(function.parsed):
+        return function.parsed.has("function") and any(one.model in _MODELS for one in stages_of(function, context))
+    return function.parsed.key in ("gpu.func", "gpu.launch") or _is_marked_as_kernel(function.parsed)
 
 
 def declared_workgroup_size(function: ParsedOp) -> Sizes | None:

@@ -104,8 +104,6 @@ def _of_launch(value: Value) -> Operation | None:
         return None
     names = _GENERIC_LAUNCH_ARGUMENTS if launch.parsed.is_generic else _LAUNCH_ARGUMENTS
     arguments = launch.arguments()
-    if launch.parsed.operands.get("clusterSizeX"):
-        arguments = arguments if launch.parsed.is_generic else arguments[6:]
     if value not in arguments[:12]:
         return None
     kind, axis = divmod(arguments.index(value), 3)

@@ -80,9 +80,15 @@ def _bits(value: Value | None) -> int:
 
 
 def _widen(value: Value, old: Interval, new: Interval) -> Interval:
-    """Every circle goes through a merge, so the others can stay exact."""
+    """Every circle goes through a merge at a loop's header, so the others can stay exact."""
     operation, whole = operation_of(value), _whole(value)
-    if operation is None or operation.name != "merge" or old.is_empty or new.is_empty:
+    if (
+        operation is None
+        or operation.name != "merge"
+        or not operation.detail.is_loop_header
+        or old.is_empty
+        or new.is_empty
+    ):
         return old.joined(new)
     falls_to = whole.low if new.low < 0 else 0
     return Interval(falls_to if new.low < old.low else old.low, whole.high if new.high > old.high else old.high)

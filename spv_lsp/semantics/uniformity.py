@@ -6,10 +6,12 @@ branch that does. Such a value need not really differ: the buffer may hold the s
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable
 from enum import IntEnum
 
+from spv_lsp.lowering.type_classes import storage_class_of
 from spv_lsp.model.types import PointerType, ShapedType, VectorType
+from spv_lsp.semantics.accesses import is_workgroup_memory
 from spv_lsp.semantics.dataflow import dataflow
 from spv_lsp.semantics.effects import Effect, effect_of
 from spv_lsp.semantics.flow import FlowGraph, Node, flow_around
@@ -38,6 +40,15 @@ class Uniformity(IntEnum):
 
 def uniformity_of(value: Value) -> Uniformity:
     return _uniformity(value)
+
+
+def is_reached_by_all(op: Op) -> bool:
+    """Whether the threads that enter its function are sure to run it together, or not at all."""
+    graph = flow_around(op.statement, op.context)
+    if graph is None:
+        return False
+    selectors = (node.selector for node in _deciding(graph, [graph.node_of(op.statement)], graph.entry))
+    return all(selector and _uniformity(selector) is Uniformity.UNIFORM for selector in selectors)
 
 
 @dataflow(start=Uniformity.UNIFORM)
@@ -81,20 +92,26 @@ def _of_source(value: Value, op: Op | None) -> Uniformity:
 def _is_shared(memory: Value | None) -> bool:
     """Whether all threads see the same at one place of it."""
     of = memory.type if memory else None
-    if isinstance(of, ShapedType) and memory and memory.producer is None and of.storage_class is None:
-        return "private" not in of.rest and not of.rest.endswith("5")
-    return isinstance(of, PointerType | ShapedType) and of.storage_class in _SHARED_CLASSES
+    if isinstance(of, ShapedType):
+        is_private = memory and memory.producer and memory.producer.key == "memref.alloca"
+        return is_workgroup_memory(of) or (storage_class_of(of, "shader") in _SHARED_CLASSES and not is_private)
+    return isinstance(of, PointerType) and of.storage_class in _SHARED_CLASSES
 
 
-def _deciders(meeting: Node, graph: FlowGraph) -> Iterator[Node]:
+def _deciders(meeting: Node, graph: FlowGraph) -> list[Node]:
     """The branches that decide by which edge a node is entered, and for a loop's header, how often."""
-    dominator = graph.dominators.get(meeting)
-    pending = list(dict.fromkeys(edge.source for edge in meeting.incoming))
-    seen = set(pending)
+    sources = [edge.source for edge in meeting.incoming]
+    deciding = _deciding(graph, sources, graph.dominators.get(meeting, graph.entry))
+    return [source for source in sources if len(source.edges) > 1] + deciding
+
+
+def _deciding(graph: FlowGraph, nodes: list[Node], start: Node) -> list[Node]:
+    """The branches from `start` on that decide, however indirectly, whether one of some nodes runs."""
+    branches: dict[Node, None] = {}
+    pending = list(nodes)
     for node in pending:  # which grows meanwhile
-        if len(node.edges) > 1:
-            yield node
-        for edge in graph.controls.get(node, ()) if node is not dominator else ():
-            if edge.source not in seen and dominator and graph.dominates(dominator, edge.source):
-                seen.add(edge.source)
+        for edge in graph.controls.get(node, ()) if node is not start else ():
+            if edge.source not in branches and graph.dominates(start, edge.source):
+                branches[edge.source] = None
                 pending.append(edge.source)
+    return list(branches)

@@ -28,7 +28,7 @@ class Content(NamedTuple):
     type: Type
 
 
-@dataclass(eq=False)
+@dataclass(eq=False, repr=False)
 class History:
     variable: Op
     graph: FlowGraph

@@ -77,9 +77,8 @@ class Op(NamedTuple):
 
     def arguments(self, region: int = 0) -> list[Value]:
         """Those of the first block of one of its regions."""
-        regions = self.statement.regions[region : region + 1]
-        blocks = self.context.blocks(regions[0]) or regions[0].all_blocks if regions else []
-        return arguments_of(blocks[0], self.context) if blocks else []
+        regions = self.statement.regions
+        return arguments_of(self.context.skeleton(regions[region])[0], self.context) if region < len(regions) else []
 
     def literal(self, attribute: str) -> Constant | None:
         """The value of an attribute, with the digits that the template hides."""

@@ -41,6 +41,13 @@ def moving(op: Statement, anchor: Statement, source: Source) -> tuple[TextEdit, 
     return TextEdit(Range(new, new), text.replace("\n", source.newline)), TextEdit(old, "")
 
 
+def adding_above(op: Statement, text: str, source: Source) -> TextEdit:
+    if not _starts_its_line(op, source):
+        return TextEdit(Range(op.start, op.start), f"{text} ")
+    above = _above(op, source)
+    return TextEdit(Range(above, above), source.line(op.line)[: op.column] + text + source.newline)
+
+
 def adding_below(op: Statement, text: str, source: Source) -> TextEdit:
     if not (_starts_its_line(op, source) and _ends_its_line(op, source)):
         return TextEdit(Range(op.end, op.end), f" {text}")

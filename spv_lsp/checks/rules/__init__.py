@@ -12,6 +12,7 @@ from spv_lsp.checks.rules.spirv import instructions, structure
 
 RULES: list[Rule] = [
     *mlir.RULES,
+    *behaviour.OF_KERNELS,  # an error about a kernel's conversion must not hide them
     *lowering.RULES,
     *serializer.RULES,
     *structure.RULES,

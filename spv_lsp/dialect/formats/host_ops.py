@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+from typing import Literal
+
 from spv_lsp.dialect.model import AttributeSpec, OpSpec, Relation, TypePattern, ValueSpec
 
 
-def _values(*names: str, arity: str = "one") -> tuple[ValueSpec, ...]:
+def _values(*names: str, arity: Literal["one", "optional", "variadic"] = "one") -> tuple[ValueSpec, ...]:
     anything = (TypePattern("any"),)
-    return tuple(ValueSpec(name, anything, "variadic" if arity == "variadic" else "one") for name in names)
+    return tuple(ValueSpec(name, anything, arity) for name in names)
 
 
 def _container(name: str, syntax: str, *traits: str) -> OpSpec:
@@ -36,8 +38,47 @@ _MODULE_TRAITS = ("symbol-table", "no-terminator", "single-block")
 _BINARY = """addf subf mulf divf remf addi subi muli divsi divui remsi remui andi ori xori shli shrsi shrui ceildivsi
     ceildivui floordivsi maxsi maxui minsi minui maximumf minimumf maxnumf minnumf"""
 _CASTS = "extf extsi extui truncf trunci fptosi fptoui sitofp uitofp index_cast index_castui bitcast"
+_SIZES = [f"{what}Size{axis}" for what in ("grid", "block") for axis in "XYZ"]
+_ASYNC = "(`async`)? (`[` $asyncDependencies `]`)?"
+_SHARED = "(`dynamic_shared_memory_size` $dynamicSharedMemorySize^)?"
+
+
+def _launch_operands(*further: ValueSpec) -> tuple[ValueSpec, ...]:
+    optional = _values("clusterSizeX", "clusterSizeY", "clusterSizeZ", "dynamicSharedMemorySize", arity="optional")
+    return *_values("asyncDependencies", arity="variadic"), *_values(*_SIZES), *optional, *further
+
+
+_LAUNCHES = (
+    OpSpec(
+        "gpu.launch",
+        "gpu.launch",
+        f"{_ASYNC} `blocks` custom<LaunchSizes>($gridSizeX, $gridSizeY, $gridSizeZ) "
+        f"`threads` custom<LaunchSizes>($blockSizeX, $blockSizeY, $blockSizeZ) {_SHARED} "
+        "(`module` `(` $module^ `)`)? (`function` `(` $function^ `)`)? "
+        "(`workgroup` arguments)? (`private` arguments)? region attr-dict",
+        _launch_operands(),
+        _values("asyncToken", arity="optional"),
+        {name: AttributeSpec(name, "symbol", optional=True) for name in ("module", "function")},
+        regions=1,
+        traits=_LENIENT | {"opaque", "operand-segments"},
+    ),
+    OpSpec(
+        "gpu.launch_func",
+        "gpu.launch_func",
+        f"{_ASYNC} (`<` $asyncObject^ `:` type($asyncObject) `>`)? $kernel "
+        "(`clusters` `in` `(` $clusterSizeX^ `,` $clusterSizeY `,` $clusterSizeZ `)`)? "
+        "`blocks` `in` `(` $gridSizeX `,` $gridSizeY `,` $gridSizeZ `)` "
+        "`threads` `in` `(` $blockSizeX `,` $blockSizeY `,` $blockSizeZ `)` "
+        f"(`:` type($gridSizeX)^)? {_SHARED} (`args` custom<TypedOperands>($kernelOperands))? attr-dict",
+        _launch_operands(*_values("kernelOperands", arity="variadic"), *_values("asyncObject", arity="optional")),
+        _values("asyncToken", arity="optional"),
+        {"kernel": AttributeSpec("kernel", "nested-symbol")},
+        traits=_LENIENT | {"operand-segments"},
+    ),
+)
 
 _OTHER_OPS = (
+    *_LAUNCHES,
     _container("builtin.module", "(name($sym_name))? attr-dict-with-keyword region", "graph", *_MODULE_TRAITS),
     _container(
         "gpu.module",

@@ -72,6 +72,36 @@ def _assignments(reader: Reader, draft: Draft, name: str) -> None:
         draft.operands[name].append(inner.use())
 
 
+@directive("LaunchSizes", "(%x, %y, %z) in (%size = %{0}, %size = %{1}, %size = %{2})")
+def _launch_sizes(reader: Reader, draft: Draft, *names: str) -> None:
+    """Six arguments of the region: three ids, and three sizes that stand for operands."""
+    ids = reader.enter("(")
+    for position in range(len(names)):
+        if position:
+            ids.expect(",")
+        read_binding_name(ids, 0).types = (INDEX,)
+    ids.finish()
+    reader.expect("in")
+    sizes = reader.enter("(")
+    for position, name in enumerate(names):
+        if position:
+            sizes.expect(",")
+        read_binding_name(sizes, 0).types = (INDEX,)
+        sizes.expect("=")
+        draft.operands[name], draft.types[name] = [sizes.use()], [INDEX]
+    sizes.finish()
+
+
+@directive("TypedOperands", "(%{0} : type, ...)")
+def _typed_operands(reader: Reader, draft: Draft, name: str) -> None:
+    inner = reader.enter("(")
+    draft.operands[name], draft.types[name] = [], []
+    for _ in inner.separated():
+        draft.operands[name].append(inner.use())
+        inner.expect(":")
+        draft.types[name].append(read_type(inner))
+
+
 def _arguments(reader: Reader) -> list[Binding]:
     return [binding for binding in reader.parsed.bindings if binding.region == 0]
 

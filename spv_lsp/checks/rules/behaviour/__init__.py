@@ -1,5 +1,9 @@
 """Faults that no tool rejects: the code converts and validates, but does not compute what it says."""
 
 from spv_lsp.checks.api import Rule
+from spv_lsp.checks.rules.behaviour import data_race, divergent_barrier, launches, out_of_bounds
 
-RULES: list[Rule] = []
+OF_KERNELS: list[Rule] = [out_of_bounds.out_of_bounds, divergent_barrier.divergent_barrier, data_race.data_race]
+RULES: list[Rule] = [
+    launches.launch_size,
+]

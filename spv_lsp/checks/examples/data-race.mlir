@@ -1,0 +1,42 @@
+// Bad:
+!tile = memref<64xf32, #spirv.storage_class<Workgroup>>
+module attributes {gpu.container_module,
+    spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, api=Vulkan, #spirv.resource_limits<>>} {
+  gpu.module @kernels {
+    gpu.func @main(%data: memref<64xf32>) kernel
+        attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [64, 1, 1]>} {
+      %id = gpu.thread_id x
+      %tile = memref.alloc() : !tile
+      %last = arith.constant 63 : index
+      %mirror = arith.subi %last, %id : index
+      %own = memref.load %data[%id] : memref<64xf32>
+      memref.store %own, %tile[%id] : !tile
+      %other = memref.load %tile[%mirror] : !tile
+      memref.store %other, %data[%id] : memref<64xf32>
+      gpu.return
+    }
+  }
+}
+
+// -----
+
+// Good:
+!tile = memref<64xf32, #spirv.storage_class<Workgroup>>
+module attributes {gpu.container_module,
+    spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, api=Vulkan, #spirv.resource_limits<>>} {
+  gpu.module @kernels {
+    gpu.func @main(%data: memref<64xf32>) kernel
+        attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [64, 1, 1]>} {
+      %id = gpu.thread_id x
+      %tile = memref.alloc() : !tile
+      %last = arith.constant 63 : index
+      %mirror = arith.subi %last, %id : index
+      %own = memref.load %data[%id] : memref<64xf32>
+      memref.store %own, %tile[%id] : !tile
+      gpu.barrier
+      %other = memref.load %tile[%mirror] : !tile
+      memref.store %other, %data[%id] : memref<64xf32>
+      gpu.return
+    }
+  }
+}

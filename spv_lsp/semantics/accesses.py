@@ -1,0 +1,137 @@
+"""What a load, a store or an atomic op touches, whether through a memref or through access chains."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from functools import lru_cache
+from math import prod
+from typing import NamedTuple
+
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.lowering.type_classes import storage_class_of
+from spv_lsp.model.parsed_op import Use
+from spv_lsp.model.types import (
+    ArrayType,
+    MatrixType,
+    PointerType,
+    RuntimeArrayType,
+    ShapedType,
+    StructType,
+    Type,
+    VectorType,
+)
+from spv_lsp.semantics.view import Op, Value
+
+_CHAINS = ("AccessChain", "InBoundsAccessChain")
+_LONGEST_CHAIN = 32
+_UNBOUNDED = 1 << 32  # stands for a size that is not fixed, so that different indices give different addresses
+
+
+class Index(NamedTuple):
+    value: Value | None
+    op: Statement  # the access, or the access chain that holds the index
+    use: Use
+    size: int | None  # of its dimension, if that is fixed
+    stride: int  # in scalars
+    length: int = 1  # how many elements are touched from it on
+
+
+class Access(NamedTuple):
+    op: Op
+    # The global variable, or else the value of the memref or the pointer that the indices start from.
+    memory: Hashable
+    name: str  # of that
+    is_shared: bool  # it is a whole buffer in workgroup memory, and not a view of one
+    indices: tuple[Index, ...]
+    offset: int  # of the members of structs on the way, in scalars
+    scalars: int  # how many it touches
+
+
+def access_of(op: Op) -> Access | None:
+    """For an op that reads, writes or is atomic."""
+    if not op.parsed.is_verifiable or not op.parsed.uses:
+        return None
+    return _through_pointer(op) if op.parsed.is_spirv else _through_memref(op)
+
+
+def memory_of(base: Value) -> tuple[Hashable, str]:
+    """With its name. Each function takes the address of a global variable anew, so the symbol stands for it."""
+    producer = base.producer
+    if producer and producer.key in ("mlir.addressof", "memref.get_global") and producer.parsed.references:
+        return producer.parsed.references[0], f"@{producer.parsed.references[0]}"
+    return base, base.name or ""
+
+
+def is_workgroup_memory(of: Type) -> bool:
+    if isinstance(of, ShapedType):
+        return storage_class_of(of, "shader") == "Workgroup" or "<workgroup>" in (of.memory_space or "")
+    return isinstance(of, PointerType) and of.storage_class == "Workgroup"
+
+
+def is_whole(base: Value) -> bool:
+    """Whether a memref or a pointer is a buffer itself, or a function's argument, and not a view or an element."""
+    if base.producer:
+        return base.producer.key in ("mlir.addressof", "memref.get_global", "memref.alloc", "memref.alloca")
+    owner = base.owner
+    return owner is not None and (owner.parsed.has("function") or owner.key == "gpu.launch")
+
+
+def _through_memref(op: Op) -> Access | None:
+    parsed = op.parsed
+    (named, *_), uses = parsed.operands.get("memref") or parsed.operands["base"], parsed.operands.get("indices", [])
+    base, memref = op.value(named), named.type
+    if base is None or not isinstance(memref, ShapedType) or memref.shape is None or len(memref.shape) != len(uses):
+        return None
+    moved = parsed.result if parsed.results else parsed.uses[0].type
+    is_several = op.key.startswith("vector.") and isinstance(moved, VectorType) and moved is not memref.element
+    count = moved.shape[-1] if is_several and isinstance(moved, VectorType) and moved.shape else 1
+    indices, stride = list[Index](), 1
+    for use, size in zip(reversed(uses), reversed(memref.shape), strict=True):
+        indices.append(Index(op.value(use), op.statement, use, size, stride, 1 if indices else count))
+        stride *= size or _UNBOUNDED
+    is_shared = is_workgroup_memory(memref) and is_whole(base)
+    return Access(op, *memory_of(base), is_shared, tuple(reversed(indices)), 0, count)
+
+
+def _through_pointer(op: Op) -> Access | None:
+    chains: list[Op] = []
+    base = op.value(op.parsed.uses[0])
+    while base and (chain := base.producer) and chain.key in _CHAINS:
+        if not chain.parsed.is_verifiable or len(chains) == _LONGEST_CHAIN:
+            return None
+        chains.append(chain)
+        base = chain.value(chain.parsed.uses[0])
+    if base is None or not isinstance(pointer := base.type, PointerType):
+        return None
+    inner, indices, offset = pointer.element, [], 0
+    for chain in reversed(chains):
+        for use in chain.parsed.uses[1:]:
+            value = chain.value(use)
+            if isinstance(inner, StructType):
+                member = value.literal if value else None
+                if not isinstance(member, int) or not 0 <= member < len(inner.members):
+                    return None
+                offset += sum(_scalars_in(earlier.type) for earlier in inner.members[:member])
+                inner = inner.members[member].type
+            elif isinstance(inner, ArrayType | RuntimeArrayType | VectorType | MatrixType):
+                indices.append(Index(value, chain.statement, use, _length_of(inner), _scalars_in(inner.element)))
+                inner = inner.element
+            else:
+                return None
+    is_shared = is_workgroup_memory(pointer) and is_whole(base)
+    return Access(op, *memory_of(base), is_shared, tuple(indices), offset, _scalars_in(inner))
+
+
+def _length_of(of: ArrayType | RuntimeArrayType | VectorType | MatrixType) -> int | None:
+    if isinstance(of, RuntimeArrayType):
+        return None
+    return of.columns if isinstance(of, MatrixType) else prod(of.shape) if isinstance(of, VectorType) else of.length
+
+
+@lru_cache(maxsize=1024)
+def _scalars_in(of: Type) -> int:
+    if isinstance(of, StructType):
+        return sum(_scalars_in(member.type) for member in of.members)
+    if isinstance(of, ArrayType | RuntimeArrayType | VectorType | MatrixType):
+        return (_length_of(of) or _UNBOUNDED) * _scalars_in(of.element)
+    return 1

@@ -1,0 +1,13 @@
+"""Find a kernel's own faults by running one of its workgroups, with all threads in step.
+
+A range can show that an index never passes the end, but not that some thread does. A warning has to name that thread.
+So we compute, for each thread, the few integers that decide where it goes and what it touches. Whatever comes from
+outside is unknown, and a fault that hangs on such a value is at most a *doubtful* one.
+
+    plan.py     what a run needs of a function: its accesses, barriers and calls, and the integers behind them
+    lanes.py    one integer for each thread, and sets of threads
+    loops.py    the order of the nodes, and how to jump over the middle of a long loop
+    races.py    who has touched workgroup memory since the last barrier
+    run.py      the run itself
+    faults.py   what it finds
+"""

@@ -1,0 +1,207 @@
+"""Watch the accesses and the barriers of a run, and note the faults."""
+
+from __future__ import annotations
+
+from collections.abc import Hashable
+from itertools import compress
+from typing import NamedTuple
+
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.semantics.accesses import Access, Index
+from spv_lsp.semantics.effects import Effect
+from spv_lsp.semantics.flow import Node
+from spv_lsp.semantics.integers import COMPARISONS
+from spv_lsp.semantics.lockstep.faults import Divergence, Doubt, Fault, OutOfBounds, Race, Split, Touch
+from spv_lsp.semantics.lockstep.frames import Frame
+from spv_lsp.semantics.lockstep.lanes import Lanes, Threads, first_of, flags_of, members, threads_where
+from spv_lsp.semantics.lockstep.plan import Step, Term
+from spv_lsp.semantics.lockstep.races import Conflict, Kind, Visit, Visits, meeting
+from spv_lsp.semantics.uniformity import Uniformity, uniformity_of
+from spv_lsp.semantics.view import Op
+
+_KINDS = {Effect.READ: Kind.READ, Effect.WRITE: Kind.WRITE, Effect.ATOMIC: Kind.ATOMIC}
+_MOST_SCALARS = 16  # of one access, that are watched for races
+_MOST_RACES = 4  # on one buffer
+_SMALLEST_SUBGROUP = 4  # on any GPU
+
+
+class Setting(NamedTuple):
+    """What is known of the threads that run a piece of code."""
+
+    expected: Threads  # those that are sure to be elsewhere if they are not here
+    doubts: tuple[Doubt, ...] = ()  # the branches on the way whose side we have guessed
+    parting: Doubt | None = None  # the first of them that depends on the thread
+    is_hazy: bool = False  # one of them is not uniform, so we do not know which threads are here
+
+    @property
+    def doubt(self) -> Doubt | None:
+        return self.doubts[-1] if self.doubts else None
+
+
+class Parting(NamedTuple):
+    node: Node
+    is_loop: bool
+    ways: list[Threads]
+    shown: list[tuple[Term, Lanes]]  # the values that may tell a user why
+
+
+class Watcher:
+    def __init__(self) -> None:
+        self.faults: dict[Hashable, Fault] = {}
+        self.visits: dict[Hashable, Visits] = {}  # by buffer
+        self.partings: list[Parting] = []
+        self._started: dict[Statement, int] = {}
+        self._time = 0
+        self._races: dict[Hashable, int] = {}
+
+    def starts(self, op: Op) -> None:
+        self._time += 1
+        self._started[op.statement] = self._time
+
+    def access(self, step: Step, access: Access, frame: Frame, threads: Threads, setting: Setting) -> None:
+        """Under a branch that we cannot follow for each thread, nothing is known: it is most likely the guard."""
+        if setting.is_hazy:
+            return
+        indices = [frame.value(term) for term in step.terms]
+        for index, lanes in zip(access.indices, indices, strict=True):
+            if index.size and (lanes.low < 0 or lanes.high + index.length > index.size):
+                threads = self._inside(access, index, lanes, frame, threads, setting)
+        if access.is_shared and frame.count > 1:
+            self._visit(step, access, indices, frame, threads, setting)
+
+    def _inside(
+        self, access: Access, index: Index, lanes: Lanes, frame: Frame, threads: Threads, setting: Setting
+    ) -> Threads:
+        """The threads whose index is within bounds.
+
+        One fault is noted for each end of a dimension, since an unrolled loop would repeat it a hundred times.
+        """
+        last = (index.size or 0) - index.length
+        ends = [(access.memory, index.stride, is_start) for is_start in (lanes.low < 0, lanes.high <= last)]
+        if not access.is_shared and all(self._is_settled(end, setting) for end in ends):
+            return threads
+        inside = threads_where([0 <= number <= last for number in lanes.numbers(frame.count)])
+        if outside := threads & ~inside & ~lanes.unknown:
+            thread = first_of(outside)
+            number = int(lanes.at(thread))
+            if not self._is_settled(end := (access.memory, index.stride, number < 0), setting):
+                where, counters = (frame.workgroup, frame.calls, setting.doubt), _counters(access.op, frame, thread)
+                self.faults[end] = OutOfBounds(*where, Touch(access, thread), index, number, counters)
+        return threads & inside
+
+    def _is_settled(self, key: Hashable, setting: Setting) -> bool:
+        """A certain fault replaces a doubtful one."""
+        return key in self.faults and (self.faults[key].doubt is None or bool(setting.doubts))
+
+    def _visit(
+        self, step: Step, access: Access, indices: list[Lanes], frame: Frame, threads: Threads, setting: Setting
+    ) -> None:
+        memory = frame.memories.get(access.memory, access.memory)
+        for lanes in indices:
+            threads &= ~lanes.unknown
+        if memory is None or not threads or self._races.get(memory, 0) >= _MOST_RACES:
+            return
+        addresses, present = _addresses(access, indices, threads, frame.count)
+        frame.work += len(addresses) // 32
+        visit = Visit(access, _KINDS[step.effect], addresses, present, self._time, setting.doubt)
+        conflict = None
+        if visit.kind is Kind.WRITE and len(set(addresses)) < len(addresses):
+            if _stores_one_value(access.op):
+                visit = visit._replace(kind=Kind.AGREED_WRITE)
+            else:
+                conflict = meeting(visit, visit)
+        visits = self.visits.setdefault(memory, Visits())
+        if conflict := conflict or visits.conflict_with(visit):
+            self._note_race(memory, conflict, visit, indices, frame, setting)
+            visits = self.visits[memory] = Visits()  # as the barrier that mends it would
+        if conflict is None or conflict.earlier is not visit:
+            visits.add(visit)
+
+    def _note_race(
+        self, memory: Hashable, conflict: Conflict, later: Visit, indices: list[Lanes], frame: Frame, setting: Setting
+    ) -> None:
+        earlier, op = conflict.earlier, later.access.op
+        doubt = setting.doubt or earlier.doubt
+        if op in self.faults and (doubt or not self.faults[op].doubt):
+            return
+        around = [frame.calls[0] if frame.calls else op]
+        while (parent := around[-1].parent) and self._started.get(parent.statement, 0) > earlier.time:
+            around.append(parent)
+        between = tuple(one for one in reversed(around) if self._started[one.statement] > earlier.time)
+        touches = Touch(earlier.access, conflict.earlier_thread), Touch(later.access, conflict.later_thread)
+        element = tuple(int(lanes.at(conflict.later_thread)) for lanes in indices)
+        self.faults[op] = Race(frame.workgroup, frame.calls, doubt, *touches, element, earlier is later, between)
+        self._races[memory] = self._races.get(memory, 0) + 1
+
+    def meeting_point(self, step: Step, frame: Frame, threads: Threads, setting: Setting) -> None:
+        """A barrier or a group op."""
+        if self._is_settled(step.op, setting) or frame.count == 1:
+            return
+        where, arrived = (frame.workgroup, frame.calls), threads.bit_count()
+        absent = setting.expected & ~threads
+        pair = _parted_pair(step, threads, absent, frame.count) if absent and not setting.is_hazy else None
+        if pair:
+            split = self._split(*pair)
+            self.faults[step.op] = Divergence(*where, setting.doubt, step.op, step.scope, arrived, pair, split)
+        elif setting.parting and step.scope == "Workgroup":
+            self.faults[step.op] = Divergence(*where, setting.parting, step.op, step.scope, arrived, None, None)
+
+    def _split(self, present: int, absent: int) -> Split | None:
+        for node, is_loop, ways, shown in reversed(self.partings):
+            taken = [[way >> 8 * thread & 1 for way in ways] for thread in (present, absent)]
+            if node.branch and all(map(any, taken)) and taken[0] != taken[1]:
+                differing = ((term.value, (int(lanes.at(present)), int(lanes.at(absent)))) for term, lanes in shown)
+                named = ((value, pair) for value, pair in differing if value and value.name and pair[0] != pair[1])
+                return Split(node.branch, is_loop, *next(named, (None, None)))
+        return None
+
+
+def telling_terms(selector: Term) -> list[Term]:
+    """A comparison's operands say more than its result."""
+    return [*selector.operands, selector] if selector.name in COMPARISONS else [selector]
+
+
+def _parted_pair(step: Step, threads: Threads, absent: Threads, count: int) -> tuple[int, int] | None:
+    """A thread that arrives and one that does not, of those that the op needs together."""
+    if step.scope == "Workgroup":
+        return first_of(threads), first_of(absent)
+    stated = [target.limits for target in step.op.context.targets_for_limits(step.op.statement)]
+    sizes = [limits.min_subgroup_size or limits.subgroup_size or _SMALLEST_SUBGROUP for limits in stated]
+    size = max(min(sizes, default=_SMALLEST_SUBGROUP), 1)
+    arrivals = {thread // size: thread for thread in reversed(members(threads, count))}
+    return next(((arrivals[one // size], one) for one in members(absent, count) if one // size in arrivals), None)
+
+
+def _addresses(access: Access, indices: list[Lanes], threads: Threads, count: int) -> tuple[list[int], list[int]]:
+    """Of each scalar that is touched, and the thread that touches it."""
+    flags, pairs = flags_of(threads, count), list(zip(access.indices, indices, strict=True))
+    start = access.offset + sum(index.stride * lanes.offset for index, lanes in pairs)
+    present = list(compress(range(count), flags))
+    addresses = [start] * len(present)
+    for index, lanes in pairs:
+        if lanes.base:
+            scale = index.stride * lanes.scale
+            addresses = [
+                one + number * scale for one, number in zip(addresses, compress(lanes.base, flags), strict=True)
+            ]
+    scalars = min(access.scalars, _MOST_SCALARS)
+    if scalars == 1:
+        return addresses, present
+    return [address + scalar for scalar in range(scalars) for address in addresses], present * scalars
+
+
+def _stores_one_value(store: Op) -> bool:
+    stored = store.operands()[store.key == "Store"]
+    return stored is None or uniformity_of(stored) is not Uniformity.BY_THREAD
+
+
+def _counters(op: Op, frame: Frame, thread: int) -> tuple[tuple[str, int], ...]:
+    """Of the loops around an op, as far as the run has them and they have a name."""
+    node, counters = frame.plan.graph.node_of(op.statement), []
+    for loop in frame.schedule.loops.values():
+        for term in loop.counters if node in loop.nodes else ():
+            lanes, value = frame.value(term), term.value
+            name = value and (value.name or (value.statement.names and f"%{value.statement.names[0]}"))
+            if name and not lanes.unknown >> 8 * thread & 1:
+                counters.append((str(name), int(lanes.at(thread))))
+    return tuple(counters[-3:])
