@@ -18,7 +18,7 @@ from spv_lsp.cli.repository import name_in_repository
 from spv_lsp.cli.terminal import Counter, wants_colour
 from spv_lsp.config.resolver import Configuration
 from spv_lsp.config.settings import Settings
-from spv_lsp.dialect.releases import NEIGHBOURS
+from spv_lsp.dialect.releases import NEIGHBOURS, TRUNK, TRUNK_ORIGIN
 from spv_lsp.text.spelling import listing
 
 
@@ -127,9 +127,12 @@ def _fixable(analysis: Analysis) -> Fixable:
 
 def _describe(file: TextFile, configuration: Configuration, release: int) -> str:
     options = configuration.options
-    chosen = f"MLIR {release} ({'pinned' if options.release else 'auto'})"
+    how = "pinned" if options.release else "auto"
+    chosen = f"MLIR {release} ({how})"
     if release in NEIGHBOURS:
-        chosen = f"MLIR {release} (pinned; accepts what {listing(NEIGHBOURS[release])} accepts)"
+        chosen = f"MLIR {release} ({how}; accepts what {listing(NEIGHBOURS[release])} accepts)"
+    elif release == TRUNK:
+        chosen = f"MLIR {release} ({how}; trunk as in {TRUNK_ORIGIN})"
     facts = [
         f"dialect {configuration.dialect_file}" if configuration.dialect_file else chosen,
         f"default target {options.target}" if options.target else "no default target",

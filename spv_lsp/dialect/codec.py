@@ -220,6 +220,7 @@ def _attribute(row: Row, constraints: Mapping[str, Constraint]) -> AttributeSpec
         get("counts", False),
         get("spelling"),
         constraint,
+        tuple(get("bounds", ())),
     )
 
 

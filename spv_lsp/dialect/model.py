@@ -48,7 +48,8 @@ class TypePattern:
 
     `kind` is "any", "none", "int" (a bool is an int of width 1), "float" (f16, f32, f64), "bf16", "vector",
     or the mnemonic of a dialect type in the newest release that has it: "ptr", "array", "rtarray", "struct",
-    "matrix", "image", "sampled_image", "coopmatrix", "arm.tensor", "NV.coopmatrix", "jointmatrix".
+    "matrix", "image", "sampled_image", "coopmatrix", "arm.tensor", "NV.coopmatrix", "jointmatrix", "sampler",
+    "named_barrier". A float of 8 bits has its own name for a kind, like "bf16".
     The source dialects add "index", "memref", "tensor", "complex", "function" and the names of gpu's types, such as
     "!gpu.mma_matrix". A "float" without widths is any float, bf16 and the 8-bit ones too.
     """
@@ -56,7 +57,7 @@ class TypePattern:
     kind: str
     widths: tuple[int, ...] = ()
     signs: tuple[str, ...] = ()  # of "i", "si" and "ui"
-    lengths: tuple[int, ...] = ()  # a vector's total number of elements
+    lengths: tuple[int, ...] = ()  # the total number of elements of a vector or an ARM tensor
     elements: tuple[TypePattern, ...] = ()
     fixed_length: bool = False  # whether a scalable vector is ruled out
     ranks: tuple[int, ...] = ()  # the lowest and the highest; unranked is -1. Without them, a vector has at least 1
@@ -87,7 +88,9 @@ class AttributeSpec:
     detail: str | None = None  # the EnumSpec's name for "enum"; the mnemonic for "dialect" ("vce")
     counts: bool = False  # whether MLIR adds this enum attribute's availability to the op's
     spelling: str | None = None  # the release's own name for it, where that is not `name`
-    constraint: tuple[TypePattern, ...] = ()  # what a "type" attribute may hold; empty for any type
+    # What a "type" attribute may hold, or the type that a "typed" or "int-elements" one may have. Empty for any.
+    constraint: tuple[TypePattern, ...] = ()
+    bounds: tuple[int | None, ...] = ()  # the lowest and the highest that its integers may be; None is open
 
 
 @dataclass(frozen=True)
@@ -102,6 +105,8 @@ class Relation:
     image-is, image-is-not: `values` is an enum's name ("Dim"), then keywords; for the (sampled) image in `names`.
     matches-sampled-type: the second name's element type is the first's sampled type, unless that is `none`.
     enum-is, enum-has-any: the attribute in `names` is one of `values`, or has one of those bits.
+    element-types: each of `values` is an allowed combination, with a word for each name: "i8 i32 INT32". That is
+    the element type of a value or of a typed attribute, or else the attribute's keyword.
     """
 
     kind: str
@@ -175,6 +180,7 @@ class Dialect:
     imported: bool = False
     # For a release with no data of its own: its neighbours, with its enums. What either accepts is accepted.
     readings: tuple[Dialect, ...] = ()
+    is_reading: bool = False  # whether this is such a neighbour
     # Those that a dialect file holds, by name. Ask `source_dialects.py`, which also knows the shipped ones.
     sources: Mapping[str, SourceDialect] = field(default_factory=dict)
     memo: dict[object, Any] = field(default_factory=dict, init=False, repr=False)  # belongs to `per_dialect`

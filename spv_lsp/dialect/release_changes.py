@@ -4,7 +4,7 @@ Each change is a range of releases, found by asking their mlir-opt. Code asks it
 
     if release_changes.PROPERTIES.has(dialect): ...
 
-Release 18 has no data of its own, so a rule that came or went between 17 and 19 is left out of it.
+Releases 18 and 23 have no data of their own, so a rule that came or went between their neighbours is left out of them.
 """
 
 from __future__ import annotations
@@ -33,6 +33,11 @@ STRUCT_DECORATIONS = ReleaseRange(first=22)  # !spirv.struct<(f32), Block>
 DECORATION_ATTRIBUTES = ReleaseRange(first=22)  # a member decoration's value may be other than an integer
 SAMPLED_BUFFERS = ReleaseRange(last=21)  # a sampled image of dimension Buffer or SubpassData
 UNBRACKETED_ENUMS = ReleaseRange(last=15)  # #spv<vendor AMD>; later, #spirv.vendor<AMD>
+LEADING_VISIBILITY = ReleaseRange(first=23)  # spirv.func private @f
+STRICT_DICTIONARIES = ReleaseRange(first=24)  # an op's own attribute cannot stand in the braces of a declared format
+CHECKED_PARTS = ReleaseRange(first=24)  # a vector inside a type, and a struct's member, must be types of SPIR-V
+BARE_SOURCE_ENUMS = ReleaseRange(last=23)  # #gpu<dim x>
+BRACKETED_SOURCE_ENUMS = ReleaseRange(first=23)  # #gpu.dim<x>
 
 # Builtin syntax.
 PROPERTIES = ReleaseRange(first=17)  # "op"() <{...}>
@@ -43,7 +48,12 @@ SCALABLE_GROUPS = ReleaseRange(last=16)  # vector<[2x2]xf32>
 # The changes that can matter to a statement that contains some text. The prefix tells 15 from the rest anyway.
 SYNTAX_BY_WORD = {
     "bf16": (BF16_ELEMENTS,),
-    "struct": (STRUCT_DECORATIONS, DECORATION_ATTRIBUTES),
+    "private": (LEADING_VISIBILITY,),
+    "public": (LEADING_VISIBILITY,),
+    "nested": (LEADING_VISIBILITY,),
+    "{": (ReleaseRange(last=STRICT_DICTIONARIES.first - 1),),
+    "vector<": (ReleaseRange(last=CHECKED_PARTS.first - 1),),
+    "struct": (STRUCT_DECORATIONS, DECORATION_ATTRIBUTES, ReleaseRange(last=CHECKED_PARTS.first - 1)),
     "sampled_image": (SAMPLED_BUFFERS,),
     "<{": (PROPERTIES,),
     "vector<[": (SCALABLE_GROUPS,),

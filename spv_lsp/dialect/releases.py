@@ -7,10 +7,12 @@ from weakref import WeakValueDictionary
 from spv_lsp.dialect import codec, jsonlines
 from spv_lsp.dialect.model import Dialect
 
-RELEASES = (15, 16, 17, 19, 20, 21, 22)  # those with data of their own
-NEWEST = RELEASES[-1]
-SUPPORTED = tuple(range(RELEASES[0], NEWEST + 1))
-NEIGHBOURS = {18: (17, 19)}  # a release with no data accepts what either of these accepts
+RELEASES = (15, 16, 17, 19, 20, 21, 22, 24)  # those with data of their own
+NEWEST = 22  # of those that LLVM has released and we have the sources of. It is the default.
+TRUNK = 24  # as IREE's wheel has it
+TRUNK_ORIGIN = "IREE 3.14.0, 15 November 2026"
+SUPPORTED = tuple(range(RELEASES[0], TRUNK + 1))
+NEIGHBOURS = {18: (17, 19), 23: (22, 24)}  # a release with no data accepts what either of these accepts
 
 _loaded: WeakValueDictionary[int, Dialect] = WeakValueDictionary()
 _last_used: deque[Dialect] = deque(maxlen=1)
@@ -50,5 +52,5 @@ def _between(release: int, older: Dialect, newer: Dialect) -> Dialect:
     for name in older.enums.keys() & newer.enums.keys():
         enums[name] = replace(enums[name], cases={**older.enums[name].cases, **newer.enums[name].cases})
     records = {**older.records, **newer.records}
-    readings = tuple(replace(dialect, enums=enums, records=records) for dialect in (newer, older))
+    readings = tuple(replace(dialect, enums=enums, records=records, is_reading=True) for dialect in (newer, older))
     return Dialect(release, newer.prefix, {**older.ops, **newer.ops}, enums, records, readings=readings)

@@ -39,7 +39,7 @@ def source_dialect_url(name: str) -> str:
 
 def source_ops(dialect: Dialect, name: str) -> Mapping[str, OpSpec]:
     """The ops of one source dialect, by full name. Empty if the release does not have that dialect."""
-    return _source(dialect, name).ops
+    return source_dialect(dialect, name).ops
 
 
 def source_op(dialect: Dialect, op_name: str) -> OpSpec | None:
@@ -54,7 +54,7 @@ def shipped_op(release: int, op_name: str) -> OpSpec | None:
 def enum_named(dialect: Dialect, name: str) -> EnumSpec:
     """An enum of SPIR-V ("Scope") or of a source dialect ("gpu.Dimension")."""
     prefix, dot, _ = name.partition(".")
-    return _source(dialect, prefix).enums[name] if dot else dialect.enums[name]
+    return source_dialect(dialect, prefix).enums[name] if dot else dialect.enums[name]
 
 
 def is_borrowed(dialect: Dialect, op_name: str) -> bool:
@@ -62,7 +62,7 @@ def is_borrowed(dialect: Dialect, op_name: str) -> bool:
     return dialect.imported and op_name.partition(".")[0] not in dialect.sources
 
 
-def _source(dialect: Dialect, name: str) -> SourceDialect:
+def source_dialect(dialect: Dialect, name: str) -> SourceDialect:
     return dialect.sources.get(name) or _shipped(dialect.release, name)
 
 

@@ -12,6 +12,7 @@ from spv_lsp.dialect.formats import parsed
 from spv_lsp.generate.dialect import comparison, formats, sources
 from spv_lsp.generate.lowering.tables import table_of
 from spv_lsp.generate.spec import grammar, registry
+from spv_lsp.generate.trunk.release import trunk_files
 from spv_lsp.lowering import table
 from spv_lsp.spec import files, khronos, vulkan
 from spv_lsp.syntax import tables
@@ -47,7 +48,7 @@ def _chosen(names: list[str]) -> list[str]:
 
 
 def _release(release: int) -> Files:
-    texts = {releases.file_name(release): sources.release_data(release), **sources.source_data(release)}
+    texts = trunk_files() if release == releases.TRUNK else sources.release_files(release)
     return {jsonlines.DATA / name: text for name, text in texts.items()}
 
 

@@ -61,6 +61,7 @@ def asked_ops(dialect: str) -> Iterable[str]:
 @lru_cache(maxsize=1024)
 def entry_of(op: str, release: int) -> Entry | None:
     """None for an op that was not asked about. A release with no table gets what its two neighbours agree on."""
+    release = min(release, NEWEST)
     if release in NEIGHBOURS:
         older, newer = (entry_of(op, neighbour) for neighbour in NEIGHBOURS[release])
         if not older or not newer or older.ever_converts != newer.ever_converts:
@@ -71,7 +72,7 @@ def entry_of(op: str, release: int) -> Entry | None:
             if outcome.failure is None or older.outcomes.get(case) == outcome
         }
         return Entry(agreed, newer.earlier_pass)
-    dialect, release = op.partition(".")[0], min(release, NEWEST)
+    dialect = op.partition(".")[0]
     if dialect not in DIALECTS or op not in _index(dialect):
         return None
     head, *rows = jsonlines.rows(_index(dialect)[op])

@@ -7,7 +7,18 @@ from dataclasses import replace
 from functools import cache
 
 from spv_lsp.dialect.model import Dialect, TypePattern
-from spv_lsp.model.types import UNKNOWN, FloatType, IntegerType, OpaqueType, Type, VectorType, element_of, shape_of
+from spv_lsp.model.types import (
+    UNKNOWN,
+    FloatType,
+    IntegerType,
+    OpaqueType,
+    TensorArmType,
+    Type,
+    VectorType,
+    element_of,
+    member_count,
+    shape_of,
+)
 from spv_lsp.text.spelling import listing
 
 Constraint = tuple[TypePattern, ...]
@@ -27,11 +38,15 @@ _NOUNS = {
     "NV.coopmatrix": "a cooperative matrix",
     "jointmatrix": "a joint matrix",
     "arm.tensor": "an ARM tensor",
+    "sampler": "a sampler",
+    "named_barrier": "a named barrier",
+    "!gpu.named_barrier": "a named barrier",
     "index": "index",
     "complex": "a complex number",
     "!gpu.mma_matrix": "an MMA matrix",
     "!gpu.async.token": "an async token",
 }
+_SCALAR_KINDS = ("int", "float", "bf16", "f8E4M3FN", "f8E5M2", "index")
 _SIGNS = {"i": "signless", "si": "signed", "ui": "unsigned"}
 
 
@@ -59,6 +74,8 @@ def _matches(pattern: TypePattern, found: Type) -> bool:
         wrong_length = pattern.lengths and found.length not in pattern.lengths
         if wrong_length or not (found.shape or pattern.ranks) or (pattern.fixed_length and found.scalable):
             return False
+    if isinstance(found, TensorArmType) and pattern.lengths and member_count(found) not in pattern.lengths:
+        return False
     element = found.parts[0] if found.parts else element_of(found) if isinstance(found, OpaqueType) else UNKNOWN
     if found.kind == "matrix" and isinstance(element, VectorType):
         element = element.element
@@ -70,7 +87,7 @@ def describe(constraint: Constraint) -> str:
     """What a constraint asks for, as a noun phrase: 'f16 or f32, or a vector of 2, 3 or 4 of them'."""
     if {"ptr", "struct", "int"} <= {pattern.kind for pattern in constraint}:
         return "a SPIR-V type"
-    scalars = [pattern for pattern in constraint if pattern.kind in ("int", "float", "bf16", "index")]
+    scalars = [pattern for pattern in constraint if pattern.kind in _SCALAR_KINDS]
     containers: dict[TypePattern, list[TypePattern]] = {}
     for pattern in constraint:
         if pattern not in scalars:
@@ -79,7 +96,7 @@ def describe(constraint: Constraint) -> str:
     if (
         scalars
         and len(containers) > 1
-        and all(one.ranks and set(inner) == set(scalars) for one, inner in containers.items())
+        and all(one.ranks and not one.lengths and set(inner) == set(scalars) for one, inner in containers.items())
     ):
         return f"{phrases[0]}, or a {listing(one.kind for one in containers)} of these"
     for container, elements in containers.items():
@@ -88,6 +105,8 @@ def describe(constraint: Constraint) -> str:
             noun += f" of {listing(container.lengths)}"
         if elements and set(elements) == set(scalars):
             noun += " of them" if container.lengths else " of these"
+        elif elements and container.kind == "ptr":
+            noun += f" to {_scalars(elements)}"
         elif elements:
             noun += f" {'components' if container.lengths else 'whose components are'}"
             noun += f"{', each' if container.lengths else ''} {_scalars(elements)}"
@@ -99,7 +118,9 @@ def _container_noun(container: TypePattern) -> str:
     kind, (lowest, highest) = container.kind, container.ranks or (0, None)
     if highest == -1:
         return f"an unranked {kind}"
-    if lowest > 0 and highest is not None:
+    if kind == "arm.tensor" and container.ranks:
+        return f"a {lowest}-D ARM tensor" if lowest == highest else f"an ARM tensor of rank {lowest} to {highest}"
+    if lowest > 0 and not container.lengths and highest is not None:
         return f"a {lowest}-D {kind}" if lowest == highest else f"a {kind} of rank {lowest} or more"
     if kind == "memref" and lowest == 0:
         return "a ranked memref"

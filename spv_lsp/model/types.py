@@ -365,6 +365,17 @@ class TensorArmType(SpirvType):
         return f"{_sizes(self.shape)}{self.element}"
 
 
+@_interning
+@dataclass(eq=False, repr=False)
+class HandleType(SpirvType):
+    """`!spirv.sampler` or `!spirv.named_barrier`, which have no body."""
+
+    kind: str = "sampler"
+
+    def __str__(self) -> str:
+        return f"!{self.prefix}.{self.kind}"
+
+
 UNKNOWN: Type = UnknownType()
 BOOL, I32, I64 = IntegerType(1), IntegerType(32), IntegerType(64)
 F64 = FloatType("f64", 64)

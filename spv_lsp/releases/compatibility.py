@@ -13,7 +13,7 @@ from collections.abc import Hashable
 from spv_lsp.dialect import differences
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.release_changes import SYNTAX_BY_WORD
-from spv_lsp.dialect.releases import RELEASES, borrow, prefix_of
+from spv_lsp.dialect.releases import NEIGHBOURS, RELEASES, borrow, prefix_of
 from spv_lsp.model.attributes import Attribute, UnknownAttr
 from spv_lsp.model.parsed_op import Aliases, ParsedOp
 from spv_lsp.model.types import UNKNOWN, Type
@@ -35,6 +35,12 @@ def prefixes_in(parsed: ParsedOp) -> set[str]:
 
 def is_clean(parsed: ParsedOp) -> bool:
     return parsed.complete and not parsed.errors
+
+
+def is_read_as(parsed: ParsedOp, release: int) -> bool:
+    """Whether the statement's errors are just those that its template has under a release."""
+    dialect = parsed.dialect
+    return dialect.release == release and not (dialect.imported or dialect.is_reading or parsed.aliases)
 
 
 def read_alone(parsed: ParsedOp, dialect: Dialect, aliases: Aliases | None = None) -> ParsedOp:
@@ -70,15 +76,17 @@ class ReleaseCompatibility:
         self._prefixes = prefixes_in(parsed)
         self._verdicts: dict[int, bool] = {}
         self._syntax: dict[int, frozenset[Hashable]] = {}
-        dialect = parsed.dialect
-        if dialect.release in RELEASES and not dialect.imported and not parsed.aliases:
-            self._verdicts[dialect.release] = is_clean(parsed)
+        release = parsed.dialect.release
+        if release in RELEASES and is_read_as(parsed, release):
+            self._verdicts[release] = is_clean(parsed)
 
     def accepted_by(self, release: int) -> bool:
         if not self._prefixes and not self._form.is_source:  # the text of host code says nothing about the release
             return True
         if self._prefixes - {prefix_of(release)}:
             return False
+        if release in NEIGHBOURS:
+            return any(map(self.accepted_by, NEIGHBOURS[release]))
         if release not in self._verdicts:
             self._verdicts[release] = self._judge(release)
         return self._verdicts[release]
@@ -90,8 +98,7 @@ class ReleaseCompatibility:
         """For a template that a release refuses: whether that is for its spelling, and not for a rule about types."""
         if self._prefixes - {prefix_of(release)}:
             return True
-        own = self._form.dialect.release == release and not self._form.aliases
-        parsed = self._form if own else read_alone(self._form, self._dialects[release])
+        parsed = self._form if is_read_as(self._form, release) else read_alone(self._form, self._dialects[release])
         return not parsed.complete or any(fault.code != "invalid-type" for fault in parsed.errors)
 
     def _nearest_first(self) -> list[int]:

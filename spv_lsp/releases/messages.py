@@ -19,12 +19,12 @@ from spv_lsp.ir.nodes import Statement
 from spv_lsp.ir.parse_cache import visible_aliases
 from spv_lsp.model.attributes import Keyword
 from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.releases.ahead import with_one_remark
 from spv_lsp.releases.compatibility import DialectCache, is_clean, prefixes_in, read_alone
 from spv_lsp.releases.detect import compatibility_of
 from spv_lsp.spec import khronos
 from spv_lsp.syntax.values.spirv_attributes import attribute_names
 from spv_lsp.syntax.values.spirv_types import TYPE_SYNTAXES, type_names
-from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
 
@@ -64,7 +64,7 @@ def explained(findings: Iterable[Finding], dialect: Dialect, dialects: DialectCa
             kept.append((statement, parsed.memo[key] or problem))
         elif not (dialect.readings and problem.is_error and _passes_in_a_neighbour(statement, problem, dialect)):
             kept.append((statement, problem))
-    return kept
+    return with_one_remark(kept, dialect.release, is_auto)
 
 
 def _passes_in_a_neighbour(statement: Statement, problem: Problem, dialect: Dialect) -> bool:
@@ -172,12 +172,12 @@ def _only_khronos_has(word: _Word, dialect: Dialect) -> bool:
 
 
 def _ahead(problem: Problem, word: _Word, is_auto: bool) -> Problem:
-    message = (
-        f"Khronos defines the {word.noun} '{shortened(word.written)}', but no release of MLIR up to {RELEASES[-1]} "
-        "has it; if your build does, import it with 'spv-lsp dialect import'"
-    )
-    problem = replace(problem, message=message, fixes=None)
-    return replace(problem, code=AHEAD_OF_RELEASES.name, severity=Severity.WARNING) if is_auto else problem
+    written = shortened(word.written)
+    message = f"Khronos defines the {word.noun} '{written}', but no release of MLIR up to {RELEASES[-1]} has it"
+    if is_auto:
+        return replace(problem, message=message, fixes=None, code=AHEAD_OF_RELEASES.name)
+    advice = "if your build does, import it with 'spv-lsp dialect import'"
+    return replace(problem, message=f"{message}; {advice}", fixes=None)
 
 
 def older_reading(statement: Statement, release: int, dialects: DialectCache) -> ParsedOp:

@@ -11,6 +11,7 @@ from spv_lsp.targets.requirement import Requirement, capability, extension, requ
 
 ARITHMETIC = {("int", 8): "Int8", ("int", 16): "Int16", ("int", 64): "Int64", ("float", 16): "Float16",
               ("float", 64): "Float64", ("bf16", 16): "BFloat16TypeKHR"}  # fmt: skip
+FLOAT8_KINDS = ("f8E4M3FN", "f8E5M2")
 # In these places a narrow scalar needs a storage capability instead of the arithmetic one.
 STORAGE = {
     ("PushConstant", 8): "StoragePushConstant8",
@@ -28,6 +29,7 @@ _BY_KIND = {
     "coopmatrix": ("a cooperative matrix", "CooperativeMatrixKHR", "SPV_KHR_cooperative_matrix"),
     "NV.coopmatrix": ("a cooperative matrix", "CooperativeMatrixNV", "SPV_NV_cooperative_matrix"),
     "jointmatrix": ("a joint matrix", "JointMatrixINTEL", "SPV_INTEL_joint_matrix"),
+    "named_barrier": ("a named barrier", "NamedBarrier", None),
     "arm.tensor": ("a tensor", "TensorsARM", "SPV_ARM_tensors"),
 }
 
@@ -89,12 +91,17 @@ def _scalar_requirements(of: IntegerType | FloatType, storage_class: str | None,
         if "BFloat16TypeKHR" not in dialect.enums["Capability"].cases:
             return
         yield extension("SPV_KHR_bfloat16"), "bf16", of
+    is_float8 = of.kind in FLOAT8_KINDS and "Float8EXT" in dialect.enums["Capability"].cases
+    if is_float8:
+        yield extension("SPV_EXT_float8"), str(of), of
     if needed := STORAGE.get((storage_class or "", of.width)):
         subject = f"{of} in {'an' if storage_class in ('Input', 'Output') else 'a'} {storage_class}"
         yield extension(f"SPV_KHR_{of.width}bit_storage"), subject, of
         yield capability(needed), subject, of
     elif needed := ARITHMETIC.get((of.kind, of.width)):
         yield capability(needed), str(of), of
+    elif is_float8:
+        yield capability("Float8EXT"), str(of), of
 
 
 def _keyword_requirements(enum: str, name: str, dialect: Dialect) -> Iterator[Cause]:

@@ -16,7 +16,7 @@ from spv_lsp.spec.files import shipped
 
 FILE = "khronos.jsonl"
 
-_EXTENDED_SETS = {"GL": "GLSL.std.450", "CL": "OpenCL.std"}
+_EXTENDED_SETS = {"GL": "GLSL.std.450", "CL": "OpenCL.std", "Tosa": "TOSA.001000.1"}
 
 
 @dataclass(frozen=True)
@@ -107,9 +107,17 @@ def instruction_of(op: OpSpec) -> Entry | None:
 def instruction_named(op_name: str) -> Entry | None:
     """The instruction that MLIR's naming scheme would call so: "spirv.KHR.ReadClock" is OpReadClockKHR."""
     group, _, name = op_name.removeprefix("spirv.").removeprefix("spv.").rpartition(".")
+    if group == "Tosa":  # Khronos writes AVG_POOL2D for AvgPool2D
+        entries = _grammar().sets[_EXTENDED_SETS[group]].values()
+        return next((entry for entry in entries if entry.name.replace("_", "") == name.upper()), None)
     if group in _EXTENDED_SETS:
         return _grammar().sets[_EXTENDED_SETS[group]].get(name)
     return instruction(f"Op{name}{group}")
+
+
+def instruction_set_of(op_name: str) -> str | None:
+    """The extended instruction set that a name belongs to: "GLSL.std.450" for "spirv.GL.Exp"."""
+    return _EXTENDED_SETS.get(op_name.partition(".")[2].rpartition(".")[0])
 
 
 def enumerant(enum: str, keyword: str) -> Entry | None:

@@ -77,6 +77,8 @@ def specification_url(op: OpSpec) -> str:
         return f"{_KHRONOS}/GLSL.std.450.html"
     if op.extended and op.extended[0] == "OpenCL.std":
         return f"{_KHRONOS}/OpenCL.ExtendedInstructionSet.100.html#{op.key.removeprefix('CL.')}"
+    if op.extended and op.extended[0].startswith("TOSA"):
+        return f"https://github.khronos.org/SPIRV-Registry/extended/{op.extended[0]}.html"
     entry = khronos.instruction_of(op)
     if entry and entry.version:
         return f"{_CORE}#{entry.name}"

@@ -18,7 +18,7 @@ from spv_lsp.cli.main import main
 CODES = all_codes()
 # No short text shows these. The last takes a device.
 WITHOUT_EXAMPLES = {"limit-exceeded", "not-text", "internal-error", "universal-limit", "bad-setting", "missing-feature"}
-OF_OTHER_RELEASES = {"older-release", "ahead-of-releases"}  # no errors, though the newest release rejects the text
+OF_OTHER_RELEASES = {"older-release", "newer-release", "ahead-of-releases"}  # no errors, though MLIR 22 rejects them
 each_code = pytest.mark.parametrize(
     "code", [pytest.param(code, id=name) for name, code in CODES.items() if name not in WITHOUT_EXAMPLES]
 )

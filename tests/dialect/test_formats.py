@@ -33,7 +33,7 @@ def test_the_grammar_has_no_conflict():
         ("qualified(type($x)) qualified($y)", [["type", "x"], "$y"]),
         ("functional-type(operands, results)", [["functional-type", "operands", "results"]]),
         ('custom<Deep>(ref(qualified(type(ref($x)))), "f(1)", attr-dict)', [["Deep", "x"]]),
-        ("oilist(`a` $x | `b` `(` $y `)`)", [["oilist", "x", "y"]]),
+        ("oilist(`a` $x | `b` `(` $y `)`)", [["|", ["a", "$x"]], ["|", ["b", ["(", ["$y"]]]]]),
         ("$a `<` $b", ["$a", "<", "$b"]),
     ],
 )

@@ -91,5 +91,5 @@ def test_every_op_and_keyword_of_mlir_joins(release):
         for case in enum.cases.values()
         if getattr(khronos.enumerant(enum.name, case.name), "value", None) != case.value
     ]
-    # Intel's joint matrices never entered the grammar.
-    assert [name for name in ops + keywords if "JointMatrix" not in name] == []
+    # Intel's joint matrices never entered the grammar, and weak linkage is newer than it.
+    assert [name for name in ops + keywords if "JointMatrix" not in name and not name.startswith("Weak")] == []

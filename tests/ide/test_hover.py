@@ -7,7 +7,7 @@ from spv_lsp.dialect.releases import load
 from spv_lsp.ide.hover.words import hover
 from spv_lsp.ide.support.markup import Markup
 
-RELEASES = (15, 16, 17, 19, 20, 21, 22)
+RELEASES = (15, 16, 17, 19, 20, 21, 22, 24)
 BALLOT = "%0 = spirv.GroupNon$0UniformBallot <Subgroup> %b : vector<4xi32>"
 
 

@@ -11,7 +11,7 @@ from spv_lsp.ide.completion.vocabulary import offered_attributes
 from spv_lsp.syntax.statements import parse_template
 from spv_lsp.syntax.values.spirv_types import type_syntaxes
 
-RELEASES = (15, 16, 17, 19, 20, 21, 22)
+RELEASES = (15, 16, 17, 19, 20, 21, 22, 24)
 PLACE = re.compile(r"\$\{\d+(?::([^}]*)|\|([^,|]*)[^}]*)?\}")
 FILLINGS = {
     "value": "1", "default_value": "1", "op": "{}.Not", "length": "2", "rows": "2", "columns": "2", "shape": "2",

@@ -20,17 +20,47 @@ def codes(text, **options):
     return [(found.severity, found.code) for found in analyse(text, **options).diagnostics()]
 
 
-def test_what_only_khronos_has_is_a_warning():
+def test_what_only_khronos_has_is_one_warning():
     check("""
-        #needs = #spirv.vce<v1.6, [Shader, QuadControlKHR], [SPV_KHR_quad_control]>
-        //                                 ^^^^^^^^^^^^^^ warning ahead-of-releases: the capability 'QuadControlKHR'
-        //                                                   ^^^^^^^^^^^^^^^^^^^^ warning ahead-of-releases
         func.func @f(%x: f32) -> f32 {
           %0 = spirv.DPdxFine %x : f32
-        //     ^^^^^^^^^^^^^^ warning ahead-of-releases: no release of MLIR up to 22 has it
+        //     ^^^^^^^^^^^^^^ warning ahead-of-releases: this and 1 other statement go unchecked
+          %1 = spirv.DPdyFine %0 : f32
+          %2 = spirv.FAd %0, %1 : f32
+        //     ^^^^^^^^^ error unknown-op
           return %0 : f32
         }
         """)
+
+
+def test_a_keyword_that_only_khronos_has():
+    check("""
+        #needs = #spirv.vce<v1.6, [Shader, QuadControlKHR], [SPV_KHR_quad_control]>
+        //                                 ^^^^^^^^^^^^^^ warning ahead-of-releases: the capability 'QuadControlKHR'
+        """)
+
+
+NEW_SYNTAX = "%{} = spirv.IAdd %a, %a saturating : i32"
+OF_TRUNK = "%max = spirv.GL.NMax %b, %b : f32"
+
+
+def test_in_a_log_all_that_cannot_be_read_is_one_remark_and_the_rest_is_checked():
+    lines = [NEW_SYNTAX.format(0), "%1 = spirv.Twirl %a : i32", "%2 = spirv.IAdd %b, %b : f32"]
+    log = "// -----// IR Dump After CSE (cse) //----- //\n" + function("\n  ".join(lines))
+    for options in ({}, {"release": 22}):
+        assert codes(log + log, **options) == [
+            ("information", "ahead-of-releases"),
+            *[("error", "type-not-allowed")] * 2,
+        ]
+
+
+def test_on_trunk_a_fault_that_repeats_is_newer_syntax_and_a_single_one_is_a_slip():
+    def with_faults(count, first):
+        return codes(function("\n  ".join([first, *map(NEW_SYNTAX.format, range(count))])))
+
+    assert with_faults(1, OF_TRUNK) == [("information", "newer-release"), ("error", "syntax-error")]
+    assert with_faults(3, OF_TRUNK) == [("information", "newer-release"), ("information", "ahead-of-releases")]
+    assert with_faults(3, "") == [("error", "syntax-error")] * 3
 
 
 def test_a_pinned_release_makes_it_an_error():

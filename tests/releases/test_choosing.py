@@ -108,7 +108,7 @@ def test_a_large_older_file_is_read_once(release, monkeypatch):
     monkeypatch.setattr(
         analysis_module,
         "Document",
-        lambda dialect, **rest: read_as.append(dialect.release) or document(dialect, **rest),
+        lambda dialect, *rest, **named: read_as.append(dialect.release) or document(dialect, *rest, **named),
     )
     analyse(in_function("\n  ".join([OLD] * 2500), release))
     assert read_as == [release]

@@ -10,12 +10,12 @@ from spv_lsp.dialect.releases import RELEASES
 CHAIN = "spirv.AccessChain %a[{}] : !spirv.ptr<!spirv.array<2 x f32>, CrossWorkgroup>, i32"
 # With the releases that accept each.
 STATEMENTS = {
-    "spirv.Undef : !spirv.array<2 x bf16>": range(21, 23),
+    "spirv.Undef : !spirv.array<2 x bf16>": range(21, 25),
     "spirv.Undef : !spirv.array<2 x f32, stride=-4>": RELEASES,
     "spirv.Undef : !spirv.array<2 x f32, stride=0>": [],
-    "spirv.Undef : !spirv.struct<(f32), Block>": [22],
+    "spirv.Undef : !spirv.struct<(f32), Block>": [22, 24],
     "spirv.Undef : !spirv.struct<(f32 [0, MatrixStride=16])>": RELEASES,
-    "spirv.Undef : !spirv.struct<(f32 [0, MatrixStride=16 : i32])>": [22],
+    "spirv.Undef : !spirv.struct<(f32 [0, MatrixStride=16 : i32])>": [22, 24],
     "spirv.Undef : !spirv.coopmatrix<4x4xf32, Subgroup>": [15, 16],
     "spirv.Undef : !spirv.NV.coopmatrix<4x4xf32, Subgroup>": [17],
     "spirv.Undef : !spirv.jointmatrix<4x4xf32, RowMajor, Subgroup>": range(16, 20),

@@ -74,7 +74,7 @@ def test_a_failed_dump_still_shows_what_the_target_lacks_and_what_cannot_be_read
           spirv.GlobalVariable @v : !spirv.ptr<f64, Private>
           //                                   ^^^ error missing-capability: Float64
           spirv.GlobalVariable @w : !spirv.ptr<f32, Privat>
-          //                                        ^^^^^^ error unknown-storage-class
+          //                                        ^^^^^^ information ahead-of-releases: 'Privat'
         }
     """)
 

@@ -11,6 +11,12 @@ OLDER_RELEASE = Code(
     """With `mlirVersion` at `auto`, an older release of MLIR fits the spelling of the file better than the newest,
     so the file is checked as that release. Pin a release to silence this, or to be told what to change.""",
 )
+NEWER_RELEASE = Code(
+    "newer-release",
+    Severity.INFORMATION,
+    """With `mlirVersion` at `auto`, the file has an op or a spelling that came after MLIR 22, so it is checked as a
+    later release. If your tools are MLIR 22's, pin that release to see what they will reject.""",
+)
 OUTDATED_SYNTAX = Code(
     "outdated-syntax",
     Severity.ERROR,
@@ -20,6 +26,8 @@ OUTDATED_SYNTAX = Code(
 AHEAD_OF_RELEASES = Code(
     "ahead-of-releases",
     Severity.WARNING,
-    """Khronos's grammar has this op or keyword, but no release of MLIR that spv-lsp knows does. Trunk or a fork may:
-    `spv-lsp dialect import` teaches spv-lsp your build. With a pinned release, this is an error instead.""",
+    """The text comes from a newer MLIR than spv-lsp knows, or from a fork. What spv-lsp cannot read goes unchecked,
+    and gets this one remark. The signs are an op or keyword that only Khronos's grammar has, or a statement that a
+    compiler printed in its log. `spv-lsp dialect import` teaches spv-lsp your build. In a file that is checked as
+    trunk, and in a log, this is information. Outside logs, a pinned release makes each such statement an error.""",
 )

@@ -13,7 +13,14 @@ from spv_lsp.checks.codes import PASS_CODES
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.syntax.logs import dump_of
 
-_ALWAYS_TOLD = PASS_CODES | {"needs-earlier-pass", "limit-exceeded", "internal-error", "older-release"}
+_ALWAYS_TOLD = PASS_CODES | {
+    "needs-earlier-pass",
+    "limit-exceeded",
+    "internal-error",
+    "older-release",
+    "newer-release",
+    "ahead-of-releases",
+}
 _has_placeholder = re.compile(
     r"<<[A-Z ]++>>"
 ).search  # what the printer writes for `<<UNKNOWN SSA VALUE>>` and the like

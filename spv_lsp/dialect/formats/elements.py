@@ -46,6 +46,7 @@ class Optional:
 
     elements: tuple[Element, ...]
     otherwise: tuple[Element, ...] = ()
+    is_unordered: bool = False  # a clause of an `oilist`: neighbours of this kind may stand in any order
 
 
 Element = Literal | Variable | Directive | Bracketed | Optional

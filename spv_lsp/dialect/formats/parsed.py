@@ -39,7 +39,7 @@ def row_of(text: str, elements: tuple[Element, ...]) -> jsonlines.Row:
 
 
 def _encoded(elements: Iterable[Element]) -> list[Any]:
-    """A literal is its text and a variable is "$name". The rest are lists that start with a bracket, "?" or a name."""
+    """A literal is its text, a variable is "$name". The rest are lists, led by a bracket, "?", "|" or a name."""
     return [_encoded_one(element) for element in elements]
 
 
@@ -52,6 +52,8 @@ def _encoded_one(element: Element) -> str | list[Any]:
         return [element.name, *element.arguments]
     if isinstance(element, Bracketed):
         return [element.bracket, _encoded(element.elements)]
+    if element.is_unordered:
+        return ["|", _encoded(element.elements)]
     return ["?", _encoded(element.elements), _encoded(element.otherwise)]
 
 
@@ -63,6 +65,8 @@ def _decoded_one(row: str | list[Any]) -> Element:
     if isinstance(row, str):
         return Variable(row[1:]) if row.startswith("$") else Literal(row)
     head, *rest = row
+    if head == "|":
+        return Optional(_decoded(rest[0]), is_unordered=True)
     if head == "?":
-        return Optional(*map(_decoded, rest))
+        return Optional(_decoded(rest[0]), _decoded(rest[1]))
     return Directive(head, tuple(rest)) if head[0].isalpha() else Bracketed(head, _decoded(rest[0]))

@@ -10,7 +10,7 @@ from typing import Any
 from lark import Lark, Token, UnexpectedInput
 
 from spv_lsp.dialect.errors import DialectError
-from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable, flattened
+from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable
 from spv_lsp.dialect.grammars import grammar_text
 
 GRAMMAR = "assembly_format.lark"
@@ -37,10 +37,10 @@ def _parser() -> Lark:
 class _Builder:
     """lark calls the method that is named after a rule, with what the rule matched."""
 
-    def format(self, children: list[Element]) -> tuple[Element, ...]:
-        return _nested(children)
+    def format(self, children: list[Element | list[Element]]) -> tuple[Element, ...]:
+        return _nested([one for child in children for one in (child if isinstance(child, list) else [child])])
 
-    group = format
+    group = clause = format
 
     def literal(self, children: list[Token]) -> Literal:
         return Literal(children[0][1:-1].strip())
@@ -57,11 +57,10 @@ class _Builder:
         return Directive(name, tuple(variable for argument in arguments for variable in _variables(argument)))
 
     def optional(self, groups: list[tuple[Element, ...]]) -> Optional:
-        return Optional(*groups)
+        return Optional(groups[0], groups[1] if groups[1:] else ())
 
-    def any_order(self, children: list[Element]) -> Directive:
-        variables = (element.name for element in flattened(tuple(children)) if isinstance(element, Variable))
-        return Directive("oilist", tuple(variables))
+    def any_order(self, clauses: list[tuple[Element, ...]]) -> list[Element]:
+        return [Optional(clause, is_unordered=True) for clause in clauses]
 
 
 def _variables(argument: Variable | Directive) -> tuple[str, ...]:

@@ -25,9 +25,10 @@ FORMATS = {
     "EXT.SpecConstantCompositeReplicate": _SPEC_COMPOSITE.format("$constituent"),
     "EntryPoint": "quoted($execution_model) $fn (`,` symbols($interface))?",
     "ExecutionMode": "$fn quoted($execution_mode) (`,` integers($values))?",
+    "ExecutionModeId": "$fn quoted($execution_mode) symbols($values)",
     "func": "name($sym_name) signature quoted($function_control) attr-dict-with-keyword (region)?",
     **dict.fromkeys(
-        ("GL.FClamp", "GL.Fma", "GL.SClamp", "GL.UClamp"),
+        ("GL.FClamp", "GL.Fma", "GL.NClamp", "GL.SClamp", "GL.SmoothStep", "GL.UClamp"),
         "operands attr-dict `:` type($result) same($result, $x, $y, $z)",
     ),
     "GlobalVariable": f"name($sym_name) (`initializer` `(` $initializer `)`)? {_DECORATIONS} "
@@ -47,3 +48,8 @@ FORMATS = {
     "SpecConstantOperation": "`wraps` custom<Wrapped>() attr-dict",
     "Variable": f"(`init` `(` $initializer `)`)? {_DECORATIONS} `:` custom<Pointer>($pointer, $initializer)",
 }
+
+
+def with_visibility(text: str) -> str:
+    """The format of an op that defines a symbol, where `private` may stand before the name. Others stay as they are."""
+    return f"visibility {text}" if text.lstrip("(").startswith("name(") else text

@@ -100,7 +100,7 @@ def constraint_of(records: Records, predicate: Record) -> Constraint:
     combiner = predicate["kind"]["def"].removeprefix("PredCombiner")
     children = [constraint_of(records, records[child]) for child in predicate["children"]]
     if combiner == "Or":
-        return _merged(pattern for child in children for pattern in child)
+        return merged(pattern for child in children for pattern in child)
     if combiner == "And":
         return reduce(_intersection, children, ANY)
     # A container's element is either put in place of $_self, or passed to a lambda that calls it elementType.
@@ -128,7 +128,7 @@ def _leaf(records: Records, expression: str) -> Constraint:
 
 
 def _intersection(left: Constraint, right: Constraint) -> Constraint:
-    return _merged(both for a in left for b in right if (both := _both(a, b)))
+    return merged(both for a in left for b in right if (both := _both(a, b)))
 
 
 def _common(left: tuple[T, ...], right: tuple[T, ...]) -> tuple[T, ...] | None:
@@ -151,7 +151,7 @@ def _both(a: TypePattern, b: TypePattern) -> TypePattern | None:
     return TypePattern(kind, widths, signs, lengths, elements, a.fixed_length or b.fixed_length, ranks)
 
 
-def _merged(patterns: Iterable[TypePattern]) -> Constraint:
+def merged(patterns: Iterable[TypePattern]) -> Constraint:
     """The same alternatives, with those that differ in one field only joined."""
     result = list(patterns)
     if ANY[0] in result:

@@ -25,6 +25,10 @@ _NOUNS = {
     "ImageOperands": "image operand",
     "ImageSamplerUseInfo": "image sampler use",
     "ImageSamplingInfo": "image sampling",
+    "TosaExtAccType": "accumulator type",
+    "TosaExtNaNPropagationModeType": "NaN mode",
+    "TosaExtResizeModeType": "resize mode",
+    "TosaExtRoundingModeType": "rescale rounding",
 }
 
 _PARAMETER_KINDS: dict[str, Any] = {
@@ -69,11 +73,14 @@ def enums_of(records: Records) -> dict[str, EnumSpec]:
         if "spirv" not in record["cppNamespace"]:
             continue
         name = record["className"]
-        noun = _NOUNS.get(name) or re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
         cases = {case.name: case for case in (_case(records, records[case]) for case in record["enumerants"])}
         is_bits = is_a(record, "BitEnumAttr", "BitEnumBase")
-        enums[name] = EnumSpec(name, noun, mnemonics.get(record["!name"]), is_bits, cases)
+        enums[name] = EnumSpec(name, noun_of(name), mnemonics.get(record["!name"]), is_bits, cases)
     return enums
+
+
+def noun_of(name: str) -> str:
+    return _NOUNS.get(name) or re.sub(r"(?<=[a-z])(?=[A-Z])", " ", name).lower()
 
 
 def _case(records: Records, record: Record) -> EnumCase:

@@ -3,9 +3,8 @@
 import os
 from pathlib import Path
 
-from spv_lsp.dialect import codec, source_dialects
+from spv_lsp.dialect import codec, releases, source_dialects
 from spv_lsp.dialect.errors import DialectError
-from spv_lsp.dialect.releases import RELEASES
 from spv_lsp.generate.dialect.ops import dialect_of
 from spv_lsp.generate.dialect.source_ops import source_records, sources_of
 from spv_lsp.generate.dialect.tablegen import Records, run_tblgen
@@ -21,11 +20,16 @@ def include_folder(release: int) -> Path:
 
 def _tblgen(release: int) -> str:
     """The release's own llvm-tblgen, else the next newer one: some packages of MLIR come without it."""
-    for candidate in RELEASES[RELEASES.index(release) :]:
+    for candidate in releases.RELEASES[releases.RELEASES.index(release) :]:
         path = llvm_prefix(candidate) / "bin" / "llvm-tblgen"
         if path.is_file():
             return str(path)
     raise DialectError(f"llvm-tblgen of LLVM {release} or newer is missing: install it, or set MLIR_{release}_PREFIX")
+
+
+def release_files(release: int) -> dict[str, str]:
+    """By their names in `dialect/data/`."""
+    return {releases.file_name(release): release_data(release), **source_data(release)}
 
 
 def release_data(release: int) -> str:

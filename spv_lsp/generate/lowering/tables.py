@@ -16,7 +16,7 @@ from spv_lsp.generate.lowering.vector_samples import vector
 from spv_lsp.lowering.table import FIRST_RELEASE, Case, Outcome, spell_case
 from spv_lsp.lowering.type_classes import SIDES
 
-RELEASES = tuple(release for release in releases.RELEASES if release >= FIRST_RELEASE)
+RELEASES = tuple(release for release in releases.RELEASES if FIRST_RELEASE <= release <= releases.NEWEST)
 SAMPLES: dict[str, Callable[[], Iterable[Sample]]] = {
     "gpu": gpu,
     "arith": scalar_samples.arith,

@@ -4,15 +4,18 @@ import json
 import os
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
+from functools import cache
 from pathlib import Path
 
 from spv_lsp.dialect import releases
 from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.jsonlines import Row, dumps, sparse
 
+_CORE = "spirv.core.grammar.json"
 _EXTENDED_SETS = {
     "GLSL.std.450": "extinst.glsl.std.450.grammar.json",
     "OpenCL.std": "extinst.opencl.std.100.grammar.json",
+    "TOSA.001000.1": "extinst.tosa.001000.1.grammar.json",
 }
 _MLIR_ENUMS = {
     name: f"{name}KHR" for name in ("CooperativeMatrixLayout", "CooperativeMatrixOperands", "CooperativeMatrixUse")
@@ -30,8 +33,18 @@ def grammar_folder() -> Path:
     return Path(folder)
 
 
+@cache
+def operand_names(instruction_set: str | None) -> dict[int, list[str]]:
+    """By opcode, those of the operands that are values. The shipped data has no use for them."""
+    grammar = _read(grammar_folder() / (_EXTENDED_SETS[instruction_set] if instruction_set else _CORE))
+    return {
+        entry["opcode"]: [one.get("name", "") for one in entry.get("operands", ()) if one["kind"] == "IdRef"]
+        for entry in grammar["instructions"]
+    }
+
+
 def _rows(folder: Path) -> Iterator[Row]:
-    core = _read(folder / "spirv.core.grammar.json")
+    core = _read(folder / _CORE)
     kinds = {kind["kind"]: kind["enumerants"] for kind in core["operand_kinds"] if "enumerants" in kind}
     capabilities = {
         name: _names("Capability", entry)[0] for entry in kinds["Capability"] for name in _names("Capability", entry)

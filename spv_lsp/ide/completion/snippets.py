@@ -11,7 +11,6 @@ from collections.abc import Iterator
 from functools import lru_cache
 from itertools import count
 
-from spv_lsp.dialect import source_dialects
 from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable
 from spv_lsp.dialect.model import AttributeSpec, Dialect, EnumSpec, OpSpec, ParameterSpec
 from spv_lsp.dialect.source_dialects import enum_named
@@ -34,6 +33,7 @@ _DIRECTIVES = {
     "functional-type": "(«types») -> («types»)",
     "region": _BODY.replace("{", "{{").replace("}", "}}"),
     "name": "@«name»",
+    "TensorList": "[«1»]",
     "signature": "(«»)",
     "integers": "«1»",
     "ChainTypes": "«pointer-type», «index-type»",
@@ -51,10 +51,11 @@ _DIRECTIVES = {
     "Traits": "«#traits»",
 }
 # What to type for an attribute of a source dialect's op, by its kind.
-_SOURCE_VALUES = {
+_PLAIN_VALUES = {
     **dict.fromkeys(("array", "i64-array", "dense-i64-array"), "[«0»]"),
     **dict.fromkeys(("i32", "i64", "index"), "«1»"),
     "bool": "«true|false»",
+    "typed": "«0» : «type»",
     "string": '"«text»"',
 }
 _TYPE_ENUMS = {
@@ -140,8 +141,8 @@ def _variable(spec: OpSpec, dialect: Dialect, name: str) -> str:
     if kind == "enum":
         enum = _enum_of(spec, dialect, name)
         return f"<{_choice(enum, spec.key)}>" if is_bracketed(enum) else _choice(enum, spec.key)
-    if kind in _SOURCE_VALUES and source_dialects.is_source_name(spec.name):
-        return _SOURCE_VALUES[kind]
+    if kind in _PLAIN_VALUES:
+        return _PLAIN_VALUES[kind]
     return f"«@{name}»" if "symbol" in kind else "[«0» : i32]" if kind == "i32-array" else f"«{name}»"
 
 
@@ -169,7 +170,7 @@ def _directive(spec: OpSpec, dialect: Dialect, element: Directive) -> str:
 
 def _entry(attribute: AttributeSpec) -> str:
     typed = f" : {attribute.kind}" if attribute.kind in ("i32", "index") else ""
-    return f"{attribute.name} = {_SOURCE_VALUES.get(attribute.kind, '«»')}{typed}"
+    return f"{attribute.name} = {_PLAIN_VALUES.get(attribute.kind, '«»')}{typed}"
 
 
 def type_snippet(mnemonic: str, dialect: Dialect) -> str:
@@ -178,7 +179,7 @@ def type_snippet(mnemonic: str, dialect: Dialect) -> str:
         return _choice(enum) if enum else f"«{word[0]}»"
 
     body = re.sub(r"[a-z][a-z-]+", place, type_syntaxes(dialect)[mnemonic].usage)
-    return numbered(f"!{dialect.prefix}.{mnemonic}<{body}>")
+    return numbered(f"!{dialect.prefix}.{mnemonic}<{body}>" if body else f"!{dialect.prefix}.{mnemonic}")
 
 
 def attribute_template(mnemonic: str, dialect: Dialect) -> str:

@@ -17,6 +17,8 @@ TYPES = {
     "coopmatrix": "A matrix whose elements are spread over the invocations of a scope.",
     "NV.coopmatrix": "NVIDIA's matrix whose elements are spread over the invocations of a scope.",
     "jointmatrix": "Intel's matrix whose elements are spread over the invocations of a scope.",
+    "sampler": "How an image is filtered and addressed. `spirv.SampledImage` joins it to an image.",
+    "named_barrier": "A barrier for a set number of subgroups, made by `spirv.NamedBarrierInitialize`.",
     "arm.tensor": "A tensor, as the ops of a graph take and give it.",
 }
 
@@ -59,7 +61,8 @@ def enum_with_mnemonic(mnemonic: str, dialect: Dialect) -> EnumSpec | None:
 
 
 def type_usage(mnemonic: str, dialect: Dialect) -> str:
-    return f"!{dialect.prefix}.{mnemonic}<{type_syntaxes(dialect)[mnemonic].usage}>"
+    usage = type_syntaxes(dialect)[mnemonic].usage
+    return f"!{dialect.prefix}.{mnemonic}<{usage}>" if usage else f"!{dialect.prefix}.{mnemonic}"
 
 
 def attribute_usage(mnemonic: str, dialect: Dialect) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import (
     ArrayAttr,
     Attribute,
@@ -23,7 +24,7 @@ from spv_lsp.syntax.ops.generic import merge_dictionary, read_wrapped
 from spv_lsp.syntax.ops.matching import Draft, directive, note_type, read_successor
 from spv_lsp.syntax.reader import Mismatch, Reader
 from spv_lsp.syntax.templates import CURSOR
-from spv_lsp.syntax.values.attributes import read_attribute, read_symbol
+from spv_lsp.syntax.values.attributes import read_attribute, read_symbol, scan
 from spv_lsp.syntax.values.spirv_attributes import read_binding
 from spv_lsp.syntax.values.types import read_function_type, read_result_types, read_type, read_type_list
 from spv_lsp.text.span import Span
@@ -31,9 +32,20 @@ from spv_lsp.text.spelling import counted
 
 
 @directive("attr-dict")
-def _dictionary(reader: Reader, _draft: Draft) -> None:
-    if reader.at("{"):
-        merge_dictionary(reader)
+def _dictionary(reader: Reader, draft: Draft) -> None:
+    if not reader.at("{"):
+        return
+    merge_dictionary(reader)
+    parsed = reader.parsed
+    if draft.spec.format and release_changes.STRICT_DICTIONARIES.has(reader.dialect) and not reader.dialect.imported:
+        for name, key in parsed.attribute_keys.items():
+            if name in draft.spec.attributes:
+                raise Mismatch(f"'{name}' is part of the syntax of {parsed.name}, and cannot stand in its braces", key)
+
+
+@directive("properties", "[<name = value, ...>]", starts="<")
+def _properties(reader: Reader, _draft: Draft) -> None:
+    scan(reader.enter("<"))
 
 
 @directive("attr-dict-with-keyword", "[attributes {{...}}]")
@@ -125,6 +137,13 @@ def _symbols(reader: Reader, _draft: Draft, name: str) -> None:
 @directive("list", "[{0}]", starts="[")
 def _list(reader: Reader, _draft: Draft, name: str) -> None:
     reader.parsed.attributes[name] = read_attribute(reader)
+
+
+@directive("TensorList", "[{0}, ...]", starts="[")
+def _tensor_list(reader: Reader, _draft: Draft, name: str) -> None:
+    """`[1, 2]`, which MLIR stores as an ARM tensor of i32."""
+    span, inner = reader.peek().span, reader.enter("[")
+    reader.parsed.attributes[name] = DenseArrayAttr(span, tuple(inner.int32() for _ in inner.separated()))
 
 
 @directive("flag", "{0}", starts="{0}")

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import re
 
-from spv_lsp.dialect import source_dialects
+from spv_lsp.dialect import release_changes, source_dialects
 from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.formats.elements import Directive, Literal, Optional, Variable, flattened
 from spv_lsp.dialect.formats.host_ops import OTHER_OPS
 from spv_lsp.dialect.formats.older import older_format
 from spv_lsp.dialect.formats.parsed import parse_format
 from spv_lsp.dialect.formats.source import SourceFormat, source_format
-from spv_lsp.dialect.formats.spirv import FORMATS
+from spv_lsp.dialect.formats.spirv import FORMATS, with_visibility
 from spv_lsp.dialect.model import Dialect, OpSpec
 
 # With their numbers of variables.
@@ -22,10 +22,11 @@ _TABLEGEN_DIRECTIVES = {
     "type": 1,
     "functional-type": 2,
 }
-_SPIRV_DIRECTIVES = _TABLEGEN_DIRECTIVES | {"ImageOperands": 1, "SwitchOpCases": 8}
+_SPIRV_DIRECTIVES = _TABLEGEN_DIRECTIVES | {"ImageOperands": 1, "SwitchOpCases": 8, "TensorList": 1}
 _SOURCE_DIRECTIVES = _TABLEGEN_DIRECTIVES | {
     "AllReduceOperation": 1,
     "DynamicIndexList": 2,
+    "properties": 0,
     "OperandsOrIntegersOffsetsOrStridesList": 2,
     "OperandsOrIntegersSizesList": 2,
 }
@@ -38,6 +39,8 @@ def format_of(spec: OpSpec, dialect: Dialect) -> str | None:
     if source_dialects.is_source_name(spec.name) and spec is not OTHER_OPS.get(spec.name):
         return _source_format(spec, dialect)
     text = spec.format or older_format(spec.key, dialect) or FORMATS.get(spec.key)
+    if text and release_changes.LEADING_VISIBILITY.has(dialect):
+        text = with_visibility(text)
     if text and dialect.imported and spec.name in dialect.ops:
         return (
             text

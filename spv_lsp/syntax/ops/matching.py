@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import NamedTuple
 
-from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable
+from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable, flattened
 from spv_lsp.dialect.model import AttributeSpec, EnumSpec, OpSpec
 from spv_lsp.dialect.source_dialects import enum_named
 from spv_lsp.model.attributes import Attribute, DenseArrayAttr, TypeAttr, UnitAttr
@@ -20,8 +21,8 @@ from spv_lsp.syntax.values.types import read_type
 from spv_lsp.text.span import Span
 
 # An attribute of these kinds has no `: type` after it in an op's syntax.
-_IMPLIED_TYPES = {"i32": I32, "alignment": I32, "i64": I64, "i64-alignment": I64, "index": INDEX}
-_IMPLIED_IN_SOURCES = _IMPLIED_TYPES | {"bool": BOOL, "string": NONE}
+_IMPLIED_TYPES = {"i32": I32, "alignment": I32, "i64": I64, "i64-alignment": I64, "index": INDEX, "bool": BOOL}
+_IMPLIED_IN_SOURCES = _IMPLIED_TYPES | {"string": NONE, "array": NONE, "i64-array": NONE}
 
 
 @dataclass(slots=True)
@@ -82,10 +83,24 @@ def match(reader: Reader, draft: Draft, elements: tuple[Element, ...]) -> None:
         elif isinstance(element, Optional):
             if _starts(reader, draft, element.elements[0]):
                 match(reader, draft, element.elements)
+                if element.is_unordered:
+                    _match_earlier_clauses(reader, draft, elements[: position - 1])
         elif isinstance(element, Bracketed):
             inner = reader.enter(element.bracket)
             match(inner, draft, element.elements)
             inner.finish()
+
+
+def _match_earlier_clauses(reader: Reader, draft: Draft, before: tuple[Element, ...]) -> None:
+    """The clauses of an `oilist` stand in any order, so those that were passed over get another turn."""
+    clauses = [*takewhile(lambda one: isinstance(one, Optional) and one.is_unordered, reversed(before))]
+    given = reader.parsed.attributes.keys() | draft.operands.keys()
+    absent = (
+        one
+        for one in clauses
+        if not any(isinstance(part, Variable) and part.name in given for part in flattened((one,)))
+    )
+    match(reader, draft, tuple(absent))
 
 
 def _noun(reader: Reader, draft: Draft, following: tuple[Element, ...]) -> str:

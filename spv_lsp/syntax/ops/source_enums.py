@@ -2,11 +2,12 @@
 
 vector.reduction <add>, ...            where the op's syntax has a place for it; some are bare: gpu.thread_id x
 {kind = #vector.kind<add>}             in a dictionary
-{kind = #vector<kind <add>>}           the same, at length; a bare one has only this: #gpu<dim x>
+{kind = #vector<kind <add>>}           the same, at length; up to 22, a bare one has only this: #gpu<dim x>
 """
 
 from __future__ import annotations
 
+from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import EnumSpec
 from spv_lsp.model.attributes import Attribute, EnumAttr, IntegerAttr, Keyword
 from spv_lsp.syntax.reader import Mismatch, Reader, with_article
@@ -37,10 +38,14 @@ def as_enum(reader: Reader, enum: EnumSpec, item: TokenTree, value: Attribute) -
         return value
     prefix, body, marks = enum.name.partition(".")[0], reader.inside(item), reader.parsed.mark_notes
     before = len(marks)
-    if item.text == f"#{prefix}.{enum.mnemonic}" and is_bracketed(enum):
+    has_brackets = is_bracketed(enum) or release_changes.BRACKETED_SOURCE_ENUMS.has(reader.dialect)
+    if item.text == f"#{prefix}.{enum.mnemonic}" and has_brackets:
         keywords = _keywords(body, enum)
     elif item.text == f"#{prefix}" and body.next().text == enum.mnemonic:
-        keywords = _value(body, enum)
+        may_be_bare = enum.is_bare and release_changes.BARE_SOURCE_ENUMS.has(reader.dialect)
+        keywords = (
+            _bracketed(body, enum) if has_brackets and (body.at("<") or not may_be_bare) else _keywords(body, enum)
+        )
     else:
         return value
     body.finish()
@@ -49,8 +54,10 @@ def as_enum(reader: Reader, enum: EnumSpec, item: TokenTree, value: Attribute) -
 
 
 def _value(reader: Reader, enum: EnumSpec) -> tuple[Keyword, ...]:
-    if not is_bracketed(enum):
-        return _keywords(reader, enum)
+    return _bracketed(reader, enum) if is_bracketed(enum) else _keywords(reader, enum)
+
+
+def _bracketed(reader: Reader, enum: EnumSpec) -> tuple[Keyword, ...]:
     item = reader.peek()
     reader.offer("keyword", enum, wrap="<>")
     if item.text in enum.cases:

@@ -17,6 +17,7 @@ from spv_lsp.model.types import (
     CooperativeMatrixType,
     Decoration,
     FloatType,
+    HandleType,
     ImageType,
     IntegerType,
     MatrixType,
@@ -37,10 +38,14 @@ from spv_lsp.syntax.values import types as read_types
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, shortened
 
+_FLOATS = ("f32", "f16", "f64", "bf16", "f8E4M3FN", "f8E5M2")
 _IMAGE_ENUMS = ("Dim", "ImageDepthInfo", "ImageArrayedInfo", "ImageSamplingInfo", "ImageSamplerUseInfo", "ImageFormat")
 
 
 def read(outer: Reader, item: TokenTree) -> Type:
+    syntax = type_syntaxes(outer.dialect).get(item.text.removeprefix(f"!{outer.dialect.prefix}."))
+    if syntax and not syntax.usage and item.children is None:
+        return syntax.read(outer)
     name, body = named_body(outer, item, "type", type_names(outer.dialect))
     found = type_syntaxes(outer.dialect)[name].read(body)
     body.finish()
@@ -80,7 +85,7 @@ def _element(reader: Reader) -> Type:
     """A type that may be part of a SPIR-V type."""
     first = reader.peek()
     found = read_types.read_type(reader)
-    if isinstance(found, SpirvType) or found.kind == "float":
+    if isinstance(found, SpirvType) or (isinstance(found, FloatType) and found.name in _FLOATS[:3]):
         return found
     span = reader.since(first)
     if isinstance(found, VectorType):
@@ -88,6 +93,8 @@ def _element(reader: Reader) -> Type:
             raise _invalid(f"a vector inside a SPIR-V type has one dimension, unlike {found}", span)
         if found.length > 4:
             raise _invalid(f"a vector inside a SPIR-V type has at most 4 elements, not {found.length}", span)
+        if release_changes.CHECKED_PARTS.has(reader.dialect) and not _is_spirv_part(found):
+            raise _invalid(f"a vector inside a SPIR-V type has 2 or more of SPIR-V's scalars, unlike {found}", span)
     elif isinstance(found, IntegerType):
         if found.width not in (1, 8, 16, 32, 64):
             raise _invalid(f"a SPIR-V integer is 1, 8, 16, 32 or 64 bits wide, not {found.width}", span)
@@ -95,9 +102,20 @@ def _element(reader: Reader) -> Type:
         raise _invalid(
             f"bf16 can be part of a SPIR-V type only from MLIR {release_changes.BF16_ELEMENTS.first} on", span
         )
-    elif not isinstance(found, FloatType) and found is not UNKNOWN:
+    elif not _is_spirv_part(found) and (
+        not isinstance(found, FloatType) or release_changes.CHECKED_PARTS.has(reader.dialect)
+    ):
         raise _invalid(f"{shortened(str(found))} cannot be part of a SPIR-V type", span)
     return found
+
+
+def _is_spirv_part(of: Type) -> bool:
+    if isinstance(of, VectorType):
+        is_scalar = isinstance(of.element, IntegerType | FloatType) and _is_spirv_part(of.element)
+        return len(of.shape) == 1 and of.length in (2, 3, 4, 8, 16) and is_scalar
+    if isinstance(of, IntegerType):
+        return of.width in (1, 8, 16, 32, 64)
+    return isinstance(of, SpirvType) or of is UNKNOWN or (isinstance(of, FloatType) and of.name in _FLOATS)
 
 
 def _sizes(reader: Reader, count: int, what: str) -> list[int]:
@@ -201,6 +219,10 @@ def _tensor(reader: Reader) -> Type:
     return TensorArmType(reader.dialect.prefix, shape, _element(reader))
 
 
+def _handle(kind: str) -> Callable[[Reader], Type]:
+    return lambda reader: HandleType(reader.dialect.prefix, kind)
+
+
 def _struct(reader: Reader) -> Type:
     prefix, enclosing, name = reader.dialect.prefix, reader.reading.open_structs, ""
     if reader.at("WORD"):
@@ -233,6 +255,8 @@ def _members(reader: Reader) -> tuple[Member, ...]:
     for _ in reader.separated():
         first = reader.peek()
         found, offset, decorations = read_types.read_type(reader), None, []
+        if release_changes.CHECKED_PARTS.has(reader.dialect) and not _is_spirv_part(found):
+            raise _invalid(f"{shortened(str(found))} cannot be a member of a struct", reader.since(first))
         if notes := reader.enter_optional("["):
             for index in notes.separated():
                 if not index and notes.at("NUMBER"):
@@ -260,7 +284,7 @@ def _decoration(reader: Reader) -> Decoration:
 class TypeSyntax(NamedTuple):
     mnemonic: str
     read: Callable[[Reader], Type]
-    usage: str  # the body, as hover and completion show it
+    usage: str  # the body, as hover and completion show it; empty if the type has none
     releases: ReleaseRange = ReleaseRange()
     heir: str | None = None  # its mnemonic in later releases
 
@@ -280,6 +304,8 @@ TYPE_SYNTAXES = (
         "jointmatrix", _joint_matrix, "rows x columns x element, layout, scope", ReleaseRange(first=16, last=19)
     ),
     TypeSyntax("arm.tensor", _tensor, "shape x element", ReleaseRange(first=21)),
+    TypeSyntax("sampler", _handle("sampler"), "", ReleaseRange(first=23)),
+    TypeSyntax("named_barrier", _handle("named_barrier"), "", ReleaseRange(first=23)),
 )
 
 

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator
 
-from spv_lsp.checks.api import ParsedOp, Problem, Severity, closest, did_you_mean, op_rule, role, shown, type_span
+from spv_lsp.checks.api import (
+    ParsedOp,
+    Problem,
+    Severity,
+    closest,
+    did_you_mean,
+    listing,
+    op_rule,
+    role,
+    shown,
+    type_span,
+)
 from spv_lsp.checks.codes.mlir import INVALID_ATTRIBUTE, MISSING_ATTRIBUTE, TYPE_NOT_ALLOWED
 from spv_lsp.checks.queries.attributes import is_dialect_attribute, is_power_of_two
 from spv_lsp.dialect import release_changes
@@ -13,7 +24,7 @@ from spv_lsp.dialect.source_dialects import enum_named
 from spv_lsp.model import attributes as attr
 from spv_lsp.model.attributes import Attribute
 from spv_lsp.model.constraints import allows, describe
-from spv_lsp.model.types import BOOL, I32, I64, INDEX, FunctionType, IntegerType, Type, scalar_of
+from spv_lsp.model.types import BOOL, I32, I64, INDEX, FunctionType, IntegerType, Type, member_count, scalar_of
 
 Test = Callable[[Attribute], bool]
 
@@ -106,9 +117,30 @@ def _wanted(op: ParsedOp, spec: AttributeSpec, value: Attribute) -> str | None:
         return None if is_dialect_attribute(value, spec.detail or "") else f"written as #{prefix}.{spec.detail}<...>"
     if spec.kind in _KINDS and not _KINDS[spec.kind][1](value):
         return _KINDS[spec.kind][0]
-    if isinstance(value, attr.TypeAttr) and not allows(spec.constraint, value.type):
+    if spec.kind == "int-elements" and spec.constraint:
+        lengths, count = spec.constraint[0].lengths, _count_of(value)
+        if count is not None and count not in lengths:
+            return f"a list of {listing(lengths)} integers"
+    elif isinstance(value, attr.TypeAttr | attr.TypedAttr) and not allows(spec.constraint, value.type):
         return describe(spec.constraint)
-    return None
+    return _wanted_range(spec, value) if spec.bounds else None
+
+
+def _count_of(value: Attribute) -> int | None:
+    if isinstance(value, attr.DenseAttr):
+        return member_count(value.type)
+    return len(value.values) if isinstance(value, attr.DenseArrayAttr) else None
+
+
+def _wanted_range(spec: AttributeSpec, value: Attribute) -> str | None:
+    lowest, highest = spec.bounds
+    numbers = value.values if isinstance(value, attr.DenseArrayAttr) else [getattr(value, "value", None)]
+    known = [number for number in numbers if isinstance(number, int)]
+    if all((lowest is None or lowest <= number) and (highest is None or number <= highest) for number in known):
+        return None
+    if lowest is None or highest is None:
+        return f"at most {highest}" if lowest is None else f"at least {lowest}"
+    return str(lowest) if lowest == highest else f"from {lowest} to {highest}"
 
 
 def _is_dropped(op: ParsedOp, spec: AttributeSpec, value: Attribute) -> bool:

@@ -17,8 +17,19 @@ from spv_lsp.checks.queries.expectations import different_shapes, same_component
 from spv_lsp.checks.queries.undeclared_relations import undeclared_relations
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Relation
+from spv_lsp.model.attributes import IntegerAttr, TypedAttr
 from spv_lsp.model.derived_types import DERIVATIONS
-from spv_lsp.model.types import NONE, CooperativeMatrixType, ShapedType, Type, VectorType, same, scalar_of, shape_of
+from spv_lsp.model.types import (
+    BOOL,
+    NONE,
+    CooperativeMatrixType,
+    ShapedType,
+    Type,
+    VectorType,
+    same,
+    scalar_of,
+    shape_of,
+)
 
 _REASONS = {
     "pointee-of": "what {} points to",
@@ -129,6 +140,30 @@ def _has_any_bit(op: ParsedOp, relation: Relation) -> Iterator[Problem]:
         yield INVALID_IMAGE_OPERANDS.at(op.span_of(name), message)
 
 
+def _element_types(op: ParsedOp, relation: Relation) -> Iterator[Problem]:
+    """Blames the first name whose word fits no combination that those before it leave."""
+    rows = [combination.split() for combination in relation.values]
+    words = [_element_word(op, name) for name in relation.names]
+    if any(word.startswith(("si", "ui")) for word in words):  # the combinations speak of signless integers only
+        return
+    for column, (name, word) in enumerate(zip(relation.names, words, strict=True)):
+        if all(row[column] != word for row in rows):
+            given = (f"{other} in '{earlier}'" for earlier, other in zip(relation.names[:column], words, strict=False))
+            wanted = listing(dict.fromkeys(row[column] for row in rows))
+            condition = f"with {listing(given, 'and')}, " if column else ""
+            message = f"{condition}{role(op, name)} of {op.name} must have {wanted}, not {word}"
+            yield INCONSISTENT_TYPES.at(op.span_of(name) if name in op.attributes else type_span(op, name), message)
+            return
+        rows = [row for row in rows if row[column] == word]
+
+
+def _element_word(op: ParsedOp, name: str) -> str:
+    value = op.attributes.get(name)
+    if isinstance(value, IntegerAttr) and value.type is BOOL:
+        return "true" if value.value else "false"
+    return op.keyword(name) or str(scalar_of(value.type if isinstance(value, TypedAttr) else op.type_of(name)))
+
+
 _CHECKS: dict[str, Callable[[ParsedOp, Relation], Iterator[Problem]]] = {
     "same-type": _same_type,
     "same-element-type": _same_element_type,
@@ -140,6 +175,7 @@ _CHECKS: dict[str, Callable[[ParsedOp, Relation], Iterator[Problem]]] = {
     "image-is-not": _image_is,
     "matches-sampled-type": _matches_sampled_type,
     "enum-is": lambda op, relation: scope_is(op, relation.names[0], relation.values),
+    "element-types": _element_types,
     "enum-has-any": _has_any_bit,
 }
 
