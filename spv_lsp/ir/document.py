@@ -18,7 +18,8 @@ from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.syntax.split import DEDENTED, HEADLESS, OPEN, PLAIN, SPLIT, Kind, Segment, split, with_dedents
 from spv_lsp.text.source import Position
 
-SLICE = 2000  # statements between two chances to do other work
+SLICE = 64  # statements between two chances to do other work: a few milliseconds, if most are new to the parser
+_MANY = 2000
 
 
 class Document:
@@ -67,7 +68,7 @@ class Document:
         if large:
             lines = list(lines)  # the text may be edited between slices
         if self._index.is_fresh:
-            yield from self._fill(lines if stretches else [])
+            yield from self._fill(lines[: stretches[-1].stop], stretches[0].first) if stretches else ()
         remaining = [] if self._index.is_fresh else stretches[::-1]
         while remaining:
             for done in self._split_again(lines, remaining):
@@ -109,18 +110,18 @@ class Document:
         spec = self.dialect.ops.get(name)
         return spec is not None and (not spec.regions or spec.key == "SpecConstantOperation")
 
-    def _fill(self, lines: list[str]) -> Iterator[float]:
-        """Split a text that was just opened."""
+    def _fill(self, lines: list[str], first: int) -> Iterator[float]:
+        """Split a text that was just opened, from a line on."""
         origin, statements = self.sequence.origin, []
-        segments = with_dedents(split(lines, 0, 0, self._is_flat), origin.kind, origin.column)
+        segments = with_dedents(split(lines, first, 0, self._is_flat), origin.kind, origin.column)
         while True:
             some = [
                 (Statement if kind is PLAIN else Boundary)(kind, line, column, text)
-                for kind, line, column, text in islice(segments, 4 * SLICE)
+                for kind, line, column, text in islice(segments, 8 * SLICE)
             ]
             statements += some
             self.skeleton += [statement for statement in some if type(statement) is Boundary]
-            if len(some) < 4 * SLICE:
+            if len(some) < 8 * SLICE:
                 break
             yield 0.3 * some[-1].row / len(lines)
         self.sequence.splice(origin, 0, statements, 0)
@@ -151,7 +152,7 @@ class Document:
                 ):
                     break
             segments.append(segment)
-            if not len(segments) % (4 * SLICE):
+            if not len(segments) % (8 * SLICE):
                 yield line / len(lines)
         else:
             passed += chain([old] if old else [], olds)
@@ -296,7 +297,7 @@ def _role(kind: Kind) -> Kind:
 def _touch_edges(changes: Changes, seams: list[Statement]) -> None:
     """Add the blocks with a seam, and the regions in which a block may have another first or last op."""
     touched = changes.touched
-    if len(changes.stale) > SLICE:
+    if len(changes.stale) > _MANY:
         touched.update([key.region for key in touched if type(key) is Block])
     else:
         touched.update([statement.region for statement in changes.stale if _is_at_edge(statement, changes)])

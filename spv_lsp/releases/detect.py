@@ -18,7 +18,7 @@ from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes.releases import NEWER_RELEASE, OLDER_RELEASE
 from spv_lsp.dialect import differences
 from spv_lsp.dialect.releases import NEWEST, RELEASES, SUPPORTED, TRUNK, load, prefix_of
-from spv_lsp.ir.document import SLICE, Document
+from spv_lsp.ir.document import Document
 from spv_lsp.ir.index import Changes
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.model.parsed_op import ParsedOp
@@ -27,6 +27,7 @@ from spv_lsp.syntax.statements import parse_template
 from spv_lsp.syntax.templates import without_names
 
 _LIKELY = 8
+_LONG = 2000  # lines. A shorter text is quicker to analyse twice than to guess at.
 _SAMPLE = 500  # lines that the first guess looks at, at the start and again in the middle
 _NEWER = tuple(release for release in reversed(SUPPORTED) if release > NEWEST)
 _OLDER = tuple(release for release in reversed(RELEASES) if release < NEWEST)
@@ -46,7 +47,7 @@ def first_guess(lines: Sequence[str]) -> int:
     for match in _line_of_op(sample):
         if match[1] != prefix_of(NEWEST):
             return max(release for release in RELEASES if prefix_of(release) == match[1])
-        if len(lines) < SLICE:
+        if len(lines) < _LONG:
             return NEWEST
         examples.setdefault(match[2], match[0])
     guess, dialects = NEWEST, DialectCache()

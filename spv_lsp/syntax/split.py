@@ -120,7 +120,7 @@ _ends_in_type = re.compile(r" : .*[\w>)]$").search
 _head = re.compile(rf'(?:{_RESULTS}\s*=?\s*)?("?)([\w$.]*)\1').match
 _is_region_op = re.compile(_REGION_OP).fullmatch  # given a name: `spirv.func`
 _is_scf_op = re.compile(_SCF_OP).fullmatch  # given a name: `scf.for`
-_is_marker = re.compile(_MARKER).match  # `// -----`
+is_marker = re.compile(_MARKER).match  # `// -----`
 _indentation = re.compile(_SPACE).match  # the spaces before `  spirv.Return`
 # A label up to its colon, `^bb1:`, or the colon alone after a label's arguments.
 _label_end = re.compile(r"(?:\^[\w$.-]*+)?\s*:").match
@@ -168,7 +168,7 @@ def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str],
                 line, column = line + 1, 0
         text = lines[line]
         column = _skip_space(text, column)
-        if _is_marker(text, column) and _skip_space(text, 0) == column:
+        if is_marker(text, column) and _skip_space(text, 0) == column:
             yield SPLIT, line, column, text[column:].rstrip()
         elif starts_message(text, column):
             last = last_message_line(lines, line, _starts_ir)
@@ -239,7 +239,7 @@ def _next_code(lines: Sequence[str], line: int, column: int) -> tuple[int, int] 
     for number in range(line, len(lines)):
         text = lines[number]
         found = _skip_space(text, column)
-        if found < len(text) and (not text.startswith("//", found) or (not column and _is_marker(text, found))):
+        if found < len(text) and (not text.startswith("//", found) or (not column and is_marker(text, found))):
             return number, found
         column = 0
     return None
