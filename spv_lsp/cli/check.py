@@ -53,7 +53,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names, errors = files_of(arguments)
+    names, errors = files_of(arguments, will_write=arguments.fix)
     stream = sys.stderr if arguments.fix and STDIN in names else sys.stdout  # the fixed text takes stdout
     counter = Counter(len(names))
     report = Report(arguments.format, stream, counter, arguments.strict, arguments.verbose, arguments.statistics)

@@ -5,11 +5,12 @@ from __future__ import annotations
 import os
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
 from spv_lsp.cli.files import STDIN, FileError, reason_of
 from spv_lsp.config.exclusion import Exclusion
-from spv_lsp.config.resolver import exclusion_in
+from spv_lsp.config.resolver import doubts_about_exclusion, exclusion_in
 
 SUFFIX = ".mlir"
 
@@ -52,6 +53,16 @@ def find_files(paths: Iterable[str], selection: Selection = NO_FLAGS) -> tuple[l
         for name in names:
             found.setdefault(name if name == STDIN else os.path.realpath(name), name)
     return list(found.values()), errors
+
+
+def certainly_included(names: list[str]) -> tuple[list[str], list[FileError]]:
+    """Without the files that a faulty spv-lsp.toml may be meant to exclude, and with one error for each such fault."""
+    doubts_in = cache(lambda folder: list(doubts_about_exclusion(folder)))
+    doubts = {name: [] if name == STDIN else doubts_in(absolute_path(name).parent) for name in names}
+    problems = dict.fromkeys(problem for own in doubts.values() for problem in own)
+    refusal = "no file under it is rewritten, since what it excludes is unclear"
+    errors = [FileError(str(problem.file), f"{refusal}: {problem.message}") for problem in problems]
+    return [name for name in names if not doubts[name]], errors
 
 
 def absolute_path(name: str) -> Path:

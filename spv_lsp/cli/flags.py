@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from spv_lsp.cli.files import STDIN, FileError
-from spv_lsp.cli.finding import Selection, absolute_path, find_files
+from spv_lsp.cli.finding import Selection, absolute_path, certainly_included, find_files
 from spv_lsp.cli.terminal import complain
 from spv_lsp.config.exclusion import Exclusion, parse_exclusion, split_globs
 from spv_lsp.config.resolver import Configuration, load_dialect, resolve
@@ -39,7 +39,7 @@ def add_paths(parser: argparse.ArgumentParser) -> None:
     group.add_argument("--force-exclude", action="store_true", help="skip an excluded file even if it is named here")
 
 
-def files_of(arguments: argparse.Namespace) -> tuple[list[str], list[FileError]]:
+def files_of(arguments: argparse.Namespace, will_write: bool = False) -> tuple[list[str], list[FileError]]:
     """The files to work on, and the paths that could not be searched."""
 
     def exclusion(globs: list[str] | None) -> Exclusion | None:
@@ -47,6 +47,9 @@ def files_of(arguments: argparse.Namespace) -> tuple[list[str], list[FileError]]
 
     selection = Selection(exclusion(arguments.exclude), exclusion(arguments.extend_exclude), arguments.force_exclude)
     names, errors = find_files(arguments.paths, selection)
+    if will_write:
+        names, refusals = certainly_included(names)
+        errors += refusals
     if not names and not errors:
         complain("nothing to do: every file is excluded", "note")
     return names, errors

@@ -33,7 +33,7 @@ def register(subparsers: Subparsers) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    names, errors = files_of(arguments)
+    names, errors = files_of(arguments, will_write=not arguments.check)
     for error in errors:
         complain(str(error))
     done, changed, failed = 0, 0, len(errors)

@@ -38,14 +38,14 @@ class _Outcome:
     name: str
     changed: bool
     left: list[str]
-    problems: tuple[SettingProblem, ...]  # a bad spv-lsp.toml may have been meant to exclude the file
+    problems: tuple[SettingProblem, ...]
 
 
 def run(arguments: argparse.Namespace) -> int:
     if arguments.source and arguments.source > arguments.to:
         complain(f"cannot migrate from MLIR {arguments.source} back to {arguments.to}")
         return Exit.COULD_NOT_RUN
-    names, errors = files_of(arguments)
+    names, errors = files_of(arguments, will_write=not arguments.check)
     for error in errors:
         complain(str(error))
     changed = left = done = 0

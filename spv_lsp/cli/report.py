@@ -91,6 +91,8 @@ class Report:
             from spv_lsp.cli import sarif  # the other formats start faster without it
 
             self._print(printable_json(sarif.document(self.records, self.failures, self.problems)))
+            if notice := sarif.cut_notice(len(self.records)):
+                self._say(notice, "warning")
         if self.statistics and self.counts:
             print(self._table(), file=self.stream if self._prints_only_statistics else sys.stderr, flush=True)
         if self.files:

@@ -21,6 +21,7 @@ from spv_lsp.text.source import Range
 Json = dict[str, Any]
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+MOST_RESULTS = 25_000  # GitHub refuses a run with more
 _ROOT = "SRCROOT"
 _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "note", Severity.HINT: "note"}
 
@@ -45,11 +46,15 @@ def result(name: str, diagnostic: Diagnostic, fix: Fix | None) -> str:
 
 def document(records: list[str], failures: Sequence[FileError], bad_settings: Iterable[SettingProblem]) -> str:
     """One run, from what `result` gave for each diagnostic."""
-    results = [json.loads(record) for record in records]
+    every_result = [json.loads(record) for record in records]
+    results = _most_severe(every_result)
     codes = sorted({found["ruleId"] for found in results})
+    notifications = [_notification("error", str(error), error.name) for error in failures]
+    if cut := cut_notice(len(records)):
+        notifications.append(_notification("warning", cut, None))
     invocation = {
-        "executionSuccessful": not failures and "internal-error" not in codes,
-        "toolExecutionNotifications": [_notification("error", str(error), error.name) for error in failures],
+        "executionSuccessful": not failures and all(found["ruleId"] != "internal-error" for found in every_result),
+        "toolExecutionNotifications": notifications,
         "toolConfigurationNotifications": [
             _notification("warning", problem.message, str(problem.file or ""), problem.range)
             for problem in bad_settings
@@ -64,6 +69,19 @@ def document(records: list[str], failures: Sequence[FileError], bad_settings: It
         "results": [found | {"ruleIndex": codes.index(found["ruleId"])} for found in results],
     }
     return json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def cut_notice(count: int) -> str | None:
+    """What to tell the user, if a log cannot hold that many results."""
+    kept = f"the SARIF log holds {MOST_RESULTS:,} of {count:,} results, errors first, since GitHub takes no more"
+    return kept if count > MOST_RESULTS else None
+
+
+def _most_severe(results: list[Json]) -> list[Json]:
+    """They stay in the order of their files."""
+    levels = list(_LEVELS.values())
+    ranked = sorted(range(len(results)), key=lambda index: levels.index(results[index]["level"]))
+    return [results[index] for index in sorted(ranked[:MOST_RESULTS])]
 
 
 def _notification(level: str, text: str, name: str | None, where: Range | None = None) -> Json:

@@ -10,6 +10,7 @@ from contextlib import suppress
 from spv_lsp.cli.signals import deferred
 
 Stamp = tuple[int, int]
+_ACLS = ("system.posix_acl_access", "system.nfs4_acl")
 
 
 class ChangedMeanwhile(Exception):
@@ -22,7 +23,7 @@ def stamp_of(status: os.stat_result) -> Stamp | None:
 
 
 def write_atomically(name: str, data: bytes, read_at: Stamp | None = None) -> None:
-    """Create or replace a file. It writes through a symbolic link, and keeps the owner and the permissions.
+    """Create or replace a file. It writes through a symbolic link, and keeps who may access it.
 
     Raises OSError, or ChangedMeanwhile if the file no longer has the stamp `read_at`.
     """
@@ -40,12 +41,34 @@ def write_atomically(name: str, data: bytes, read_at: Stamp | None = None) -> No
                 status = os.stat(path)
                 if read_at and stamp_of(status) != read_at:
                     raise ChangedMeanwhile
-                if hasattr(os, "chown"):
-                    with suppress(PermissionError):
-                        os.chown(draft, status.st_uid, status.st_gid)
-                os.chmod(draft, stat.S_IMODE(status.st_mode))
+                _copy_access(path, status, draft)
             os.replace(draft, path)
         except BaseException:
             with suppress(OSError):
                 os.unlink(draft)
             raise
+
+
+def _copy_access(path: str, status: os.stat_result, draft: str) -> None:
+    """The owner, the ACL with the other extended attributes, and last the permissions, which both of those change."""
+    for owner in ((-1, status.st_gid), (status.st_uid, -1)) if hasattr(os, "chown") else ():
+        with suppress(PermissionError):  # only root may give a file away, but a member may give it to the group
+            os.chown(draft, *owner)
+    names = _extended_attributes(path)
+    for name in _extended_attributes(draft):
+        if name in _ACLS and name not in names:  # inherited from the folder
+            os.removexattr(draft, name)
+    for name in names:
+        try:
+            os.setxattr(draft, name, os.getxattr(path, name))
+        except OSError:
+            if name in _ACLS:
+                raise
+    os.chmod(draft, stat.S_IMODE(status.st_mode))
+
+
+def _extended_attributes(path: str) -> list[str]:
+    """Python reads them only on Linux, and not every file system has them."""
+    with suppress(OSError):
+        return os.listxattr(path) if hasattr(os, "listxattr") else []
+    return []

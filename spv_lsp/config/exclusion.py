@@ -17,9 +17,15 @@ from pathlib import Path
 from spv_lsp.text.spelling import shortened
 
 _MOST_CHOICES = 1000
-# What fnmatch lacks: `{a,b}`, and a `**/` that stands for no folder at all. A set such as `[{]` is stepped over.
-_choices = re.compile(r"\[!?\]?[^\]]*+\]|\{(?P<listed>[^{}]*+)\}|(?<![^/])(?P<folders>\*\*/)").finditer
-_split_at_commas = re.compile(r"(?:\{[^{}]*+\}|[^,])+").findall
+_ESCAPE = r"\\.?" if os.sep == "/" else r"(?!)"  # on Windows a backslash parts folders
+_SET = r"\[[!^]?+\]?+[^\]]*+\]"
+_pieces = re.compile(rf"{_ESCAPE}|{_SET}|(?<![^/{{,])\*\*/|.", re.DOTALL).findall
+_FAULTS = {
+    "[": "has a [ that is not closed; write [[] for the character itself",
+    "}": "has a } that closes nothing; write [}] for the character itself",
+    **({"\\": "ends in a backslash"} if os.sep == "/" else {}),
+}
+_ranges = re.compile(r"(.)-(.)", re.DOTALL).findall
 
 
 @dataclass(frozen=True)
@@ -36,7 +42,7 @@ class Exclusion:
 
     @cached_property
     def _expressions(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        base = re.sub(r"[*?[]", r"[\g<0>]", str(self.base))
+        base = _literal(str(self.base))
         names = (pattern for pattern in self.patterns if "/" not in pattern)
         return _any_of(names), _any_of(os.path.normpath(os.path.join(base, pattern)) for pattern in self.patterns)
 
@@ -50,22 +56,56 @@ def parse_exclusion(value: object, base: Path) -> Exclusion:
 
 def split_globs(text: str) -> list[str]:
     """A flag lists its globs with commas: `build,*.{a,b}.mlir` is two."""
-    return _split_at_commas(text)
+    globs, depth = [""], 0
+    for piece in _pieces(text):
+        depth += (piece == "{") - (piece == "}")
+        if piece == "," and not depth:
+            globs.append("")
+        else:
+            globs[-1] += piece
+    return globs
 
 
 def _expanded(glob: str) -> list[str]:
-    """`**/{a,b}` gives `a`, `b`, `*/a` and `*/b`."""
-    pending, patterns = [glob], []
-    while pending:
-        pattern = pending.pop()
-        if choice := next((found for found in _choices(pattern) if found.lastgroup), None):
-            options = ["", "*/"] if choice["folders"] else choice["listed"].split(",")
-            pending += [pattern[: choice.start()] + option + pattern[choice.end() :] for option in options]
+    """fnmatch has no `{a,b}`, and no `**/` that stands for no folder. So `**/{a,b}` gives `a`, `b`, `*/a` and `*/b`."""
+    patterns = [""]  # of the alternative that is being read
+    braces: list[tuple[list[str], list[str]]] = []  # for each open one: what precedes it, and its alternatives so far
+    for piece in _pieces(glob):
+        endings = [""]
+        if piece == "{":
+            braces.append((patterns, []))
+            patterns = [""]
+        elif piece in (",", "}") and braces:
+            braces[-1][1].extend(patterns if patterns != [""] else ())  # to ruff, `k{,1}` is only `k1`
+            patterns = [""]
+            if piece == "}":
+                patterns, endings = braces.pop()
         else:
-            patterns.append(pattern)
-        if len(pending) + len(patterns) > _MOST_CHOICES:
+            endings = _for_fnmatch(piece, glob)
+        if len(patterns) * len(endings) > _MOST_CHOICES:
             raise ValueError(f"'{shortened(glob)}' stands for more than {_MOST_CHOICES:,} patterns")
+        patterns = [pattern + ending for pattern in patterns for ending in endings or [""]]
+    if braces:
+        raise ValueError(f"'{shortened(glob)}' has a {{ that is not closed; write [{{] for the character itself")
     return patterns
+
+
+def _for_fnmatch(piece: str, glob: str) -> list[str]:
+    if fault := _FAULTS.get(piece):
+        raise ValueError(f"'{shortened(glob)}' {fault}")
+    if piece == "**/":
+        return ["", "*/"]
+    if piece.startswith("["):
+        is_negated = piece[1] in "!^"
+        members = piece[1 + is_negated : -1]
+        if any(first > last for first, last in _ranges(members)):
+            raise ValueError(f"'{shortened(glob)}' has a range that runs backwards")
+        return [f"[{'!' * is_negated}{members}]"]
+    return [_literal(piece[1]) if len(piece) == 2 else piece]
+
+
+def _literal(text: str) -> str:
+    return re.sub(r"[*?[]", r"[\g<0>]", text)
 
 
 def _any_of(patterns: Iterable[str]) -> re.Pattern[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import stat
+from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from functools import lru_cache
 from pathlib import Path
@@ -18,6 +19,7 @@ from spv_lsp.dialect.model import Dialect
 from spv_lsp.options import Options
 from spv_lsp.text.decoding import NotText, decode
 from spv_lsp.text.source import Source
+from spv_lsp.text.spelling import closest
 
 FILE_NAME = "spv-lsp.toml"
 NO_SETTINGS = Settings()
@@ -77,6 +79,15 @@ def resolve(folder: Path | None, flags: Settings = NO_SETTINGS, editor: Settings
 def exclusion_in(folder: Path) -> Exclusion | None:
     """What the nearest spv-lsp.toml excludes among the files and folders directly in a folder."""
     return _nearest(folder).settings.exclude
+
+
+def doubts_about_exclusion(folder: Path) -> Iterator[SettingProblem]:
+    """The faults of any spv-lsp.toml above a folder that may have been meant to exclude something in it."""
+    for file in _candidates(folder):
+        for problem in _project(file, stamp).settings.problems if (stamp := _stamp(file)) else ():
+            key = problem.key[-1] if problem.key else "exclude"  # with no key, nothing in the file could be read
+            if "exclude" in key.lower() or closest(key, ["exclude"]):
+                yield problem
 
 
 def load_dialect(file: Path) -> tuple[Dialect | None, str | None]:

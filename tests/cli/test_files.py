@@ -1,4 +1,5 @@
 import os
+import struct
 
 import pytest
 
@@ -61,3 +62,33 @@ def test_a_new_file_gets_the_usual_permissions(tmp_path):
     write_atomically("new", b"text")
     assert (tmp_path / "new").read_bytes() == b"text"
     assert os.stat("new").st_mode == os.stat("usual").st_mode
+
+
+def acl(*entries):
+    """As Linux stores one: a tag, permissions and a user for each entry."""
+    return struct.pack("<I", 2) + b"".join(struct.pack("<HHi", *entry) for entry in entries)
+
+
+# The owner and the user 1234 may write, the group and others nothing. So the mask, shown as the group's bits, is rw.
+ACL = acl((0x01, 6, -1), (0x02, 6, 1234), (0x04, 0, -1), (0x10, 6, -1), (0x20, 0, -1))
+
+
+def set_acl(path, kind):
+    try:
+        os.setxattr(path, f"system.posix_acl_{kind}", ACL)
+    except (AttributeError, OSError):
+        pytest.skip("this file system has no ACLs")
+
+
+def test_a_rewritten_file_keeps_its_acl(tmp_path):
+    (path := tmp_path / "k.mlir").write_text("old")
+    set_acl(path, "access")
+    write_file(read_file(str(path)), "new")
+    assert (path.read_text(), os.getxattr(path, "system.posix_acl_access")) == ("new", ACL)
+
+
+def test_it_does_not_gain_the_default_acl_of_its_folder(tmp_path):
+    (path := tmp_path / "k.mlir").write_text("old")
+    set_acl(tmp_path, "default")
+    write_file(read_file(str(path)), "new")
+    assert (path.read_text(), "system.posix_acl_access" in os.listxattr(path)) == ("new", False)

@@ -12,10 +12,12 @@ from pathlib import Path
 
 import jsonschema
 import pytest
+from tools import program
 
 from spv_lsp.cli import sarif
 from spv_lsp.cli.finding import Selection, find_files
 from spv_lsp.cli.flags import configuration_of
+from spv_lsp.cli.main import main
 from spv_lsp.config.exclusion import parse_exclusion, split_globs
 from spv_lsp.config.resolver import resolve
 from spv_lsp.config.settings import Settings
@@ -80,6 +82,43 @@ def test_globs(glob, left):
     assert found([glob]) == left
 
 
+NAMES = ["k", "k1", "k2", "k^", "k!", "k*", "k[", "k]", "k{", "k}", "k,", "k-", "k\\", "d/k", "d/e/k", "de/k"]
+GLOBS = r"""k[^1].py k[!1].py k[1^].py k[]].py k[^]].py k[-1].py k[1-].py k[0-1].py k[2-1].py k[\].py k[{].py k[.py
+    k[!].py k\*.py k\[.py k\{.py k\\.py k\1.py k.py\ k{,1}.py k{}.py k{,}.py k{1,{2,-}}.py k{\,,[,}]}.py k{1.py
+    k}.py k,.py k].py d/**/k.py d**/k.py d/** {**/e,de}/k.py d/{e/,}k.py"""
+
+
+@pytest.mark.parametrize("glob", GLOBS.split())
+def test_a_glob_means_what_it_means_to_ruff(glob, repository):
+    for name in NAMES:
+        write(f"{name}.py")
+    write("ruff.toml", f"exclude = {json.dumps([glob])}")
+    ruff = subprocess.run([program("ruff"), "check", "--no-cache", "--show-files"], capture_output=True, text=True)
+    if ruff.returncode:
+        with pytest.raises(ValueError, match=r"not closed|closes nothing|backslash|backwards"):
+            parse_exclusion([glob], repository)
+    else:
+        selection = Selection(parse_exclusion([glob], repository))
+        kept = {str(path) for name in NAMES if not selection.excludes(path := repository / f"{name}.py")}
+        assert kept == {line for line in ruff.stdout.splitlines() if line.endswith(".py")}
+
+
+@pytest.mark.parametrize("command", ["check --fix", "format", "migrate --to 22"])
+@pytest.mark.parametrize(
+    "settings",
+    ['exclude = ["old"', "exclude = 1", 'exclude = ["old", "k["]', 'exlude = ["old"]', '[severity]\nexclude = ["old"]'],
+)
+def test_nothing_is_written_under_settings_whose_exclude_is_in_doubt(command, settings, capsys):
+    text = f" {LACKING}".replace("spirv.", "spv.")  # each command would change it
+    for name in ("faulty/old/k.mlir", "faulty/old/nested/k.mlir", "sound/k.mlir"):
+        write(name, text)
+    write("faulty/spv-lsp.toml", settings)
+    write("faulty/old/nested/spv-lsp.toml")
+    assert main([*command.split(), "."]) == 2
+    assert capsys.readouterr().err.count("spv-lsp.toml: no file under it is rewritten") == 1
+    assert [path.as_posix() for path in Path().rglob("*.mlir") if path.read_text() != text] == ["sound/k.mlir"]
+
+
 def test_what_is_named_is_checked_unless_exclusion_is_forced():
     named = ["a/bad/z.mlir", "c/bad", "a/x.mlir"]
     assert found(["bad"], *named) == "zwx"
@@ -124,7 +163,7 @@ def test_statistics():
     write("c.mlir", "hello")
     code, out, err = run("check", "--statistics", "--exclude", "c.*", ".")
     assert out.splitlines() == ["2  error    unknown-storage-class", "1  warning  missing-capability"]
-    assert (code, err) == (1, "2 errors, 1 warning in 2 files\n")
+    assert (code, err) == (1, "2 errors, 1 warning in 2 files; 1 fixable with --fix\n")
     report = json.loads(run("check", "--statistics", "--format", "json", "a.mlir")[1])
     assert report["statistics"] == [{"code": "unknown-storage-class", "severity": "error", "count": 1}]
 
@@ -134,7 +173,7 @@ def test_an_error_after_more_warnings_than_are_shown():
     write("k.mlir", warnings + LACKING)
     levels = ["--severity", "unknown-storage-class=warning", "--severity", "missing-capability=error"]
     code, out, err = run("check", "--format", "concise", *levels, "k.mlir")
-    assert (code, err) == (1, "1 error, 1100 warnings in 1 file\n")
+    assert (code, err) == (1, "1 error, 1100 warnings in 1 file; 1 fixable with --fix\n")
     assert "k.mlir:1102:40: error[missing-capability]" in out
 
 
@@ -160,7 +199,6 @@ def test_the_workspace_is_the_top_where_there_is_no_checkout(tmp_path):
 
 
 def test_sarif(repository):
-    texts = {"sub/a%20%C3%A9.mlir": BAD, "sub/b.mlir": LACKING}
     write("sub/a é.mlir", BAD)
     write("sub/b.mlir", LACKING)
     write("sub/c.mlir", 'spirv.SpecConstant @"[{0}](x)" = true\n' * 2)
@@ -180,14 +218,16 @@ def test_sarif(repository):
         ("unknown-storage-class", "error"),
         ("missing-capability", "warning"),
     ]
-    for result, mended in zip(results, (GOOD, LACKING.replace("Linkage", "Linkage, Float64")), strict=True):
+    for result in results:
         rule = sarif_run["tool"]["driver"]["rules"][result["ruleIndex"]]
         assert (rule["id"], "```mlir" in rule["help"]["markdown"]) == (result["ruleId"], True)
-        [change] = result["fixes"][0]["artifactChanges"]
-        edits = [
-            TextEdit(_range(one["deletedRegion"]), one["insertedContent"]["text"]) for one in change["replacements"]
-        ]
-        assert apply_edits(texts[change["artifactLocation"]["uri"]], edits) == mended
+    misspelt, lacking = results
+    assert misspelt["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] == "sub/a%20%C3%A9.mlir"
+    assert "fixes" not in misspelt  # a guess is not safe
+    [change] = lacking["fixes"][0]["artifactChanges"]
+    edits = [TextEdit(_range(one["deletedRegion"]), one["insertedContent"]["text"]) for one in change["replacements"]]
+    assert change["artifactLocation"]["uri"] == "sub/b.mlir"
+    assert apply_edits(LACKING, edits) == LACKING.replace("Linkage", "Linkage, Float64")
 
 
 def _range(region):
@@ -261,6 +301,20 @@ def test_json_holds_no_command_for_a_runner(command):
         assert f"{name}.mlir" in str(json.loads(printed))
 
 
+def test_sarif_is_cut_to_what_github_takes_errors_first(monkeypatch, capsys):
+    monkeypatch.setattr(sarif, "MOST_RESULTS", 3)
+    for name, text in zip("abcde", (LACKING, LACKING, LACKING, BAD, BAD), strict=True):
+        write(f"{name}.mlir", text)
+    main(["check", "--format", "sarif", "."])
+    out, err = capsys.readouterr()
+    (log,) = json.loads(out)["runs"]
+    places = [result["locations"][0]["physicalLocation"]["artifactLocation"]["uri"] for result in log["results"]]
+    assert places == ["a.mlir", "d.mlir", "e.mlir"]
+    (notification,) = log["invocations"][0]["toolExecutionNotifications"]
+    assert "3 of 5 results" in notification["message"]["text"]
+    assert notification["message"]["text"] in err
+
+
 def test_sarif_says_what_ends_a_line():
     write("k.mlir", BAD.replace("\n", "\r"))
     (log,) = json.loads(run("check", "--format", "sarif", ".")[1])["runs"]
@@ -270,7 +324,7 @@ def test_sarif_says_what_ends_a_line():
 
 def test_sarif_counts_an_internal_error_as_a_failure():
     crash = Diagnostic("internal-error", Severity.WARNING, "a rule failed", Range(Position(0, 0), Position(0, 1)))
-    (log,) = json.loads(sarif.document([sarif.result("k.mlir", crash)], [], []))["runs"]
+    (log,) = json.loads(sarif.document([sarif.result("k.mlir", crash, None)], [], []))["runs"]
     assert log["invocations"][0]["executionSuccessful"] is False
 
 
