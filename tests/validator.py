@@ -10,8 +10,8 @@ _MARKER = "<<<next module>>>"
 _VULKAN = {"1.0": "1.0", "1.1": "1.1", "1.2": "1.1", "1.3": "1.1", "1.4": "1.1spv1.4", "1.5": "1.2", "1.6": "1.3"}
 
 
-def _serialize(text, *flags):
-    command = [llvm_tool("mlir-translate"), "--no-implicit-module", "--serialize-spirv", *flags]
+def _serialize(text, *flags, release=22):
+    command = [llvm_tool("mlir-translate", release), "--no-implicit-module", "--serialize-spirv", *flags]
     environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}  # a crash is then quick
     return subprocess.run(command, input=text.encode(), capture_output=True, timeout=120, check=False, env=environment)
 
@@ -22,9 +22,9 @@ def _validate(binary, environment):
     return f"spirv-val: {(verdict.stdout + verdict.stderr).decode(errors='replace')}" if verdict.returncode else ""
 
 
-def complaint(text, environment=None):
+def complaint(text, environment=None, release=22):
     """Why the serializer or spirv-val rejects a text that is one spirv.module; "" if neither does."""
-    run = _serialize(text)
+    run = _serialize(text, release=release)
     if run.returncode:
         return f"mlir-translate{' crashed' * (run.returncode != 1)}: {run.stderr.decode(errors='replace')}"
     return _validate(run.stdout, environment)

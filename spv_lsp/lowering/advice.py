@@ -30,7 +30,7 @@ _SPARSE = """gpu.create_2to4_spmat create_bsr create_coo create_coo_aos create_c
 IMPOSSIBLE = _table(
     {
         "gpu.alloc dealloc": "it runs on the host; in a kernel, use memref.alloc in Workgroup memory, or memref.alloca",
-        "gpu.memcpy memset": "it runs on the host; in a kernel, write a loop of loads and stores",
+        "gpu.memcpy memset": "it runs on the host; in a kernel, write scf.for with memref.load and memref.store",
         "gpu.launch launch_func wait binary host_register host_unregister set_default_device": (
             "it runs on the host; move it out of the gpu.module"
         ),
@@ -43,24 +43,34 @@ IMPOSSIBLE = _table(
         ),
         "gpu.subgroup_broadcast": "the conversion has no pattern for it; use gpu.shuffle idx",
         "memref.realloc": "a kernel has no heap; allocate the most that can be needed",
-        "memref.dma_start dma_wait": "SPIR-V has no DMA; write a loop of loads and stores",
+        "memref.dma_start dma_wait": "SPIR-V has no DMA; write scf.for with memref.load and memref.store",
         "func.call_indirect constant": "SPIR-V has no pointers to functions; call the function by its name",
         "vector.vscale scalable.extract scalable.insert": "SPIR-V has no scalable vectors; use a fixed length",
     }
 )
 
-_PATTERNS = "apply transform.apply_patterns.vector.{} first"
-_APPROXIMATE = "approximate it with a polynomial, as populateMathPolynomialApproximationPatterns does"
+WITHOUT_TENSORS = "keep the data in a memref, and use memref.load and memref.store"
+_BY_ELEMENT = "access each element with memref.load or memref.store"
+_BY_ROWS = "work on vectors of one dimension, with {}"
+_APPROXIMATE = "approximate it with a polynomial of arith.mulf and arith.addf"
+_WITHOUT_ATOMICS = "give each thread its own element with memref.store, and combine them after gpu.barrier"
+_AS_A_LOOP = "write it as scf.for with memref.load and memref.store"
+# The passes that rewrite these ops take them only if they have no results.
+WITH_RESULTS = (("linalg.", WITHOUT_TENSORS), ("scf.forall", WITHOUT_TENSORS), ("scf.parallel", "write it as scf.for"))
+# And the passes that take the rest of their dialect leave these.
+REWRITTEN_BY_NO_PASS = frozenset(
+    ["linalg.softmax", "linalg.pack", "linalg.unpack", "affine.dma_start", "affine.dma_wait"]
+)
 # No conversion takes these in some release or all. Where the table names a pass that helps, that is said instead.
 REWRITTEN = _table(
     {
-        "gpu.warp_execute_on_lane_0": "distribute it over the subgroup with the vector distribution patterns",
+        "gpu.warp_execute_on_lane_0": "write it as scf.if on the lane's number",
         "gpu.rotate": "use gpu.shuffle idx",
         "gpu.lane_id": "take gpu.thread_id modulo gpu.subgroup_size",
         "gpu.printf": "write the values to a buffer",
         "gpu.subgroup_mma_extract_thread_local subgroup_mma_insert_thread_local": "go through workgroup memory",
         "arith.scaling_extf scaling_truncf": "write it with arith.extf, arith.truncf and a product",
-        "arith.addui_extended mulsi_extended mului_extended": "compute it in a wider integer",
+        "arith.addui_extended mulsi_extended mului_extended": "widen it with arith.extsi or arith.extui",
         "arith.maxnumf minnumf": "use arith.cmpf and arith.select",
         "math.cbrt": "write it with math.powf",
         "math.exp2": "write it as math.exp of x * ln 2",
@@ -70,43 +80,42 @@ REWRITTEN = _table(
         "math.tan": "divide math.sin by math.cos",
         "math.ctpop": "use spirv.BitCount",
         "math.cttz": "write it with math.ctlz of x & -x",
-        "math.fpowi ipowi": "write it as a loop of products",
+        "math.fpowi ipowi": "write it as scf.for with a product",
         "math.isfinite isinf isnan isnormal": "write it with math.absf and arith.cmpf",
         "math.sincos": "use math.sin and math.cos",
         "math.trunc roundeven": "write it with math.floor, math.absf and math.copysign",
         "math.clampf": "use arith.maximumf and arith.minimumf",
         "math.absi": "use arith.subi and arith.maxsi",
-        "vector.transfer_read transfer_write": "use vector.load or vector.store, or "
-        + _PATTERNS.format("lower_transfer"),
-        "vector.maskedload maskedstore expandload compressstore scatter": "access each element by itself, under scf.if",
-        "vector.gather": _PATTERNS.format("lower_gather"),
-        "vector.create_mask constant_mask": "compare vector.step with the bound, or "
-        + _PATTERNS.format("lower_create_mask"),
+        "vector.transfer_read transfer_write": f"{_BY_ELEMENT}, or use a memref of vectors",
+        "vector.maskedload maskedstore expandload compressstore scatter": f"{_BY_ELEMENT}, under scf.if",
+        "vector.gather": _BY_ELEMENT,
+        "vector.create_mask constant_mask": "compare vector.step with the bound, by arith.cmpi",
         "vector.mask": "apply the op without the mask, and use arith.select",
-        "vector.contract": _PATTERNS.format("lower_contraction"),
-        "vector.outerproduct": _PATTERNS.format("lower_outerproduct"),
-        "vector.multi_reduction": "use vector.reduction, or " + _PATTERNS.format("lower_multi_reduction"),
-        "vector.transpose": _PATTERNS.format("lower_transpose"),
-        "vector.scan": _PATTERNS.format("lower_scan"),
+        "vector.contract": _BY_ROWS.format("vector.fma and vector.reduction"),
+        "vector.outerproduct": _BY_ROWS.format("vector.broadcast and vector.fma"),
+        "vector.multi_reduction": _BY_ROWS.format("vector.reduction"),
+        "vector.transpose": _BY_ROWS.format("vector.shuffle"),
+        "vector.scan": "write it with vector.extract and vector.insert",
         "vector.matrix_multiply flat_transpose reshape": "it is meant for LLVM; work on rows with vector.fma",
-        "vector.warp_execute_on_lane_0": "distribute it over the subgroup with the vector distribution patterns",
+        "vector.warp_execute_on_lane_0": "write it as scf.if on the lane's number",
         "vector.print": "use gpu.printf in a kernel, or write the values to a buffer",
         "vector.type_cast": "give the buffer vectors as its elements",
         "vector.load store": "use memref.load and memref.store on a memref of vectors",
         "vector.interleave deinterleave": "use vector.shuffle",
         "vector.from_elements to_elements step": "use vector.insert and vector.extract",
-        "vector.shape_cast": _PATTERNS.format("lower_shape_cast"),
+        "vector.shape_cast": _BY_ROWS.format("vector.shuffle"),
         "memref.subview collapse_shape expand_shape transpose view reshape": (
             "access the original memref, and compute the indices"
         ),
         "memref.cast reinterpret_cast memory_space_cast": "access the original memref",
         "memref.assume_alignment distinct_objects prefetch": "it is only a hint, so remove it",
-        "memref.copy tensor_store": "write a loop of loads and stores",
+        "memref.copy tensor_store": _AS_A_LOOP,
+        "linalg.softmax pack unpack": _AS_A_LOOP,
         "memref.dim": "a buffer does not carry its size, so pass the size as an argument",
         "memref.rank": "give the memref a shape",
         "memref.extract_strided_metadata extract_aligned_pointer_as_index": "pass what is needed as an argument",
-        "memref.generic_atomic_rmw": "use memref.atomic_rmw, or a loop around spirv.AtomicCompareExchange",
-        "memref.atomic_rmw": "use one of SPIR-V's own atomic ops",
+        "memref.generic_atomic_rmw": "use memref.atomic_rmw",
+        "memref.atomic_rmw": _WITHOUT_ATOMICS,
         "memref.alloca_scope": "move its body into the enclosing block",
         "memref.global get_global": "pass the data as an argument, or use memref.alloc in Workgroup memory",
         "scf.index_switch": "write a chain of scf.if",
@@ -115,19 +124,19 @@ REWRITTEN = _table(
         "cf.switch": "write a chain of scf.if",
         "cf.assert": "a kernel cannot abort, so remove it",
         "complex.bitcast powi": "write it with complex.re, complex.im and complex.create",
-        "ub.poison": "use a constant",
+        "ub.poison": "use arith.constant",
         "ub.unreachable": "return instead",
     }
 )
 
 # For ops of dialects that have no table.
 BY_DIALECT = {
-    "affine": "run --lower-affine first",
+    "affine": _AS_A_LOOP,
     "index": "use the op of the arith dialect",
-    "complex": "compute with the two parts",
-    "linalg": "run --convert-linalg-to-loops first",
-    "bufferization": "run --one-shot-bufferize first",
-    "tensor": "run --one-shot-bufferize first",
+    "complex": "compute with the two parts, from complex.re and complex.im",
+    "linalg": _AS_A_LOOP,
+    "bufferization": WITHOUT_TENSORS,
+    "tensor": WITHOUT_TENSORS,
     **dict.fromkeys(("nvvm", "nvgpu", "rocdl", "amdgpu"), "it is for another backend; use an op of the gpu dialect"),
 }
 
@@ -151,7 +160,7 @@ _REFUSED = {
     "vector.reduction": "extract the elements, and combine them with arith ops",
     "vector.load types": "use memref.load",
     "vector.store types": "use memref.store",
-    "memref.atomic_rmw": "use one of SPIR-V's own atomic ops",
+    "memref.atomic_rmw": _WITHOUT_ATOMICS,
     "memref.alloc place": "for an invocation's own memory use memref.alloca, and pass a buffer as an argument",
     "memref.alloca place": "give it that storage class, or use memref.alloc for memory that a workgroup shares",
     "memref.dealloc place": "remove it",

@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-from enum import IntEnum
 from typing import TYPE_CHECKING, NamedTuple
 
 from spv_lsp.dialect import release_changes
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.lowering.advice import WITH_RESULTS
 from spv_lsp.lowering.memrefs import is_memref
 from spv_lsp.lowering.refused_types import Refusal
 from spv_lsp.lowering.type_classes import Side, scalar_in
-from spv_lsp.model.attributes import ArrayAttr, TargetEnvAttr
 from spv_lsp.model.conversion_key import ConversionKey, conversion_key_of
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import Type, walk
@@ -31,34 +29,6 @@ class Lowering(NamedTuple):
     emulated: frozenset[str] = frozenset()  # "Int8", if the target lacks that and i8 is widened
 
 
-class ConversionCertainty(IntEnum):
-    """How sure it is that code will be converted to SPIR-V."""
-
-    HOST = 0
-    FUNCTION = 1  # in a function under a declared target, where only the conversion of arith insists on success
-    KERNEL = 2  # in a gpu.module, where every op must convert
-
-
-def certainty_of(target_scope: Statement | None, target: Target) -> ConversionCertainty:
-    while target_scope:
-        parsed = target_scope.parsed
-        if parsed.key == "gpu.module":
-            listed = parsed.attributes.get("targets")
-            others = listed.elements if isinstance(listed, ArrayAttr) else ()
-            is_ours = not others or any(isinstance(one, TargetEnvAttr) for one in others)
-            return ConversionCertainty.KERNEL if is_ours else ConversionCertainty.HOST
-        if "gpu.container_module" in parsed.attributes:
-            return ConversionCertainty.HOST
-        target_scope = target_scope.block.region.target_scope
-    return ConversionCertainty.FUNCTION if target.owner else ConversionCertainty.HOST
-
-
-def must_convert(op: ParsedOp, certainty: ConversionCertainty) -> bool:
-    return certainty is ConversionCertainty.KERNEL or (
-        certainty is ConversionCertainty.FUNCTION and op.name.startswith("arith.")
-    )
-
-
 def side_of(target: Target | None) -> Side | None:
     """None if the target has both Shader and Kernel or neither, or if a misspelling hides which."""
     have = (target.capabilities if target else None) or frozenset()
@@ -68,7 +38,7 @@ def side_of(target: Target | None) -> Side | None:
 
 
 def may_be_refused(op: ParsedOp) -> bool:
-    """Whether any target at all would give the op an obstacle. Most ops need not look at theirs to know."""
+    """Whether any target at all would give the op a refusal. Most ops need not look at theirs to know."""
     key = conversion_key_of(op)
     if key is None:
         return op.bound_for_spirv and _refusal_of_unread(op) is not None
@@ -114,7 +84,22 @@ def _refusal_of_unread(op: ParsedOp) -> Refusal | None:
         return None
     from spv_lsp.lowering.lookup import refusal_by_name
 
-    return refusal_by_name(op.key, op.dialect)
+    refusal = refusal_by_name(op.key, op.dialect)
+    has_results = any(binding.region is None for binding in op.bindings)
+    if refusal and has_results and (way := next((way for start, way in WITH_RESULTS if op.key.startswith(start)), "")):
+        return refusal._replace(reason=way, earlier_pass=None)
+    return refusal
+
+
+def refusal_of_leftover(name: str, source: ParsedOp, target: Target) -> Refusal | None:
+    """Of an op that a pass makes of `source`. One of the math dialect works on the same kind of number."""
+    from spv_lsp.lowering.lookup import refusal_by_name
+
+    if not name.startswith("math.") or not source.uses:
+        return refusal_by_name(name, source.dialect)
+    number = (scalar_in(source.uses[0].type),)
+    conversion = _best_conversion(ConversionKey(name, frozenset(), number, number), source, target)
+    return conversion.refusal if conversion else None
 
 
 def _best_conversion(key: ConversionKey, op: ParsedOp, target: Target | None) -> Conversion | None:

@@ -8,7 +8,7 @@ from itertools import combinations
 from typing import NamedTuple
 
 from spv_lsp.dialect.model import Dialect
-from spv_lsp.lowering.advice import BY_DIALECT, IMPOSSIBLE, PARTS, REWRITTEN
+from spv_lsp.lowering.advice import BY_DIALECT, IMPOSSIBLE, PARTS, REWRITTEN, REWRITTEN_BY_NO_PASS
 from spv_lsp.lowering.folding import folds_away
 from spv_lsp.lowering.refused_types import Refusal, scalable, type_refusal
 from spv_lsp.lowering.refused_uses import use_refusal
@@ -36,7 +36,9 @@ from spv_lsp.lowering.type_classes import (
     signature_of,
 )
 from spv_lsp.model.conversion_key import LABEL, ConversionKey, scalable_vector_in
+from spv_lsp.pipeline.passes import rewriter_for
 from spv_lsp.targets.requirement import Requirement, capability
+from spv_lsp.text.spelling import shortened
 
 
 class Conversion(NamedTuple):
@@ -62,12 +64,15 @@ def refusal_by_name(op: str, dialect: Dialect) -> Refusal | None:
         return None
     if op in IMPOSSIBLE:
         return Refusal(IMPOSSIBLE[op])
-    if entry and entry.earlier_pass:
-        return Refusal(f"run {entry.earlier_pass} first", True, is_by_name=True)
+    rewriter = rewriter_for(op, dialect.release) if not entry or entry.earlier_pass else None
+    if rewriter and op not in REWRITTEN_BY_NO_PASS and not op.endswith((".yield", ".index")):
+        return Refusal("", True, is_by_name=True, earlier_pass=rewriter)
     if op == "tensor.extract" or op.endswith((".yield", ".index")):  # --convert-tensor-to-spirv takes the first
         return None
     is_known = entry or family not in DIALECTS or family == "affine"
     way = REWRITTEN.get(op) or (BY_DIALECT.get(family) if is_known else None)
+    if family not in (*DIALECTS, "builtin", dialect.prefix, op):
+        way = way or f"--convert-gpu-to-spirv has no pattern for the {shortened(family)} dialect, so use ops of arith"
     return Refusal(way, True, is_by_name=True) if way else None
 
 

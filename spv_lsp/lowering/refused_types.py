@@ -6,6 +6,7 @@ from collections.abc import Callable
 from math import prod
 from typing import NamedTuple
 
+from spv_lsp.lowering.advice import WITHOUT_TENSORS
 from spv_lsp.lowering.memrefs import element_count, has_dynamic_strides, has_unread_layout, is_memref
 from spv_lsp.lowering.type_classes import (
     STORAGE_CLASSES,
@@ -17,6 +18,7 @@ from spv_lsp.lowering.type_classes import (
 )
 from spv_lsp.model.conversion_key import ConversionKey
 from spv_lsp.model.types import BOOL, UNKNOWN_SPACE, FloatType, IntegerType, ShapedType, Type, VectorType
+from spv_lsp.pipeline.model import Pass
 from spv_lsp.text.spelling import shortened
 
 _ACCESSES = (
@@ -27,15 +29,19 @@ _GPU_SPACES = {"global": "0", "workgroup": "3", "private": "6"}
 
 
 class Refusal(NamedTuple):
-    reason: str  # with the way round
-    awaits_pass: bool = False  # an earlier pass, which we cannot see, is expected to remove it
+    reason: str  # with the way round, unless that is an earlier pass
+    awaits_pass: bool = False  # an earlier pass is expected to remove it
     culprit: Type | str | None = None  # the type or the keyword at fault
     is_by_name: bool = False  # no use of the op converts
+    earlier_pass: Pass | None = None  # the one of mlir-opt's that removes it
 
-    def message(self, op: str) -> str:
+    def message(self, op: str, way: str | None = None) -> str:
+        """`way` says where the earlier pass belongs, and which others it calls for."""
         if not self.awaits_pass:
             return f"{op} cannot be lowered: {self.reason}"
-        return f"{op} has no conversion to SPIR-V{'; ' if self.is_by_name else ' as it stands: '}{self.reason}"
+        way = way or (f"run {self.earlier_pass.flag} first" if self.earlier_pass else "")
+        rest = "; ".join(filter(None, [self.reason, way]))
+        return f"{op} has no conversion to SPIR-V{'; ' if self.is_by_name else ' as it stands: '}{rest}"
 
 
 def type_refusal(key: ConversionKey, side: Side, any_vector: bool) -> Refusal | None:
@@ -51,10 +57,9 @@ def _of_type(of: Type, op: str, side: Side, any_vector: bool) -> Refusal | None:
     if isinstance(of, ShapedType) and of.kind == "memref":
         return _of_memref(of, side) or _of_type(of.element, op, side, any_vector)
     if isinstance(of, ShapedType) and op.startswith(("arith.", "math.")) and op != "arith.constant":
-        way = "run --convert-elementwise-to-linalg, --one-shot-bufferize and --convert-linalg-to-loops first"
-        return Refusal(f"SPIR-V does not compute with tensors; {way}", True, of)
+        return Refusal(f"SPIR-V does not compute with tensors; {WITHOUT_TENSORS}", True, of)
     if isinstance(of, ShapedType) and (of.shape is None or None in of.shape):
-        return Refusal("SPIR-V has no tensor of unknown size; run --one-shot-bufferize first", True, of)
+        return Refusal(f"SPIR-V has no tensor of unknown size; {WITHOUT_TENSORS}", True, of)
     if isinstance(of, ShapedType) and not 0 < prod(size or 0 for size in of.shape or ()) < 2**32:
         return Refusal("a tensor becomes an array, which must have at least one element and fewer than 2^32", False, of)
     if of.kind in ("tuple", "function", "none") or (of.kind.startswith("!gpu.") and of.kind != "!gpu.mma_matrix"):
@@ -71,7 +76,7 @@ def _of_type(of: Type, op: str, side: Side, any_vector: bool) -> Refusal | None:
 
 
 def _of_vector(of: VectorType) -> Refusal | None:
-    name, unroll = shortened(str(of)), "unroll it into vectors of 2, 3 or 4 elements first"
+    name, unroll = shortened(str(of)), "cut it into vectors of 2, 3 or 4 elements"
     if of.scalable and (len(of.shape) > 1 or of.length not in VECTOR_LENGTHS):
         return scalable(of)
     if len(of.shape) > 1:
@@ -145,12 +150,12 @@ def _of_cast(key: ConversionKey) -> Refusal | None:
         return None
     reason = "its two memrefs become different SPIR-V types, as they differ in size"
     if key.name == "memref.cast":
-        return Refusal(f"{reason}; run --canonicalize first, which folds it into loads and stores", True, result)
+        return Refusal(reason, True, result, earlier_pass=Pass("canonicalize"))
     return Refusal(f"{reason}; index the original memref", culprit=result)
 
 
 def _of_call(key: ConversionKey) -> Refusal | None:
-    reason = "a SPIR-V function has at most one result; inline it first, or return a vector"
+    reason = "a SPIR-V function has at most one result; return a vector from vector.from_elements"
     return Refusal(reason, True) if key.results[1:] else None
 
 

@@ -13,10 +13,15 @@ from spv_lsp.lowering.advice import advice_for
 from spv_lsp.lowering.refused_types import Refusal
 from spv_lsp.lowering.table import ANY_TYPES, Case, Entry, Outcome
 from spv_lsp.lowering.type_classes import Signature, TypeClass
+from spv_lsp.pipeline.model import Pass
+from spv_lsp.pipeline.passes import EMULATE_FLOATS, EXTEND_MATH, REWRITES, rewriter_for
 from spv_lsp.text.spelling import listing
 
 _WORDS = {"strided": "SPIR-V has no clusters with a stride", "cluster": "this release cannot convert clusters"}
-_WIDENING_PASSES = {"arith": "--arith-emulate-unsupported-floats", "math": "--math-extend-to-supported-types"}
+_WIDENING_PASSES = {
+    "arith": Pass(EMULATE_FLOATS, (("source-types", "bf16"), ("target-type", "f32"))),
+    "math": Pass(EXTEND_MATH),
+}
 _USUAL_SCALARS = ("i1", "i8", "i16", "i32", "i64", "index", "f16", "f32", "f64")
 _SHAPES = {"1x": "a vector of one {}", "Nx": "a vector of {}", "complex.": "complex<{}>", "mma.": "a matrix of {}"}
 _MOST_PLACES_SHOWN = 3
@@ -35,10 +40,11 @@ def use_refusal(op: str, entry: Entry, case: Case, outcome: Outcome, dialect: Di
     elif outcome.failure == "crashes":
         text += " (mlir-opt crashes on it)"
     culprit, family = topic if topic in case.words else None, op.partition(".")[0]
-    if family in _WIDENING_PASSES and _is_computed_in_bf16(case):
-        return Refusal(f"{text}; run {_WIDENING_PASSES[family]} first", True)
-    if entry.earlier_pass and outcome.failure == "refused":
-        return Refusal(f"{text}; run {entry.earlier_pass} first", True, culprit)
+    widening = _WIDENING_PASSES.get(family)
+    if widening and REWRITES[widening.name].releases.has(dialect) and _is_computed_in_bf16(case):
+        return Refusal(text, True, earlier_pass=widening)
+    if entry.earlier_pass and outcome.failure == "refused" and (rewriter := rewriter_for(op, dialect.release)):
+        return Refusal(text, True, culprit, earlier_pass=rewriter)
     way = advice_for(op, topic)
     return Refusal(f"{text}; {way}" if way else text, False, culprit)
 

@@ -19,13 +19,14 @@ from spv_lsp.lowering.type_classes import scalar_in
 from spv_lsp.model.attributes import ArrayAttr, TargetEnvAttr
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.model.types import INDEX
+from spv_lsp.model.types import INDEX, VectorType
 from spv_lsp.pipeline import passes as known
 from spv_lsp.pipeline.model import Pass, Pipeline
 from spv_lsp.targets.requirement import RequirementUse, capability
-from spv_lsp.targets.target import Target, pipeline_at
+from spv_lsp.targets.target import Target, attribute_target, pipeline_at
 
 _ARITH_TO_SPIRV = "convert-arith-to-spirv"
+_NEVER_UNROLLED = ("memref.", "gpu.", "scf.", "vector.load", "vector.store", "vector.transfer_", "vector.contract")
 
 
 class Place(Enum):
@@ -66,9 +67,20 @@ class Route:
                 break
         return None
 
+    def unrolls(self, op: ParsedOp) -> bool:
+        """Whether the conversion first tries to cut the op's vectors down to at most four elements."""
+        key = conversion_key_of(op) if self.converts_all_at_once and not op.key.startswith(_NEVER_UNROLLED) else None
+        vectors = [type_ for type_ in key.types if isinstance(type_, VectorType)] if key else []
+        return any(len(vector.shape) > 1 or vector.length > 4 for vector in vectors)
+
+    def target_seen_by(self, earlier: Pass, holder: Statement) -> Target | None:
+        """A pass finds the attribute spirv.target_env on the op that it runs on and above, but not below."""
+        is_nested = "gpu.module" in earlier.anchors or "any" in earlier.anchors
+        return next(iter(attribute_target(holder if is_nested else holder.block.region.target_scope) or ()), None)
+
     def lowering(self, op: ParsedOp, target: Target) -> Lowering | None:
         """What the op becomes under the options of its conversion. None if it need not convert as it stands."""
-        if not self.must_convert(op) or (self.pipeline and self.rewriter_of(op.key)):
+        if not self.must_convert(op) or (self.pipeline and (self.rewriter_of(op.key) or self.unrolls(op))):
             return None
         lowering = lowering_of(op, target)
         if not lowering or not lowering.ops or not self.pipeline or not (converter := self.converter_of(op.key)):
@@ -128,7 +140,7 @@ def left_by(rewriter: Pass, op: str) -> tuple[str, ...] | None:
     chosen = rewriter.option("ops") if rewriter.name == known.EXPAND_MATH else ""
     if chosen and op.partition(".")[2] not in chosen.replace(",", " ").split():
         return None
-    if rewriter.name == "tosa-to-arith" and not rewriter.is_set("include-apply-rescale"):
+    if rewriter.name == known.TOSA_TO_ARITH and not rewriter.is_set("include-apply-rescale"):
         return None
     if rewriter.name in known.ALL_TO_SPIRV and op.startswith(("arith.ceildiv", "arith.floordiv")):
         return ()

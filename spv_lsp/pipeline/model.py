@@ -12,11 +12,14 @@ from dataclasses import dataclass, field
 from itertools import groupby
 from typing import NamedTuple
 
+from spv_lsp.text.spelling import shortened
+
 
 class Pass(NamedTuple):
     name: str  # without dashes in front
     options: tuple[tuple[str, str], ...] = ()  # as written; a bare key has the value "true"
     anchors: tuple[str, ...] = ()  # the ops between the file's top module and those that it runs on
+    part_of: str = ""  # the runner's pipeline that stands for it, if it was not written by itself
 
     def option(self, key: str, default: str = "") -> str:
         """Without the quotes or braces around it."""
@@ -25,9 +28,17 @@ class Pass(NamedTuple):
     def is_set(self, key: str, default: bool = False) -> bool:
         return self.option(key, str(default)).lower() in ("true", "1")
 
+    @property
+    def flag(self) -> str:
+        """As an argument of mlir-opt, for messages."""
+        options = self._options_text()
+        return f'--{self.name}="{shortened(options)}"' if options else f"--{self.name}"
+
     def __str__(self) -> str:
-        options = " ".join(f"{key}={value}" for key, value in self.options)
-        return f"{self.name}{{{options}}}" if options else self.name
+        return f"{self.name}{{{self._options_text()}}}" if self.options else self.name
+
+    def _options_text(self) -> str:
+        return " ".join(f"{key}={value}" for key, value in self.options)
 
 
 @dataclass(frozen=True)

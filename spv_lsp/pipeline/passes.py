@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from spv_lsp.dialect.release_changes import ReleaseRange
-from spv_lsp.pipeline.model import Pass
+from spv_lsp.pipeline.model import Pass, Pipeline
 
 GPU_TO_SPIRV = "convert-gpu-to-spirv"
 ALL_TO_SPIRV = ("test-convert-to-spirv", "convert-to-spirv")  # one pass with most dialects' patterns; its older name
@@ -22,6 +22,15 @@ SERIALIZATION = "gpu-module-to-binary"
 EMULATE_FLOATS = "arith-emulate-unsupported-floats"
 EXTEND_MATH = "math-extend-to-supported-types"
 EXPAND_MATH = "math-expand-ops"
+TOSA_TO_ARITH = "tosa-to-arith"
+_TOSA_IN_32_BITS = {"include-apply-rescale": "true", "use-32-bit": "true"}
+
+# --convert-gpu-to-spirv reads a gpu.module's list of targets, and each conversion hands the first on to its result.
+READ_LISTED_TARGETS = ReleaseRange(first=22)
+# Under SPIR-V 1.4 or later, --spirv-lower-abi-attrs lists all the variables that an entry point uses.
+LIST_BUFFERS = ReleaseRange(first=20)
+# --convert-gpu-to-spirv has the patterns of scf and vector, and knows OpenCL's memory spaces.
+CONVERT_WHOLE_KERNELS = ReleaseRange(first=18)
 
 # The dialects that have a --convert-NAME-to-spirv, in an order in which those can run.
 CONVERTED_DIALECTS = {
@@ -47,6 +56,7 @@ class Rewrite(NamedTuple):
     # A `?` marks one that only some uses leave.
     leaves: Mapping[str, tuple[str, ...]]
     releases: ReleaseRange = ReleaseRange()
+    is_advised: bool = True  # False if another pass does the same in fewer steps
 
     def left_of(self, op: str) -> tuple[str, ...] | None:
         """None if the pass does not take the op."""
@@ -60,19 +70,21 @@ def _each(dialect: str, names: str, *left: str) -> dict[str, tuple[str, ...]]:
 _PARTS = ("complex.re",)
 # In an order in which they can run: none leaves what an earlier one takes.
 REWRITES = {
-    "tosa-to-arith": Rewrite({"tosa.apply_scale": ()}),
+    TOSA_TO_ARITH: Rewrite({"tosa.apply_scale": ()}),
     "convert-linalg-to-loops": Rewrite(
         _each("linalg", "conv depthwise pooling", "affine.apply", "scf.for")
         | {"linalg.generic": ("?affine.apply", "scf.for"), "linalg.": ("scf.for",)},
         ReleaseRange(first=17),
     ),
-    "convert-linalg-to-affine-loops": Rewrite({"linalg.": ("affine.for",)}),
-    "convert-linalg-to-parallel-loops": Rewrite({"linalg.": ("?scf.parallel",)}),
+    "convert-linalg-to-affine-loops": Rewrite({"linalg.": ("affine.for",)}, is_advised=False),
+    "convert-linalg-to-parallel-loops": Rewrite({"linalg.": ("?scf.parallel",)}, is_advised=False),
     "fold-memref-alias-ops": Rewrite(
         _each("memref", "subview expand_shape", "?affine.apply")
         | {"memref.collapse_shape": ("?affine.delinearize_index",)}
     ),
-    "affine-expand-index-ops": Rewrite(_each("affine", "delinearize_index linearize_index", "?affine.apply")),
+    "affine-expand-index-ops": Rewrite(
+        _each("affine", "delinearize_index linearize_index", "?affine.apply"), is_advised=False
+    ),
     "lower-affine": Rewrite(
         {
             "affine.parallel": ("scf.parallel",),
@@ -148,17 +160,61 @@ def converts_modules(candidate: Pass) -> bool:
     )
 
 
+def conversion_of_modules(pipeline: Pipeline) -> Pass | None:
+    return next(filter(converts_modules, pipeline.passes), None)
+
+
+def reads_listed_targets(conversion: Pass | None, release: int) -> bool:
+    """Every other pass looks only for the attribute spirv.target_env."""
+    return conversion is not None and conversion.name == GPU_TO_SPIRV and READ_LISTED_TARGETS.includes(release)
+
+
 def dialects_converted_by(conversion: Pass, release: int) -> frozenset[str]:
     if conversion.name in DIALECT_CONVERSIONS:
         return frozenset([DIALECT_CONVERSIONS[conversion.name]])
     if conversion.name == GPU_TO_SPIRV:
-        return frozenset(["gpu", "arith", "memref", *(["scf", "vector"] if release >= 18 else [])])
+        later = ["scf", "vector"] if CONVERT_WHOLE_KERNELS.includes(release) else []
+        return frozenset(["gpu", "arith", "memref", *later])
     if conversion.name in ALL_TO_SPIRV:
         return frozenset(["gpu", "arith", "memref", "scf", "vector", "func", "index", "ub"])
     return frozenset()
 
 
+def rewriter_for(op: str, release: int) -> Pass | None:
+    """The pass to name for an op that no conversion takes, with the options that make it take just that."""
+    for name, rewrite in REWRITES.items():
+        if rewrite.is_advised and rewrite.releases.includes(release) and rewrite.left_of(op) is not None:
+            options = {EXPAND_MATH: {"ops": op.partition(".")[2]}, TOSA_TO_ARITH: _TOSA_IN_32_BITS}.get(name, {})
+            return Pass(name, tuple(options.items()))
+    return None
+
+
+def all_in_one_conversion(release: int) -> Pass | None:
+    """The pass that converts a gpu.module with the patterns of index, func and ub too, and so needs no casts."""
+    return Pass(ALL_TO_SPIRV[release == 20], (("convert-gpu-modules", "true"),)) if release >= 20 else None
+
+
+def place_of_result(conversion: Pass, is_for_opencl: bool, release: int) -> tuple[str, ...]:
+    """The anchors of a pass that is to run on the spirv.module."""
+    if conversion.name == GPU_TO_SPIRV:
+        is_nested = is_for_opencl and CONVERT_WHOLE_KERNELS.includes(release)
+    else:
+        is_nested = conversion.is_set("nest-in-gpu-module")
+    return ("gpu.module", "spirv.module") if is_nested else ("spirv.module",)
+
+
+def in_working_order(passes: Iterable[Pass]) -> tuple[Pass, ...]:
+    """Each once, of the passes that run on a gpu.module before its conversion."""
+    order = [ENTRY_POINT_ABI, *REWRITES, MAP_MEMORY_SPACES, *DIALECT_CONVERSIONS]
+    return tuple(sorted(set(passes), key=lambda member: (order.index(member.name), member)))
+
+
 def leaves_spirv_alone(later: Pass) -> bool:
-    """Of a pass after the conversion. Most of those lower the host's code."""
-    is_for_host = later.name.endswith("-to-llvm") or later.name in ("convert-scf-to-cf", "expand-strided-metadata")
-    return later.name in KNOWN or is_for_host or later.anchors[:1] == ("func.func",)
+    """Of a pass after the conversion."""
+    return later.name in KNOWN or is_for_the_host(later)
+
+
+def is_for_the_host(later: Pass) -> bool:
+    """Of a pass after the conversion: whether it prepares the program that launches the kernels."""
+    is_named = later.name in (SERIALIZATION, "convert-scf-to-cf", "expand-strided-metadata")
+    return is_named or later.name.endswith("-to-llvm") or later.anchors[:1] == ("func.func",)

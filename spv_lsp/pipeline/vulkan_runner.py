@@ -11,8 +11,13 @@ from spv_lsp.pipeline.passes import ALL_TO_SPIRV, VULKAN_RUNNER
 
 def expanded(pipeline: Pipeline, release: int) -> Pipeline:
     """With the runner's passes in place of its name."""
-    parts = (_passes(member, release) if member.name == VULKAN_RUNNER else (member,) for member in pipeline.passes)
-    return replace(pipeline, passes=tuple(member for part in parts for member in part))
+    passes: list[Pass] = []
+    for written in pipeline.passes:
+        if written.name == VULKAN_RUNNER:
+            passes += [part._replace(part_of=VULKAN_RUNNER) for part in _passes(written, release)]
+        else:
+            passes.append(written)
+    return replace(pipeline, passes=tuple(passes))
 
 
 def _passes(runner: Pass, release: int) -> tuple[Pass, ...]:

@@ -41,6 +41,7 @@ class Target:
     # No tool of MLIR's reads it, so what it lacks is a warning: a gpu.module's second target, for example.
     is_advisory: bool = False
     number: int = 1  # among the targets of its op
+    is_attached: bool = False  # by --spirv-attach-target
 
     # Where it stands in the text, for notes and fixes.
     owner: Statement | None = None  # the op that declares it; None for the configured default
@@ -101,6 +102,8 @@ class Target:
             return "'requires'" if self.owner else "the triple"
         if self.number > 1:
             return f"target {self.number} of the module"
+        if self.is_attached:
+            return "the target of --spirv-attach-target"
         return "the target" if self.owner else self.preset or "the default target"
 
     @property
@@ -188,12 +191,60 @@ def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[
         parsed = target_scope.parsed
         in_module |= parsed.is_spirv and parsed.key == "module"
         declared = _declared(parsed)
+        if not in_module and (attached := _converted_for_attached(target_scope, default)) is not None:
+            return attached
         if declared == () and in_module:
             declared = _wrapped(parsed)
         if declared != ():
             return tuple(replace(target, owner=target_scope) for target in declared or ())
         target_scope = target_scope.block.region.target_scope
     return (default,) if default else ()
+
+
+def _converted_for_attached(holder: Statement, default: Target | None) -> tuple[Target, ...] | None:
+    """None unless the conversion goes by a target that the pipeline attaches."""
+    pipeline = pipeline_at(holder)
+    if not pipeline or (attached := attached_target(holder, default)) is None:
+        return None
+    from spv_lsp.pipeline.passes import conversion_of_modules, reads_listed_targets
+
+    return attached if reads_listed_targets(conversion_of_modules(pipeline), holder.parsed.dialect.release) else None
+
+
+def attached_target(holder: Statement, default: Target | None) -> tuple[Target, ...] | None:
+    """The one that the spirv.module gets from --spirv-attach-target, or None. Empty if we cannot tell which."""
+    parsed, pipeline = holder.parsed, pipeline_at(holder)
+    if not pipeline or parsed.key not in ("gpu.module", "gpu.launch") or "targets" in parsed.attributes:
+        return None
+    from spv_lsp.targets.attached import attached_target_text  # few texts have a pipeline
+
+    text = attached_target_text(pipeline, parsed.symbol.name if parsed.symbol else None, parsed.dialect)
+    if text is None:
+        return None
+    attached = _parsed_or_none(text, parsed.dialect) if text else None
+    if attached is None:
+        return ()
+    written = next(iter(attribute_target(holder) or ()), default)  # the client API holds whatever the triple is
+    return (replace(attached, is_attached=True, api=attached.api or (written.api if written else None)),)
+
+
+@lru_cache(maxsize=32)
+def _parsed_or_none(text: str, dialect: Dialect) -> Target | None:
+    try:
+        return parse_target(text, dialect)
+    except ValueError:
+        return None
+
+
+def attribute_target(target_scope: Statement | None) -> tuple[Target, ...] | None:
+    """The nearest that is written as the attribute spirv.target_env, if any. None if an error hides it."""
+    while target_scope:
+        parsed = target_scope.parsed
+        declared = _declared(parsed)
+        if declared is None or f"{parsed.dialect.prefix}.target_env" in parsed.attributes:
+            return declared and (replace(declared[0], owner=target_scope),)
+        target_scope = target_scope.block.region.target_scope
+    return ()
 
 
 def pipeline_at(target_scope: Statement) -> Pipeline | None:

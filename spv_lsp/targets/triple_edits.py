@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import Keyword
+from spv_lsp.syntax.templates import REGION_OPEN
 from spv_lsp.targets.requirement import spell
 from spv_lsp.targets.target import Target
 from spv_lsp.targets.triple import Triple
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 from spv_lsp.text.span import Span
+
+_empty_dictionary = re.compile(r"\battributes\s*\{(?=\s*\})").search
 
 
 def growing_edits(source: Source, writer: Statement, target: Target, wanted: Triple) -> tuple[TextEdit, ...]:
@@ -70,3 +74,23 @@ def requires_edits(module: Statement, triple: Triple) -> tuple[TextEdit, ...]:
         return ()
     lead = ", vce_triple = " if module.parsed.is_generic else " requires "
     return (_inserting(module.range(attributes["memory_model"].span).end, f"{lead}{triple}"),)
+
+
+def target_env_edit(module: Statement, text: str) -> TextEdit | None:
+    """Write a module's spirv.target_env. An alias is replaced and not edited, since other modules may use it."""
+    parsed = module.parsed
+    key = f"{parsed.dialect.prefix}.target_env"
+    if key in parsed.attributes:
+        span = parsed.attributes[key].span
+        return TextEdit(module.range(span), text) if module.word(span) != text else None
+    if parsed.is_generic:
+        return None
+    if parsed.attribute_keys:
+        offset, text = min(parsed.attribute_keys.values()).start, f"{key} = {text}, "
+    elif empty := _empty_dictionary(parsed.template):
+        offset, text = empty.end(), f"{key} = {text}"
+    else:
+        offset, text = parsed.template.index(REGION_OPEN), f"attributes {{{key} = {text}}} "
+        text = text if parsed.template[offset - 1].isspace() else f" {text}"
+    start = module.range(Span(offset, offset + 1)).start
+    return TextEdit(Range(start, start), text)

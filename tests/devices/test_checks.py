@@ -29,7 +29,11 @@ def shader(body="", declarations="", head="", model="GLCompute", modes='"LocalSi
 
 def messages(text, devices, **options):
     found = analyse(text, devices=devices, **options).diagnostics()
-    return [f"{one.severity} {one.code}: {one.message}" for one in found if one.severity != "hint"]
+    return [f"{one.severity} {one.code}: {one.message}" for one in found if _is_about_devices(one)]
+
+
+def _is_about_devices(diagnostic):
+    return diagnostic.severity != "hint" and diagnostic.code != "missing-target"
 
 
 @pytest.fixture

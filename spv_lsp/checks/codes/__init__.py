@@ -8,5 +8,6 @@ CODES = [one for module in (lit, mlir, releases, syntax) for one in vars(module)
 
 # Errors that come from a pass, and not from plain mlir-opt.
 PASS_CODES = frozenset(
-    {"missing-capability", "missing-extension", "version-too-low", "version-too-high", "not-convertible"}
-)
+    ["missing-capability", "missing-extension", "version-too-low", "version-too-high", "not-convertible",
+     "needs-earlier-pass", "missing-target"]
+)  # fmt: skip

@@ -16,9 +16,9 @@ NOT_CONVERTIBLE = Code(
 NEEDS_EARLIER_PASS = Code(
     "needs-earlier-pass",
     Severity.INFORMATION,
-    """No conversion to SPIR-V takes this op as it stands, so the build stops with "failed to legalize operation"
-    unless another pass rewrites it first. The message names that pass if mlir-opt has one. spv-lsp cannot see your
-    pipeline: if it has such a pass, nothing is wrong.""",
+    """--convert-gpu-to-spirv does not take this op as it stands, so the build stops with "failed to legalize operation"
+    unless another pass takes it first. The message names that pass and its place if mlir-opt has one. It is an error
+    if your pipeline is known, from the file's RUN lines or the setting `pipeline`, and lacks the pass.""",
     spec=["SPIR-V dialect"],
 )
 INVALID_AFTER_LOWERING = Code(

@@ -25,6 +25,7 @@ _ALWAYS_TOLD = ("internal-error", "limit-exceeded", "older-release", "newer-rele
 _EXCEPTIONS = {
     "not-convertible": Stage.CONVERSION,
     "needs-earlier-pass": Stage.CONVERSION,
+    "missing-target": Stage.CONVERSION,
     "invalid-after-lowering": Stage.VALIDATOR,
     "memory-model-mismatch": Stage.VALIDATOR,
     # The serializer mostly writes these without a word, and wrongly.
@@ -68,7 +69,7 @@ def stage_of(op: Statement, problem: Problem) -> Stage:
 
 def _stage_of_shortfall(op: Statement, problem: Shortfall) -> Stage:
     target = problem.target
-    if not target.is_requires and (target.owner is None or target.is_advisory):
+    if not (target.is_requires or target.is_attached) and (target.owner is None or target.is_advisory):
         return Stage.DEVICE  # no tool reads a target from our settings, or a gpu.module's further ones
     if problem.is_error:
         return Stage.TARGET if op.parsed.is_spirv else Stage.CONVERSION

@@ -4,9 +4,9 @@ module attributes {
   spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>
 } {
   gpu.module @kernels {
-    gpu.func @main(%x: f32) kernel
+    gpu.func @main(%size: i32, %tile: i32) kernel
         attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [32, 1, 1]>} {
-      %power = math.exp2 %x : f32
+      %tiles = arith.ceildivui %size, %tile : i32
       gpu.return
     }
   }
@@ -20,10 +20,12 @@ module attributes {
   spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>
 } {
   gpu.module @kernels {
-    gpu.func @main(%x: f32) kernel
+    gpu.func @main(%size: i32, %tile: i32) kernel
         attributes {spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [32, 1, 1]>} {
-      %two = arith.constant 2.0 : f32
-      %power = math.powf %two, %x : f32
+      %one = arith.constant 1 : i32
+      %slack = arith.subi %tile, %one : i32
+      %padded = arith.addi %size, %slack : i32
+      %tiles = arith.divui %padded, %tile : i32
       gpu.return
     }
   }

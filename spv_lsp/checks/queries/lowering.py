@@ -5,9 +5,13 @@ from __future__ import annotations
 from dataclasses import replace
 
 from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.target_scope import TargetScope
 from spv_lsp.checks.queries.shortfalls import declaration
+from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.lowering.route import Route, route_of
+from spv_lsp.model.conversion_key import is_kernel
+from spv_lsp.requirements.devices import DeviceSet, devices_under
 from spv_lsp.semantics.context import Context
 from spv_lsp.targets.target import Target, target_scope_of
 from spv_lsp.text.diagnostic import Severity
@@ -15,12 +19,43 @@ from spv_lsp.text.diagnostic import Severity
 
 def conversion_targets(op: Statement, context: Context) -> tuple[Target, ...]:
     """The one that MLIR's passes go by comes first. None at all for what may be host code."""
-    targets, by_api = context.targets(op), list(context.devices_for(op).split())
-    if not targets:  # the conversion is then taken to go by what all the devices of a client API offer
-        targets = tuple(devices.as_target(op.parsed.dialect) for devices in by_api)
-    elif len(by_api) == 1:
-        targets = tuple(replace(target, api=target.api or by_api[0].devices[0].api) for target in targets)
+    targets = _with_devices(context.targets(op), context.devices_for(op), op.parsed.dialect)
     return targets if targets and route_to(op, targets[0]).must_convert(op.parsed) else ()
+
+
+def targets_to_convert_for(scope: TargetScope) -> tuple[Target, ...]:
+    """The same for all the ops under a target scope."""
+    targets = tuple(scope.targets)
+    devices = devices_under(scope.op, targets, scope.devices) if scope.devices else scope.devices
+    return _with_devices(targets, devices, next(iter(scope.groups.values())).dialect)
+
+
+def _with_devices(targets: tuple[Target, ...], devices: DeviceSet, dialect: Dialect) -> tuple[Target, ...]:
+    by_api = list(devices.split())
+    if not targets:  # the conversion is then taken to go by what all the devices of a client API offer
+        return tuple(alike.as_target(dialect) for alike in by_api)
+    if len(by_api) == 1:
+        return tuple(replace(target, api=target.api or by_api[0].devices[0].api) for target in targets)
+    return targets
+
+
+def kernel_holder(scope: TargetScope) -> Statement | None:
+    """The scope's own op, if that is a gpu.module or a gpu.launch."""
+    return scope.op if scope.op and scope.op.parsed.key in ("gpu.module", "gpu.launch") else None
+
+
+def has_kernel(scope: TargetScope) -> bool:
+    """One that is meant for SPIR-V. A gpu.module without any is for the passes of the other dialects alone.
+
+    One in a log does not count: the compiler that wrote it has passes of its own, and the log shows what they did.
+    """
+    if scope.op is None or "IR Dump" in scope.op.region.chunk.all_blocks[0].start.text:
+        return False
+    if scope.op.parsed.key in ("gpu.launch", "gpu.func"):
+        return scope.op.regions[0].bound_for_spirv
+    return kernel_holder(scope) is not None and any(
+        is_kernel(op) or "spirv.entry_point_abi" in op.attributes for op in scope.groups.values()
+    )
 
 
 def route_to(op: Statement, target: Target) -> Route:

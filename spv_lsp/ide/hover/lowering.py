@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from spv_lsp.dialect.source_dialects import is_source_name
 from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, checklist, limits_of
 from spv_lsp.ide.hover.requirements import checklist_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.lowering.advice import PARTS
 from spv_lsp.lowering.conversion import Lowering, lowering_of, usual_lowering
+from spv_lsp.lowering.route import route_of
 from spv_lsp.targets.requirement import RequirementUse
-from spv_lsp.targets.target import Target
+from spv_lsp.targets.target import Target, target_scope_of
 
 _ORDER = ("min-version", "max-version", "capability", "extension")
 _WIDENED = {"Int8": "i8 is emulated with i32", "Int16": "i16 is emulated with i32",
@@ -29,6 +31,8 @@ def lowering_hover(markup: Markup, statement: Statement, default: Target | None)
         usual = usual_lowering(op, target)
         return _becomes(markup, op.key, usual, "usually ") if usual else ""
     if lowering.refusal:
+        if not is_source_name(op.key) and not route_of(target_scope_of(statement), target).must_convert(op):
+            return ""
         message = markup.prose(f"{lowering.refusal.message(op.key)}.")
         return message if lowering.refusal.awaits_pass else f"{UNMET} {message}"
     entries = [
@@ -56,7 +60,7 @@ def _becomes(markup: Markup, op: str, lowering: Lowering, how: str = "") -> str:
 
 
 def _cause(markup: Markup, use: RequirementUse, op: str) -> str:
-    """A demand's subject starts a message, as in "f64 cannot be emulated, so it". Here it ends a line."""
+    """A requirement's subject starts a message, as in "f64 cannot be emulated, so it". Here it ends a line."""
     if use.subject.startswith(f"{op} becomes "):
         return ""
     clause = use.subject.removesuffix(", which").removesuffix(", so it").removesuffix(f", so {op}")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, context_rule
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
-from spv_lsp.checks.queries.lowering import conversion_targets, for_target
+from spv_lsp.checks.queries.lowering import conversion_targets, for_target, route_to
 from spv_lsp.lowering.conversion import side_of, span_of
 from spv_lsp.lowering.memrefs import element_bytes, is_memref
 from spv_lsp.lowering.type_classes import class_of
@@ -27,7 +27,7 @@ def invalid_after_lowering_argument(op: Statement, context: Context) -> Iterator
     targets = conversion_targets(op, context)
     for argument in dict.fromkeys(_arguments(op.parsed)):
         for target in targets:
-            side = side_of(target)
+            side = side_of(target) if route_to(op, target).keeps_result else None
             complaint = side and (_of_shader if side == "shader" else _of_kernel)(argument, target)
             if complaint:
                 problem = INVALID_AFTER_LOWERING.at(span_of(op.parsed, argument), complaint[0], spec=complaint[1])

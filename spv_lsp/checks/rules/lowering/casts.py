@@ -1,4 +1,4 @@
-"""Ops that convert in their own dialect's pass, but leave a cast behind that --convert-gpu-to-spirv refuses.
+"""Ops that convert in their own dialect's pass, but that do not fit what the conversion of the module does later.
 
     %i = gpu.thread_id x
     %j = index.add %i, %i
@@ -8,26 +8,57 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator, Set
-from functools import cache
+from collections.abc import Iterator, Set
+from typing import NamedTuple
 
-from spv_lsp.checks.api import Context, Op, ParsedOp, Problem, Statement, Value, context_rule, dataflow, shortened
+from spv_lsp.checks.api import (
+    Context,
+    Finding,
+    Op,
+    ParsedOp,
+    Problem,
+    Span,
+    Statement,
+    TargetScope,
+    context_rule,
+    shortened,
+    target_rule,
+)
 from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS
-from spv_lsp.checks.queries.lowering import conversion_targets
+from spv_lsp.checks.queries.lowering import conversion_targets, has_kernel, kernel_holder, route_to
+from spv_lsp.checks.queries.missing_passes import needing
+from spv_lsp.ir.nodes import order
 from spv_lsp.lowering.conversion import lowering_of
-from spv_lsp.lowering.folding import may_fold_to_an_operand
+from spv_lsp.lowering.folding import folds, may_fold_to_an_operand
+from spv_lsp.lowering.route import Route, route_of
 from spv_lsp.lowering.type_classes import NARROW_CAPABILITIES, class_of, narrow_features
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import Type, VectorType
+from spv_lsp.pipeline.model import Pass
+from spv_lsp.pipeline.passes import EXTEND_MATH, REWRITES, all_in_one_conversion, dialects_converted_by
 
 # The dialects whose patterns --convert-gpu-to-spirv lacks, each with what does without them.
 _WAYS = {
     "index": "use the op of the arith dialect",
-    "complex": "keep the two parts in a vector",
-    "cf": "use scf ops",
+    "complex": "keep the two parts in a vector<2xf32>, and use vector.extract",
+    "cf": "use scf.if and scf.for",
     "func": "write the function's body here",
-    "math": "compute in i32",
+    "math": "compute in i32, after arith.extsi",
+    "ub": "use arith.constant",
 }
+_TAKEN_TOO_EARLY = {
+    "convert-arith-to-spirv": ("arith.",),
+    "convert-memref-to-spirv": ("memref.",),
+    "convert-vector-to-spirv": ("vector.",),
+    "convert-scf-to-spirv": ("scf.", "arith.", "memref."),
+}
+
+
+class _Crossing(NamedTuple):
+    """A value that one pass produces and another uses."""
+
+    type: Type
+    span: Span
 
 
 def _is_changed(of: Type, emulated: Set[str]) -> bool:
@@ -40,50 +71,85 @@ def _is_changed(of: Type, emulated: Set[str]) -> bool:
 
 
 def _may_leave_a_cast(op: ParsedOp) -> bool:
-    key = conversion_key_of(op) if op.key.partition(".")[0] in _WAYS else None
-    return key is not None and any(_is_changed(use.type, NARROW_CAPABILITIES) for use in op.uses)
-
-
-@cache
-def _converted_last(emulated: frozenset[str]) -> Callable[[Value], bool]:
-    """A test for the values that no earlier pass can give their new type, since they come from the kernel's own."""
-
-    @dataflow(start=False)
-    def is_converted_last(value: Value, answer_for: Callable[[Value], bool]) -> bool:
-        source = Op(value.statement, value.context)
-        if source.key.startswith(("gpu.", "memref.load")):  # gpu.func stands for its arguments
-            return True
-        uses = source.parsed.uses if source.key.startswith("arith.") else ()
-        inputs = (source.value(use) for use in uses if _is_changed(use.type, emulated))
-        return any(answer_for(one) for one in inputs if one)
-
-    return is_converted_last
-
-
-def _way_round(of: Type, emulated: Set[str]) -> str | None:
-    """One that keeps the op, and spares its operand the cast."""
-    if isinstance(of, VectorType) and of.length == 1:
-        return "use a scalar"
-    lacked = sorted(emulated & NARROW_CAPABILITIES) if not _is_changed(of, set()) else []
-    return f"give the target {lacked[0]}" if lacked else None
+    key = conversion_key_of(op) if op.key.partition(".")[0] in _WAYS and not op.has("function") else None
+    return key is not None and any(_is_changed(type_, NARROW_CAPABILITIES) for type_ in key.types)
 
 
 @context_rule(emits=[NEEDS_EARLIER_PASS], when=_may_leave_a_cast)
 def needs_earlier_pass_for_cast(op: Statement, context: Context) -> Iterator[Problem]:
-    in_kernel = any(key == "gpu.func" for key, _ in context.surroundings(op))
+    in_kernel = any(key in ("gpu.func", "gpu.launch") for key, _ in context.surroundings(op))
     targets = conversion_targets(op, context) if in_kernel else ()
     lowering = lowering_of(op.parsed, targets[0]) if targets else None
-    if not lowering or not lowering.ops or may_fold_to_an_operand(Op(op, context)):
+    if not lowering or not (lowering.ops or op.parsed.key.startswith("complex.")):
         return
-    family = op.parsed.key.partition(".")[0]
+    route, view = route_to(op, targets[0]), Op(op, context)
+    dialect, converter = op.parsed.key.partition(".")[0], route.converter_of(op.parsed.key)
+    if converter is route.conversion or (route.pipeline and not converter):
+        return
+    crossing = next(_crossings(view, lowering.emulated), None)
+    if not crossing or folds(view) or may_fold_to_an_operand(view):
+        return
+    is_half = dialect == "math" and "Float16" in lowering.emulated
+    if is_half and route.runs_before(EXTEND_MATH):
+        return
+    passes, way = _way_round(dialect, crossing.type, lowering.emulated, route)
+    refuser = route.conversion.name if route.conversion else ""
+    message = (
+        f"{op.parsed.key} needs --convert-{dialect}-to-spirv, which leaves a cast of this "
+        f"{shortened(str(crossing.type))} that --{refuser} refuses; {way}"
+    )
+    stays = not route.removes_dead_ops or (dialect == "math" and context.is_used(op))
+    is_certain = stays and not route.rewriter_of(op.parsed.key)
+    key = op.block.region.scope, way
+    yield needing(passes, crossing.span, message, route, is_certain=is_certain, duplicate_key=key)
+
+
+def _crossings(op: Op, emulated: Set[str]) -> Iterator[_Crossing]:
+    """Its operands and results that get another type, and whose other end only the module's conversion takes."""
     for use in op.parsed.uses:
-        value = Op(op, context).value(use) if _is_changed(use.type, lowering.emulated) else None
-        if value and _converted_last(lowering.emulated)(value):
-            way = _way_round(use.type, lowering.emulated) or _WAYS[family]
+        value = op.value(use) if _is_changed(use.type, emulated) else None
+        if value and _is_converted_last(value.statement.parsed):
+            yield _Crossing(use.type, use.span)
+    for result in op.results:
+        if _is_changed(result.type, emulated) and any(_is_converted_last(user.parsed) for user, _ in result.users()):
+            yield _Crossing(result.type, op.parsed.span)
+
+
+def _is_converted_last(op: ParsedOp) -> bool:
+    return op.key.startswith(("gpu.", "arith.", "memref.", "scf.", "vector."))
+
+
+def _way_round(dialect: str, of: Type, emulated: Set[str], route: Route) -> tuple[tuple[Pass, ...], str]:
+    """The passes that spare the cast, if there are any, and the advice."""
+    if isinstance(of, VectorType) and of.length == 1:
+        return (), "use a scalar"
+    lacked = sorted(emulated & NARROW_CAPABILITIES) if not _is_changed(of, set()) else []
+    if dialect == "math" and lacked == ["Float16"] and REWRITES[EXTEND_MATH].releases.includes(route.release):
+        return (Pass(EXTEND_MATH),), f"run --{EXTEND_MATH} before it, or give the target Float16"
+    way = f"give the target {lacked[0]}" if lacked else _WAYS[dialect]
+    together = all_in_one_conversion(route.release)
+    if together and dialect in dialects_converted_by(together, route.release):
+        return (together,), f"{way}, or convert the module with {together.flag}"
+    return (), way
+
+
+@target_rule(emits=[NEEDS_EARLIER_PASS])
+def needs_earlier_pass_for_split_conversion(scope: TargetScope) -> Iterator[Finding]:
+    """The passes of arith, memref, scf and vector leave such casts too, and nearly every kernel then has one."""
+    route = route_of(kernel_holder(scope), None)
+    if not route.before or not route.conversion or not has_kernel(scope):
+        return
+    for earlier in route.before:
+        taken = _TAKEN_TOO_EARLY.get(earlier.name, ())
+        ops = (group.earliest(1)[0] for group, op in scope.groups.items() if _has_changed_operand(op, taken))
+        if first := min(ops, key=order, default=None):
             message = (
-                f"{op.parsed.key} needs --convert-{family}-to-spirv, which leaves a cast of this "
-                f"{shortened(str(use.type))} that --convert-gpu-to-spirv refuses; {way}, "
-                "unless one pass of yours applies the patterns of both"
+                f"--{earlier.name} casts the operands of {first.parsed.key}, and --{route.conversion.name} refuses "
+                "such casts; leave it out, and let that pass convert the op"
             )
-            yield NEEDS_EARLIER_PASS.at(use.span, message, duplicate_key=(op.block.region.scope, way))
+            yield first, needing((), None, message, route, is_certain=False)
             return
+
+
+def _has_changed_operand(op: ParsedOp, taken: tuple[str, ...]) -> bool:
+    return op.key.startswith(taken) and any(_is_changed(use.type, set()) for use in op.uses)

@@ -2,22 +2,26 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from functools import partial
-from itertools import islice
 
 from spv_lsp.checks.api import Context, Fix, ParsedOp, Problem, Span, Statement, TextEdit, context_rule
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING, NEEDS_EARLIER_PASS, NOT_CONVERTIBLE
-from spv_lsp.checks.queries.lowering import conversion_targets
+from spv_lsp.checks.queries.lowering import conversion_targets, route_to
+from spv_lsp.checks.queries.missing_passes import how_to_add, needing
 from spv_lsp.lowering.conversion import side_of
+from spv_lsp.lowering.route import Place, route_of
 from spv_lsp.model.attributes import ArrayAttr, DictionaryAttr, RecordAttr
-from spv_lsp.model.conversion_key import conversion_key_of, is_kernel
+from spv_lsp.model.conversion_key import is_kernel
+from spv_lsp.pipeline.model import Pass
+from spv_lsp.pipeline.passes import ENTRY_POINT_ABI, OUTLINING
+from spv_lsp.semantics.kernels import UNKNOWN_SIZES, known_sizes, launches_of
 from spv_lsp.text.source import Source
 
 _ABI = "spirv.entry_point_abi"
 _BINDING = "spirv.interface_var_abi"
 _USUAL_SIZE = (64, 1, 1)  # within what every Vulkan device allows
-_MOST_NEIGHBOURS = 64  # of a function, among which a kernel is looked for
 
 
 def _attributions(op: ParsedOp) -> list[Span]:
@@ -57,16 +61,22 @@ def not_convertible_bindings(op: Statement, context: Context) -> Iterator[Proble
 @context_rule("gpu.func", emits=[NEEDS_EARLIER_PASS], when=lambda op: is_kernel(op) and _ABI not in op.attributes)
 def needs_earlier_pass_for_abi(op: Statement, context: Context) -> Iterator[Problem]:
     for target in conversion_targets(op, context)[:1]:
+        route = route_to(op, target)
+        if route.runs_before(ENTRY_POINT_ABI):
+            return
         has_size = side_of(target) != "kernel"  # OpenCL takes the size at the launch
         what = f"{_ABI}, which gives its workgroup size" if has_size else _ABI
-        message = f"a kernel converts to SPIR-V only with {what}; add that here, unless an earlier pass does"
+        unless = "" if route.pipeline else ", unless an earlier pass does"
+        message = f"a kernel converts to SPIR-V only with {what}; add that here{unless}"
+        size = known_sizes(op.parsed, "block") or UNKNOWN_SIZES
+        passes = [_setting_abi(size)] if None not in size or not has_size else []
         span = op.parsed.symbol.span if op.parsed.symbol else None
-        yield NEEDS_EARLIER_PASS.at(span, message, fixes=partial(_adding_abi, has_size))
+        yield replace(needing(passes, span, message, route), fixes=partial(_adding_abi, has_size))
 
 
 def _adding_abi(has_size: bool, kernel: Statement, _: Source) -> tuple[Fix, ...]:
     op = kernel.parsed
-    known = op.integers("known_block_size") or op.integers("gpu.known_block_size")
+    known = known_sizes(op, "block")
     size = ", ".join(map(str, known or _USUAL_SIZE))
     entry = f"{_ABI} = #{_ABI}<{f'workgroup_size = [{size}]' if has_size else ''}>"
     keyword = op.attributes.get("kernel")
@@ -81,15 +91,27 @@ def _adding_abi(has_size: bool, kernel: Statement, _: Source) -> tuple[Fix, ...]
     return (Fix(title, (TextEdit(kernel.range(Span(place, place)), text),), bool(known) or not has_size),)
 
 
-@context_rule("func.func", emits=[NEEDS_EARLIER_PASS], when=conversion_key_of)
-def needs_earlier_pass_for_helper(op: Statement, context: Context) -> Iterator[Problem]:
-    """A gpu.module without a kernel is not for --convert-gpu-to-spirv, but for the passes of the other dialects."""
-    if next(context.surroundings(op), ("",))[0] != "gpu.module":
+@context_rule("gpu.launch", emits=[NEEDS_EARLIER_PASS], when=lambda op: op.spec)
+def needs_earlier_pass_for_launch(op: Statement, context: Context) -> Iterator[Problem]:
+    """Outlining gives the kernel no spirv.entry_point_abi, and only a test pass of mlir-opt adds one."""
+    target = next(iter(context.targets(op)), None)
+    route = route_of(op if op.regions else None, target)
+    if route.place is not Place.LAUNCH or not route.conversion or route.runs_before(ENTRY_POINT_ABI):
         return
-    neighbours = islice(context.ops(op.block), _MOST_NEIGHBOURS)
-    if any(other.parsed.key == "gpu.func" for other in neighbours) and conversion_targets(op, context):
-        message = "--convert-gpu-to-spirv does not take func.func; run --convert-func-to-spirv first"
-        yield NEEDS_EARLIER_PASS.at(None, message, duplicate_key=(op.block, "helpers"))
+    size = launches_of(op, context)[0].workgroup
+    has_size = side_of(target) != "kernel"
+    abi = _setting_abi(size) if None not in size or not has_size else None
+    if abi is None:
+        message = "a shader's workgroup size is fixed when it is converted; give the threads constant numbers"
+    elif route.pipeline:
+        message = f"the kernel that is outlined here gets no {_ABI}; {how_to_add([abi], route)}"
+    else:
+        message = f"gpu.launch converts only as a kernel; run --{OUTLINING} first, and {abi.flag} on the gpu.module"
+    yield needing([Pass(OUTLINING), abi] if abi else (), None, message, route)
+
+
+def _setting_abi(size: Sequence[int | None]) -> Pass:
+    return Pass(ENTRY_POINT_ABI, () if None in size else (("workgroup-size", ",".join(map(str, size))),))
 
 
 def _abi_without_size(op: ParsedOp) -> RecordAttr | None:

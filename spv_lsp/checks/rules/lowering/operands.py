@@ -5,12 +5,16 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 
 from spv_lsp.checks.api import Context, Op, ParsedOp, Problem, Statement, Use, Value, context_rule, dataflow
-from spv_lsp.checks.codes.lowering import NOT_CONVERTIBLE
-from spv_lsp.checks.queries.lowering import conversion_targets, for_target
+from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS, NOT_CONVERTIBLE
+from spv_lsp.checks.queries.lowering import conversion_targets, for_target, route_to
+from spv_lsp.checks.queries.missing_passes import needing
 from spv_lsp.checks.queries.shortfalls import declaration
 from spv_lsp.lowering.conversion import lowering_of
+from spv_lsp.lowering.route import Place, Route
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import INDEX
+from spv_lsp.pipeline.model import Pass
+from spv_lsp.pipeline.passes import GPU_TO_SPIRV, OUTLINING, SINKING
 from spv_lsp.targets.target import Target
 
 _DEFAULT_SUBGROUP_SIZE = 32
@@ -44,11 +48,14 @@ def _varying(op: Statement, use: Use, context: Context) -> str | None:
     return f"the result of {value.producer.key}" if value.producer else "an argument"
 
 
-@context_rule("gpu.shuffle", emits=[NOT_CONVERTIBLE], when=conversion_key_of)
+@context_rule("gpu.shuffle", emits=[NOT_CONVERTIBLE, NEEDS_EARLIER_PASS], when=conversion_key_of)
 def not_convertible_shuffle(op: Statement, context: Context) -> Iterator[Problem]:
     (use,) = op.parsed.operands["width"]
     width = _varying(op, use, context) or context.constant(op, use)
     for target, size in _subgroup_sizes(op, context):
+        if width == size and (problem := _of_captured_width(Op(op, context), use, route_to(op, target))):
+            yield problem
+            return
         if width not in (None, size):
             message = (
                 f"gpu.shuffle cannot be lowered: its width must be the constant {size}, the target's subgroup size, "
@@ -56,6 +63,18 @@ def not_convertible_shuffle(op: Statement, context: Context) -> Iterator[Problem
             )
             yield for_target(NOT_CONVERTIBLE.at(use.span, message, related=declaration(target)), target)
             return
+
+
+def _of_captured_width(shuffle: Op, use: Use, route: Route) -> Problem | None:
+    """Outlining passes a constant from outside the gpu.launch as an argument."""
+    width = shuffle.value(use) if route.place is Place.LAUNCH and not route.runs_before(SINKING) else None
+    if width is None or any(key == "gpu.launch" for key, _ in shuffle.context.surroundings(width.statement)):
+        return None
+    message = (
+        "the width of gpu.shuffle must be a constant in the kernel, but this one becomes an argument; "
+        f"define it inside the gpu.launch, or run --{SINKING} before --{OUTLINING}"
+    )
+    return needing([Pass(SINKING)], use.span, message, route)
 
 
 @context_rule("gpu.rotate", emits=[NOT_CONVERTIBLE], when=conversion_key_of)
@@ -91,10 +110,20 @@ def _is_wide_index(op: ParsedOp) -> bool:
     return op.result is INDEX and value is not None and not -(2**31) <= value < 2**32
 
 
-@context_rule("arith.constant", emits=[NOT_CONVERTIBLE], when=lambda op: _is_wide_index(op) and conversion_key_of(op))
+@context_rule(
+    "arith.constant",
+    emits=[NOT_CONVERTIBLE, NEEDS_EARLIER_PASS],
+    when=lambda op: _is_wide_index(op) and conversion_key_of(op),
+)
 def not_convertible_index(op: Statement, context: Context) -> Iterator[Problem]:
     targets = conversion_targets(op, context)
-    # With Int64, the pipeline may well set use-64bit-index.
-    if targets and targets[0].capabilities is not None and "Int64" not in targets[0].capabilities:
-        message = "arith.constant cannot be lowered: index becomes i32, which cannot hold this value"
-        yield NOT_CONVERTIBLE.at(op.parsed.span_of("value"), message)
+    route, span = route_to(op, targets[0]) if targets else None, op.parsed.span_of("value")
+    if not route or route.index_bits == 64 or targets[0].capabilities is None:
+        return
+    reason = "index becomes i32, which cannot hold this value"
+    if "Int64" not in targets[0].capabilities:
+        yield NOT_CONVERTIBLE.at(span, f"arith.constant cannot be lowered: {reason}")
+    elif route.conversion:
+        wide = Pass(GPU_TO_SPIRV, (("use-64bit-index", "true"),))
+        is_certain = not route.removes_dead_ops
+        yield needing([wide], span, f"{reason}; convert the module with {wide.flag}", route, is_certain=is_certain)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, context_rule
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
-from spv_lsp.checks.queries.lowering import conversion_targets, for_target
+from spv_lsp.checks.queries.lowering import conversion_targets, for_target, route_to
 from spv_lsp.lowering.conversion import Lowering, lowering_of, side_of, span_of
 from spv_lsp.lowering.memrefs import is_memref
 from spv_lsp.lowering.type_classes import scalar_class, scalar_in, storage_class_of
@@ -70,9 +70,7 @@ def _chosen_memref(op: ParsedOp, _lowering: Lowering, target: Target) -> _Compla
 
 def _unstructured(_op: ParsedOp, _lowering: Lowering, target: Target) -> _Complaint | None:
     if side_of(target) == "shader":
-        message = (
-            "becomes a branch with no merge block, which a shader cannot have; use scf.if, or run --lift-cf-to-scf"
-        )
+        message = "becomes a branch with no merge block, which a shader cannot have; use scf.if or scf.while"
         return _Complaint(message, "SPIR-V#StructuredControlFlow")
     return None
 
@@ -140,8 +138,9 @@ def _may_be_invalid(op: ParsedOp) -> bool:
 @context_rule(*_CHECKS, emits=[INVALID_AFTER_LOWERING], when=_may_be_invalid)
 def invalid_after_lowering(op: Statement, context: Context) -> Iterator[Problem]:
     for target in conversion_targets(op, context):
-        lowering = lowering_of(op.parsed, target)
-        if not lowering or not lowering.ops:
+        route = route_to(op, target)
+        lowering = route.lowering(op.parsed, target)
+        if not lowering or not lowering.ops or not route.keeps_result:
             continue
         if not all(target.meets(use.requirement) for use in lowering.uses if use.source == "lowering"):
             continue  # it does not convert in the first place

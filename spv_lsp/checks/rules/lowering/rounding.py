@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Statement, context_rule
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
-from spv_lsp.checks.queries.lowering import conversion_targets, for_target
+from spv_lsp.checks.queries.lowering import conversion_targets, for_target, route_to
 from spv_lsp.lowering.conversion import lowering_of, side_of, span_of
 from spv_lsp.lowering.type_classes import scalar_in
 from spv_lsp.model.conversion_key import conversion_key_of
@@ -30,7 +30,7 @@ def invalid_after_lowering_rounding(op: Statement, context: Context) -> Iterator
     span = span_of(op.parsed, mode)
     for target in conversion_targets(op, context):
         lowering = lowering_of(op.parsed, target)
-        if side_of(target) != "shader" or not lowering or not lowering.ops:
+        if side_of(target) != "shader" or not lowering or not lowering.ops or not route_to(op, target).keeps_result:
             continue
         users = (user for user, _ in context.users(op) if _cannot_take_rounded(user.parsed, op.parsed.result))
         if user := next(users, None):

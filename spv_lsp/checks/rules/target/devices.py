@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator
 from spv_lsp.checks.api import Finding, ParsedOp, Statement, TargetScope, target_rule
 from spv_lsp.checks.codes.target import MISSING_FEATURE, RESOURCE_LIMIT, SHORTFALLS
 from spv_lsp.checks.queries.device_shortfalls import device_shortfall, takes_no_spirv
-from spv_lsp.lowering.conversion import certainty_of, lowering_of, must_convert
+from spv_lsp.lowering.route import route_of
 from spv_lsp.model.attributes import Keyword
 from spv_lsp.requirements.devices import DeviceRequirement, DeviceSet, devices_under, is_bound_for_devices, is_outside
 from spv_lsp.requirements.groups import RequirementGroup, blamed, has_entry_point, sample
@@ -50,10 +50,10 @@ def missing_capability_of_device(target_scope: TargetScope) -> Iterator[Finding]
 
 
 def _uses_under(scope: Statement | None, target: Target, api: str) -> _Uses:
-    facts, certainty = device_circumstances(scope, api), certainty_of(scope, target)
+    facts, route = device_circumstances(scope, api), route_of(scope, target)
 
     def uses(op: ParsedOp) -> Iterable[_Use]:
-        lowering = lowering_of(op, target) if must_convert(op, certainty) else None
+        lowering = route.lowering(op, target)
         if lowering is None:
             return (*_narrowed(specified_under(op, facts)), *feature_uses_of(op))
         features = (*feature_uses_of(op), *lowered_feature_uses(op, lowering.ops, lowering.emulated))

@@ -4,7 +4,7 @@ Every op that has a conversion is covered. What TableGen declares of them is che
 """
 
 from spv_lsp.checks.api import Rule
-from spv_lsp.checks.rules.mlir.sources import control_flow, memrefs, scalars, subgroups, vector_parts, vectors
+from spv_lsp.checks.rules.mlir.sources import control_flow, launches, memrefs, scalars, subgroups, vector_parts, vectors
 
 RULES: list[Rule] = [
     scalars.invalid_constant_of_arith,
@@ -42,4 +42,5 @@ RULES: list[Rule] = [
     control_flow.return_mismatch_of_yield,
     control_flow.argument_mismatch_of_while,
     control_flow.argument_mismatch_of_source_call,
+    launches.argument_mismatch_of_launch,
 ]

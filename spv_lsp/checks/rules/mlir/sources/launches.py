@@ -1,0 +1,47 @@
+"""A gpu.launch_func against its kernel. It stands in the host's code, so only a kernel for SPIR-V makes it count."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+
+from spv_lsp.checks.api import Context, Op, Problem, Statement, context_rule, defined_here, shortened
+from spv_lsp.checks.codes.mlir import ARGUMENT_MISMATCH, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
+from spv_lsp.checks.queries.expectations import passed
+from spv_lsp.checks.queries.origins import is_understood
+from spv_lsp.model.attributes import SymbolAttr
+from spv_lsp.semantics.kernels import kernel_of
+
+
+@context_rule(
+    "gpu.launch_func", emits=[ARGUMENT_MISMATCH, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND], when=lambda op: op.spec
+)
+def argument_mismatch_of_launch(op: Statement, context: Context) -> Iterator[Problem]:
+    symbol = op.parsed.attributes.get("kernel")
+    if not isinstance(symbol, SymbolAttr) or len(symbol.nested) != 1:
+        return
+    name, kernel = f"@{shortened(symbol.nested[0])}", kernel_of(Op(op, context))
+    if kernel is None:
+        yield from _undefined(op, symbol, context)
+        return
+    parsed, related = kernel.parsed, defined_here(kernel.statement)
+    is_ours = parsed.bound_for_spirv or "spirv.entry_point_abi" in parsed.attributes
+    if parsed.key != "gpu.func" or not is_ours or not parsed.signature or not context.is_valid(parsed):
+        return
+    if "kernel" not in parsed.attributes and "gpu.kernel" not in parsed.attributes:
+        yield WRONG_SYMBOL_KIND.at(symbol.span, f"{name} is no kernel; mark it 'kernel'", related=related)
+    else:
+        uses = op.parsed.operands.get("kernelOperands", [])
+        yield from passed(uses, parsed.signature.inputs, f"the kernel {name}", symbol.span, related)
+
+
+def _undefined(op: Statement, symbol: SymbolAttr, context: Context) -> Iterator[Problem]:
+    module = context.symbol(op, symbol.name)
+    if module is None:
+        if context.targets(op) and context.symbols_are_known(op):
+            yield UNDEFINED_SYMBOL.at(symbol.span, f"there is no gpu.module @{shortened(symbol.name)}")
+        return
+    blocks = context.blocks(module.regions[0]) if module.parsed.key == "gpu.module" and module.regions else []
+    members = [member.parsed for block in blocks for member in context.ops(block)]
+    if members and all(member.bound_for_spirv and is_understood(member) and member.symbol for member in members):
+        message = f"@{shortened(symbol.name)} has no kernel @{shortened(symbol.nested[0])}"
+        yield UNDEFINED_SYMBOL.at(symbol.span, message, related=defined_here(module))
