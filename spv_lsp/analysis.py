@@ -85,7 +85,8 @@ class Analysis:
         from spv_lsp.pipeline.run_lines import pipeline_of_script  # most texts have no pipeline
         from spv_lsp.pipeline.vulkan_runner import expanded
 
-        pipeline = pipeline_of_script(self.script) or self.options.pipeline
+        of_script = pipeline_of_script(self.script) if self.options.follows_run_lines else None
+        pipeline = of_script or self.options.pipeline
         return pipeline and expanded(pipeline, self.dialect.release)
 
     def _default_target(self) -> Target | None:

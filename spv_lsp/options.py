@@ -19,6 +19,7 @@ class Options:
     severities: Mapping[str, Severity | None] = field(default_factory=dict)  # by code; None turns one off
     devices: tuple[Device, ...] = ()
     pipeline: Pipeline | None = None  # for a text whose RUN lines run no pass
+    follows_run_lines: bool = True  # False to learn what another pipeline would make of a lit test
 
 
 def target_error(text: str) -> str | None:

@@ -21,6 +21,7 @@ from spv_lsp.cli.terminal import Exit, complain, printable
 COMMANDS = [
     "check",
     "requirements",
+    "pipeline",
     "target",
     "format",
     "migrate",

@@ -21,7 +21,7 @@ def register(subparsers: Subparsers) -> None:
     )
     meaning = "an export of vulkaninfo or clinfo, a Vulkan profile (FILE#NAME picks one), a folder, or a preset"
     parser.add_argument("sources", nargs="+", metavar="FILE", type=not_empty, help=meaning)
-    add_settings_flags(parser, without=("--target", "--device", "--severity"))
+    add_settings_flags(parser, without=("--target", "--pipeline", "--device", "--severity"))
     parser.set_defaults(run=run)
 
 

@@ -1,0 +1,171 @@
+"""Work out the passes that take a text to a spirv.module which is ready to serialize.
+
+The checks already know: without a pipeline, each op that needs a further pass gets a problem that holds it. So those
+passes are put together, in an order that works. If one of them changes what the other ops go through, as a target
+does that the pipeline attaches, the text is checked again under the result.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from contextlib import closing
+from dataclasses import replace
+from typing import NamedTuple
+
+from spv_lsp.analysis import Analysis
+from spv_lsp.checks.api.problem import Finding
+from spv_lsp.checks.queries.missing_passes import PassProblem
+from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.lowering.conversion import side_of
+from spv_lsp.lowering.table import FIRST_RELEASE
+from spv_lsp.pipeline import passes as known
+from spv_lsp.pipeline.model import Pass, Pipeline
+from spv_lsp.reports.minimal_triple import modules_of
+from spv_lsp.requirements.groups import sample
+from spv_lsp.targets.target import attribute_target, requires_of, target_of
+from spv_lsp.text.source import Position
+
+_ON_THE_TOP_MODULE = (known.SINKING, known.OUTLINING, known.ATTACH_TARGET)
+_CONVERSIONS = (known.GPU_TO_SPIRV, *known.ALL_TO_SPIRV)
+_CALL_FOR_ANOTHER_LOOK = (known.ATTACH_TARGET, *_CONVERSIONS)
+_ONCE_FOR_ALL_KERNELS = (known.ATTACH_TARGET, known.ENTRY_POINT_ABI)
+
+
+class NoPipeline(NamedTuple):
+    reason: str
+    op: str | None = None  # that stands in the way
+    position: Position | None = None
+
+
+class _Proposal(NamedTuple):
+    """A pipeline under which the text has to be checked again."""
+
+    pipeline: Pipeline | None
+    chosen: frozenset[Pass]
+
+
+def pipeline_to_spirv(analysis: Analysis) -> Pipeline | NoPipeline:
+    """The known pipeline without the passes that serialize the SPIR-V or lower the host, or else the derived one."""
+    pipeline = analysis.pipeline
+    if pipeline is None or not (pipeline.reaches_spirv or _has_unknown_pass(pipeline)):
+        return derive_pipeline(analysis)
+    last = max((index for index, member in enumerate(pipeline.passes) if member.name.endswith("-to-spirv")), default=-1)
+    later = (member for member in pipeline.passes[last + 1 :] if not known.is_for_the_host(member))
+    return replace(pipeline, passes=(*pipeline.passes[: last + 1], *later))
+
+
+def derive_pipeline(analysis: Analysis) -> Pipeline | NoPipeline:
+    """Whatever pipeline the text or the settings have."""
+    proposal = _Proposal(None, frozenset()) if analysis.pipeline else _propose(analysis, frozenset())
+    while isinstance(proposal, _Proposal):  # each round adds a pass
+        options = replace(analysis.options, release=analysis.release, follows_run_lines=False)
+        with closing(Analysis("".join(analysis.source.lines), replace(options, pipeline=proposal.pipeline))) as again:
+            proposal = _propose(again, proposal.chosen)
+    return proposal
+
+
+def quick_derivation(analysis: Analysis) -> Pipeline | NoPipeline | None:
+    """The same, or None if that takes another analysis of the text."""
+    proposal = None if analysis.pipeline else _propose(analysis, frozenset())
+    return None if isinstance(proposal, _Proposal) else proposal
+
+
+def kernel_holders(analysis: Analysis) -> list[Statement]:
+    """Each gpu.module and gpu.launch with code that is bound for SPIR-V, and that is not yet converted."""
+    holders = [op for op in analysis.checker.usage.groups if op and op.parsed.key in ("gpu.module", "gpu.launch")]
+    return sorted((holder for holder in holders if _has_kernel(analysis, holder)), key=order)
+
+
+def _propose(analysis: Analysis, chosen: frozenset[Pass]) -> Pipeline | NoPipeline | _Proposal:
+    """`analysis` is under the pipeline that the `chosen` passes make, or under none."""
+    added: dict[Pass, Finding] = {}
+    for finding in sorted(filter(_bears_on_pipeline, analysis.checker.problems()), key=lambda found: order(found[0])):
+        passes = set(finding[1].passes) - chosen if isinstance(finding[1], PassProblem) else set()
+        if not passes:
+            return _stopped_by(finding[0], finding[1].message)
+        added = dict.fromkeys(passes, finding) | added
+    holders = kernel_holders(analysis)
+    if not holders:
+        return _of_spirv_modules(analysis)
+    if analysis.release < FIRST_RELEASE:
+        return NoPipeline(f"the conversions of MLIR {analysis.release} are not followed")
+    for name in _ONCE_FOR_ALL_KERNELS:
+        if len(rivals := [member for member in (*chosen, *added) if member.name == name]) > 1:
+            op = max((added[rival][0] for rival in rivals if rival in added), key=order)
+            return _stopped_by(op, f"--{name} treats all kernels alike, and these differ; give each its own attributes")
+    pipeline = _assembled(chosen.union(added), holders, analysis)
+    is_settled = not any(member.name in _CALL_FOR_ANOTHER_LOOK for member in added)
+    return pipeline if is_settled else _Proposal(pipeline, chosen.union(added))
+
+
+def _bears_on_pipeline(finding: Finding) -> bool:
+    return finding[1].is_error or isinstance(finding[1], PassProblem)
+
+
+def _assembled(chosen: frozenset[Pass], holders: Sequence[Statement], analysis: Analysis) -> Pipeline:
+    conversions = sorted((member for member in chosen if member.name in _CONVERSIONS), key=lambda member: member.name)
+    conversion = conversions[-1] if conversions else Pass(known.GPU_TO_SPIRV)
+    included = known.dialects_converted_by(conversion, analysis.release)
+    on_top = [member for name in _ON_THE_TOP_MODULE for member in chosen if member.name == name]
+    on_kernels = known.in_working_order(
+        member
+        for member in chosen
+        if member not in (*on_top, *conversions) and known.DIALECT_CONVERSIONS.get(member.name) not in included
+    )
+    depths = dict.fromkeys(map(_modules_around, holders))
+    places = dict.fromkeys(_place_of_result(holder, conversion, analysis) for holder in holders)
+    return Pipeline(
+        (
+            *(member._replace(anchors=depth) for depth in depths for member in on_top),
+            *(member._replace(anchors=(*depth, "gpu.module")) for depth in depths for member in on_kernels),
+            conversion,
+            *(Pass(name, anchors=place) for place in places for name in (known.LOWER_ABI, known.UPDATE_VCE)),
+        )
+    )
+
+
+def _place_of_result(holder: Statement, conversion: Pass, analysis: Analysis) -> tuple[str, ...]:
+    is_for_opencl = side_of(target_of(holder, analysis.default_target)) == "kernel"
+    return (*_modules_around(holder), *known.place_of_result(conversion, is_for_opencl, analysis.release))
+
+
+def _modules_around(op: Statement) -> tuple[str, ...]:
+    """As anchors. mlir-opt puts a module of its own around the text, unless that is just one module."""
+    around = [outer for outer in op.ancestors() if outer.parsed.key in ("builtin.module", "gpu.module")][::-1]
+    top = op.region.chunk.all_blocks[0]
+    is_top_written = bool(around) and around[0].parsed.key == "builtin.module" and top.first is top.last
+    return tuple(outer.parsed.key for outer in around[is_top_written:])
+
+
+def _has_kernel(analysis: Analysis, holder: Statement) -> bool:
+    ops = map(sample, analysis.checker.usage.groups[holder].values())
+    if holder.parsed.key == "gpu.launch":
+        return holder.regions[0].bound_for_spirv
+    name = f"__spv__{holder.parsed.symbol.name}" if holder.parsed.symbol else ""
+    if any(name in region.symbols.first for region in (holder.region, *holder.regions)):
+        return False
+    return any(op.key == "gpu.func" and (op.bound_for_spirv or "spirv.entry_point_abi" in op.attributes) for op in ops)
+
+
+def _of_spirv_modules(analysis: Analysis) -> Pipeline | NoPipeline:
+    """For a text that has been converted, or was written as SPIR-V."""
+    wanted: dict[Pass, None] = {}
+    modules = modules_of(analysis)
+    for module in modules:
+        ops = map(sample, analysis.checker.targets.groups_in(module))
+        names = [known.LOWER_ABI] * any("spirv.entry_point_abi" in op.attributes for op in ops)
+        names += [known.UPDATE_VCE] * (requires_of(module) is None)
+        if names and not attribute_target(module):
+            return _stopped_by(module, f"--{names[0]} needs a spirv.target_env on the module or around it")
+        wanted |= dict.fromkeys(Pass(name, anchors=(*_modules_around(module), "spirv.module")) for name in names)
+    if not modules:
+        return NoPipeline("there is no spirv.module, and no gpu.module or gpu.launch with a kernel for a SPIR-V target")
+    return Pipeline(tuple(sorted(wanted, key=lambda member: (member.anchors, member.name))))
+
+
+def _has_unknown_pass(pipeline: Pipeline) -> bool:
+    return any(member.name not in known.KNOWN for member in pipeline.passes)
+
+
+def _stopped_by(op: Statement, reason: str) -> NoPipeline:
+    return NoPipeline(reason, op.parsed.name or None, op.range().start)
