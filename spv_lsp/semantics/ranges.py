@@ -97,7 +97,7 @@ def _widen(value: Value, old: Interval, new: Interval) -> Interval:
 @dataflow(start=_NEVER, widen=_widen)
 def _range(value: Value, range_for: _RangeOf) -> Interval:
     operation, whole = operation_of(value), _whole(value)
-    if operation is None:
+    if operation is None or isinstance(value.site, LoopValue):
         return whole
     if operation.name == "constant":
         return Interval(operation.detail, operation.detail) if isinstance(operation.detail, int) else whole
@@ -263,7 +263,8 @@ def _guarded(value: Value, guards: list[Edge], range_for: _RangeOf) -> Interval:
     origin = origin_of(value) if guards and interval.low < interval.high else None
     for edge in guards if origin else ():
         selector, case = edge.source.selector, edge.case
-        if selector is None or case is None:
+        # A counter's range is that inside its loop, so it tells nothing about the way out.
+        if selector is None or case is None or (isinstance(selector.site, LoopValue) and not case):
             continue
         if _bits(selector) > 1:
             interval = interval.within(case, case) if origin_of(selector) == origin else interval

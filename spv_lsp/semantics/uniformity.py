@@ -14,7 +14,7 @@ from spv_lsp.model.types import PointerType, ShapedType, VectorType
 from spv_lsp.semantics.accesses import is_workgroup_memory
 from spv_lsp.semantics.dataflow import dataflow
 from spv_lsp.semantics.effects import Effect, effect_of
-from spv_lsp.semantics.flow import FlowGraph, Node, flow_around
+from spv_lsp.semantics.flow import FlowGraph, LoopValue, Node, flow_around
 from spv_lsp.semantics.kernels import launches_of
 from spv_lsp.semantics.operations import BUILT_INS, operation_of
 from spv_lsp.semantics.ranges import range_of
@@ -56,6 +56,8 @@ def _uniformity(value: Value, answer_for: Callable[[Value], Uniformity]) -> Unif
     def worst(values: Iterable[Value | None]) -> Uniformity:
         return max((answer_for(one) if one else Uniformity.UNKNOWN for one in values), default=Uniformity.UNIFORM)
 
+    if isinstance(value.site, LoopValue):
+        return worst(map(Op(value.statement, value.context).operand, ("lowerBound", "upperBound", "step")))
     operation, op = operation_of(value), value.producer
     if operation is None:
         if isinstance(value.type, VectorType) and op and op.key == "Load" and operation_of(value.at(0)):

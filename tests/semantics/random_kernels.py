@@ -87,7 +87,8 @@ def random_kernel(seed, in_spirv):
                 return Do("if", (condition,), [Do("return")])
             return Do("if", (condition,), block(names, depth), block(names, depth) * (rng.random() < 0.3))
         if kind == "for":
-            lower, upper = rng.choice([0, 0, 0, 1, flat]), rng.choice([2, 3, 4, 16, 17, 33, 50, "n", "x", *names])
+            long = [[16, 17, 33, 50], [16], []][min(len(names), 2)]  # or the simulation would take too long
+            lower, upper = rng.choice([0, 0, 0, 1, flat]), rng.choice([2, 3, 4, "n", "x", *long, *names[:1]])
             return Do(kind, (lower, upper, rng.choice([1, 1, 2, 16])), block([*names, name], depth), name=name)
         if kind == "halve":
             return Do(kind, (rng.choice([2, 4, 8, 16]),), block([*names, name], depth), name=name)
@@ -102,30 +103,48 @@ def random_kernel(seed, in_spirv):
 def simulate(kernel, n):
     """The faults of a run with `n` as the value from outside: pairs of a code and a statement."""
     faults = set()
-    for group in range(kernel.groups):
-        threads = list(product(range(kernel.size[0]), range(kernel.size[1])))
-        traces = [[] for _ in threads]
-        for (x, y), trace in zip(threads, traces, strict=True):
-            _execute(kernel.body, {"x": x, "y": y, "group": group, "n": n}, (), trace)
+    for traces in _traces(kernel, n):
         arrivals = defaultdict(int)
-        for do, detail in (event for trace in traces for event in trace if event[0].kind == "barrier"):
-            arrivals[do, detail] += 1
-        faults |= {("divergent-barrier", do) for (do, _), count in arrivals.items() if count < len(threads)}
+        for do, rounds, _ in (event for trace in traces for event in trace if event[0].kind == "barrier"):
+            arrivals[do, rounds] += 1
+        faults |= {("divergent-barrier", do) for (do, _), count in arrivals.items() if count < len(traces)}
         touches = defaultdict(lambda: defaultdict(set))
         for thread, trace in enumerate(traces):
             barriers = 0
-            for do, detail in trace:
+            for do, rounds, index in trace:
                 if do.kind == "barrier":
-                    barriers += arrivals[do, detail] == len(threads)
-                elif not 0 <= detail < SIZES[do.name]:
+                    barriers += arrivals[do, rounds] == len(traces)
+                elif not 0 <= index < SIZES[do.name]:
                     faults.add(("out-of-bounds", do))
                 elif do.name != "data":
-                    touches[barriers, do.name, detail][do].add(thread)
+                    touches[barriers, do.name, index][do].add(thread)
         for place in touches.values():
             for (one, these), (other, those) in product(place.items(), repeat=2):
                 if len(these | those) > 1 and (one.kind != other.kind or one.kind == "write"):
                     faults.add(("data-race", one))
     return faults
+
+
+def indices_taken(kernel, outside_values):
+    """For each access: for each time that it runs, the indices of the threads that run it."""
+    taken = defaultdict(list)
+    for traces in (traces for n in outside_values for traces in _traces(kernel, n)):
+        together = defaultdict(set)
+        for do, rounds, index in (event for trace in traces for event in trace):
+            together[do, rounds].add(index)
+        for (do, _), indices in together.items():
+            taken[do].append(indices)
+    return taken
+
+
+def _traces(kernel, n):
+    """For each workgroup, what each of its threads does."""
+    for group in range(kernel.groups):
+        traces = []
+        for x, y in product(*map(range, kernel.size)):
+            _execute(kernel.body, {"x": x, "y": y, "group": group, "n": n}, (), trace := [])
+            traces.append(trace)
+        yield traces
 
 
 def _value(expression, names):
@@ -151,7 +170,7 @@ def _execute(body, names, rounds, trace):
                 if _execute(do.body, {**names, do.name: counter}, (*rounds, position), trace):
                     return True
         else:
-            trace.append((do, numbers[0] if numbers else rounds))
+            trace.append((do, rounds, numbers[0] if numbers else None))
     return False
 
 

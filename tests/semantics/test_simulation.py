@@ -5,15 +5,20 @@ For the share of faults that are caught, on other seeds:
     PYTHONPATH=.:tests python tests/semantics/test_simulation.py 1000 3000
 """
 
+import random
+import re
 import sys
 from collections import Counter
 
 import pytest
-from marks import analyse
-from semantics.random_kernels import as_gpu, as_spirv, random_kernel, simulate
+from marks import analyse, no_crashes
+from semantics.random_kernels import as_gpu, as_spirv, indices_taken, random_kernel, simulate
 from tools import mlir_opt
 
-from spv_lsp.text.source import apply_edits
+from spv_lsp.semantics.ranges import range_of
+from spv_lsp.semantics.uniformity import Uniformity, uniformity_of
+from spv_lsp.semantics.view import Op
+from spv_lsp.text.source import Position, Range, apply_edits
 
 CODES = ("out-of-bounds", "divergent-barrier", "data-race")
 FORMS = ("gpu", "spirv", "spirv with variables")
@@ -71,6 +76,46 @@ def test_the_fix_ends_its_race_and_adds_no_divergent_barrier(form):
             )
     assert len(mended) > 5
     assert mlir_opt("\n// -----\n".join(mended), "--split-input-file").stderr == ""
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_each_index_lies_in_its_range_and_a_uniform_one_is_the_same_for_all(form):
+    uniform = 0
+    for seed in range(25):
+        kernel, text, statements = kernel_and_text(seed, form)
+        analysis = analyse(text)
+        taken = indices_taken(kernel, OUTSIDE_VALUES)
+        for statement in analysis.document.statements():
+            if statement.parsed.operands.get("indices") and (groups := taken.get(statements[statement.line])):
+                op = Op(statement, analysis.checker._context)
+                low, high = range_of(op.operand("indices"), at=op)
+                assert low <= min(map(min, groups)) <= max(map(max, groups)) <= high, seed
+                if uniformity_of(op.operand("indices")) is Uniformity.UNIFORM:
+                    uniform += 1
+                    assert all(len(group) == 1 for group in groups), seed
+    assert uniform > 5
+
+
+@pytest.mark.parametrize("form", FORMS)
+def test_after_an_edit_the_faults_are_those_of_a_fresh_open(form):
+    rng = random.Random(form)
+    for seed in range(200, 204):
+        analysis = analyse(kernel_and_text(seed, form)[1])
+        for _ in range(12):
+            lines = analysis.source.text.split("\n")
+            line = rng.randrange(2, len(lines) - 3)
+            words = list(re.finditer(r"(?<=onstant )\d+|%\w+|(?<=\.)\w+" if rng.random() < 0.7 else ".+", lines[line]))
+            word = rng.choice(words or [re.match("", "")])
+            start, end = Position(line, word.start()), Position(line, word.end())
+            alike = re.findall(r"%\w+" if word[0][:1] == "%" else r"(?<=\.)\w+|\b\d\b", analysis.source.text)
+            new = rng.choice([rng.choice(alike), rng.choice(alike), "", rng.choice(lines).strip("{}")])
+            for where, text in (
+                (Range(start, end), new),
+                (Range(start, Position(line, start.column + len(new))), word[0]),
+            ):
+                analysis.edit(where, text)
+                with no_crashes():
+                    assert analysis.diagnostics() == analyse(analysis.source.text).diagnostics(), (seed, line, text)
 
 
 if __name__ == "__main__":

@@ -27,7 +27,7 @@ from spv_lsp.semantics.lockstep.loops import Loop, Schedule, rounds_left
 from spv_lsp.semantics.lockstep.plan import Plan, Term
 from spv_lsp.semantics.view import Op
 
-_LAST_ROUNDS = 1  # of a loop, that are run after a jump; with the one that `rounds_left` leaves out, that is two
+_LAST_ROUNDS = 2  # of a loop, that are run after a jump
 _FEW_ROUNDS = 12  # are run in full if a jump would lose a value, such as a stride that doubles
 
 

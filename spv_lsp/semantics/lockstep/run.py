@@ -17,6 +17,7 @@ from spv_lsp.semantics.accesses import is_whole, memory_of
 from spv_lsp.semantics.context import Context
 from spv_lsp.semantics.effects import Effect
 from spv_lsp.semantics.flow import Edge, Node
+from spv_lsp.semantics.integers import COMPARISONS
 from spv_lsp.semantics.kernels import Launch, launches_of
 from spv_lsp.semantics.lockstep.faults import Doubt, Fault, Workgroup
 from spv_lsp.semantics.lockstep.frames import Frame
@@ -34,6 +35,7 @@ _MOST_ROUNDS = 40  # of a loop that allows no jump
 _MOST_GUESSED_ROUNDS = 2
 _DEEPEST_GUESS = 12
 _DEEPEST_CALL = 8
+_MOST_COMPARISONS = 16
 # A run stops after this much work, and this much more for each step and term of the functions that it enters.
 _WORK, _WORK_FOR_EACH = 2000, 24
 
@@ -216,6 +218,7 @@ class _Run:
                 (*setting.doubts, doubt),
                 setting.parting or (doubt if uniformity is Uniformity.BY_THREAD else None),
                 setting.is_hazy or uniformity is not Uniformity.UNIFORM,
+                setting.may_be_all and (uniformity is Uniformity.UNIFORM or _tests_a_bound(selector, frame, threads)),
             )
             edges = [edge for edge in node.edges if edge.target is not meeting]
             for edge in edges:
@@ -288,6 +291,21 @@ def _whole_memory(operand: Value | None, caller: Frame) -> Hashable:
     return caller.memories.get(memory, memory)
 
 
+def _tests_a_bound(selector: Term, frame: Frame, threads: Threads) -> bool:
+    """Whether it only orders what the run knows against what is uniform, in a few comparisons."""
+    pending = [selector]
+    for term in pending:  # which grows meanwhile
+        if term.name in ("and", "or", "not", "copy") and len(pending) < _MOST_COMPARISONS:
+            pending += [operand for operand in term.operands if frame.value(operand).unknown & threads]
+        elif term.name not in COMPARISONS or term.name in ("eq", "ne"):
+            return False
+        else:
+            unknown = [operand for operand in term.operands if frame.value(operand).unknown & threads]
+            if any(_uniformity(operand, frame, threads) is not Uniformity.UNIFORM for operand in unknown):
+                return False
+    return True
+
+
 def _uniformity(selector: Term, frame: Frame, threads: Threads) -> Uniformity:
     """For the parts that the run knows, it goes by their numbers: `id / 64` is the same for 64 threads in a row."""
     worst, pending, seen = Uniformity.UNIFORM, [selector], {selector}
@@ -301,4 +319,4 @@ def _uniformity(selector: Term, frame: Frame, threads: Threads) -> Uniformity:
             seen.update(term.operands)
         else:
             worst = max(worst, uniformity_of(term.value) if term.value else Uniformity.UNKNOWN)
-    return worst if threads.bit_count() > 1 or frame.count == 1 else min(worst, Uniformity.UNKNOWN)
+    return worst if threads.bit_count() > 1 else min(worst, Uniformity.UNKNOWN)

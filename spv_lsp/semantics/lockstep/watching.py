@@ -32,6 +32,7 @@ class Setting(NamedTuple):
     doubts: tuple[Doubt, ...] = ()  # the branches on the way whose side we have guessed
     parting: Doubt | None = None  # the first of them that depends on the thread
     is_hazy: bool = False  # one of them is not uniform, so we do not know which threads are here
+    may_be_all: bool = True  # each of those only tests an id against a size, as `id < n` does, which all may pass
 
     @property
     def doubt(self) -> Doubt | None:
@@ -59,14 +60,15 @@ class Watcher:
         self._started[op.statement] = self._time
 
     def access(self, step: Step, access: Access, frame: Frame, threads: Threads, setting: Setting) -> None:
-        """Under a branch that we cannot follow for each thread, nothing is known: it is most likely the guard."""
-        if setting.is_hazy:
+        """A branch that we cannot follow for each thread is most likely what keeps the index within bounds."""
+        is_watched = access.is_shared and frame.count > 1 and setting.may_be_all
+        if setting.is_hazy and not is_watched:
             return
         indices = [frame.value(term) for term in step.terms]
         for index, lanes in zip(access.indices, indices, strict=True):
             if index.size and (lanes.low < 0 or lanes.high + index.length > index.size):
                 threads = self._inside(access, index, lanes, frame, threads, setting)
-        if access.is_shared and frame.count > 1:
+        if is_watched:
             self._visit(step, access, indices, frame, threads, setting)
 
     def _inside(
@@ -81,7 +83,7 @@ class Watcher:
         if not access.is_shared and all(self._is_settled(end, setting) for end in ends):
             return threads
         inside = threads_where([0 <= number <= last for number in lanes.numbers(frame.count)])
-        if outside := threads & ~inside & ~lanes.unknown:
+        if (outside := threads & ~inside & ~lanes.unknown) and not setting.is_hazy:
             thread = first_of(outside)
             number = int(lanes.at(thread))
             if not self._is_settled(end := (access.memory, index.stride, number < 0), setting):

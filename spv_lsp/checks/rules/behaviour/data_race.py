@@ -55,7 +55,7 @@ def _message(race: Race, has_place: bool) -> str:
     first, second = thread_name(race, earlier.thread, with_workgroup=False), thread_name(race, later.thread)
     if race.is_simultaneous:
         return (
-            f"{condition_of(race)}{first} and {second} both write {element} here, and either value may stay; "
+            f"{condition_of(race)}{second} and {first} both write {element} here, and either value may stay; "
             "let one thread write it, or use an atomic op"
         )
     way = "add one" if has_place else "split the branch, so that all threads can pass one"
