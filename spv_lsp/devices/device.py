@@ -38,6 +38,7 @@ class Limits:
     shared_memory: int | None = None  # bytes
     push_constants: int | None = None  # bytes
     descriptor_sets: int | None = None
+    workgroup_count: tuple[int, ...] | None = None  # in one launch, along x, y and z
     subgroup_size: int | None = None  # the one that is used unless a pipeline asks for another
     min_subgroup_size: int | None = None
     max_subgroup_size: int | None = None

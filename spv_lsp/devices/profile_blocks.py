@@ -107,6 +107,7 @@ def _limits(properties: Json, shapes: list[MatrixShape]) -> Limits:
     has_few_quads = properties.get("subgroupQuadOperationsInAllStages") is False
     return Limits(
         workgroup_size=(numbers(properties, "maxComputeWorkGroupSize") or ())[:3] or None,
+        workgroup_count=(numbers(properties, "maxComputeWorkGroupCount") or ())[:3] or None,
         invocations=number(properties, "maxComputeWorkGroupInvocations"),
         shared_memory=number(properties, "maxComputeSharedMemorySize"),
         push_constants=number(properties, "maxPushConstantsSize"),

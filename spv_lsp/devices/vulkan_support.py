@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from spv_lsp.devices.device import Device, Limits
 from spv_lsp.dialect.model import Version
@@ -13,9 +14,10 @@ SUBGROUP_OPERATIONS = "subgroupSupportedOperations"
 
 def guaranteed_limits(version: Version) -> Limits:
     """From "Required Limits" in the Vulkan specification."""
+    limits = Limits((128, 128, 64), 128, 16384, push_constants=128, descriptor_sets=4, workgroup_count=(65535,) * 3)
     if version >= (1, 4):
-        return Limits((256, 256, 64), invocations=256, shared_memory=16384, push_constants=256, descriptor_sets=7)
-    return Limits((128, 128, 64), invocations=128, shared_memory=16384, push_constants=128, descriptor_sets=4)
+        return replace(limits, workgroup_size=(256, 256, 64), invocations=256, push_constants=256, descriptor_sets=7)
+    return limits
 
 
 def optional_subgroup_capabilities(device: Device) -> frozenset[str]:

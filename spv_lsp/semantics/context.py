@@ -173,7 +173,12 @@ class Context:
 
     def effects(self, block: Block) -> list[Statement]:
         """Those of a block's ops that have regions or an effect (see `effects.py`). Edits of others do not count."""
-        effects = [op for op in block.ops() if op.regions or effect_of(op.parsed)]
+        effects = []
+        for op in block.ops():
+            if self.checkpoint:
+                self.checkpoint()
+            if op.regions or effect_of(op.parsed):
+                effects.append(op)
         self.reads += [(block, "effects"), *effects]
         return effects
 

@@ -40,7 +40,7 @@ def launches_of(kernel: Statement, context: Context) -> tuple[Launch, ...]:
         return ()
     workgroup = of_entry_point or declared_workgroup_size(parsed) or known_sizes(parsed, "block")
     grid = known_sizes(parsed, "grid")
-    given = [sizes_given_by(launch) for launch in _launch_ops(kernel, context)] or [Launch()]
+    given = [sizes_given_by(launch) for launch in launch_ops_of(kernel, context)] or [Launch()]
     return tuple(dict.fromkeys(Launch(workgroup or one.workgroup, grid or one.grid) for one in given))
 
 
@@ -96,7 +96,7 @@ def _sizes(numbers: Sequence[int]) -> Sizes | None:
     return (numbers[0], numbers[1], numbers[2]) if len(numbers) == 3 and min(numbers) > 0 else None
 
 
-def _launch_ops(kernel: Statement, context: Context) -> list[Op]:
+def launch_ops_of(kernel: Statement, context: Context) -> list[Op]:
     module = context.parent(kernel) if kernel.parsed.key == "gpu.func" else None
     host = context.parent(module) if module else None
     return _launches_in(host, context).get(kernel, []) if host else []

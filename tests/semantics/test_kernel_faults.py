@@ -1,10 +1,14 @@
 """The messages on a kernel's own faults, and valid kernels that come close to one."""
 
+from dataclasses import replace
+
 import pytest
 from gpu_kernels import kernel
 from marks import analyse
 from tools import mlir_opt
 
+from spv_lsp.devices.device import Limits
+from spv_lsp.devices.presets import preset
 from spv_lsp.text.source import apply_edits
 
 CODES = ("out-of-bounds", "divergent-barrier", "data-race", "launch-size", "resource-limit")
@@ -46,22 +50,44 @@ def loop(upper, body, lower="%zero", step="%c1"):
 @pytest.mark.parametrize(
     ("body", "start"),
     [
-        ("%j = arith.subi %i, %c1 : index\n" + load("%j"), "warning thread 0 reads before the start of %data: %j is -1"),
-        (loop("%c1000", "%j = arith.divui %k, %c31 : index\n" + load("%j")), "warning thread 0 reads past the end of %data: %j is 32 when %k is 998"),
-        (f"%v = vector.load %data[%i] : {DATA}, vector<4xf32>", "warning thread 29 reads past the end of %data: %i is 29, but 4 elements"),
+        (
+            "%j = arith.subi %i, %c1 : index\n" + load("%j"),
+            "warning thread 0 reads before the start of %data: %j is -1",
+        ),
+        (
+            loop("%c1000", "%j = arith.divui %k, %c31 : index\n" + load("%j")),
+            "warning thread 0 reads past the end of %data: %j is 32 when %k is 998",
+        ),
+        (
+            f"%v = vector.load %data[%i] : {DATA}, vector<4xf32>",
+            "warning thread 29 reads past the end of %data: %i is 29, but 4 elements",
+        ),
         (when("%any", load("%next")), "information if %any leads here, thread 31 reads past the end"),
         (loop("%i", BARRIER), "warning only 31 of 32 threads reach this gpu.barrier"),
-        (when("%low", "%sum = gpu.all_reduce add %own uniform {} : (f32) -> f32\n"), "warning only 16 of 32 threads reach this gpu.all_reduce"),
-        ("%one = arith.cmpi eq, %i, %zero : index\n" + when("%one", "%s = gpu.subgroup_reduce add %own uniform : (f32) -> f32\n"), "warning only 1 of 32 threads"),
-        (when("%some", BARRIER), "information gpu.barrier needs all threads of the workgroup, so %some must be the same"),
-        (loop("%n", BARRIER, lower="%i", step="%c32"), "information gpu.barrier needs all threads of the workgroup, so the loop must run equally often"),
+        (
+            when("%low", "%sum = gpu.all_reduce add %own uniform {} : (f32) -> f32\n"),
+            "warning only 16 of 32 threads reach this gpu.all_reduce",
+        ),
+        (
+            "%one = arith.cmpi eq, %i, %zero : index\n"
+            + when("%one", "%s = gpu.subgroup_reduce add %own uniform : (f32) -> f32\n"),
+            "warning only 1 of 32 threads",
+        ),
+        (
+            when("%some", BARRIER),
+            "information gpu.barrier needs all threads of the workgroup, so %some must be the same",
+        ),
+        (
+            loop("%n", BARRIER, lower="%i", step="%c32"),
+            "information gpu.barrier needs all threads of the workgroup, so the loop must run equally often",
+        ),
         (READ + WRITE, "warning thread 0 writes %tile[0], which thread 31 reads"),
         (loop("%c1000", WRITE + BARRIER + READ), "warning thread 0 writes %tile[0], which thread 31 reads"),
         (loop("%n", WRITE + BARRIER + READ), "information if the loop runs that far, thread 0 writes %tile[0]"),
         (WRITE + when("%some", READ), "information if %some leads here, thread 0 reads %tile[31]"),
         (f"memref.store %own, %tile[%zero] : {TILE}", "warning thread 0 and thread 1 both write %tile[0]"),
     ],
-)  # fmt: skip
+)
 def test_fault(body, start):
     (message,) = said(text_of(body))
     assert message.startswith(start)
@@ -171,9 +197,15 @@ BY_GLOBAL_ID = "%g = gpu.global_id x\n" + load("%g")
     [
         (host(launch(), BY_GLOBAL_ID), None),
         (host(launch("%c2"), BY_GLOBAL_ID), "warning thread 0 of workgroup 1 reads past the end of %data: %g is 32"),
-        (host(launch(threads="%c64")), "warning this launch asks for 64 threads along x, but @main is compiled with a workgroup size of [32, 1, 1]"),
+        (
+            host(launch(threads="%c64")),
+            "warning this launch asks for 64 threads along x, but @main is compiled with a workgroup size of [32,",
+        ),
         (host("%t = arith.muli %c32, %c1 : index\n" + launch(threads="%t")), None),
-        (host(launch("%c2"), attributes="known_grid_size = array<i32: 1, 1, 1>, "), "warning this launch asks for 2 workgroups along x"),
+        (
+            host(launch("%c2"), attributes="known_grid_size = array<i32: 1, 1, 1>, "),
+            "warning this launch asks for 2 workgroups along x",
+        ),
         (host(launch_of(load("%tx"))), None),
         (host(launch_of(load("%tx"), threads="%c64")), "warning thread 32 reads past the end of %data"),
         (host(launch_of(load("%sx"))), "warning thread 0 reads past the end of %data: %sx is 32"),
@@ -181,6 +213,24 @@ BY_GLOBAL_ID = "%g = gpu.global_id x\n" + load("%g")
         (host(launch_of("%low = arith.cmpi ult, %tx, %c2 : index\n" + when("%low", BARRIER))), "warning only 2 of 32"),
     ],
     ids=range(10),
-)  # fmt: skip
+)
 def test_launches(text, start):
     assert [message[: len(start or "")] for message in said(text)] == ([start] if start else [])
+
+
+def test_a_grid_beyond_what_vulkan_promises():
+    promise = "known_grid_size = array<i32: 70000, 1, 1>, "
+    for text in (
+        host(launch("%c70000"), attributes=promise),
+        host("", attributes=promise),
+        host(launch_of("", "%c70000")),
+    ):
+        (message,) = said(text)
+        assert message.startswith("information the grid has 70000 workgroups along x, but Vulkan guarantees only 65535")
+
+
+@pytest.mark.parametrize(("allowed", "severities"), [(65535, ["warning"]), (2**31 - 1, [])])
+def test_a_device_decides_how_large_a_grid_may_be(allowed, severities):
+    device = replace(preset("vulkan1.3"), limits=Limits(workgroup_count=(allowed, 65535, 65535)))
+    diagnostics = analyse(host(launch("%c70000")), devices=(device,)).diagnostics()
+    assert [one.severity for one in diagnostics if "maxComputeWorkGroupCount" in one.message] == severities

@@ -90,7 +90,10 @@ LOAD = '%it = spirv.Load "Function" %v : i32'
         (TWO + "%z = spirv.Constant 0 : i32\n%it = spirv.UDiv %two, %z : i32", None),
         (TWO + "%it = spirv.IAdd %two, %n : i32", None),
         ("%c = spirv.Constant dense<[1, 5]> : vector<2xi32>\n%it = spirv.IAdd %c, %c : vector<2xi32>", (2, 10)),
-        ("%c = spirv.Constant dense<[1, 5]> : vector<2xi32>\n%it = spirv.CompositeExtract %c[1 : i32] : vector<2xi32>", 5),
+        (
+            "%c = spirv.Constant dense<[1, 5]> : vector<2xi32>\n%it = spirv.CompositeExtract %c[1 : i32] : vector<2xi32>",
+            5,
+        ),
         ("%it = spirv.mlir.referenceof @fixed : i32", 9),
         ("%it = spirv.mlir.referenceof @open : i32", None),
         (VARIABLE + LOAD, 2),
@@ -99,7 +102,7 @@ LOAD = '%it = spirv.Load "Function" %v : i32'
         (VARIABLE + "spirv.FunctionCall @other(%v) : (!spirv.ptr<i32, Function>) -> ()\n" + LOAD, None),
         ("%it = spirv.IAdd %it, %it : i32", None),
     ],
-)  # fmt: skip
+)
 def test_what_is_computed_from_constants(body, value):
     beside = "spirv.SpecConstant @fixed = 9 : i32\nspirv.SpecConstant @open spec_id(0) = 9 : i32"
     assert constant_of(asked(in_spirv(body, beside)).result) == value
@@ -151,12 +154,20 @@ def guarded(test, then=True):
         ("%it = arith.remui %n, %four : index", (0, 3), Uniformity.UNIFORM),
         ("%it = arith.remsi %n, %four : index", (-3, 3), Uniformity.UNIFORM),
         ("%it = arith.divui %i, %many : index", (0, 0), Uniformity.UNIFORM),
-        ("%b = arith.muli %i, %many : index\n%it = arith.index_cast %b : index to i8", (-128, 127), Uniformity.BY_THREAD),
+        (
+            "%b = arith.muli %i, %many : index\n%it = arith.index_cast %b : index to i8",
+            (-128, 127),
+            Uniformity.BY_THREAD,
+        ),
         ("%it = gpu.block_id x upper_bound 10", (0, 9), Uniformity.UNIFORM),
         (guarded("ult, %i, %four"), (0, 3), Uniformity.BY_THREAD),
         (guarded("sgt, %four, %i", then=False), (4, 31), Uniformity.BY_THREAD),
         (guarded("eq, %i, %four"), (4, 4), Uniformity.UNIFORM),
-        ("scf.for %k = %zero to %many step %four {\n%it = arith.addi %k, %zero : index\n}", (0, 96), Uniformity.UNIFORM),
+        (
+            "scf.for %k = %zero to %many step %four {\n%it = arith.addi %k, %zero : index\n}",
+            (0, 96),
+            Uniformity.UNIFORM,
+        ),
         ("%it = memref.load %m[%i] : memref<32xi8>", (-128, 127), Uniformity.BY_THREAD),
         ("%it = memref.load %m[%four] : memref<32xi8>", (-128, 127), Uniformity.UNIFORM),
         (
@@ -177,7 +188,7 @@ def guarded(test, then=True):
             Uniformity.UNIFORM,
         ),
     ],
-)  # fmt: skip
+)
 def test_range_and_uniformity(body, interval, uniformity):
     value = asked(kernel(constants(four=4, many=100) + body, "%n: index, %m: memref<32xi8>")).result
     assert (range_of(value), uniformity_of(value)) == (interval, uniformity)

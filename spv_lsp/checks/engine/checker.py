@@ -13,7 +13,8 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED, SYNTAX_ERROR
 from spv_lsp.checks.engine.outlines import Outlines
 from spv_lsp.checks.engine.plan import Checks, Plan, is_valid, plan_of
-from spv_lsp.checks.engine.running import crashed, hold_to_declaration, that_count
+from spv_lsp.checks.engine.postponed import Postponed
+from spv_lsp.checks.engine.running import run_context_rules, statements_named_by
 from spv_lsp.checks.engine.struct_names import StructNames
 from spv_lsp.checks.engine.target_scopes import TargetScopes
 from spv_lsp.checks.engine.values import redefinitions, statements_within
@@ -41,7 +42,7 @@ _BRACE_SLIPS = {
 
 
 class Checker:
-    def __init__(self, default_target: Target | None, devices: DeviceSet) -> None:
+    def __init__(self, default_target: Target | None, devices: DeviceSet, postpones: bool = False) -> None:
         self.usage = RequirementGroups()
         self.found: dict[Statement, Sequence[Problem]] = {}
         self.targets = TargetScopes(self.usage, default_target, devices)
@@ -49,12 +50,15 @@ class Checker:
         # The client APIs that the settings name, and those that the text ever has. No other's rules run.
         self._apis = frozenset(one.api for one in (default_target, *devices.devices) if one and one.api)
         self._context = Context(default_target, devices, lambda parsed: is_valid(self._apis, parsed))
+        self.postponed = Postponed(Context(default_target, devices, self._context.is_valid))
+        self._postpones = postpones
         self._outlines = Outlines(self._context)
         self._dependencies = self._context.dependencies
 
     def problems(self, among: Iterable[Statement] | None = None) -> Iterator[tuple[Statement, Problem]]:
         own = ((problem.at or op, problem) for op in among or self.found for problem in self.found[op])
-        return chain(own, self._struct_names.problems(), self.targets.problems())
+        late = ((problem.at or op, problem) for op, problems in self.postponed.found.items() for problem in problems)
+        return chain(own, late, self._struct_names.problems(), self.targets.problems())
 
     @staticmethod
     def problems_alone(parsed: ParsedOp) -> Sequence[Problem]:
@@ -75,6 +79,7 @@ class Checker:
             self._check(some := pending[first : first + SLICE], visited)
             self.usage.add(some)
         self._context.subject = None
+        self.postponed.end_update()
         self._dependencies.drop_unread()
         edited = (key for key in changes.touched if type(key) is Boundary and key.live)
         self.targets.update([op for op in edited if target_scope_of(op) is op])
@@ -97,8 +102,10 @@ class Checker:
                 stale.update(dict.fromkeys(statements_within(block)))
         stale.update(dict.fromkeys(self._outlines.release(touched)))
         touched = touched.union(changes.moved) if changes.moved else touched
+        self.postponed.follow(touched)
         touched.update(self._context.further_keys(touched))
         stale.update(self._dependencies.affected_by(touched))
+        self.postponed.release(chain(stale, changes.removed))
         for statement in stale:
             if statement in self.found or statement in self._dependencies.read_by:
                 self._forget(statement)
@@ -157,27 +164,13 @@ class Checker:
         return problems
 
     def _run(self, rules: Checks, statement: Statement) -> list[Problem]:
-        context, problems = self._context, []
-        context.subject = statement
-        for rule, check in rules:
-            try:
-                given = check(statement, context)
-                if not given or not (found := [*given]):
-                    continue
-                hold_to_declaration(rule, found)
-                found = list(that_count(statement, rule, found, context))
-            except Exception as error:
-                found = crashed(rule.name, error, statement)
-            problems += found
-            if any(problem.is_error for problem in found):
-                break
-        return problems
+        self._context.subject = statement
+        return run_context_rules(rules, statement, self._context, self.postponed.takes if self._postpones else None)
 
     def _keep(self, statement: Statement, problems: Sequence[Problem]) -> None:
         if problems and not _is_foreign_data(statement):
             self.found[statement] = problems
-            # A note's span is in the template that the other statement has now.
-            self._context.reads += [note.statement for one in problems for note in one.related if note.statement]
+            self._context.reads += statements_named_by(problems)
 
 
 def _is_foreign_data(statement: Statement) -> bool:

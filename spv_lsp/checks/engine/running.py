@@ -7,14 +7,17 @@ from collections.abc import Callable, Iterable, Iterator
 from typing import ParamSpec
 
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.api.rule import Rule
+from spv_lsp.checks.api.rule import ContextCheck, Rule
 from spv_lsp.checks.codes.syntax import INTERNAL_ERROR
+from spv_lsp.checks.rules import RULES
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.semantics.context import Context
 from spv_lsp.text.crashes import apology
 
 _log = logging.getLogger(__name__)
 P = ParamSpec("P")
+_BEHAVIOUR_CODES = ("miscompiled", "out-of-bounds", "divergent-barrier", "data-race")
+_ON_BEHAVIOUR = frozenset(rule for rule in RULES if all(code.name in _BEHAVIOUR_CODES for code in rule.emits))
 
 
 def run_guarded(name: str, check: Callable[P, Iterable[Problem]], *args: P.args, **kwargs: P.kwargs) -> list[Problem]:
@@ -23,6 +26,37 @@ def run_guarded(name: str, check: Callable[P, Iterable[Problem]], *args: P.args,
         return list(check(*args, **kwargs))
     except Exception as error:
         return crashed(name, error, args[0])
+
+
+def run_context_rules(
+    checks: Iterable[tuple[Rule, ContextCheck]],
+    op: Statement,
+    context: Context,
+    puts_off: Callable[[Rule, ContextCheck, Statement], bool] | None = None,
+) -> list[Problem]:
+    """Up to the first that finds an error."""
+    problems: list[Problem] = []
+    for rule, check in checks:
+        if puts_off and rule in _ON_BEHAVIOUR and puts_off(rule, check, op):
+            continue
+        try:
+            given = check(op, context)
+            if not given or not (found := [*given]):
+                continue
+            hold_to_declaration(rule, found)
+            found = list(that_count(op, rule, found, context))
+        except Exception as error:
+            found = crashed(rule.name, error, op)
+        problems += found
+        if any(problem.is_error for problem in found):
+            break
+    return problems
+
+
+def statements_named_by(problems: Iterable[Problem]) -> list[Statement]:
+    """They count as read, since a span is in the template that its statement has now."""
+    named = ((problem.at, *(note.statement for note in problem.related)) for problem in problems)
+    return [statement for statements in named for statement in statements if statement]
 
 
 def crashed(name: str, error: Exception, subject: object) -> list[Problem]:

@@ -39,6 +39,13 @@ def _along(axis: int) -> Limit:
     return Limit(size, "max_compute_workgroup_size", "maxComputeWorkGroupSize", "CL_DEVICE_MAX_WORK_ITEM_SIZES")
 
 
+def _count_along(axis: int) -> Limit:
+    return Limit(
+        lambda limits: next(iter((limits.workgroup_count or ())[axis:]), None), None, "maxComputeWorkGroupCount"
+    )
+
+
+WORKGROUP_COUNTS = (_count_along(0), _count_along(1), _count_along(2))
 WORKGROUP_SIZES = (_along(0), _along(1), _along(2))
 INVOCATIONS = Limit(
     lambda limits: limits.invocations,

@@ -8,6 +8,7 @@ from typing import NamedTuple
 from spv_lsp.analysis import Analysis
 from spv_lsp.ide.hover.checklist import as_diagnosed, checklist, limits_of
 from spv_lsp.ide.hover.devices import devices_having
+from spv_lsp.ide.hover.integers import integer_facts
 from spv_lsp.ide.hover.keywords import keyword_hover
 from spv_lsp.ide.hover.layout import layout_hover
 from spv_lsp.ide.hover.ops import op_hover
@@ -46,7 +47,8 @@ def hover(analysis: Analysis, position: Position, markdown: bool = True) -> Hove
     for at in (offset, offset - 1):
         if found := _describe(Markup(markdown), statement, at, analysis.default_target):
             on_devices = devices_having(Markup(markdown), analysis, statement, found[1])
-            return Hover(paragraphs(found[0], on_devices), statement.range(found[1])) if found[0] else None
+            facts = integer_facts(analysis, statement, at) if statement.parsed.template[at : at + 1] == "%" else None
+            return Hover(paragraphs(found[0], facts, on_devices), statement.range(found[1])) if found[0] else None
         if statement.parsed.template[offset : offset + 1].strip():
             break
     return None

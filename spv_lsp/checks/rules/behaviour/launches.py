@@ -12,11 +12,23 @@ from spv_lsp.checks.api import (
     Problem,
     Related,
     Severity,
+    Span,
     Statement,
     context_rule,
     shortened,
 )
-from spv_lsp.semantics.kernels import Sizes, declared_workgroup_size, kernel_of, known_sizes, sizes_given_by
+from spv_lsp.checks.codes.target import RESOURCE_LIMIT
+from spv_lsp.checks.queries.limits import WORKGROUP_COUNTS, Amount, beyond_limits, is_stated
+from spv_lsp.devices.vulkan_support import guaranteed_limits
+from spv_lsp.lowering.conversion import side_of
+from spv_lsp.semantics.kernels import (
+    Sizes,
+    declared_workgroup_size,
+    kernel_of,
+    known_sizes,
+    launch_ops_of,
+    sizes_given_by,
+)
 
 LAUNCH_SIZE = Code(
     "launch-size",
@@ -34,7 +46,7 @@ def _is_read(launch: ParsedOp) -> bool:
 @context_rule("gpu.launch_func", emits=[LAUNCH_SIZE], when=_is_read)
 def launch_size(launch: Statement, context: Context) -> Iterator[Problem]:
     kernel = kernel_of(Op(launch, context))
-    if kernel is None or kernel.key != "gpu.func" or not kernel.statement.regions[0].bound_for_spirv:
+    if kernel is None or kernel.key != "gpu.func" or not kernel.parsed.bound_for_spirv:
         return
     given, function = sizes_given_by(Op(launch, context)), kernel.parsed
     promises = [
@@ -53,6 +65,43 @@ def launch_size(launch: Statement, context: Context) -> Iterator[Problem]:
             note = Related(kernel.statement, function.symbol.span if function.symbol else None, "the kernel is here")
             yield LAUNCH_SIZE.at(launch.parsed.operands[f"{what}Size{'XYZ'[axis]}"][0].span, message, related=(note,))
             return
+
+
+@context_rule("gpu.launch_func", "gpu.launch", emits=[RESOURCE_LIMIT], when=_is_read)
+def resource_limit_of_launch(statement: Statement, context: Context) -> Iterator[Problem]:
+    launch = Op(statement, context)
+    kernel = launch if launch.key == "gpu.launch" else kernel_of(launch)
+    if kernel and any(region.bound_for_spirv for region in kernel.statement.regions):
+        for axis, groups in enumerate(sizes_given_by(launch).grid):
+            span = launch.parsed.operands[f"gridSize{'XYZ'[axis]}"][0].span
+            yield from _too_many_workgroups(groups, axis, kernel, span)
+
+
+@context_rule("gpu.func", emits=[RESOURCE_LIMIT], when=lambda op: op.bound_for_spirv and known_sizes(op, "grid"))
+def resource_limit_of_known_grid(statement: Statement, context: Context) -> Iterator[Problem]:
+    """A launch in the same text gets the message in its place."""
+    kernel, name = Op(statement, context), next(key for key in statement.parsed.attributes if "known_grid_size" in key)
+    for axis, groups in enumerate(known_sizes(kernel.parsed, "grid") or ()):
+        problems = list(_too_many_workgroups(groups, axis, kernel, kernel.parsed.span_of(name)))
+        if problems and not any(sizes_given_by(launch).grid[axis] for launch in launch_ops_of(statement, context)):
+            yield from problems
+
+
+def _too_many_workgroups(groups: int | None, axis: int, kernel: Op, span: Span) -> Iterator[Problem]:
+    """Many devices start more than Vulkan promises, so that is information until a device or a preset is named."""
+    limit, (statement, context) = WORKGROUP_COUNTS[axis], kernel
+    promised = limit.passed_by(groups or 0, guaranteed_limits((1, 0)))
+    if not groups or not promised:
+        return
+    words = f"the grid has {groups} workgroups along {'xyz'[axis]}"
+    if is_stated(limit, statement, context):
+        yield from beyond_limits(statement, context, span, Amount(limit, groups, words))
+    elif any(side_of(target) == "shader" for target in context.targets(statement)):
+        message = (
+            f"{words}, but Vulkan guarantees only {promised} ({limit.in_vulkan}); use larger workgroups, "
+            "or name your devices if they allow more"
+        )
+        yield RESOURCE_LIMIT.at(span, message, severity=Severity.INFORMATION)
 
 
 def _first_difference(asked: Sizes, promised: Sizes) -> int | None:
