@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import sys
 from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -52,12 +52,14 @@ def warm_up(options: Options | None = None) -> None:
 
 
 class Analysis:
-    def __init__(self, text: str, options: Options | None = None) -> None:
+    def __init__(self, text: str, options: Options | None = None, postpones: bool = False) -> None:
+        """With `postpones`, the diagnostics on behaviour in a very large function wait for `finish`."""
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL + 1000))
         self.source = Source(text)
         self.script_lines = ScriptLines(self.source)
         self._lit_check: LitCheck | None = None
         self.options = options or Options()
+        self._postpones = postpones
         self._dialects = DialectCache()
         self._tried: set[int] = set()  # the releases that the present text was read as
         self._start()
@@ -75,7 +77,7 @@ class Analysis:
     def _clear(self) -> None:
         self._script, self._pipeline = self.script, self._known_pipeline()
         self._document = Document(self.dialect, bool(self.default_target or self.devices), self._pipeline)
-        self._checker = Checker(self.default_target, self.devices)
+        self._checker = Checker(self.default_target, self.devices, self._postpones)
         is_auto = not (self.options.release or self.options.dialect)
         self._chooser = Chooser(self._document, self._dialects) if is_auto else None
 
@@ -165,6 +167,19 @@ class Analysis:
                 self._job = None
             else:
                 yield done
+
+    @property
+    def has_postponed(self) -> bool:
+        return bool(self.checker.postponed.due)
+
+    def finish(self, must_stop: Callable[[], object]) -> bool:
+        """Run the checks that were put off, until `must_stop` says so. True if there are more diagnostics now."""
+        postponed = self.checker.postponed
+        before = len(postponed.found)
+        postponed.finish(must_stop)
+        if len(postponed.found) > before:
+            self._diagnostics = None
+        return len(postponed.found) > before
 
     def _catch_up(self) -> Iterator[float]:
         dirty, self._dirty = self._dirty, []

@@ -77,6 +77,7 @@ spirv.mlir.selection {{
   spirv.mlir.merge
 }}
 """
+PAIR = "%c = spirv.Constant dense<[1, 5]> : vector<2xi32>\n"
 LOAD = '%it = spirv.Load "Function" %v : i32'
 
 
@@ -89,9 +90,9 @@ LOAD = '%it = spirv.Load "Function" %v : i32'
         (TWO + "%m = spirv.Constant -8 : i32\n%it = spirv.UDiv %m, %two : i32", 2147483644),
         (TWO + "%z = spirv.Constant 0 : i32\n%it = spirv.UDiv %two, %z : i32", None),
         (TWO + "%it = spirv.IAdd %two, %n : i32", None),
-        ("%c = spirv.Constant dense<[1, 5]> : vector<2xi32>\n%it = spirv.IAdd %c, %c : vector<2xi32>", (2, 10)),
+        (PAIR + "%it = spirv.IAdd %c, %c : vector<2xi32>", (2, 10)),
         (
-            "%c = spirv.Constant dense<[1, 5]> : vector<2xi32>\n%it = spirv.CompositeExtract %c[1 : i32] : vector<2xi32>",
+            PAIR + "%it = spirv.CompositeExtract %c[1 : i32] : vector<2xi32>",
             5,
         ),
         ("%it = spirv.mlir.referenceof @fixed : i32", 9),
