@@ -76,6 +76,11 @@ def resolve(folder: Path | None, flags: Settings = NO_SETTINGS, editor: Settings
     )
 
 
+def settings_over_editor(folder: Path | None, flags: Settings) -> Settings:
+    """Those of the flags and of the nearest spv-lsp.toml."""
+    return flags.over(_nearest(folder).settings) if folder else flags
+
+
 def exclusion_in(folder: Path) -> Exclusion | None:
     """What the nearest spv-lsp.toml excludes among the files and folders directly in a folder."""
     return _nearest(folder).settings.exclude

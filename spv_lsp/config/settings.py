@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -23,6 +24,8 @@ from spv_lsp.text.spelling import closest, did_you_mean, listing, shortened
 KEYS = ("mlirVersion", "target", "pipeline", "devices", "dialect", "severity")
 PROJECT_KEYS = ("exclude",)  # only in spv-lsp.toml: an editor checks whatever file is opened
 LEVELS: Mapping[str, Severity | None] = {**{severity.value: severity for severity in Severity}, "off": None}
+# VS Code leaves this variable to each extension. A relative path starts at that folder anyway.
+_at_workspace_folder = re.compile(r"^\$\{workspaceFolder\}(?=[/\\]|$)")
 
 MlirVersion = int | Literal["auto"]
 
@@ -128,7 +131,7 @@ def parse_path(value: object, folder: Path | None, trusted: bool = False) -> Pat
         raise ValueError(f"expected a path, not {_shown(value)}")
     if is_network_path(value) and not trusted:
         raise ValueError(f"{_shown(value)} is a network path, which settings may not name; use a local copy")
-    path = Path(os.path.expanduser(value))
+    path = Path(os.path.expanduser(_at_workspace_folder.sub(".", value)))
     if folder is None and not path.is_absolute():
         raise ValueError(f"{_shown(value)} is relative, and no workspace folder is open; give an absolute path")
     return folder / path if folder else path

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from pathlib import Path
 
-from spv_lsp.config.resolver import Configuration, resolve
+from spv_lsp.config.resolver import Configuration, resolve, settings_over_editor
 from spv_lsp.config.settings import Settings
 from spv_lsp.options import Options
 from spv_lsp.server.client import Client, Json
@@ -44,12 +44,14 @@ class Workspace:
 
     def describe_settings(self, uri: str) -> Json:
         """For a status item: the bad settings of a document, and those that the editor's own cannot override."""
-        reports = self._reports_of(uri, self.configuration(uri))
-        stronger = resolve(self._places[uri][0], self._flags).options
+        configuration = self.configuration(uri)
+        reports = self._reports_of(uri, configuration)
+        stronger = settings_over_editor(self._places[uri][0], self._flags)
         return {
             "problems": [report.as_json() for report in reports],
+            "projectFile": configuration.file.as_uri() if configuration.file else None,
             "projectKeys": [
-                key for key, value in (("target", stronger.target), ("devices", stronger.devices)) if value
+                key for key, value in (("target", stronger.target), ("devices", stronger.devices)) if value is not None
             ],
         }
 

@@ -170,3 +170,44 @@ def test_the_status_item_picks_a_preset_and_devices(window, checkout, tmp_path):
     finally:
         window.press("Escape")
         window.set_workspace_settings({})
+
+
+def test_the_picker_after_a_wrong_file_and_under_a_project_file(window, checkout):
+    shutil.copy(checkout / "docs/examples/phone.json", window.folder / "a-phone.json")
+    (window.folder / "wrong.json").write_text("{}")
+    project, menu = window.folder / "spv-lsp.toml", window.page.locator(".quick-input-list")
+    window.edit(MODULE.format("m", "f64"))
+    try:
+        window.set_workspace_settings({"spv-lsp.devices": ["${workspaceFolder}/a-phone.json", "wrong.json"]})
+        expect(window.status).to_contain_text("runs on 0 of 1 device · MLIR 22 · bad setting")
+        window.status.click()
+        expect(menu).to_contain_text("wrong.json is JSON, but neither")
+        window.choose("Remove wrong", "Remove wrong.json")
+        expect(window.status).not_to_contain_text("bad setting")
+
+        project.write_text("devices = []")
+        expect(window.status).not_to_contain_text("runs on")
+        window.status.click()
+        expect(menu).not_to_contain_text("Add a device")
+        window.choose("toml", 'spv-lsp.toml sets "devices"')
+        window.expect_focus_on("spv-lsp.toml")
+    finally:
+        window.press("Escape")
+        project.unlink(missing_ok=True)
+        window.set_workspace_settings({})
+
+
+def test_a_bad_value_in_the_settings_ui_shows_in_problems(window):
+    window.edit(MODULE.format("m", "f32"))
+    window.command("Preferences: Open User Settings")
+    window.page.locator(".settings-editor .search-container").click()
+    window.page.keyboard.type("spv-lsp.target")
+    field = window.page.locator('.setting-item-contents[data-key="spv-lsp.target"] input')
+    try:
+        field.fill("vulkan9")
+        window.command("Problems: Focus on Problems View")
+        expect(window.page.locator(".markers-panel")).to_contain_text("not 'vulkan9'")
+    finally:
+        field.fill("")
+        expect(window.page.locator(".markers-panel")).not_to_contain_text("vulkan9")
+        window.press("Control+j")

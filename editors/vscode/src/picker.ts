@@ -1,9 +1,12 @@
 // The menu behind the status item: choose a preset, and add or remove devices.
 import * as path from "node:path";
 import * as vscode from "vscode";
+import { reveal } from "./problems";
 import { isServed, type Server } from "./server";
 import { levelOf, SECTION } from "./settings";
 import type { Status } from "./status";
+
+type Key = "target" | "devices";
 
 interface Choice extends vscode.QuickPickItem {
   act?: () => Thenable<unknown>;
@@ -42,13 +45,37 @@ class Scope {
     return isInside ? relative.replaceAll(path.sep, "/") || "." : device.fsPath;
   }
 
-  async set(key: "target" | "devices", value: unknown): Promise<void> {
-    if (this.status.projectKeys.includes(key)) {
-      void vscode.window.showWarningMessage(`spv-lsp.toml sets "${key}", and wins over VS Code: change it there.`);
-      return;
-    }
+  /** Whether a setting in VS Code would have no effect. */
+  isOverridden(key: Key): boolean {
+    return this.status.projectKeys.includes(key);
+  }
+
+  async set(key: Key, value: unknown): Promise<void> {
     await vscode.workspace.getConfiguration(SECTION, this.file).update(key, value, this.levelFor(key));
   }
+}
+
+/** Stands in for the choices that spv-lsp.toml would undo. */
+function overridden(scope: Scope, key: Key): Choice {
+  const file = scope.status.projectFile;
+  return {
+    label: `$(lock) spv-lsp.toml sets "${key}"`,
+    description: "It wins over VS Code, so change it there",
+    act: () => (file ? vscode.window.showTextDocument(vscode.Uri.parse(file)) : Promise.resolve()),
+  };
+}
+
+/** In a label or a description, `$(name)` would make an icon. */
+function plain(text: string): string {
+  return text.replaceAll("$(", "\\$(");
+}
+
+function problemChoices({ status }: Scope): Choice[] {
+  return (status.problems ?? []).map((problem) => ({
+    label: "$(warning) Go to the bad setting",
+    detail: plain(problem.message),
+    act: () => reveal(problem),
+  }));
 }
 
 function heading(label: string): Choice {
@@ -80,7 +107,7 @@ function deviceChoices(scope: Scope): Choice[] {
   const paths = scope.devicePaths;
   return [
     ...paths.map((removed) => ({
-      label: `$(remove) Remove ${removed.replaceAll("$(", "\\$(")}`, // which would make an icon
+      label: `$(remove) Remove ${plain(removed)}`,
       act: () =>
         scope.set(
           "devices",
@@ -106,11 +133,12 @@ export async function pickTarget(server: Server): Promise<void> {
     act: () => vscode.commands.executeCommand("spv-lsp.showRequirements"),
   };
   const choices = [
+    ...problemChoices(scope),
     requirements,
     heading(`devices: ${String(status.devices.length)} in use`),
-    ...deviceChoices(scope),
+    ...(scope.isOverridden("devices") ? [overridden(scope, "devices")] : deviceChoices(scope)),
     heading("preset, for code that names no target"),
-    ...presetChoices(scope),
+    ...(scope.isOverridden("target") ? [overridden(scope, "target")] : presetChoices(scope)),
   ];
   const choice = await vscode.window.showQuickPick(choices, { placeHolder: "What is this code checked against?" });
   await choice?.act?.();

@@ -4,6 +4,8 @@ import type { Server, SettingProblem } from "./server";
 import { levelOf, SECTION } from "./settings";
 
 const USER_SETTINGS = /\/(User|Machine|profiles\/[^/]+)\/settings\.json$/;
+// In the Problems view, this stands for the user's own settings while their file is not open, as in the Settings UI.
+const CLOSED_SETTINGS = vscode.Uri.from({ scheme: "spv-lsp-settings", path: "User Settings" });
 
 /** The file of the workspace that holds a bad setting; undefined if it is one of the user's own settings. */
 function workspaceFile({ key, folder }: SettingProblem): vscode.Uri | undefined {
@@ -66,13 +68,21 @@ export async function reveal(problem: SettingProblem): Promise<void> {
 
 export function underlineProblems(server: Server): vscode.Disposable {
   const collection = vscode.languages.createDiagnosticCollection("spv-lsp settings");
+  const closedChanged = new vscode.EventEmitter<vscode.Uri>();
+  let closedText = "";
   let latest = 0;
 
   async function update(): Promise<void> {
     const turn = ++latest;
+    const closed: string[] = [];
     const entries = new Map<string, [vscode.Uri, vscode.Diagnostic[]]>(); // folders can share one mistake
     for (const problem of server.problems.filter(({ location }) => !location)) {
-      for (const { uri, range } of await locate(problem)) {
+      const places = await locate(problem);
+      if (!places.length) {
+        places.push(new vscode.Location(CLOSED_SETTINGS, new vscode.Range(closed.length, 0, closed.length, 1000)));
+        closed.push(problem.message);
+      }
+      for (const { uri, range } of places) {
         const severity = problem === server.failure ? "Error" : "Warning";
         const diagnostic = new vscode.Diagnostic(range, problem.message, vscode.DiagnosticSeverity[severity]);
         Object.assign(diagnostic, { source: SECTION, code: "bad-setting" });
@@ -80,6 +90,8 @@ export function underlineProblems(server: Server): vscode.Disposable {
       }
     }
     if (turn === latest) {
+      closedText = closed.join("\n");
+      closedChanged.fire(CLOSED_SETTINGS);
       collection.clear();
       collection.set([...entries.values()]);
     }
@@ -93,6 +105,11 @@ export function underlineProblems(server: Server): vscode.Disposable {
 
   return vscode.Disposable.from(
     collection,
+    closedChanged,
+    vscode.workspace.registerTextDocumentContentProvider(CLOSED_SETTINGS.scheme, {
+      onDidChange: closedChanged.event,
+      provideTextDocumentContent: () => closedText,
+    }),
     server.onDidChange(update),
     vscode.workspace.onDidOpenTextDocument(updateIfSettings),
     vscode.workspace.onDidChangeTextDocument(({ document }) => {

@@ -3,7 +3,7 @@ import * as vscode from "vscode";
 import { isServed, type Server } from "./server";
 
 const REPORT = vscode.Uri.from({ scheme: "spv-lsp", path: "SPIR-V requirements" });
-const NO_MODULE = "There is no spirv.module in this file.";
+const NO_MODULE = "There is no spirv.module or gpu.module in this file.";
 const DELAY_MS = 150;
 
 function isOpen(): boolean {

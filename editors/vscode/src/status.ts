@@ -18,6 +18,7 @@ export interface Status {
   devices: { name: string }[];
   problems?: SettingProblem[];
   projectKeys: string[];
+  projectFile: string | null;
 }
 
 type Look = Pick<vscode.StatusBarItem, "text" | "tooltip" | "command"> & {
@@ -33,15 +34,15 @@ const STOPPED: Look = {
   command: "spv-lsp.showLog",
 };
 
-/** A click leads to the first of the bad settings. */
+/** A click leads to the first of the bad settings; for a bad device, to the menu that can remove it. */
 function alarm(text: string, problems: SettingProblem[], level: "warning" | "error"): Look {
   const fileOf = ({ location }: SettingProblem) => (location ? "spv-lsp.toml: " : "");
+  const isOfDevices = problems[0]?.key[0] === "devices" && !problems[0].location;
+  const click = isOfDevices ? "Click to remove it, or to go to the setting." : "Click to go to the setting.";
   return {
     text: `$(${level}) ${text}`,
-    tooltip: [...problems.map((problem) => fileOf(problem) + problem.message), "Click to go to the setting."].join(
-      "\n\n",
-    ),
-    command: REVEAL,
+    tooltip: [...problems.map((problem) => fileOf(problem) + problem.message), click].join("\n\n"),
+    command: isOfDevices ? "spv-lsp.pickTarget" : REVEAL,
     problem: problems[0],
     backgroundColor: new vscode.ThemeColor(`statusBarItem.${level}Background`),
   };

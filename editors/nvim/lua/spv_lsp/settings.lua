@@ -27,10 +27,18 @@ function M.take_problems(client_id, problems)
   end
 end
 
+--- Says so if it is.
+local function is_overridden(status, key)
+  local is_set = vim.list_contains(status.projectKeys, key)
+  if is_set then
+    vim.notify(("spv-lsp: spv-lsp.toml sets `%s`, and wins: change it there"):format(key), vim.log.levels.WARN)
+  end
+  return is_set
+end
+
 ---@param client vim.lsp.Client
 local function set(client, status, key, value)
-  if vim.list_contains(status.projectKeys, key) then
-    vim.notify(("spv-lsp: spv-lsp.toml sets `%s`, and wins: change it there"):format(key), vim.log.levels.WARN)
+  if is_overridden(status, key) then
     return
   end
   client.settings["spv-lsp"] = vim.tbl_extend("force", client.settings["spv-lsp"] or {}, { [key] = value })
@@ -57,6 +65,9 @@ function M.pick(status, client)
   local paths = vim.tbl_get(client.settings, "spv-lsp", "devices")
   paths = type(paths) == "table" and paths or {}
   offer("Add devices from a file or folder", function()
+    if is_overridden(status, "devices") then
+      return
+    end
     vim.ui.input({ prompt = "An export of vulkaninfo or clinfo: ", completion = "file" }, function(path)
       if path and path ~= "" then
         set(client, status, "devices", vim.list_extend(vim.deepcopy(paths), { vim.fn.fnamemodify(path, ":p") }))
