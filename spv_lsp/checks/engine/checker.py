@@ -7,6 +7,7 @@ If `%a = spirv.Constant 1 : i32` becomes `: i64`, the IR reports that statement 
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import chain
 
 from spv_lsp.checks.api.problem import Problem
@@ -64,6 +65,14 @@ class Checker:
     def problems_alone(parsed: ParsedOp) -> Sequence[Problem]:
         """Those that an op has wherever it stands, even if an error in its operands keeps them from being shown."""
         return plan_of(parsed).problems
+
+    @contextmanager
+    def asking(self) -> Iterator[Context]:
+        """For a report: the rules' own context, with the answers that it has kept."""
+        try:
+            yield self._context
+        finally:
+            self._dependencies.discard_reads()
 
     def update(self, changes: Changes) -> Iterator[float]:
         for statement in changes.removed:
