@@ -5,6 +5,7 @@ from __future__ import annotations
 import sys
 from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
+from copy import copy
 from dataclasses import replace
 from itertools import islice
 from typing import TYPE_CHECKING
@@ -12,14 +13,16 @@ from typing import TYPE_CHECKING
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.checker import Checker
+from spv_lsp.checks.engine.listing import MAX_DIAGNOSTICS, Entry, Listing
 from spv_lsp.checks.engine.reach import within_reach
-from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS, count, report, slips_in
+from spv_lsp.checks.engine.report import count, slips_in
 from spv_lsp.checks.engine.suppressions import honour_comments
 from spv_lsp.dialect import differences
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import NEWEST, load
 from spv_lsp.ir.dirty import Stretch, with_change
 from spv_lsp.ir.document import Document
+from spv_lsp.ir.memos import Memos, edited_statements
 from spv_lsp.lit.script import Script
 from spv_lsp.lit.script_lines import ScriptLines
 from spv_lsp.options import Options
@@ -31,7 +34,7 @@ from spv_lsp.requirements.devices import DeviceSet
 from spv_lsp.syntax.tokens import MAX_NESTING
 from spv_lsp.targets.target import Target, parse_target
 from spv_lsp.text.decoding import MAX_BYTES, NotText, decode
-from spv_lsp.text.diagnostic import Diagnostic, Severity, Slip
+from spv_lsp.text.diagnostic import Diagnostic, Severity
 from spv_lsp.text.source import LineChange, Position, Range, Source
 
 if TYPE_CHECKING:
@@ -62,19 +65,33 @@ class Analysis:
         self._postpones = postpones
         self._dialects = DialectCache()
         self._tried: set[int] = set()  # the releases that the present text was read as
+        self._lines: range | None = None  # of an excerpt
         self._start()
+
+    def excerpt(self, lines: range) -> Analysis:
+        """An analysis of only some chunks, with the same positions. It is valid until the text changes."""
+        excerpt = copy(self)
+        excerpt._lines, excerpt._dialects, excerpt._tried = lines, DialectCache(), set()  # noqa: SLF001
+        excerpt._start(self.dialect)  # noqa: SLF001
+        return excerpt
 
     def _start(self, dialect: Dialect | None = None) -> None:
         options = self.options
         self.dialect = dialect or options.dialect or load(options.release or first_guess(self.source.lines))
         self.default_target, self.devices = self._default_target(), DeviceSet(options.devices)
         self._clear()
-        self._dirty = [Stretch(0, len(self.source.lines), len(self.source.lines))]
+        self._dirty = [self._everything()]
         self._refused = False
         self._job: Iterator[float] | None = None
         self._diagnostics: list[Diagnostic] | None = None
 
+    def _everything(self) -> Stretch:
+        lines = self._lines or range(len(self.source.lines))
+        return Stretch(lines.start, lines.stop, len(lines))
+
     def _clear(self) -> None:
+        self.memos = Memos()
+        self._listing = Listing(self.source, self.options.severities)
         self._script, self._pipeline = self.script, self._known_pipeline()
         self._document = Document(self.dialect, bool(self.default_target or self.devices), self._pipeline)
         self._checker = Checker(self.default_target, self.devices, self._postpones)
@@ -140,8 +157,10 @@ class Analysis:
 
     def edit(self, where: Range, text: str) -> LineChange:
         """Change the text. The rest follows at the next `work`, so that a burst of edits is analysed once."""
+        self._listing.notice(min(where).line, max(where).line)
         change = self.source.replace(where, text)
         if change.removed or change.added:
+            self._listing.notice(change.first, change.first + change.added)
             self.script_lines.follow(change)
             if self._lit_check:
                 self._lit_check.comments.follow(change)
@@ -153,6 +172,8 @@ class Analysis:
     def configure(self, options: Options) -> None:
         old, self.options = self.options, options
         self._diagnostics = None
+        self.memos.clear()
+        self._listing = Listing(self.source, options.severities)
         if replace(old, severities=options.severities) != options:
             self.close()
             self._tried.clear()
@@ -189,7 +210,7 @@ class Analysis:
         if refused or self._refused or has_new_pipeline:  # a text that is refused has the IR of an empty one
             self.close()
             self._clear()
-            dirty = [] if refused else [Stretch(0, len(self.source.lines), len(self.source.lines))]
+            dirty = [] if refused else [self._everything()]
         self._refused = refused
         update = self._document.update(self.source.lines, dirty)
         try:
@@ -205,6 +226,9 @@ class Analysis:
                 return
         for done in self._checker.update(changes):
             yield 0.6 + 0.4 * done
+        edited = edited_statements(self._document, dirty, changes)
+        self.memos.forget(edited, changes)
+        self._listing.follow(edited, lines_moved=any(stretch.growth for stretch in dirty))
 
     def _refusal(self) -> Diagnostic | None:
         """Why the text is not analysed at all."""
@@ -223,43 +247,55 @@ class Analysis:
         checker = self.checker
         if self._diagnostics is None:
             refusal = self._refusal()
-            self._diagnostics = [refusal] if refusal else self._of_head(checker) or self._report(checker.problems())
+            self._diagnostics = [refusal] if refusal else [entry.diagnostic for entry in self._entries()]
             if not refusal and self.lit_check:
                 severities = self.options.severities
                 self._diagnostics = self.lit_check.added_to(self._diagnostics, self._document, checker, severities)
         return self._diagnostics
 
+    def entries(self) -> list[Entry] | None:
+        """The diagnostics, as objects that outlast an edit elsewhere. None if some have no entry, as in a lit test."""
+        return None if self.script.steps or self._refusal() else self._entries()
+
     def counts(self) -> Counter[tuple[str, Severity]]:
         """How many diagnostics there are of each code and severity, with those that are past the limit."""
         if len(shown := self.diagnostics()) <= MAX_DIAGNOSTICS:
             return Counter((one.code, one.severity) for one in shown)
-        return count(self._slips(self.checker.problems()), self.options.severities)
+        return count(self._slips([*self.checker.problems(), *self._remark()]), self.options.severities)
 
     def unsilenced(self, findings: list[Finding]) -> list[Finding]:
         """Without those that a comment in the text ignores or announces."""
         return honour_comments(findings, self.source)
 
-    def _of_head(self, checker: Checker) -> list[Diagnostic] | None:
+    def _entries(self) -> list[Entry]:
+        if head := self._of_head(self.checker):
+            return head
+        self._listing.update([*self.checker.finding_lists(), self._remark()], self._slips)
+        return self._listing.shown()
+
+    def _of_head(self, checker: Checker) -> list[Entry] | None:
         """Where nearly all is wrong, as in a text for another release, the start of the text fills the limit."""
         if len(checker.found) <= _ENOUGH:
             return None
         head = islice(filter(checker.found.__contains__, self._document.statements()), _ENOUGH)
-        shown = self._report(checker.problems(head), unread=len(checker.found) - _ENOUGH)
+        listing = Listing(self.source, self.options.severities)
+        listing.update([*checker.finding_lists(head), self._remark()], self._slips)
+        shown = listing.shown(unread=len(checker.found) - _ENOUGH)
         is_full = len(shown) > MAX_DIAGNOSTICS
-        return shown if is_full and all(one.severity is Severity.ERROR for one in shown) else None
+        return shown if is_full and all(entry.severity is Severity.ERROR for entry in shown) else None
 
-    def _report(self, found: Iterable[Finding], unread: int = 0) -> list[Diagnostic]:
-        return report(self._slips(found), self.source, self.options.severities, unread)
+    def _remark(self) -> list[Finding]:
+        """On the release. An excerpt sees too little to tell it."""
+        return self._chooser.remark() if self._chooser and not self._lines else []
 
     def _slips(self, found: Iterable[Finding]) -> list[list[Finding]]:
+        """The filters. If one relates findings to each other, listing.py must know the texts in which it does."""
         findings = explained(found, self.dialect, self._dialects, is_auto=bool(self._chooser))
-        findings += self._chooser.remark() if self._chooser else []
-        too_deep = [finding for finding in findings if finding[1].slip is Slip.REGIONS_TOO_DEEP][:1]
-        if not any(statement.parsed.errors for statement, _ in findings):
+        if not any(statement.parsed.errors for statement in self._checker.found):
             self._dialects.clear()
         if self.script.steps:
             findings = within_reach(findings, self.script, self._document.chunks)
-        return slips_in(too_deep or findings, self.source, self.options.severities)
+        return slips_in(findings, self.source, self.options.severities)
 
     def close(self) -> None:
         self._document.close()

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 from bisect import bisect_left
-from itertools import chain
+from collections.abc import Iterator
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.ide.spacing import INDENT, Break, Space, layout
 from spv_lsp.ide.support.placing import Placer
 from spv_lsp.ir.nodes import Region, Statement
+from spv_lsp.ir.sequence import Page
 from spv_lsp.syntax.logs import is_messages
 from spv_lsp.syntax.split import Kind
 from spv_lsp.text.source import Position, Range, Source, TextEdit
@@ -34,13 +35,31 @@ def format_edits(analysis: Analysis, where: Range | None = None) -> list[TextEdi
         first, last = where.start.line, where.end.line - (where.end.column == 0 and where.end.line > where.start.line)
     start = sequence.at((first, -1))
     writer = _Writer(source, start)
-    for segment in chain([] if start is sequence.origin else [start], sequence.after(start)):
+    for segment in _unless_tidy(analysis, writer, start):
         writer.write(segment)
         if segment.line > last:
             break
     else:
         writer.finish()
     return [edit for edit in writer.edits if first <= edit.range.start.line <= last]
+
+
+def _unless_tidy(analysis: Analysis, writer: _Writer, start: Statement) -> Iterator[Statement]:
+    """The segments from one on, without the inside of an op that needed no edit last time and was not touched since."""
+    edits_before: dict[Statement, int] = {}  # the inside of each op
+    segment = Page.following(start) if start is analysis.document.sequence.origin else start
+    while segment:
+        op = segment.whole
+        is_last_segment = segment is not op and segment is op.segments[-1]
+        if is_last_segment and edits_before.get(op) == len(writer.edits):
+            analysis.memos[op][_unless_tidy] = True
+        yield segment
+        if segment.regions and segment is not (closing := segment.segments[-1]):
+            edits_before[segment] = len(writer.edits)
+            if _unless_tidy in analysis.memos.get(segment, ()):
+                segment = Page.preceding(closing) or segment
+                writer.skip_past(segment)
+        segment = Page.following(segment)
 
 
 class _Writer:
@@ -55,7 +74,7 @@ class _Writer:
 
     def write(self, segment: Statement) -> None:
         op = segment.whole
-        steps = None if is_messages(op.parsed) else layout(op.parsed)
+        steps = _steps(op)
         inner = indent = INDENT * self._depth(segment.block.region)
         if segment is not op:
             inner += INDENT
@@ -72,6 +91,10 @@ class _Writer:
         self._last, self._after_broken = segment, steps is None
         if steps:
             self._follow(steps, op, segment, indent)
+        self._end = segment.position(len(segment.text))
+
+    def skip_past(self, segment: Statement) -> None:
+        self._last, self._after_broken = segment, _steps(segment.whole) is None
         self._end = segment.position(len(segment.text))
 
     def finish(self) -> None:
@@ -136,3 +159,7 @@ class _Writer:
 
     def _edit(self, start: Position, stop: int, text: str) -> None:
         self.edits.append(TextEdit(Range(start, Position(start.line, stop)), text))
+
+
+def _steps(op: Statement) -> tuple[Space | Break, ...] | None:
+    return None if is_messages(op.parsed) else layout(op.parsed)

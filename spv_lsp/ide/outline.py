@@ -1,14 +1,20 @@
-"""A document's outline. It is read from the regions' tables, so it costs nothing for the ops in a function."""
+"""A document's outline. It is read from the regions' tables, so it costs nothing for the ops in a function.
+
+The entries of each op are kept until an edit touches it, in whatever form the caller wants them: the server keeps JSON.
+"""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from enum import Enum
-from typing import NamedTuple
+from itertools import groupby
+from operator import attrgetter
+from typing import Any, Generic, NamedTuple, TypeVar
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.ir.nodes import Block, Region, Statement, Table, order
+from spv_lsp.ir.memos import Memos
+from spv_lsp.ir.nodes import Block, Region, Statement, Table, in_order
 from spv_lsp.ir.sequence import Page
 from spv_lsp.model.attributes import SymbolAttr
 from spv_lsp.model.parsed_op import ParsedOp, Role
@@ -43,7 +49,16 @@ class Entry(NamedTuple):
     detail: str
     range: Range
     selection: Range  # of the name
-    children: list[Entry]
+    children: list[Any]  # in the form that was asked for
+
+
+_Made = TypeVar("_Made")
+
+
+class Form(NamedTuple, Generic[_Made]):
+    name: str
+    make: Callable[[Entry, str], _Made]  # from an entry, and the name of the one around it
+    move: Callable[[_Made, int], _Made]  # down by some lines
 
 
 def symbol_category(op_name: str) -> Category:
@@ -57,9 +72,18 @@ def symbol_category(op_name: str) -> Category:
 
 
 def outline(analysis: Analysis, control_flow: bool = True) -> list[Entry]:
+    return outline_in(Form("entries", lambda entry, _: entry, _moved), analysis, control_flow)
+
+
+def outline_in(form: Form[_Made], analysis: Analysis, control_flow: bool = True) -> list[_Made]:
     document = analysis.document
-    builder = _Builder(control_flow and len(document.skeleton) <= MOST_BOUNDARIES)
+    builder = _Builder(form, analysis.memos, control_flow and len(document.skeleton) <= MOST_BOUNDARIES)
     return [entry for chunk in document.chunks for entry in builder.chunk(chunk)]
+
+
+def _moved(entry: Entry, lines: int) -> Entry:
+    whole, name = (Range(*(Position(line + lines, column) for line, column in each)) for each in entry[3:5])
+    return entry._replace(range=whole, selection=name, children=[_moved(child, lines) for child in entry.children])
 
 
 def flattened(entries: list[Entry], container: str = "") -> Iterator[tuple[Entry, str]]:
@@ -89,60 +113,85 @@ def op_end(op: Statement) -> Position:
     return max(op.end, block_end(op.regions[-1].all_blocks[-1])) if op.regions else op.end
 
 
-class _Builder:
-    def __init__(self, control_flow: bool) -> None:
-        self._control_flow = control_flow
+class _Kept(NamedTuple, Generic[_Made]):
+    entries: list[_Made]
+    line: int  # of the statement, when they were made
+    size: int  # with the entries inside them
+    container: str
+
+
+class _Builder(Generic[_Made]):
+    def __init__(self, form: Form[_Made], memos: Memos, control_flow: bool) -> None:
+        self._form, self._memos, self._control_flow = form, memos, control_flow
+        self._key = _Builder, form.name, control_flow
         self._left = MOST_ENTRIES
 
-    def chunk(self, chunk: Region) -> list[Entry]:
+    def chunk(self, chunk: Region) -> list[_Made]:
         """In a compiler's log, one entry for the dump. It stays when there is no room left for what is in it."""
         banner = chunk.all_blocks[0].start
-        entries = self.region(chunk, 0) if self._left > 0 else []
         dump = dump_of(banner.text)
+        name = shortened(dump.title, 100) + " (failed)" * dump.failed if dump else ""
+        entries = self._region(chunk, 0, name) if self._left > 0 else []
         if dump is None or self._left <= -MOST_ENTRIES:
             return entries
         self._left -= 1
-        name = shortened(dump.title, 100) + " (failed)" * dump.failed
         selection = Range(banner.start, banner.position(len(banner.text)))
-        return [Entry(name, Category.DUMP, shortened(dump.detail, 100), dump_range(chunk), selection, entries)]
+        entry = Entry(name, Category.DUMP, shortened(dump.detail, 100), dump_range(chunk), selection, entries)
+        return [self._form.make(entry, "")]
 
-    def region(self, region: Region, depth: int) -> list[Entry]:
+    def _region(self, region: Region, depth: int, container: str) -> list[_Made]:
         if depth > _DEEPEST or not (self._control_flow or region.has_symbols):
             return []
-        members = {*_all(region.symbols), *(child.owner for child in region.children if child.owner)}
-        members.update(alias for alias in _all(region.aliases) if not _is_location(alias.text))
+        members = {*_all(region.symbols), *[child.owner for child in region.children if child.owner]}
+        if region is region.chunk:
+            members.update(alias for alias in _all(region.aliases) if not _is_location(alias.text))
         for key in _ENTRY_POINTS:
             members.update(region.members.get(key, ()))
-        by_block: dict[Block, list[Entry]] = {}
-        for statement in sorted(members, key=order):
-            if self._left > 0:
-                by_block.setdefault(statement.block, []).extend(self._statement(statement, depth))
+        by_block = {block: list(ops) for block, ops in groupby(in_order(list(members)), attrgetter("block"))}
         entries = []
         for block in region.all_blocks:
-            inside = by_block.get(block, [])
-            if self._control_flow and (label := block.label):
+            label = block.label if self._control_flow else None
+            name = (label.parsed.name or "^") if label else container
+            inside = [entry for op in by_block.get(block, ()) for entry in self._kept(op, depth, name)]
+            if label:
                 where = Range(label.start, block_end(block))
-                inside = [Entry(label.parsed.name or "^", Category.BLOCK, "", where, label.range(), inside)]
+                inside = [self._form.make(Entry(name, Category.BLOCK, "", where, label.range(), inside), container)]
             entries += inside
         return entries
 
-    def _statement(self, statement: Statement, depth: int) -> list[Entry]:
+    def _kept(self, statement: Statement, depth: int, container: str) -> list[_Made]:
+        if self._left <= 0:
+            return []
+        memo, line = self._memos[statement], statement.line
+        kept: _Kept[_Made] | None = memo.get(self._key)
+        if kept is None or kept.size >= self._left or kept.container != container:
+            left, entries = self._left, self._statement(statement, depth, container)
+            if self._left > 0:  # or else some were left out
+                memo[self._key] = _Kept(entries, line, left - self._left, container)
+            return entries
+        if kept.line != line:
+            entries = [self._form.move(entry, line - kept.line) for entry in kept.entries]
+            kept = memo[self._key] = _Kept(entries, line, kept.size, container)
+        self._left -= kept.size
+        return kept.entries
+
+    def _statement(self, statement: Statement, depth: int, container: str) -> list[_Made]:
         """One entry, or what lies inside an op that is not worth one."""
         parsed = statement.parsed
-        named = parsed.attributes.get("fn") if parsed.key in _ENTRY_POINTS else parsed.symbol
         category = _category(parsed)
-        if category is Category.CONSTRUCT and not self._control_flow:
-            category = None
-        self._left -= category is not None
-        children = [entry for region in statement.regions for entry in self.region(region, depth + 1)]
-        if category is None:
-            return children
+        if category is None or (category is Category.CONSTRUCT and not self._control_flow):
+            return [entry for region in statement.regions for entry in self._region(region, depth + 1, container)]
+        named = parsed.attributes.get("fn") if parsed.key in _ENTRY_POINTS else parsed.symbol
         if isinstance(named, SymbolAttr):
             name, span = f"@{named.name}", named.span
         else:
             name, span = statement.word(parsed.span), parsed.span
+        self._left -= 1
+        children = [entry for region in statement.regions for entry in self._region(region, depth + 1, name)]
         where = Range(statement.start, op_end(statement))
-        return [Entry(name, category, _detail(parsed), where, statement.range(span), children)]
+        return [
+            self._form.make(Entry(name, category, _detail(parsed), where, statement.range(span), children), container)
+        ]
 
 
 def _all(table: Table) -> list[Statement]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+from copy import copy
 from dataclasses import dataclass
 from functools import partial
 from itertools import islice
@@ -13,9 +14,12 @@ from lsprotocol import types as lsp
 from spv_lsp.analysis import Analysis
 from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
+from spv_lsp.server.encoded import Encoded
+from spv_lsp.server.excerpts import Excerpts
 from spv_lsp.server.memory import Collector
 from spv_lsp.server.params import Change
 from spv_lsp.server.progress import Progress
+from spv_lsp.server.protocol import Message
 from spv_lsp.server.workspace import Workspace
 from spv_lsp.text.crashes import apology
 from spv_lsp.text.diagnostic import Diagnostic, Severity
@@ -23,7 +27,8 @@ from spv_lsp.text.source import Position, Range
 
 log = logging.getLogger(__name__)
 
-_SLICE_SECONDS = 0.01
+_SLICE_SECONDS = 0.003
+_SECONDS_BEFORE_EXCERPTS = 0.05  # after an edit; most are analysed sooner than their chunk would be
 _SECONDS_BEFORE_PROGRESS = 0.3
 _START = Position(0, 0)
 _REFRESHES = {  # for what a client may hold on to although the settings have changed, by its name in the capabilities
@@ -42,6 +47,13 @@ class _Task:
     seconds: float = 0.0
     progress: Progress | None = None
     restarted: bool = False
+    excerpts: Excerpts | None = None
+    has_reported_part: bool = False  # so the client must be told to pull again
+
+    def drop_excerpts(self) -> None:
+        if self.excerpts:
+            self.excerpts.close()
+        self.excerpts = None
 
 
 class Analyser:
@@ -53,12 +65,30 @@ class Analyser:
         self._unpublished: set[str] = set()
         self._failures: dict[str, Diagnostic] = {}  # for texts on which the analysis itself crashes
 
-    def is_busy(self, uri: str | None = None) -> bool:
-        """Whether work remains on one document, or on any."""
-        return bool(self._tasks) if uri is None else uri in self._tasks
+    def is_busy(self) -> bool:
+        return bool(self._tasks)
 
-    def has_failed(self, uri: str) -> bool:
-        return uri in self._failures
+    def must_wait(self, request: Message) -> bool:
+        """Whether a request reads what is not analysed yet. One that names no document may read all."""
+        if request.uri is None or (task := self._tasks.get(request.uri)) is None:
+            return request.uri is None and self.is_busy()
+        if not task.opening and task.seconds < _SECONDS_BEFORE_EXCERPTS:
+            return True
+        analysis = self.workspace.documents[request.uri].analysis
+        task.excerpts = task.excerpts or Excerpts(analysis)
+        if request.method != lsp.TEXT_DOCUMENT_DIAGNOSTIC:
+            return not task.excerpts.serve(request)
+        # After an edit, a part would make all the other diagnostics vanish. A lit test is judged as a whole.
+        is_slow_to_open = task.opening and task.seconds > _SECONDS_BEFORE_PROGRESS and not analysis.script.steps
+        return task.has_reported_part or not (is_slow_to_open and task.excerpts.in_view)
+
+    def analysed(self, uri: str) -> Document | None:
+        """For a request that need not wait. While the whole text is not analysed, the result has only an excerpt."""
+        document, task = self.workspace.documents.get(uri), self._tasks.get(uri)
+        if document and task and task.excerpts and task.excerpts.in_view:
+            document = copy(document)
+            document.analysis = task.excerpts.in_view
+        return None if uri in self._failures else document
 
     def open(self, uri: str, version: int | None, text: str) -> None:
         self._drop(uri)
@@ -96,15 +126,20 @@ class Analyser:
         """Give one slice to the document that has had the least, so that a long task holds up no short one."""
         uri = min(self._tasks, key=lambda uri: self._tasks[uri].seconds)
         task, document = self._tasks[uri], self.workspace.documents[uri]
+        excerpts = task.excerpts.unfinished if task.excerpts else []
         started = time.monotonic()
         try:
-            for fraction in document.analysis.work():
+            for fraction in (excerpts[0] if excerpts else document.analysis).work():
                 if (spent := time.monotonic() - started) > _SLICE_SECONDS:
                     task.seconds += spent
-                    self._report(task, document, fraction)
+                    self._report(task, document, 0 if excerpts else fraction)
                     return
+            if excerpts:
+                del excerpts[0]
+                return
         except Exception as error:
             log.exception("the analysis of %s failed", uri)
+            task.drop_excerpts()
             self._restart(document)
             if not (task.opening or task.restarted):  # the fault may lie in the history of edits, not in the text
                 task.restarted = True
@@ -112,6 +147,8 @@ class Analyser:
             self._failures[uri] = _internal_error(error)
         self._end_task(uri)
         self._unpublished.add(uri)
+        if task.has_reported_part:
+            self._client.request(lsp.WORKSPACE_DIAGNOSTIC_REFRESH)
         if task.opening:
             self._collector.document_analysed(uri)
 
@@ -131,13 +168,15 @@ class Analyser:
                 params = {"uri": uri, "version": version, "diagnostics": self.diagnostics(uri)}
                 self._client.notify(lsp.TEXT_DOCUMENT_PUBLISH_DIAGNOSTICS, params)
 
-    def diagnostics(self, uri: str) -> list[Json]:
+    def diagnostics(self, uri: str) -> Encoded | list[Json]:
         document = self.workspace.documents.get(uri)
         if document is None:
             return []
+        if task := self._tasks.get(uri):
+            task.has_reported_part = True
         try:
-            found = [self._failures[uri]] if uri in self._failures else document.analysis.diagnostics()
-            return [document.lsp_diagnostic(diagnostic) for diagnostic in found]
+            part = self.analysed(uri)
+            return part.diagnostics() if part else [document.lsp_diagnostic(self._failures[uri])]
         except Exception as error:
             log.exception("listing the diagnostics of %s failed", uri)
             return [document.lsp_diagnostic(_internal_error(error))]
@@ -159,7 +198,7 @@ class Analyser:
     def _schedule(self, document: Document) -> None:
         self._unpublished.discard(document.uri)
         self._failures.pop(document.uri, None)
-        self._tasks.setdefault(document.uri, _Task())
+        self._tasks.setdefault(document.uri, _Task()).drop_excerpts()
 
     def _report(self, task: _Task, document: Document, fraction: float) -> None:
         if task.seconds > _SECONDS_BEFORE_PROGRESS:
@@ -171,9 +210,10 @@ class Analyser:
         document.analysis = Analysis(document.analysis.source.text, document.analysis.options)
 
     def _end_task(self, uri: str) -> None:
-        task = self._tasks.pop(uri, None)
-        if task and task.progress:
-            task.progress.end()
+        if task := self._tasks.pop(uri, None):
+            task.drop_excerpts()
+            if task.progress:
+                task.progress.end()
 
     def _drop(self, uri: str) -> None:
         self._end_task(uri)

@@ -11,7 +11,9 @@ from lsprotocol import types as lsp
 from pygls.uris import to_fs_path
 
 from spv_lsp.analysis import Analysis
+from spv_lsp.checks.engine.listing import Entry
 from spv_lsp.server.client import Client, Json
+from spv_lsp.server.encoded import Encoded, encode, encoded_list, moved
 from spv_lsp.server.params import Extent, Place
 from spv_lsp.server.recent_edits import RecentEdits
 from spv_lsp.text.diagnostic import Diagnostic, Severity
@@ -92,6 +94,22 @@ class Document:
         if self.client.supports("workspace.workspaceEdit.documentChanges"):
             return {"documentChanges": [{"textDocument": {"uri": self.uri, "version": self.version}, "edits": changes}]}
         return {"changes": {self.uri: changes}}
+
+    def diagnostics(self) -> Encoded | list[Json]:
+        """Each entry keeps its JSON, with the line for which that was written."""
+        entries = self.analysis.entries()
+        if entries is None:
+            return [self.lsp_diagnostic(diagnostic) for diagnostic in self.analysis.diagnostics()]
+        return encoded_list([each.encoded if each.encoded_at == each.line else self._encode(each) for each in entries])
+
+    def _encode(self, entry: Entry) -> str:
+        has_lines_in_message = "(line " in entry.encoded
+        if entry.encoded_at is None or has_lines_in_message:
+            entry.encoded = encode(self.lsp_diagnostic(entry.diagnostic))
+        else:
+            entry.encoded = moved(entry.encoded, entry.line - entry.encoded_at)
+        entry.encoded_at = entry.line
+        return entry.encoded
 
     def lsp_diagnostic(self, diagnostic: Diagnostic) -> Json:
         result: Json = {

@@ -60,8 +60,8 @@ def on_document(function: Callable[[Document, Any], Any]) -> Callable[[Any], Any
         uri = Message("", params).uri if isinstance(params, dict) else params.text_document.uri
         if uri is None:
             raise JsonRpcInvalidParams("invalid params: expected textDocument.uri")
-        document = server.workspace.documents.get(uri)
-        return function(document, params) if document and not server.analyser.has_failed(uri) else None
+        document = server.analyser.analysed(uri)
+        return function(document, params) if document else None
 
     def handler_with_job(params: Any) -> Generator[Any, Any, Any]:
         steps = handler(params)

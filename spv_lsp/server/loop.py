@@ -2,8 +2,9 @@
 
 One thread does everything, in turns: take all messages that have arrived, handle those that can be handled, publish
 finished diagnostics, then analyse for one slice. A burst of changes is therefore analysed once, and a result that a
-change has overtaken is never sent. A request for a document that is still being analysed waits, and so do the later
-messages about that document, because the request's positions refer to the text as it was. Other documents go on.
+change has overtaken is never sent. A request for a document that is still being analysed waits, unless an excerpt
+serves it (excerpts.py). The later changes of that document wait behind it, because the request's positions refer to the
+text as it was. Other documents go on.
 """
 
 from __future__ import annotations
@@ -83,27 +84,28 @@ class Loop:
     def _handle_queue(self) -> None:
         queue, self._queue = self._queue, []
         changing = {message.uri for message in queue if message.method == lsp.TEXT_DOCUMENT_DID_CHANGE}
-        held: set[str | None] = set()  # the documents for which a request waits
+        awaited: set[str | None] = set()  # the documents for which a request waits
+        held: set[str | None] = set()  # those for which a notification waits behind such a request
         is_ending = False
         for message in queue:
-            uri = message.uri
+            uri, is_request = message.uri, message.id is not None
             # A pull names no position, so it need not hold up later changes: it gets the result of the newest.
             is_pull = message.method == lsp.TEXT_DOCUMENT_DIAGNOSTIC
             is_ending = is_ending or (message.method in _ENDINGS and bool(self._queue))
-            is_behind = is_ending or (uri is not None and uri in held) or (is_pull and uri in changing)
-            if not (is_behind or self._must_wait(message)):
+            is_behind = uri is not None and (uri in held or (uri in awaited and not is_request))
+            if not (is_ending or is_behind or (is_pull and uri in changing) or self._must_wait(message)):
                 self._handle(message)
             elif time.monotonic() < self._give_up_at:
-                held.add(None if is_pull else uri)
+                if not is_pull:
+                    (awaited if is_request else held).add(uri)
                 self._queue.append(message)
             else:
                 self._abandon(message)
 
     def _must_wait(self, message: Message) -> bool:
-        """Whether it is a request that reads a document which is not analysed. One that names none may read all."""
         if message.id is None or not self._server.is_initialized or message.method in (lsp.INITIALIZE, lsp.SHUTDOWN):
             return False
-        return self._server.analyser.is_busy(message.uri)
+        return self._server.analyser.must_wait(message)
 
     def _abandon(self, message: Message) -> None:
         """The client is leaving, and has waited long enough."""

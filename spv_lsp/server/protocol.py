@@ -15,6 +15,7 @@ from dataclasses import dataclass
 from inspect import isgenerator
 from queue import Empty, SimpleQueue
 from typing import Any, BinaryIO
+from uuid import uuid4
 
 from cattrs import Converter
 from lsprotocol import types as lsp
@@ -24,6 +25,7 @@ from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMessage, LanguageServerProtocol
 
 from spv_lsp.server.client import Refusal
+from spv_lsp.server.encoded import Encoded
 from spv_lsp.server.params import typed_params
 
 log = logging.getLogger(__name__)
@@ -64,7 +66,9 @@ class QueueingProtocol(LanguageServerProtocol):
         self.fm.add_builtin_feature(_FAIL, _raise)
 
     def connect(self, incoming: BinaryIO, outgoing: BinaryIO) -> None:
-        self.set_writer(_Writer(outgoing))
+        writer = _Writer(outgoing)
+        self.converter.register_unstructure_hook(Encoded, writer.stand_in)
+        self.set_writer(writer)
         threading.Thread(target=self._read, args=(_Reader(incoming),), name="reader", daemon=True).start()
 
     def call_soon(self, callback: Callable[[], object]) -> None:
@@ -163,7 +167,22 @@ class _Reader:
 
 
 class _Writer(StdoutWriter):
+    """`json` cannot take JSON that is written already. So pygls writes a stand-in, which is replaced here."""
+
+    def __init__(self, stream: BinaryIO) -> None:
+        super().__init__(stream)
+        self._stand_in = uuid4().hex
+        self._replacement: Encoded | None = None
+
+    def stand_in(self, encoded: Encoded) -> str:
+        self._replacement = encoded
+        return self._stand_in
+
     def write(self, data: bytes) -> None:
+        if encoded := self._replacement:
+            self._replacement = None
+            body = data.partition(b"\r\n\r\n")[2].replace(f'"{self._stand_in}"'.encode(), encoded.text.encode())
+            data = b"Content-Length: %d\r\n%b\r\n\r\n%b" % (len(body), data.split(b"\r\n", 2)[1], body)
         try:
             super().write(data)
         except OSError as error:

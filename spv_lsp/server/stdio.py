@@ -22,6 +22,7 @@ def serve(flags: Settings) -> NoReturn:
     sys.stdout = sys.stderr
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_crash)
+    sys.setswitchinterval(0.001)  # how long the reader waits for its turn during an analysis
     server.flags = flags
     server.protocol.connect(incoming, outgoing)
     try:

@@ -10,7 +10,7 @@ from validator import complaints
 
 import spv_lsp
 from spv_lsp.checks.codes import PASS_CODES, lit
-from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS
+from spv_lsp.checks.engine.listing import MAX_DIAGNOSTICS
 from spv_lsp.checks.rules import all_codes, instructions, opencl, serializer, structure, vulkan
 from spv_lsp.cli.explain import page
 from spv_lsp.cli.main import main

@@ -26,7 +26,7 @@ class RiggedAnalysis(Analysis):
 
     def work(self):
         started = time.monotonic()
-        while self.source.line(0) == "// hold" and not released:
+        while self.source.line(0) == "// hold" and not released and self._lines is None:
             time.sleep(0.002)
             yield 0.5 + (time.monotonic() - started)
         first = self.source.line(0)

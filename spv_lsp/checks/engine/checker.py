@@ -10,7 +10,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from itertools import chain
 
-from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.problem import Finding, Problem
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED, SYNTAX_ERROR
 from spv_lsp.checks.engine.outlines import Outlines
 from spv_lsp.checks.engine.plan import Checks, Plan, is_valid, plan_of
@@ -46,6 +46,7 @@ class Checker:
     def __init__(self, default_target: Target | None, devices: DeviceSet, postpones: bool = False) -> None:
         self.usage = RequirementGroups()
         self.found: dict[Statement, Sequence[Problem]] = {}
+        self._findings: dict[Statement, list[Finding]] = {}  # the same, each with the statement that it is shown on
         self.targets = TargetScopes(self.usage, default_target, devices)
         self._struct_names = StructNames()
         # The client APIs that the settings name, and those that the text ever has. No other's rules run.
@@ -56,10 +57,13 @@ class Checker:
         self._outlines = Outlines(self._context)
         self._dependencies = self._context.dependencies
 
-    def problems(self, among: Iterable[Statement] | None = None) -> Iterator[tuple[Statement, Problem]]:
-        own = ((problem.at or op, problem) for op in among or self.found for problem in self.found[op])
-        late = ((problem.at or op, problem) for op, problems in self.postponed.found.items() for problem in problems)
-        return chain(own, late, self._struct_names.problems(), self.targets.problems())
+    def problems(self, among: Iterable[Statement] | None = None) -> Iterator[Finding]:
+        return chain.from_iterable(self.finding_lists(among))
+
+    def finding_lists(self, among: Iterable[Statement] | None = None) -> list[list[Finding]]:
+        """Each list stays the same object until its findings change."""
+        own = map(self._findings.__getitem__, among) if among else self._findings.values()
+        return [*own, self._struct_names.findings(), *self.targets.finding_lists()]
 
     @staticmethod
     def problems_alone(parsed: ParsedOp) -> Sequence[Problem]:
@@ -122,6 +126,7 @@ class Checker:
 
     def _forget(self, statement: Statement) -> None:
         self.found.pop(statement, None)
+        self._findings.pop(statement, None)
         self._dependencies.forget(statement)
 
     def _check(self, statements: list[Statement], visited: dict[Block, VisibleValues]) -> None:
@@ -179,6 +184,7 @@ class Checker:
     def _keep(self, statement: Statement, problems: Sequence[Problem]) -> None:
         if problems and not _is_foreign_data(statement):
             self.found[statement] = problems
+            self._findings[statement] = [(problem.at or statement, problem) for problem in problems]
             self._context.reads += statements_named_by(problems)
 
 

@@ -10,7 +10,8 @@ from spv_lsp.checks.api.lit_test import CommentProblem, LitTest
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.codes.syntax import INTERNAL_ERROR
 from spv_lsp.checks.engine.checker import Checker
-from spv_lsp.checks.engine.report import MAX_DIAGNOSTICS, Severities
+from spv_lsp.checks.engine.listing import MAX_DIAGNOSTICS
+from spv_lsp.checks.engine.report import Severities
 from spv_lsp.checks.engine.running import crashed
 from spv_lsp.checks.rules.lit import RULES_OF_COMMENTS, RULES_OF_TESTS
 from spv_lsp.ir.document import Document

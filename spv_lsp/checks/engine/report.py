@@ -1,26 +1,20 @@
-"""Turn problems into the diagnostics that a user sees."""
+"""Choose the findings that a user sees, and place them in the text. listing.py keeps the result between edits."""
 
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Hashable, Iterable, Mapping
-from dataclasses import replace
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from spv_lsp.checks.api.citations import citation_for
-from spv_lsp.checks.api.problem import Finding, Problem, suggesting
-from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
+from spv_lsp.checks.api.problem import Finding, Problem
 from spv_lsp.checks.engine.failed_dumps import without_failed_dumps
 from spv_lsp.checks.engine.suppressions import honour_comments
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.text.diagnostic import Diagnostic, Note, Origin, Severity
-from spv_lsp.text.source import Source
-from spv_lsp.text.spelling import did_you_mean
+from spv_lsp.text.source import Range, Source
 
-MAX_DIAGNOSTICS = 1000
 _MOST_DUPLICATES_LINKED = 20
-_MOST_LATE_SUGGESTIONS = 25  # each costs a search of the names in scope
 _LONGEST_MESSAGE = 1000
-_RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 Severities = Mapping[str, Severity | None]  # what the settings say, by code; None turns one off
 
@@ -34,38 +28,10 @@ def slips_in(findings: Iterable[Finding], source: Source, severities: Severities
 
 
 def count(slips: list[list[Finding]], severities: Severities) -> Counter[tuple[str, Severity]]:
-    return Counter((slip[0][1].code, _severity(slip, severities)) for slip in slips)
+    return Counter((slip[0][1].code, severity_of(slip[0][1], severities)) for slip in slips)
 
 
-def report(slips: list[list[Finding]], source: Source, severities: Severities, unread: int = 0) -> list[Diagnostic]:
-    """One for each slip. Past the limit, the least severe are left out. `unread` later statements have problems too."""
-    left_out: list[list[Finding]] = []
-    if len(slips) > MAX_DIAGNOSTICS:
-        ranked = sorted(slips, key=lambda slip: _RANKS[_severity(slip, severities)])
-        slips, left_out = ranked[:MAX_DIAGNOSTICS], ranked[MAX_DIAGNOSTICS:]
-    diagnostics: list[Diagnostic] = []
-    suggestions = 0
-    for (statement, problem), *duplicates in slips:
-        if problem.suggest and suggestions < _MOST_LATE_SUGGESTIONS:
-            suggestions, meant = suggestions + 1, problem.suggest(statement)
-            message = problem.message + did_you_mean(meant)
-            problem = replace(problem, message=message, fixes=suggesting(problem.span, meant))
-        diagnostic = _place(statement, problem, duplicates, source)
-        severity = severities.get(problem.code)
-        diagnostics.append(replace(diagnostic, severity=severity) if severity else diagnostic)
-    diagnostics.sort(key=lambda diagnostic: diagnostic.range.start)
-    if left_out:
-        statement, problem = left_out[0][0]
-        more = f"{'about ' if unread else ''}{len(left_out) + unread:,} more"
-        message = f"only {MAX_DIAGNOSTICS:,} diagnostics are shown, errors before the rest; there are {more}"
-        worst = Severity.ERROR if _severity(left_out[0], severities) is Severity.ERROR else Severity.INFORMATION
-        where = max(statement.range(problem.span), diagnostics[-1].range)
-        diagnostics.append(Diagnostic(LIMIT_EXCEEDED.name, worst, message, where))
-    return diagnostics
-
-
-def _severity(slip: list[Finding], severities: Severities) -> Severity:
-    problem = slip[0][1]
+def severity_of(problem: Problem, severities: Severities) -> Severity:
     return severities.get(problem.code) or problem.severity
 
 
@@ -96,19 +62,27 @@ def _bounded(message: str) -> str:
     return f"{message[: _LONGEST_MESSAGE // 2]} ... {message[-_LONGEST_MESSAGE // 4 :]}"
 
 
-def _place(statement: Statement, problem: Problem, duplicates: list[Finding], source: Source) -> Diagnostic:
-    word = where = statement.range(problem.span)
-    notes = [Note((other or statement).range(span), message) for other, span, message in problem.related]
+def shown_range(statement: Statement, problem: Problem) -> Range:
+    """The word at fault, but the op's name where MLIR's verifier would report an earlier line."""
+    word = statement.range(problem.span)
     if problem.is_error and not problem.from_parser and word.start.line != (name := statement.range()).start.line:
-        where = name
+        return name
+    return word
+
+
+def place(slip: Sequence[Finding], severity: Severity, source: Source) -> Diagnostic:
+    (statement, problem), *duplicates = slip
+    word, where = statement.range(problem.span), shown_range(statement, problem)
+    notes = [Note((other or statement).range(span), message) for other, span, message in problem.related]
+    if where != word:
         notes.insert(0, Note(word, "the cause is here", is_culprit=True))
     notes += [
-        Note(other.range(duplicate_key.span), "it is also used here")
-        for other, duplicate_key in duplicates[:_MOST_DUPLICATES_LINKED]
+        Note(other.range(duplicate.span), "it is also used here")
+        for other, duplicate in duplicates[:_MOST_DUPLICATES_LINKED]
     ]
     return Diagnostic(
         problem.code,
-        problem.severity,
+        severity,
         _bounded(problem.message),
         where,
         tuple(notes),

@@ -28,6 +28,7 @@ class StructNames:
         self._bodies: dict[_Name, dict[StructType, dict[Statement, Span]]] = {}
         self._filed: dict[Statement, tuple[Region, dict[StructType, Span]]] = {}
         self._ambiguous: set[_Name] = set()  # those with more than one spelling
+        self._findings: list[Finding] | None = None
 
     def update(self, removed: Iterable[Statement], changed: list[Statement]) -> None:
         for statement in filter(self._filed.__contains__, removed):
@@ -37,7 +38,12 @@ class StructNames:
             if statement.parsed in naming and statement not in self._filed:
                 self._add(statement)
 
-    def problems(self) -> Iterator[Finding]:
+    def findings(self) -> list[Finding]:
+        if self._findings is None:
+            self._findings = list(self._compare_bodies())
+        return self._findings
+
+    def _compare_bodies(self) -> Iterator[Finding]:
         for name in self._ambiguous:
             bodies = self._bodies[name]
             spellings = [_first_spelling(struct, users) for struct, users in bodies.items()]
@@ -51,7 +57,7 @@ class StructNames:
 
     def _add(self, statement: Statement) -> None:
         chunk, structs = statement.block.region.chunk, _named_structs(statement.parsed)
-        self._filed[statement] = chunk, structs
+        self._filed[statement], self._findings = (chunk, structs), None
         for struct, span in structs.items():
             bodies = self._bodies.setdefault((chunk, struct.name), {})
             bodies.setdefault(struct, {})[statement] = span
@@ -60,6 +66,7 @@ class StructNames:
 
     def _remove(self, statement: Statement) -> None:
         chunk, structs = self._filed.pop(statement)
+        self._findings = None
         for struct in structs:
             bodies = self._bodies[chunk, struct.name]
             del bodies[struct][statement]

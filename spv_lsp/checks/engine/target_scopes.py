@@ -46,8 +46,8 @@ class TargetScopes:
         for module in modules:
             self._check(module, self.groups_in(module), whole_module=True)
 
-    def problems(self) -> Iterator[Finding]:
-        return chain.from_iterable(chain(self._of_targets.values(), self._of_modules.values()))
+    def finding_lists(self) -> Iterator[list[Finding]]:
+        return chain(self._of_targets.values(), self._of_modules.values())
 
     def groups_in(self, module: Statement) -> list[RequirementGroup]:
         return [

@@ -33,7 +33,9 @@ def _edits(document: Document, where: Range | None) -> list[Json]:
         _explain(document, f"cannot format this file: {reason}")
         return []
     if not edits and where is None:
-        broken = next((one for one in document.analysis.document.statements() if layout(one.parsed) is None), None)
+        statements = list(document.analysis.document.statements())
+        unreadable = {parsed for parsed in {statement.parsed for statement in statements} if layout(parsed) is None}
+        broken = next(statement for statement in statements if statement.parsed in unreadable) if unreadable else None
         if broken:
             _explain(document, f"the statement at line {broken.line + 1} has an error, so it is left as it is")
         else:

@@ -15,46 +15,56 @@ from spv_lsp.reports.devices import device_reports, module_around, report_as_jso
 from spv_lsp.reports.minimal_triple import module_at, modules_of, requirements_of, target_scope_at
 from spv_lsp.server.client import Json, Refusal
 from spv_lsp.server.document import Document
+from spv_lsp.server.encoded import Encoded, encode, encoded_list
 from spv_lsp.server.language_server import on_document, server
 from spv_lsp.server.params import Place, place
 from spv_lsp.targets.requirement import spell
 from spv_lsp.text.source import Position
 
 SHOW_DEVICES, WRITE_REQUIRES = "spv-lsp.showDevices", "spv-lsp.writeRequires"
-_Provider = Callable[[Document], Iterable[Json]]
+_Provider = Callable[[Document], Iterable[str]]
 _providers: list[_Provider] = []
 
 
 @server.feature(lsp.TEXT_DOCUMENT_CODE_LENS)
 @on_document
-def code_lenses(document: Document, _params: lsp.CodeLensParams) -> list[Json]:
-    return [each for provider in _providers for each in provider(document)]
+def code_lenses(document: Document, _params: lsp.CodeLensParams) -> Encoded:
+    lenses = encoded_list([each for provider in _providers for each in provider(document)])
+    return Encoded(lenses.text.replace('{"version":null', f'{{"version":{encode(document.version)}'))
 
 
 def lens_provider(provider: _Provider) -> _Provider:
-    """Register a function that gives lenses. Editors ask after every edit, so it must be quick."""
+    """Register a function that gives lenses. Editors ask after every edit, so keep titles in `analysis.memos`."""
     _providers.append(provider)
     return provider
 
 
-def lens(document: Document, statement: Statement, title: str, command: str, **origin: object) -> Json:
-    """A lens above a statement. Its command can give its arguments to `clicked`."""
-    where = document.lsp_range(statement.range())
-    arguments = [document.uri, where["start"], {"version": document.version, **origin}]
-    action = {"title": title, "command": command, **({"arguments": arguments} if command else {})}
-    return {"range": where, "command": action}
+def lens(document: Document, statement: Statement, title: str, command: str, **origin: object) -> str:
+    """A lens above a statement, as JSON without the version. Its command can give its arguments to `clicked`."""
+    memo, inputs = document.analysis.memos[statement], (title, origin, statement.line)
+    kept: tuple[object, str] | None = memo.get((lens, command))
+    if kept is None or kept[0] != inputs:
+        where = document.lsp_range(statement.range())
+        arguments = [document.uri, where["start"], {"version": None, **origin}]
+        action = {"title": title, "command": command, **({"arguments": arguments} if command else {})}
+        kept = memo[lens, command] = inputs, encode({"range": where, "command": action})
+    return kept[1]
 
 
 @lens_provider
-def _requirement_lenses(document: Document) -> Iterator[Json]:
+def _requirement_lenses(document: Document) -> Iterator[str]:
     modules = modules_of(document.analysis)
     command = WRITE_REQUIRES if document.client.applies_edits else ""  # without one, a lens is plain text
     for index, module in enumerate(modules):
-        yield lens(document, module, _requirement_title(document, module), command, module=index, modules=len(modules))
+        memo = document.analysis.memos[module]
+        title = memo.get(_requirement_title) or memo.setdefault(
+            _requirement_title, _requirement_title(document, module)
+        )
+        yield lens(document, module, title, command, module=index, modules=len(modules))
 
 
 @lens_provider
-def _device_lenses(document: Document) -> Iterator[Json]:
+def _device_lenses(document: Document) -> Iterator[str]:
     for module, report in device_reports(document.analysis).items():
         yield lens(document, module, report.summary, SHOW_DEVICES)
 

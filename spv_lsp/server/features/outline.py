@@ -11,10 +11,11 @@ from pathlib import Path
 from lsprotocol import types as lsp
 
 from spv_lsp.ide.folding import MOST_FOLDS, folds
-from spv_lsp.ide.outline import Category, Entry, flattened, outline
+from spv_lsp.ide.outline import Category, Entry, Form, flattened, outline, outline_in
 from spv_lsp.ide.workspace_symbols import Symbol, matcher
 from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
+from spv_lsp.server.encoded import Encoded, encode, encoded_list, moved
 from spv_lsp.server.language_server import on_document, server
 from spv_lsp.server.symbol_files import SymbolFiles
 
@@ -36,22 +37,25 @@ _files = SymbolFiles()
 
 @server.feature(lsp.TEXT_DOCUMENT_DOCUMENT_SYMBOL)
 @on_document
-def document_symbols(document: Document, _params: lsp.DocumentSymbolParams) -> list[Json]:
-    entries = outline(document.analysis)
-    if document.client.supports("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport"):
-        return [_nested(document, entry) for entry in entries]
-    return [_flat(document, entry, container) for entry, container in flattened(entries)]
+def document_symbols(document: Document, _params: lsp.DocumentSymbolParams) -> Encoded:
+    takes_trees = document.client.supports("textDocument.documentSymbol.hierarchicalDocumentSymbolSupport")
+    form = Form("JSON", partial(_as_tree if takes_trees else _as_list, document), moved)
+    return encoded_list(outline_in(form, document.analysis))
 
 
-def _nested(document: Document, entry: Entry) -> Json:
-    return {
+def _as_tree(document: Document, entry: Entry, _container: str) -> str:
+    own = {
         "name": entry.name,
         "detail": entry.detail,
         "kind": _KINDS[entry.category],
         "range": document.lsp_range(entry.range),
         "selectionRange": document.lsp_range(entry.selection),
-        "children": [_nested(document, child) for child in entry.children],
     }
+    return f'{encode(own)[:-1]},"children":{encoded_list(entry.children).text}}}'
+
+
+def _as_list(document: Document, entry: Entry, container: str) -> str:
+    return ",".join([encode(_flat(document, entry, container)), *entry.children])
 
 
 def _flat(document: Document, entry: Entry, container: str) -> Json:

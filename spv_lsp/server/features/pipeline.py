@@ -19,7 +19,7 @@ _MOST_LINES_ANALYSED_AGAIN = 300  # editors ask for lenses after each edit
 
 
 @lens_provider
-def _pipeline_lenses(document: Document) -> Iterator[Json]:
+def _pipeline_lenses(document: Document) -> Iterator[str]:
     analysis = document.analysis
     holders = kernel_holders(analysis)
     if not holders:
