@@ -63,6 +63,7 @@ class IntegerAttr(TypedAttr):
     """An integer or a bool. `value` is None where the template masks it: `Statement.integer` reads it then."""
 
     value: int | None
+    is_masked: bool = False
 
 
 class FloatAttr(TypedAttr):

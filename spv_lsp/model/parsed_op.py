@@ -19,6 +19,7 @@ from typing import Any, NamedTuple
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseArrayAttr, EnumAttr, IntegerAttr, SymbolAttr
 from spv_lsp.model.marks import INSIDE_TYPES, Mark, MarkKind, MarkNote, marks_of, types_in
+from spv_lsp.model.masks import MaskedError
 from spv_lsp.model.types import UNKNOWN, FunctionType, Type
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span, new_span
@@ -151,7 +152,11 @@ class ParsedOp:
 
     def integer(self, name: str) -> int | None:
         attribute = self.attributes.get(name)
-        return attribute.value if isinstance(attribute, IntegerAttr) else None
+        if not isinstance(attribute, IntegerAttr):
+            return None
+        if attribute.is_masked:
+            raise MaskedError("a constant's value")
+        return attribute.value
 
     def integers(self, name: str) -> tuple[int, ...] | None:
         """An attribute that is a list of integers, whether written `array<i64: 1, 2>` or `[1, 2]`."""

@@ -1,8 +1,10 @@
 """Every rule, on the cases that `case_files.py` reads, and those cases against the real tools."""
 
+import os
 import re
 from bisect import bisect_right
 from itertools import accumulate
+from random import Random
 
 import pytest
 from marks import analyse, no_crashes
@@ -17,6 +19,16 @@ from spv_lsp.text.source import Position, Range, apply_edits
 
 ERROR = re.compile(r"^(?:within split at <stdin>:(\d+) offset |<stdin>):(\d+):\d+: error: (.*)", re.MULTILINE)
 OF_TARGETS = ("missing-capability", "missing-extension", "version-too-low")  # a target and `requires` each give one
+WORD = re.compile(r"[%@^]?[\w.]+")
+WORDS_TRIED = int(os.environ.get("SPV_LSP_WORDS_TRIED", "5"))
+WORD_FAMILIES = [
+    ["i1", "i8", "i32", "i64", "f16", "f32", "f64", "index"],
+    ["Function", "Private", "Workgroup", "Input", "Output", "Uniform", "StorageBuffer", "PushConstant"],
+    ["GLCompute", "Vertex", "Fragment", "Kernel", "Shader"],
+    ["Logical", "Physical64"],
+    ["Vulkan", "OpenCL", "GLSL450"],
+    ["v1.0", "v1.3", "v1.4", "v1.6"],
+]
 NEWEST_OF_EACH = {(case.file, case.message, case.bad.replace("spv.", "spirv.")): case for case in CASES}.values()
 
 
@@ -63,6 +75,34 @@ def test_nothing_goes_stale(case):
             assert analysis.diagnostics() == fresh.diagnostics(), f"without {line}"
             analysis.edit(Range(start, start), line)
             assert analysis.diagnostics() == whole, f"after restoring {line}"
+
+
+@each(NEWEST_OF_EACH)
+def test_nothing_goes_stale_when_one_word_changes(case):
+    """Such an edit leaves the statements around it in place, so it shows a read that was not recorded."""
+    lines, options = case.bad.split("\n"), Options(release=case.release)
+    words = [(number, word) for number, line in enumerate(lines) for word in WORD.finditer(line)]
+    random = Random(case.name)
+    with no_crashes():
+        analysis = Analysis(case.bad, options)
+        whole = analysis.diagnostics()
+        for number, word in random.sample(words, min(len(words), WORDS_TRIED)):
+            other = random.choice(alternatives_to(word[0], [candidate[0] for _, candidate in words]))
+            start = Position(number, word.start())
+            analysis.edit(Range(start, Position(number, word.end())), other)
+            fresh = Analysis(analysis.source.text, options)
+            assert analysis.diagnostics() == fresh.diagnostics(), f"{other} for {word[0]} in {lines[number]}"
+            analysis.edit(Range(start, Position(number, word.start() + len(other))), word[0])
+            assert analysis.diagnostics() == whole, f"after restoring {word[0]} in {lines[number]}"
+
+
+def alternatives_to(word, neighbours):
+    """Words that are likely to leave the statement readable."""
+    if word.isdigit():
+        return [str(int(word) + 1), "0"]
+    family = next((family for family in WORD_FAMILIES if word in family), None)
+    alike = family or [other for other in neighbours if other[0] == word[0]]
+    return [other for other in alike if other != word] or [f"{word}x"]
 
 
 def first_errors(texts, release):

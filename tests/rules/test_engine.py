@@ -18,6 +18,7 @@ from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.source import Position, Range
 
 PROBE = Code("probe-code", Severity.WARNING, "A probe.")
+VARIABLE = "spirv.GlobalVariable @okay : !spirv.ptr<f32, Private>"
 LOADS = "\n".join(f"%u{n} = spirv.Undef : f32" for n in range(50))
 MODULE = f"""spirv.module Logical GLSL450 attributes {{
   spirv.target_env = #spirv.target_env<#spirv.vce<v1.3, [Shader], []>, api=OpenCL, #spirv.resource_limits<>>
@@ -144,6 +145,29 @@ def test_answers_that_nobody_reads_are_dropped():
         analysis.edit(Range(Position(4, 0), Position(54, 0)), "")
         analysis.diagnostics()
         assert (dependencies._answers, dependencies._readers) == ({}, {})
+
+
+@pytest.mark.parametrize(
+    ("text", "decides"),
+    [
+        (VARIABLE, lambda op: op.symbol.name.startswith("gl_")),
+        (VARIABLE, lambda op: op.symbol.name == "main"),
+        (VARIABLE, lambda op: op.symbol.name in {"okay", "other"}),
+        ("%a = spirv.Constant 7 : i32", lambda op: op.integer("value") == 7),
+    ],
+)
+def test_an_op_rule_that_a_masked_word_would_decide_raises(text, decides):
+    rule = op_rule(emits=[PROBE])(lambda op: [PROBE.at(None, "found")] if decides(op) else [])
+    with only_rules(rule):
+        (diagnostic,) = spv_lsp.check(text)
+    assert (diagnostic.code, "MaskedError" in diagnostic.message) == ("internal-error", True)
+
+
+def test_an_op_rule_can_show_a_masked_name():
+    rule = op_rule(emits=[PROBE])(lambda op: [PROBE.at(None, f"found @{op.symbol.name}")])
+    with only_rules(rule):
+        analysis = analyse(f"{VARIABLE}\n{VARIABLE.replace('okay', 'fine')}")
+        assert [found.message for found in probed(analysis)] == ["found @okay", "found @fine"]
 
 
 def test_a_code_that_is_not_declared_fails_a_test():

@@ -6,7 +6,8 @@ be values of type i32, and name 0 is a new one of that type. Checking such a sta
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from functools import partial
 
@@ -16,6 +17,8 @@ from spv_lsp.checks.engine.choice import candidates_for
 from spv_lsp.checks.engine.running import crashed, hold_to_declaration
 from spv_lsp.checks.rules import all_codes
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.model.attributes import SymbolAttr
+from spv_lsp.model.masks import MaskedName
 from spv_lsp.model.parsed_op import ParsedOp, ParseError
 from spv_lsp.model.types import Type
 from spv_lsp.requirements.of_ops import group_key
@@ -84,7 +87,8 @@ def _make(parsed: ParsedOp, apis: frozenset[str]) -> Plan:
         inner = candidates_for(parsed.wrapped, apis)
         skipped_apis |= inner.skipped_apis
         failed = _run_op_rules(inner.op_rules, parsed.wrapped, problems, deferred)
-    failed = failed or _run_op_rules(candidates.op_rules, parsed, problems, deferred)
+    with _names_masked(parsed) if "@" in parsed.template else nullcontext():
+        failed = failed or _run_op_rules(candidates.op_rules, parsed, problems, deferred)
     rules: list[tuple[Rule, ContextCheck]] = [
         (rule, rule.check)
         for rule in candidates.context_rules
@@ -104,6 +108,19 @@ def _make(parsed: ParsedOp, apis: frozenset[str]) -> Plan:
         suits_copies=not (problems or deferred),  # a message may hold a name
         skipped_apis=skipped_apis,
     )
+
+
+@contextmanager
+def _names_masked(op: ParsedOp) -> Iterator[None]:
+    symbols = [symbol for symbol in (op.symbol, *op.attributes.values()) if isinstance(symbol, SymbolAttr)]
+    masked_names = {symbol: MaskedName(symbol.name) for symbol in symbols}
+    for symbol, name in masked_names.items():
+        symbol.name = name
+    try:
+        yield
+    finally:
+        for symbol, name in masked_names.items():
+            symbol.name, name.is_masked = str(name), False
 
 
 def _run_op_rules(

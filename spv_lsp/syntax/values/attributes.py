@@ -75,7 +75,7 @@ def _read_number(reader: Reader, of: Type | None) -> Attribute:
         reader.report(ParseError("invalid-literal", fault.message, item.span, mended, fault.slip))
     if isinstance(of, FloatType):
         return FloatAttr(reader.since(item), of)
-    return IntegerAttr(reader.since(item), of, integer_value(item.text))
+    return IntegerAttr(reader.since(item), of, integer_value(item.text), MASK in item.text)
 
 
 def _read_string(reader: Reader, of: Type | None) -> Attribute:

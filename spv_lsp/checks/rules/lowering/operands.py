@@ -11,6 +11,7 @@ from spv_lsp.checks.queries.missing_passes import needing
 from spv_lsp.checks.queries.shortfalls import declaration
 from spv_lsp.lowering.conversion import lowering_of
 from spv_lsp.lowering.route import Place, Route
+from spv_lsp.model.attributes import IntegerAttr
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import INDEX
 from spv_lsp.pipeline.model import Pass
@@ -106,7 +107,8 @@ def not_convertible_position(op: Statement, context: Context) -> Iterator[Proble
 
 def _is_wide_index(op: ParsedOp) -> bool:
     """A template hides only numbers of up to nine digits, which fit."""
-    value = op.integer("value")
+    literal = op.attributes.get("value")
+    value = literal.value if isinstance(literal, IntegerAttr) else None
     return op.result is INDEX and value is not None and not -(2**31) <= value < 2**32
 
 
