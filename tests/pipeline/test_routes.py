@@ -237,6 +237,30 @@ def test_a_launch_of_a_kernel_for_another_backend_is_left_alone():
     assert said(text.replace(ABI, "")) == []
 
 
+def test_a_launch_of_a_kernel_that_is_serialized_already():
+    binary = 'gpu.binary @binary [#gpu.object<#nvvm.target, "">]\nfunc.func @host'
+    assert said(LAUNCHED.replace("func.func @host", binary).replace("@kernels::", "@binary::")) == []
+
+
+@pytest.mark.parametrize("pipeline", [None, "vulkan-runner", f"canonicalize,{MATH},{GPU_32}"])
+@pytest.mark.parametrize(
+    "text",
+    [VIEW, HALVES, LAUNCH, LAUNCHED, target_moved(DOUBLES, "away"), updating(f"{SUBGROUP}%r = math.exp2 %w : f32", triple="v1.5, [Shader, GroupNonUniform], []")],
+    ids=["view", "halves", "launch", "launched", "no target", "deduced"],
+)  # fmt: skip
+def test_verdicts_follow_edits(text, pipeline):
+    options, lines = {"pipeline": pipeline and parse_pipeline(pipeline), "release": 22}, text.split("\n")
+    analysis = analyse(text, **options)
+    before = analysis.diagnostics()
+    for number, line in enumerate(lines):
+        start = Position(number, 0)
+        analysis.edit(Range(start, Position(number, len(line))), "")
+        afresh = analyse("\n".join([*lines[:number], "", *lines[number + 1 :]]), **options)
+        assert analysis.diagnostics() == afresh.diagnostics()
+        analysis.edit(Range(start, start), line)
+        assert analysis.diagnostics() == before
+
+
 def test_the_definition_of_a_launch_is_its_kernel():
     analysis, position = at_cursor(LAUNCHED.replace("::@main", "::@ma$0in"))
     assert "gpu.func @main" in analysis.source.line(find_definition(analysis, position).start.line)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from functools import cache
 
 from spv_lsp.checks.api import (
     Context,
@@ -28,7 +29,7 @@ from spv_lsp.lowering.route import Route, route_of
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import Type
 from spv_lsp.pipeline.model import Pass
-from spv_lsp.pipeline.passes import GPU_TO_SPIRV, dialects_converted_by
+from spv_lsp.pipeline.passes import CONVERTED_DIALECTS, GPU_TO_SPIRV, dialects_converted_by
 from spv_lsp.targets.target import Target
 
 _VIEWS = frozenset(
@@ -67,8 +68,13 @@ def not_convertible(op: Statement, context: Context) -> Iterator[Problem]:
 
 def _has_its_own_conversion(op: ParsedOp) -> bool:
     """Whether --convert-gpu-to-spirv lacks the patterns of its dialect."""
-    included = dialects_converted_by(Pass(GPU_TO_SPIRV), op.dialect.release)
-    return op.bound_for_spirv and "." in op.key and op.key.partition(".")[0] not in included
+    return op.bound_for_spirv and op.key.startswith(_with_own_conversion(op.dialect.release))
+
+
+@cache
+def _with_own_conversion(release: int) -> tuple[str, ...]:
+    included = dialects_converted_by(Pass(GPU_TO_SPIRV), release)
+    return tuple(f"{dialect}." for dialect in CONVERTED_DIALECTS if dialect not in included)
 
 
 @context_rule(emits=[NEEDS_EARLIER_PASS], when=lambda op: _has_its_own_conversion(op) and conversion_key_of(op))

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api import Context, Op, Problem, Statement, context_rule, defined_here, shortened
+from spv_lsp.checks.api import Context, Op, ParsedOp, Problem, Statement, context_rule, defined_here, shortened
 from spv_lsp.checks.codes.mlir import ARGUMENT_MISMATCH, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
 from spv_lsp.checks.queries.expectations import passed
-from spv_lsp.checks.queries.origins import is_understood
 from spv_lsp.model.attributes import SymbolAttr
 from spv_lsp.semantics.kernels import kernel_of
 
@@ -37,11 +36,16 @@ def argument_mismatch_of_launch(op: Statement, context: Context) -> Iterator[Pro
 def _undefined(op: Statement, symbol: SymbolAttr, context: Context) -> Iterator[Problem]:
     module = context.symbol(op, symbol.name)
     if module is None:
-        if context.targets(op) and context.symbols_are_known(op):
+        host = next((outer for outer in context.ancestors(op) if outer.parsed.key == "builtin.module"), None)
+        if host and context.targets(op) and _named_members(host, context):
             yield UNDEFINED_SYMBOL.at(symbol.span, f"there is no gpu.module @{shortened(symbol.name)}")
-        return
-    blocks = context.blocks(module.regions[0]) if module.parsed.key == "gpu.module" and module.regions else []
-    members = [member.parsed for block in blocks for member in context.ops(block)]
-    if members and all(member.bound_for_spirv and is_understood(member) and member.symbol for member in members):
+    elif module.parsed.key == "gpu.module" and any(one.bound_for_spirv for one in _named_members(module, context)):
         message = f"@{shortened(symbol.name)} has no kernel @{shortened(symbol.nested[0])}"
         yield UNDEFINED_SYMBOL.at(symbol.span, message, related=defined_here(module))
+
+
+def _named_members(module: Statement, context: Context) -> list[ParsedOp]:
+    """None at all if one has no name that we know, since that may be the one: a gpu.binary, for example."""
+    blocks = [block for region in module.regions for block in context.blocks(region)]
+    members = [member.parsed for block in blocks for member in context.ops(block)]
+    return members if all(member.symbol for member in members) else []
