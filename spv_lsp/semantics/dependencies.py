@@ -46,6 +46,7 @@ class Dependencies:
         self._readers: dict[Hashable, dict[_Reader, None]] = {}
         self._answers: dict[Hashable, _Answer] = {}
         self._unread: list[_Answer] = []
+        self._dropped: list[_Answer] = []
         self._touched: Set[Hashable] = frozenset()
         self._stale: dict[Statement, None] = {}
 
@@ -125,20 +126,25 @@ class Dependencies:
         return stale
 
     def drop_affected(self, touched: Set[Hashable]) -> list[Statement]:
-        """Like `affected_by`, but it computes nothing: each answer that may have changed is forgotten."""
+        """Like `affected_by`, but it computes nothing: each answer that may have changed is dropped.
+
+        What those have read can be long, so clearing that away waits for `drop_unread`.
+        """
         keys, readers = list(self._readers.keys() & touched), dict[_Reader, None]()
         for key in keys:  # which grows meanwhile
             fresh = [reader for reader in self._readers.get(key, ()) if reader not in readers]
             readers.update(dict.fromkeys(fresh))
             keys += [reader for reader in fresh if type(reader) is _Answer]
         for reader in readers:
-            self.forget(reader)
-            if type(reader) is _Answer:
+            if type(reader) is _Answer and self._answers.get(reader.key) is reader:
                 del self._answers[reader.key]
+                self._dropped.append(reader)
         return [reader for reader in readers if isinstance(reader, Statement)]
 
     def drop_unread(self) -> None:
         """Forget the answers that nobody asks for any more."""
+        while self._dropped:
+            self.forget(self._dropped.pop())
         while self._unread:
             answer = self._unread.pop()
             if answer not in self._readers and self._answers.get(answer.key) is answer:

@@ -75,6 +75,8 @@ class Postponed:
 
     def glance(self) -> AbstractContextManager[Context]:
         """A context for a hover, whose facts are kept without slowing an edit. Long work ends the `with` block."""
+        if not self.due:
+            self._context.dependencies.drop_unread()
         steps = count()
         return self._until(lambda: next(steps) > _STEPS_OF_A_GLANCE)
 
