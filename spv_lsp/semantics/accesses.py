@@ -35,6 +35,14 @@ class Index(NamedTuple):
     stride: int  # in scalars
     length: int = 1  # how many elements are touched from it on
 
+    @property
+    def may_pass_an_end(self) -> bool:
+        """Whether it has one, and is not a literal that stays within it."""
+        if not self.size or self.value is None:
+            return False
+        literal = self.value.literal
+        return not (isinstance(literal, int) and 0 <= literal <= self.size - self.length)
+
 
 class Access(NamedTuple):
     op: Op
@@ -51,7 +59,13 @@ def access_of(op: Op) -> Access | None:
     """For an op that reads, writes or is atomic."""
     if not op.parsed.is_verifiable or not op.parsed.uses:
         return None
-    return _through_pointer(op) if op.parsed.is_spirv else _through_memref(op)
+    return _through_pointer(op, op.value(op.parsed.uses[0])) if op.parsed.is_spirv else _through_memref(op)
+
+
+def indices_of(chain: Op) -> tuple[Index, ...]:
+    """Those of an access chain, after those of the chains that it starts from."""
+    access = _through_pointer(chain, chain.result)
+    return access.indices if access else ()
 
 
 def memory_of(base: Value) -> tuple[Hashable, str]:
@@ -93,9 +107,8 @@ def _through_memref(op: Op) -> Access | None:
     return Access(op, *memory_of(base), is_shared, tuple(reversed(indices)), 0, count)
 
 
-def _through_pointer(op: Op) -> Access | None:
+def _through_pointer(op: Op, base: Value | None) -> Access | None:
     chains: list[Op] = []
-    base = op.value(op.parsed.uses[0])
     while base and (chain := base.producer) and chain.key in _CHAINS:
         if not chain.parsed.is_verifiable or len(chains) == _LONGEST_CHAIN:
             return None

@@ -16,6 +16,7 @@ class Effect(Enum):
     READ = auto()
     WRITE = auto()
     ATOMIC = auto()
+    INDEX = auto()  # an access chain, whose indices can be wrong
     BARRIER = auto()
     GROUP = auto()  # all threads of a workgroup or of a subgroup must run it together
     CALL = auto()
@@ -27,6 +28,7 @@ _PREFIXES: tuple[tuple[tuple[str, ...], Effect | None], ...] = (
     (("Load", "memref.load", "vector.load"), Effect.READ),
     (("Store", "memref.store", "vector.store"), Effect.WRITE),
     (("Atomic", "EXT.Atomic", "memref.atomic_rmw"), Effect.ATOMIC),
+    (("AccessChain", "InBoundsAccessChain"), Effect.INDEX),
     (("ControlBarrier", "gpu.barrier"), Effect.BARRIER),
     (("GroupNonUniform",), None),
     (("Group", "KHR.Group", "KHR.CooperativeMatrixL", "KHR.CooperativeMatrixStore", "KHR.CooperativeMatrixMulAdd",

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import logging
 import time
+from collections.abc import Callable
 from copy import copy
 from dataclasses import dataclass
 from functools import partial
@@ -92,7 +93,7 @@ class Analyser:
 
     def open(self, uri: str, version: int | None, text: str) -> None:
         self._drop(uri)
-        analysis = Analysis(text, self.workspace.options(uri))
+        analysis = Analysis(text, self.workspace.options(uri), postpones=True)
         describe_settings = partial(self.workspace.describe_settings, uri)
         self.workspace.documents[uri] = Document(uri, version, analysis, self._client, describe_settings)
         self._tasks[uri] = _Task(opening=True)
@@ -152,6 +153,21 @@ class Analyser:
         if task.opening:
             self._collector.document_analysed(uri)
 
+    def has_postponed(self) -> bool:
+        """For when it is not busy."""
+        return any(document.analysis.has_postponed for document in self._sound_documents())
+
+    def finish(self, must_stop: Callable[[], bool]) -> None:
+        """In a pause, run the checks that very large functions have put off, and deliver what they find."""
+        for document in self._sound_documents():
+            if document.analysis.has_postponed and document.analysis.finish(must_stop):
+                self._unpublished.add(document.uri)
+                if self._client.pulls_diagnostics:
+                    self._client.request(lsp.WORKSPACE_DIAGNOSTIC_REFRESH)
+
+    def _sound_documents(self) -> list[Document]:
+        return [document for uri, document in self.workspace.documents.items() if uri not in self._failures]
+
     def prepare(self) -> None:
         """While the user reads, get ready for the first completion."""
         from spv_lsp.ide.completion import vocabulary
@@ -207,7 +223,7 @@ class Analyser:
             task.progress.report(fraction)
 
     def _restart(self, document: Document) -> None:
-        document.analysis = Analysis(document.analysis.source.text, document.analysis.options)
+        document.analysis = Analysis(document.analysis.source.text, document.analysis.options, postpones=True)
 
     def _end_task(self, uri: str) -> None:
         if task := self._tasks.pop(uri, None):

@@ -22,6 +22,7 @@ from spv_lsp.server.protocol import Disconnected, Message
 log = logging.getLogger(__name__)
 
 _TICK_SECONDS = 1.0  # between looks at the settings files and at the client's process
+_PAUSE_SECONDS = 0.2  # without a message, before the checks start that were put off
 _QUIET_SECONDS = 2.0  # without a message, before a long garbage collection may start
 _GRACE_SECONDS = 1.0  # for waiting requests, once the client wants to leave
 _ENDINGS = (lsp.SHUTDOWN, lsp.EXIT)
@@ -59,7 +60,10 @@ class Loop:
             server.analyser.work()
         elif not self._queue:
             server.collector.tidy()
-            self._receive(timeout=_TICK_SECONDS)
+            has_postponed = server.is_initialized and server.analyser.has_postponed()
+            self._receive(timeout=_PAUSE_SECONDS if has_postponed else _TICK_SECONDS)
+            if has_postponed and time.monotonic() - self._last_message >= _PAUSE_SECONDS:
+                server.analyser.finish(self._protocol.has_arrivals)
 
     def _receive(self, timeout: float) -> None:
         for message in self._protocol.receive(timeout):

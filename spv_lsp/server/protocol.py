@@ -75,6 +75,9 @@ class QueueingProtocol(LanguageServerProtocol):
         """From any thread, have the main thread call a function."""
         self._inbox.put(callback)
 
+    def has_arrivals(self) -> bool:
+        return not self._inbox.empty()
+
     def receive(self, timeout: float) -> list[Message]:
         """All that has arrived, after waiting up to `timeout` for the first. The end of input arrives as `exit`."""
         arrived = []

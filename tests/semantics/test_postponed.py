@@ -3,6 +3,7 @@
 from itertools import count
 
 from gpu_kernels import kernel
+from lsp_client import Client
 from marks import analyse, no_crashes
 
 from spv_lsp.analysis import Analysis
@@ -79,3 +80,21 @@ def test_a_deleted_function_leaves_nothing():
     analysis = finished(large())
     analysis.edit(Range(Position(3, 0), Position(analysis.source.end.line - 2, 0)), "")
     assert (codes(analysis), analysis.has_postponed) == ([], False)
+
+
+def test_the_server_pushes_twice_for_one_version():
+    with Client() as client:
+        assert client.open(large()) == []
+        assert [one["code"] for one in client.diagnostics()] == ["out-of-bounds"]
+        assert [one["code"] for one in client.edit((100, 0), (100, 0), " ")] == ["out-of-bounds"]
+        assert client.edit((FIRST_LINE, 28), (FIRST_LINE, 28), "1") == []
+        assert "%far is 140" in client.diagnostics()[0]["message"]
+
+
+def test_a_client_that_pulls_is_told_to_pull_again():
+    capabilities = {"textDocument": {"diagnostic": {}}, "workspace": {"diagnostics": {"refreshSupport": True}}}
+    with Client(capabilities) as client:
+        client.send(client.opening(large()))
+        client.wait("workspace/diagnostic/refresh")
+        report = client.request("textDocument/diagnostic", client.document())
+        assert [one["code"] for one in report["items"]] == ["out-of-bounds"]

@@ -7,11 +7,11 @@ give way as soon as the editor wants something.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count
 
-from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.api.rule import ContextCheck, Rule
 from spv_lsp.checks.engine.running import run_context_rules, statements_named_by
 from spv_lsp.ir.nodes import Statement
@@ -29,7 +29,7 @@ class _Interrupted(BaseException):
 
 class Postponed:
     def __init__(self, context: Context) -> None:
-        self.found: dict[Statement, Sequence[Problem]] = {}
+        self.found: dict[Statement, list[Finding]] = {}
         self.due: dict[Statement, None] = {}
         self._context = context
         self._checks: dict[Statement, _Checks] = {}
@@ -98,7 +98,7 @@ class Postponed:
         context = self._context
         for op in ops:
             if problems := run_context_rules(self._checks[op], op, context):
-                self.found[op] = problems
+                self.found[op] = [(problem.at or op, problem) for problem in problems]
             context.reads += [op, *statements_named_by(problems)]
             context.dependencies.record(op)
             del self.due[op]

@@ -11,6 +11,7 @@ from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
 from spv_lsp.semantics.kernels import launches_of
 from spv_lsp.semantics.lockstep.faults import Doubt, Fault
+from spv_lsp.semantics.lockstep.suspects import may_have_faults
 from spv_lsp.semantics.view import Op
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import shortened
@@ -33,9 +34,9 @@ def faults_of(kernel: Statement, context: Context, kind: type[_Fault]) -> list[_
 
 @query
 def _faults(kernel: Statement, context: Context) -> tuple[Fault, ...]:
-    if not kernel.regions or not launches_of(kernel, context):
+    if not kernel.regions or not launches_of(kernel, context) or not may_have_faults(kernel, context):
         return ()
-    from spv_lsp.semantics.lockstep.run import faults_in  # a file without kernels does not pay for it
+    from spv_lsp.semantics.lockstep.run import faults_in  # most files do not pay for it
 
     return faults_in(kernel, context)
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.types import INDEX, CooperativeMatrixType, PointerType
-from spv_lsp.semantics.accesses import Access, Index, access_of
+from spv_lsp.semantics.accesses import Access, access_of
 from spv_lsp.semantics.constants import integer_bits
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
@@ -85,9 +85,11 @@ class _Planner:
 
     def _step(self, op: Op) -> Step | None:
         effect = effect_of(op.parsed) or Effect.UNKNOWN  # such as an op with regions that the graph does not enter
+        if effect is Effect.INDEX:  # it counts where its pointer is used
+            return None
         if effect in (Effect.READ, Effect.WRITE, Effect.ATOMIC):
             access = access_of(op)
-            if access is None or not (access.is_shared or any(map(_may_pass, access.indices))):
+            if access is None or not (access.is_shared or any(index.may_pass_an_end for index in access.indices)):
                 return Step(op, effect) if effect is Effect.ATOMIC else None
             indices = [index.value if index.size or access.is_shared else None for index in access.indices]
             return Step(op, effect, tuple(map(self._term, indices)), access)
@@ -149,14 +151,6 @@ class _Planner:
 
 
 _OTHER_NAMES = frozenset(["constant", "copy", "merge", "given", *BUILT_INS.values()])
-
-
-def _may_pass(index: Index) -> bool:
-    """Whether it has an end, and is not a literal that is within it."""
-    if not index.size or index.value is None:
-        return False
-    literal = index.value.literal
-    return not (isinstance(literal, int) and 0 <= literal <= index.size - index.length)
 
 
 def _passed(operand: Value | None, call: Op) -> Value | None:

@@ -24,6 +24,7 @@ from spv_lsp.semantics.lockstep.frames import Frame
 from spv_lsp.semantics.lockstep.lanes import UNKNOWN, Threads, members, threads_where
 from spv_lsp.semantics.lockstep.loops import Loop, Rank, schedule_of
 from spv_lsp.semantics.lockstep.plan import Plan, Step, Term, plan_of
+from spv_lsp.semantics.lockstep.suspects import DEEPEST_CALL
 from spv_lsp.semantics.lockstep.watching import Parting, Setting, Watcher, telling_terms
 from spv_lsp.semantics.uniformity import Uniformity, uniformity_of
 from spv_lsp.semantics.view import Value
@@ -34,7 +35,6 @@ _FIRST_ROUNDS = 2  # of a loop, before a jump to its last
 _MOST_ROUNDS = 40  # of a loop that allows no jump
 _MOST_GUESSED_ROUNDS = 2
 _DEEPEST_GUESS = 12
-_DEEPEST_CALL = 8
 _MOST_COMPARISONS = 16
 # A run stops after this much work, and this much more for each step and term of the functions that it enters.
 _WORK, _WORK_FOR_EACH = 2000, 24
@@ -166,7 +166,7 @@ class _Run:
 
     def _call(self, step: Step, caller: Frame, threads: Threads, setting: Setting) -> None:
         call, callee = step.op, step.op.symbol()
-        is_followed = len(caller.calls) < _DEEPEST_CALL and call not in caller.calls
+        is_followed = len(caller.calls) < DEEPEST_CALL and call not in caller.calls
         plan = (
             plan_of(callee.statement, call.context) if callee and is_followed and _has_body(callee.statement) else None
         )
