@@ -22,8 +22,8 @@ def register(subparsers: Subparsers) -> None:
     parser = subparsers.add_parser(
         "requirements",
         help="print what each module needs, and which devices run it",
-        description="Print the smallest triple that each spirv.module needs, with the lines that cause each item; "
-        "what the host program must enable; and, given devices, what each of them lacks. "
+        description="Print the smallest triple that each module needs, with the lines that cause each item; "
+        "what the host program must enable and bind; and, given devices, what each of them lacks. "
         "Exits 0, or 1 if an error hides what some op needs, or 2 if it could not run.",
     )
     add_paths(parser)
@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     elif modules := [*report["modules"], *report["gpu_modules"]]:
         print("\n\n".join("\n".join(map(printable, as_lines(module, module["path"]))) for module in modules))
     elif names and not failures:
-        complain("there is no spirv.module", "note")
+        complain("there is no spirv.module or gpu.module", "note")
     if failures:
         return Exit.COULD_NOT_RUN
     return Exit.OK if all(module["complete"] for module in report["modules"]) else Exit.FINDINGS

@@ -30,7 +30,7 @@ def run(arguments: argparse.Namespace) -> int:
     from spv_lsp.devices.files import load_devices
     from spv_lsp.devices.presets import NAMES, preset
     from spv_lsp.dialect.releases import NEWEST, load
-    from spv_lsp.targets.of_devices import target_env_text
+    from spv_lsp.targets.of_devices import least_subgroup_size, target_env_text
 
     loaded = load_devices([Path(os.path.expanduser(source)) for source in arguments.sources if source not in NAMES])
     devices = [*loaded.devices, *(preset(source) for source in arguments.sources if source in NAMES)]
@@ -47,10 +47,13 @@ def run(arguments: argparse.Namespace) -> int:
     for device in devices:
         if device.spirv_version is None:
             complain(f"{device.name} takes no SPIR-V, so the version 1.0 is only a placeholder", "warning")
+    common = in_common(devices)
     sizes = sorted({device.limits.subgroup_size for device in devices if device.limits.subgroup_size})
-    if len(sizes) > 1:
-        differing = f"the devices have subgroups of {listing([*map(str, sizes)], 'and')} invocations"
-        complain(f"{differing}; the target says {sizes[0]}, so code that counts on that fits only some", "warning")
+    unsized = [device.name for device in devices if not device.limits.subgroup_size]
+    if unsized or len(sizes) > 1:
+        differing = f"the devices have subgroups of {listing(sizes, 'and')} invocations"
+        cause = f"the subgroup size of {unsized[0]} is unknown" if unsized else differing
+        complain(f"{cause}; the target says {least_subgroup_size(common)}, the least that it can be", "warning")
     options = configuration.options
-    print(target_env_text(in_common(devices), options.dialect or load(options.release or NEWEST)))
+    print(target_env_text(common, options.dialect or load(options.release or NEWEST)))
     return Exit.OK

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, fields, replace
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, fields, replace
 from typing import Any, Literal, NamedTuple
 
 from spv_lsp.dialect.model import Version
@@ -31,20 +31,20 @@ class MatrixShape(NamedTuple):
 
 @dataclass(frozen=True)
 class Limits:
-    """None stands for a limit that is not stated, which stops no module."""
+    """None stands for a limit that is not stated."""
 
     workgroup_size: tuple[int, ...] | None = None  # along x, y and z
     invocations: int | None = None  # in one workgroup
     shared_memory: int | None = None  # bytes
-    push_constants: int | None = None  # bytes
-    descriptor_sets: int | None = None
-    workgroup_count: tuple[int, ...] | None = None  # in one launch, along x, y and z
     subgroup_size: int | None = None  # the one that is used unless a pipeline asks for another
     min_subgroup_size: int | None = None
     max_subgroup_size: int | None = None
-    subgroup_stages: frozenset[str] | None = None  # the execution models that have subgroup operations
-    quad_stages: frozenset[str] | None = None  # those that have quad operations, if not all of the above
     matrix_shapes: frozenset[MatrixShape] | None = None
+    by_name: Mapping[str, int] = field(default_factory=dict, hash=False)  # those that MLIR has no key for
+
+    def filled_from(self, fallback: Limits) -> Limits:
+        stated = {name: value for name, value in vars(self).items() if value is not None}
+        return replace(replace(fallback, **stated), by_name={**fallback.by_name, **self.by_name})
 
 
 @dataclass(frozen=True, eq=False)
@@ -58,11 +58,24 @@ class Device:
     capabilities: frozenset[str]  # spelt as in `khronos.Entry.name`
     extensions: frozenset[str]  # of SPIR-V
     features: frozenset[str]  # in the API's words: "shaderFloat64", "VK_KHR_8bit_storage", "cl_khr_fp16"
+    # An amount beyond `limits` is refused, and one within `assured` is taken. An export that omits a limit has only
+    # what its version guarantees in `assured`, so whether it takes more than that is unknown.
     limits: Limits = Limits()
+    assured: Limits = Limits()
     vendor_id: int | None = None  # as on the PCI bus
     kind: str | None = None  # as MLIR spells it: "DiscreteGPU"
     source: str = ""  # the value of the setting `devices` that gives this device alone
-    unknown: frozenset[str] = frozenset()  # capabilities that the export is silent on, which stop no module
+    unknown: frozenset[str] = frozenset()  # the capabilities, features and masks that its export is silent on
+
+
+def flag_of(mask: str, flag: str) -> str:
+    """The feature that a device has if a property or a query of it holds a flag."""
+    return f"{flag} in {mask}"
+
+
+def mask_of(feature: str) -> str:
+    """The property or the query that tells of a feature: the mask of `flag_of`, and else the feature itself."""
+    return feature.rpartition(" in ")[2]
 
 
 def address_width(bits: int) -> str:
@@ -84,7 +97,8 @@ def in_common(devices: Sequence[Device]) -> Device:
         capabilities=first.capabilities.intersection(*(device.capabilities for device in devices)),
         extensions=first.extensions.intersection(*(device.extensions for device in devices)),
         features=first.features.intersection(*(device.features for device in devices)),
-        limits=_combined([device.limits for device in devices], min, max, frozenset.intersection),
+        limits=_least_generous([device.limits for device in devices]),
+        assured=_least_generous([device.assured for device in devices]),
         vendor_id=first.vendor_id if all(device.vendor_id == first.vendor_id for device in devices) else None,
         kind=first.kind if all(device.kind == first.kind for device in devices) else None,
     )
@@ -99,27 +113,38 @@ def with_offers_of(device: Device, others: Sequence[Device]) -> Device:
         extensions=device.extensions.union(*(other.extensions for other in others)),
         features=device.features.union(*(other.features for other in others)),
         limits=most_generous([one.limits for one in (device, *others)]),
+        assured=most_generous([one.assured for one in (device, *others)]),
     )
 
 
 def most_generous(limits: Sequence[Limits]) -> Limits:
-    return _combined(limits, max, min, frozenset.union)
+    return _combined(limits, max, min, frozenset.union, least_stated=1)
+
+
+def _least_generous(limits: Sequence[Limits]) -> Limits:
+    return _combined(limits, min, max, frozenset.intersection, least_stated=len(limits))
 
 
 _Pick = Callable[[Iterable[int]], int]
 
 
-def _combined(limits: Sequence[Limits], upper: _Pick, lower: _Pick, of_sets: Callable[..., object]) -> Limits:
-    """`upper` picks among upper bounds, and `lower` among lower bounds."""
+def _combined(
+    limits: Sequence[Limits], upper: _Pick, lower: _Pick, of_sets: Callable[..., object], least_stated: int
+) -> Limits:
+    """`upper` picks among upper bounds, and `lower` among lower bounds. A limit that too few state is left out."""
     combined: dict[str, Any] = {}
-    for field in fields(Limits):
-        stated = [value for one in limits if (value := getattr(one, field.name)) is not None]
-        if not stated:
+    for name in (limit.name for limit in fields(Limits) if limit.name != "by_name"):
+        stated = [value for each in limits if (value := getattr(each, name)) is not None]
+        if not stated or len(stated) < least_stated:
             continue
         if isinstance(stated[0], frozenset):
-            combined[field.name] = of_sets(*stated)
+            combined[name] = of_sets(*stated)
         elif isinstance(stated[0], tuple):
-            combined[field.name] = tuple(map(upper, zip(*stated, strict=False)))
+            combined[name] = tuple(map(upper, zip(*stated, strict=False)))
         else:
-            combined[field.name] = (lower if field.name == "min_subgroup_size" else upper)(stated)
-    return Limits(**combined)
+            combined[name] = (lower if name == "min_subgroup_size" else upper)(stated)
+    named: dict[str, list[int]] = {}
+    for name, value in (pair for each in limits for pair in each.by_name.items()):
+        named.setdefault(name, []).append(value)
+    by_name = {name: upper(values) for name, values in named.items() if len(values) >= least_stated}
+    return Limits(**combined, by_name=by_name)

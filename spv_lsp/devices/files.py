@@ -15,6 +15,7 @@ from typing import NamedTuple
 
 from spv_lsp.devices.clinfo import clinfo_devices, is_clinfo
 from spv_lsp.devices.device import Device, DeviceError
+from spv_lsp.devices.misspellings import refuse_misspelt_keys
 from spv_lsp.devices.presets import RANGES
 from spv_lsp.devices.profiles import Profile, is_profiles, profile_device, read_profiles
 from spv_lsp.text.decoding import NotText, decode
@@ -201,6 +202,7 @@ def _parsed(text: str) -> _Content:
     except (ValueError, RecursionError) as error:
         raise DeviceError(_why_not_json(text, error)) from None
     if isinstance(document, dict):
+        refuse_misspelt_keys(document, "OpenCL" if is_clinfo(document) else "Vulkan")
         if is_profiles(document):
             return read_profiles(document)
         if is_clinfo(document):

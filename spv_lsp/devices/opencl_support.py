@@ -8,7 +8,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 
-from spv_lsp.devices.device import Device, Limits
+from spv_lsp.devices.device import Device, Limits, flag_of
 from spv_lsp.dialect.model import Version
 from spv_lsp.spec import khronos
 
@@ -68,6 +68,27 @@ _IN_OPENCL_2 = (
 )
 _has_vendor_suffix = re.compile(r"[A-Z]{2}$").search
 
+COLLECTIVES = "CL_DEVICE_WORK_GROUP_COLLECTIVE_FUNCTIONS_SUPPORT"
+SUB_GROUPS = "CL_DEVICE_MAX_NUM_SUB_GROUPS"
+_WITH_SUB_GROUPS = ("cl_khr_subgroups", "cl_intel_subgroups", "cl_intel_spirv_subgroups")
+OPTIONAL_IN_OPENCL_3 = (*_IN_OPENCL_2, SUB_GROUPS)
+
+# The orders and the scopes that atomics can have, and those that barriers can.
+ATOMICS, FENCES = "CL_DEVICE_ATOMIC_MEMORY_CAPABILITIES", "CL_DEVICE_ATOMIC_FENCE_CAPABILITIES"
+ATOMIC_FLAGS = tuple(  # the lowest bit first
+    f"CL_DEVICE_ATOMIC_{name}"
+    for name in (
+        "ORDER_RELAXED", "ORDER_ACQ_REL", "ORDER_SEQ_CST",
+        "SCOPE_WORK_ITEM", "SCOPE_WORK_GROUP", "SCOPE_DEVICE", "SCOPE_ALL_DEVICES",
+    )
+)  # fmt: skip
+# What every device has of those, by its major version. Before 3.0 there is no query, and no device has more.
+_LEAST_ATOMIC_BITS = {
+    1: {ATOMICS: 0b0100001, FENCES: 0b0010100},
+    2: {ATOMICS: 0b1111111, FENCES: 0b1111111},
+    3: {ATOMICS: 0b0010001, FENCES: 0b0010011},
+}
+
 QUERIES = tuple(name for name in _ENABLES if name.startswith("CL_DEVICE_"))
 # The newest SPIR-V that a device of each version is sure to take, if it takes any.
 SPIRV_VERSIONS: dict[Version, Version] = {
@@ -85,10 +106,31 @@ def opencl_device(
     features = {_ALWAYS, *stated, *(_IN_OPENCL_2 if version[0] == 2 else ())}
     if version == (2, 2):
         features.add("OpenCL 2.2")
-    enabled = {item for feature in features for item in _ENABLES.get(feature, "").split()}
+    enabled = {item for feature in features for item in capabilities_by(feature)}
     extensions = frozenset(item for item in enabled if item.startswith("SPV_"))
     capabilities = frozenset(map(khronos.capability_name, enabled - extensions))
-    return Device(name, "OpenCL", version, spirv_version, capabilities, extensions, frozenset(features), limits)
+    if version in ((2, 1), (2, 2)) or not features.isdisjoint(_WITH_SUB_GROUPS):
+        features.add(SUB_GROUPS)
+    for query, bits in _LEAST_ATOMIC_BITS[max(1, min(version[0], 3))].items():
+        features.update(atomic_features(query, bits))
+    return Device(name, "OpenCL", version, spirv_version, capabilities, extensions, frozenset(features), limits, limits)
+
+
+def atomic_features(query: str, bits: int) -> list[str]:
+    return [flag_of(query, flag) for position, flag in enumerate(ATOMIC_FLAGS) if bits >> position & 1]
+
+
+def float_atomics_query(width: int) -> str:
+    return f"CL_DEVICE_{ {16: 'HALF', 32: 'SINGLE'}.get(width, 'DOUBLE') }_FP_ATOMIC_CAPABILITIES_EXT"
+
+
+def float_atomic(width: int, memory: str, operation: str) -> str:
+    """The feature for ADD or MIN_MAX in GLOBAL or LOCAL memory."""
+    return flag_of(float_atomics_query(width), f"CL_DEVICE_{memory}_FP_ATOMIC_{operation}_EXT")
+
+
+def capabilities_by(feature: str) -> list[str]:
+    return _ENABLES.get(feature, "").split()
 
 
 def enablers(item: str) -> tuple[str, ...]:

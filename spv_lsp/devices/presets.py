@@ -6,7 +6,8 @@ from functools import cache
 
 from spv_lsp.devices.device import Device, Limits, address_width
 from spv_lsp.devices.opencl_support import SPIRV_VERSIONS, opencl_device
-from spv_lsp.devices.vulkan_support import guaranteed_limits, vulkan_device
+from spv_lsp.devices.vulkan_limits import guaranteed_limits
+from spv_lsp.devices.vulkan_support import vulkan_device
 from spv_lsp.spec import vulkan
 
 # OpenCL promises a workgroup of one item only. No real device stops there, so the size is left unstated.

@@ -2,36 +2,31 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import dataclass
 from functools import reduce
 from operator import or_
 
-from spv_lsp.devices.device import Limits, MatrixShape
+from spv_lsp.devices import vulkan_limits
+from spv_lsp.devices.device import Limits, MatrixShape, flag_of
 from spv_lsp.devices.json_values import Json, items, number, numbers, table, text, wrong
-from spv_lsp.devices.vulkan_support import SUBGROUP_OPERATIONS
+from spv_lsp.devices.vulkan_names import (
+    INDEPENDENCES,
+    INDEPENDENT_32_BITS,
+    INDEPENDENT_WIDTHS,
+    SIZED_STAGES,
+    STAGE_MASKS,
+    SUBGROUP_OPERATIONS,
+    SUBGROUP_SIZE,
+    SUBGROUP_STAGES,
+)
 from spv_lsp.spec import vulkan
 
-_STAGES = "subgroupSupportedStages"
 _CORE = "VkPhysicalDeviceVulkan1"  # as in VkPhysicalDeviceVulkan12Properties
 # The members that hold the struct of Vulkan 1.0, or its limits.
 _NESTED = ("features", "properties", "limits")
-_EXECUTION_MODELS = {
-    "VERTEX": "Vertex",
-    "TESSELLATION_CONTROL": "TessellationControl",
-    "TESSELLATION_EVALUATION": "TessellationEvaluation",
-    "GEOMETRY": "Geometry",
-    "FRAGMENT": "Fragment",
-    "COMPUTE": "GLCompute",
-    "TASK": "TaskEXT TaskNV",
-    "MESH": "MeshEXT MeshNV",
-    "RAYGEN": "RayGenerationKHR",
-    "ANY_HIT": "AnyHitKHR",
-    "CLOSEST_HIT": "ClosestHitKHR",
-    "MISS": "MissKHR",
-    "INTERSECTION": "IntersectionKHR",
-    "CALLABLE": "CallableKHR",
-}
+_FIRST_STRUCTS = ("VkPhysicalDeviceProperties", "VkPhysicalDeviceSubgroupProperties")  # no extension has these
+_INDEPENDENCE_NUMBERS = {"0": INDEPENDENT_32_BITS, "1": INDEPENDENT_WIDTHS}
 _KINDS = {"INTEGRATED_GPU": "IntegratedGPU", "DISCRETE_GPU": "DiscreteGPU", "CPU": "CPU"}
 _ELEMENTS = {"FLOAT": "f", "BFLOAT": "bf", "SINT": "si", "UINT": "ui"}
 
@@ -43,10 +38,10 @@ class Block:
     device_name: str
     vendor_id: int | None
     kind: str | None
-    lists_subgroup_operations: bool
+    told: frozenset[str]  # the properties that it has a value for
 
 
-def read_block(block: Json) -> Block:
+def read_block(block: Json, is_from_gpuinfo: bool) -> Block:
     features = dict.fromkeys(table(block, "extensions"), True)
     for name, value in _members(table(block, "features")):
         if value in (True, False):
@@ -57,12 +52,8 @@ def read_block(block: Json) -> Block:
     properties: Json = {}
     for name, value in _members({name: one for name, one in structs.items() if not _lists_matrices(name)}):
         properties[name] = properties.get(name) or value  # a struct that the driver did not fill in is all zeros
-    features |= {name: value for name, value in properties.items() if isinstance(value, bool)}
-    # vulkan.gpuinfo.org writes true for every boolean in an extension's properties, so a core struct overrules it.
-    core = {name: one for name, one in structs.items() if name.startswith(_CORE) and any(table(structs, name).values())}
-    features |= {name: value for name, value in _members(core) if isinstance(value, bool)}
-    operations = _flags(properties, SUBGROUP_OPERATIONS)
-    features |= dict.fromkeys(operations, True)
+    booleans, flags = _booleans(structs, properties, is_from_gpuinfo), _flags_by_mask(properties)
+    features |= booleans | dict.fromkeys((flag for of_mask in flags.values() for flag in of_mask), True)
     kind = str(properties.get("deviceType")).removeprefix("VK_PHYSICAL_DEVICE_TYPE_")
     return Block(
         features,
@@ -70,8 +61,41 @@ def read_block(block: Json) -> Block:
         text(properties, "deviceName"),
         number(properties, "vendorID"),
         _KINDS.get(kind),
-        bool(operations),
+        frozenset([*booleans, *flags, *([SUBGROUP_SIZE] if properties.get(SUBGROUP_SIZE) else [])]),
     )
+
+
+def _booleans(structs: Json, properties: Json, is_from_gpuinfo: bool) -> dict[str, bool]:
+    """Some exports of vulkan.gpuinfo.org have true for every boolean of an extension, whatever the driver said.
+
+    So a core struct overrules an extension's, and booleans that are true throughout tell nothing.
+    """
+
+    def booleans_in(names: Iterable[str]) -> dict[str, bool]:
+        members = _members({name: structs[name] for name in names})
+        return {name: value for name, value in members if isinstance(value, bool)}
+
+    core = [name for name in structs if name.startswith(_CORE)]
+    others = (name for name in structs if name not in core and name not in _FIRST_STRUCTS)
+    of_extensions = booleans_in(name for name in others if not _lists_matrices(name))
+    booleans = {name: value for name, value in properties.items() if isinstance(value, bool)}
+    if is_from_gpuinfo and all(of_extensions.values()):
+        booleans = {name: value for name, value in booleans.items() if name not in of_extensions}
+    return booleans | booleans_in(name for name in core if any(table(structs, name).values()))
+
+
+def _flags_by_mask(properties: Json) -> dict[str, list[str]]:
+    """The features that each mask gives, for those that the driver has filled in."""
+    flags = {SUBGROUP_OPERATIONS: _flags(properties, SUBGROUP_OPERATIONS, vulkan.flag_bits(SUBGROUP_OPERATIONS))}
+    for mask in STAGE_MASKS:
+        flags[mask] = [flag_of(mask, stage) for stage in _flags(properties, mask, vulkan.flag_bits(SUBGROUP_STAGES))]
+    may_be_empty = SIZED_STAGES if SIZED_STAGES in properties and properties.get("maxSubgroupSize") else None
+    flags = {mask: features for mask, features in flags.items() if features or mask == may_be_empty}
+    for name in INDEPENDENCES.keys() & properties.keys():
+        value = _INDEPENDENCE_NUMBERS.get(str(properties[name]), str(properties[name])).removesuffix("_KHR")
+        levels = {INDEPENDENT_32_BITS: [value], INDEPENDENT_WIDTHS: [INDEPENDENT_32_BITS, value]}.get(value, [])
+        flags[name] = [flag_of(name, level) for level in levels]
+    return flags
 
 
 def _members(structs: Json) -> Iterator[tuple[str, object]]:
@@ -87,12 +111,11 @@ def _members(structs: Json) -> Iterator[tuple[str, object]]:
                     pending.append(value)
 
 
-def _flags(properties: Json, key: str) -> list[str]:
+def _flags(properties: Json, key: str, bits: Mapping[str, int]) -> list[str]:
     """The single bits of a mask, which is a list of names or a number.
 
     A name such as VK_SHADER_STAGE_ALL counts only if it stands alone: exporters add it to masks that are not full.
     """
-    bits = vulkan.flag_bits(key)
     if isinstance(properties.get(key), list):
         named = [bits.get(str(name), 0) for name in properties[key]]
         mask = reduce(or_, [bit for bit in named if bit.bit_count() == 1] or named, 0)
@@ -102,24 +125,23 @@ def _flags(properties: Json, key: str) -> list[str]:
 
 
 def _limits(properties: Json, shapes: list[MatrixShape]) -> Limits:
-    stages = (name.removeprefix("VK_SHADER_STAGE_").partition("_BIT")[0] for name in _flags(properties, _STAGES))
-    models = frozenset(model for stage in stages for model in _EXECUTION_MODELS.get(stage, "").split())
-    has_few_quads = properties.get("subgroupQuadOperationsInAllStages") is False
     return Limits(
         workgroup_size=(numbers(properties, "maxComputeWorkGroupSize") or ())[:3] or None,
-        workgroup_count=(numbers(properties, "maxComputeWorkGroupCount") or ())[:3] or None,
         invocations=number(properties, "maxComputeWorkGroupInvocations"),
         shared_memory=number(properties, "maxComputeSharedMemorySize"),
-        push_constants=number(properties, "maxPushConstantsSize"),
-        descriptor_sets=number(properties, "maxBoundDescriptorSets"),
         # Exports write 0 for a size that the driver did not report.
-        subgroup_size=number(properties, "subgroupSize") or None,
+        subgroup_size=number(properties, SUBGROUP_SIZE) or None,
         min_subgroup_size=number(properties, "minSubgroupSize") or None,
         max_subgroup_size=number(properties, "maxSubgroupSize") or None,
-        subgroup_stages=models | {"GLCompute"} if models else None,
-        quad_stages=frozenset({"Fragment", "GLCompute"}) if has_few_quads else None,
         matrix_shapes=frozenset(shapes) or None,
+        # A limit is 0 on a device without its feature, which is then what a module lacks.
+        by_name={name: value for name in vulkan_limits.NAMES if (value := _element_or_number(properties, name))},
     )
+
+
+def _element_or_number(properties: Json, name: str) -> int | None:
+    key, _, index = name.removesuffix("]").partition("[")
+    return dict(enumerate(numbers(properties, key) or ())).get(int(index)) if index else number(properties, key)
 
 
 def _lists_matrices(key: str) -> bool:

@@ -10,10 +10,10 @@ import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 
-from spv_lsp.devices.device import Device, DeviceError, Limits, in_common, most_generous, with_offers_of
+from spv_lsp.devices.device import Device, DeviceError, in_common, most_generous, with_offers_of
 from spv_lsp.devices.json_values import Json, items, table, text, versions_in, wrong
 from spv_lsp.devices.profile_blocks import Block, read_block
-from spv_lsp.devices.vulkan_support import guaranteed_limits, optional_subgroup_capabilities, vulkan_device
+from spv_lsp.devices.vulkan_support import untold, vulkan_device
 from spv_lsp.dialect.model import Version
 from spv_lsp.text.spelling import shortened
 
@@ -39,12 +39,15 @@ def read_profiles(document: Json) -> dict[str, Profile]:
     if not profiles:
         raise DeviceError("lists no profile")
     blocks: dict[str, Block] = {}
+    is_from_gpuinfo = any(
+        "gpuinfo" in f"{name} {text(table(profiles, name), 'description')}".lower() for name in profiles
+    )
 
     def block(name: object) -> Block:
         if not isinstance(name, str) or name not in written:
             raise DeviceError(f"has a profile that lists '{shortened(str(name))}', which is not under 'capabilities'")
         if name not in blocks:
-            blocks[name] = read_block(table(written, name))
+            blocks[name] = read_block(table(written, name), is_from_gpuinfo)
         return blocks[name]
 
     return {name: _profile(name, table(profiles, name), block) for name in profiles}
@@ -68,7 +71,7 @@ def profile_device(profile: Profile, find: Callable[[str], Profile | None]) -> D
     """What every device that fits a profile offers. `find` gives a profile that another requires."""
     required = _with_required(profile, find)[1:]
     version = max(one.api_version for one in (profile, *required))
-    inherited = [_raised(_of_own_blocks(one, one.api_version), version) for one in required]
+    inherited = [_of_own_blocks(other, other.api_version) for other in required]
     own = [choice[0] for choice in profile.choices if len(choice) == 1]
     device_name = next((block.device_name for block in own if block.device_name), None) or _labelled_device(profile)
     device = replace(
@@ -79,11 +82,9 @@ def profile_device(profile: Profile, find: Callable[[str], Profile | None]) -> D
     )
     if not device_name:
         # A profile for many devices states the least that they have: "subgroupSize": 4 means 4 or more.
-        return replace(device, limits=replace(device.limits, subgroup_size=None))
-    blocks = (block for one in (profile, *required) for choice in one.choices for block in choice)
-    if any(block.lists_subgroup_operations for block in blocks):
-        return device
-    return replace(device, unknown=optional_subgroup_capabilities(device))  # older exports leave the whole struct out
+        return replace(device, limits=replace(device.assured, subgroup_size=None))
+    blocks = (block for each in (profile, *required) for choice in each.choices for block in choice)
+    return replace(device, unknown=untold(device, {name for block in blocks for name in block.told}))
 
 
 def _of_own_blocks(profile: Profile, version: Version) -> Device:
@@ -92,15 +93,6 @@ def _of_own_blocks(profile: Profile, version: Version) -> Device:
     choices = (choice for choice in profile.choices if len(choice) > 1)
     shared = [in_common([_device([*sure, one], version) for one in choice]) for choice in choices]
     return with_offers_of(_device(sure, version), shared)
-
-
-def _raised(older: Device, version: Version) -> Device:
-    """A limit that a profile takes from one for an older Vulkan is at least what its own version guarantees."""
-    if older.api_version >= version:
-        return older
-    raised = most_generous([older.limits, guaranteed_limits(version)])
-    stated = {name: getattr(raised, name) for name, value in vars(older.limits).items() if value is not None}
-    return replace(older, limits=Limits(**stated))
 
 
 def _with_required(profile: Profile, find: Callable[[str], Profile | None]) -> list[Profile]:

@@ -5,17 +5,18 @@ from __future__ import annotations
 from collections.abc import Sequence
 from functools import cached_property
 
-from spv_lsp.devices.device import Device, in_common
+from spv_lsp.devices.device import Device, in_common, mask_of
+from spv_lsp.devices.vulkan_names import SUBGROUP_SIZE
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, TargetEnvAttr
-from spv_lsp.requirements.of_features import FeatureRequirement, MatrixRequirement
+from spv_lsp.requirements.features import FeatureRequirement, MatrixRequirement, UntoldRequirement
 from spv_lsp.spec import khronos
 from spv_lsp.targets.environment import Environment, environment_of_device
 from spv_lsp.targets.requirement import Requirement, extension
 from spv_lsp.targets.target import Target, api_of, module_of
 
-DeviceRequirement = Requirement | FeatureRequirement | MatrixRequirement
+DeviceRequirement = Requirement | FeatureRequirement | MatrixRequirement | UntoldRequirement
 
 
 class DeviceSet:
@@ -24,7 +25,7 @@ class DeviceSet:
     def __init__(self, devices: Sequence[Device] = ()) -> None:
         self.devices = tuple(devices)
         self._by_api: dict[str, DeviceSet] = {}
-        self._lacking: dict[DeviceRequirement, tuple[Device, ...]] = {}
+        self._answers: dict[DeviceRequirement, dict[bool | None, tuple[Device, ...]]] = {}
         self._common: Device | None = None
 
     def __len__(self) -> int:
@@ -41,9 +42,19 @@ class DeviceSet:
         return [devices for api in ("Vulkan", "OpenCL") if (devices := self.for_api(api))]
 
     def lacking(self, requirement: DeviceRequirement) -> tuple[Device, ...]:
-        if requirement not in self._lacking:
-            self._lacking[requirement] = tuple(device for device in self.devices if not meets(device, requirement))
-        return self._lacking[requirement]
+        return self._by_answer(requirement)[False]
+
+    def silent_on(self, requirement: DeviceRequirement) -> tuple[Device, ...]:
+        """Those whose file does not tell whether they meet it."""
+        return self._by_answer(requirement)[None]
+
+    def _by_answer(self, requirement: DeviceRequirement) -> dict[bool | None, tuple[Device, ...]]:
+        if requirement not in self._answers:
+            answers = {device: meets(device, requirement) for device in self.devices}
+            self._answers[requirement] = {
+                wanted: tuple(device for device in answers if answers[device] is wanted) for wanted in (False, None)
+            }
+        return self._answers[requirement]
 
     @cached_property
     def environments(self) -> dict[Environment, list[Device]]:
@@ -86,35 +97,56 @@ def is_outside(api: str, capability: str) -> bool:
     return khronos.knows_keyword("Capability", capability) and not names_in(api, capability)
 
 
-def meets(device: Device, requirement: DeviceRequirement) -> bool:
+def meets(device: Device, requirement: DeviceRequirement) -> bool | None:
+    """None where the device's file does not tell."""
+    if not isinstance(requirement, Requirement):
+        return _meets_refinement(device, requirement)
+    if not requirement.names:
+        # A device takes every older version too. One that takes no SPIR-V is reported once, for the whole module.
+        is_moot = requirement.kind == "max-version"
+        return is_moot or device.spirv_version is None or requirement.version <= device.spirv_version
+    if requirement.core and device.spirv_version and requirement.core <= device.spirv_version:
+        return True
+    return _either(*(offers(device, name) for name in requirement.names))
+
+
+def _either(*answers: bool | None) -> bool | None:
+    return True if True in answers else None if None in answers else False
+
+
+def _meets_refinement(
+    device: Device, requirement: FeatureRequirement | MatrixRequirement | UntoldRequirement
+) -> bool | None:
+    """What the capability or the feature that it refines has settled is not said again."""
+    coarser = _has_feature_or_capability(device, requirement.refines) if requirement.refines else True
+    if device.api != requirement.api or coarser is False:
+        return True
+    answer = None
     if isinstance(requirement, FeatureRequirement):
-        is_moot = device.api != requirement.api or (
-            requirement.refines is not None and not has(device, requirement.refines)
-        )
-        return is_moot or requirement.feature in device.features
-    if isinstance(requirement, MatrixRequirement):
-        shapes = device.limits.matrix_shapes
-        return (
-            shapes is None
-            or "cooperativeMatrixFlexibleDimensions" in device.features
-            or any(map(requirement.fits, shapes))
-        )
-    if requirement.names:
-        is_core = (
-            requirement.core is not None
-            and device.spirv_version is not None
-            and requirement.core <= device.spirv_version
-        )
-        return is_core or any(has(device, name) for name in requirement.names)
-    # A device takes every older version too. One that takes no SPIR-V is reported once, for the whole module.
-    return (
-        requirement.kind == "max-version" or device.spirv_version is None or requirement.version <= device.spirv_version
-    )
+        answer = _has_feature(device, requirement.feature)
+        if size := requirement.unless_subgroup_size:
+            answer = _either(answer, _always_has_subgroup_size(device, size))
+    elif isinstance(requirement, MatrixRequirement) and (shapes := device.limits.matrix_shapes):
+        has_unlisted_shapes = "cooperativeMatrixFlexibleDimensions" in device.features
+        answer = any(map(requirement.fits, shapes)) or (None if has_unlisted_shapes else False)
+    return True if answer is None and coarser is None else answer
 
 
-def has(device: Device, item: str) -> bool:
-    """For a capability or a SPIR-V extension. True where the export cannot tell."""
-    return offers(device, item) is not False
+def _always_has_subgroup_size(device: Device, size: int) -> bool | None:
+    """From SPIR-V 1.6 on, a driver may pick any size in its range unless the pipeline asks for one."""
+    limits = device.limits
+    if SUBGROUP_SIZE in device.unknown:
+        return None
+    may_vary = device.api_version >= (1, 3) and limits.min_subgroup_size != limits.max_subgroup_size
+    return limits.subgroup_size == size and not may_vary
+
+
+def _has_feature_or_capability(device: Device, name: str) -> bool | None:
+    return _has_feature(device, name) if name[0].islower() else offers(device, name)
+
+
+def _has_feature(device: Device, feature: str) -> bool | None:
+    return feature in device.features or (None if mask_of(feature) in device.unknown else False)
 
 
 def offers(device: Device, item: str) -> bool | None:

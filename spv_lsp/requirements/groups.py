@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from heapq import nsmallest
 
 from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.requirements.of_ops import ENTRY_POINT
 from spv_lsp.targets.target import target_scope_of
 from spv_lsp.text.spelling import counted
@@ -57,6 +57,8 @@ class RequirementGroups:
             if not requirements or statement.group is not None:
                 continue
             if statement.block is not block or type(statement) is not Statement:
+                if _is_label_of_host(statement):
+                    continue
                 block, target_scope = None if statement.regions else statement.block, target_scope_of(statement)
                 groups = self.groups.setdefault(target_scope, {})
                 self.changed.add(target_scope)
@@ -76,6 +78,12 @@ class RequirementGroups:
                 del self.groups[group.target_scope][group.requirements]
                 if not self.groups[group.target_scope]:
                     del self.groups[group.target_scope]
+
+
+def _is_label_of_host(statement: Statement) -> bool:
+    """A label has no dialect. Its arguments matter only in the region of a SPIR-V op, or on their way to one."""
+    parsed, owner = statement.parsed, statement.block.region.owner
+    return parsed.role is Role.LABEL and not parsed.bound_for_spirv and not (owner and owner.parsed.is_spirv)
 
 
 def sample(group: RequirementGroup) -> ParsedOp:

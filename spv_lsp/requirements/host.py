@@ -6,14 +6,22 @@ from collections.abc import Iterator, Sequence
 from typing import Literal, NamedTuple
 
 from spv_lsp.devices import opencl_support
+from spv_lsp.devices.device import mask_of
+from spv_lsp.devices.vulkan_names import PORTABILITY_FEATURES, PROPERTIES
 from spv_lsp.dialect.model import Version
-from spv_lsp.requirements.of_features import FeatureRequirement
+from spv_lsp.requirements.features import FeatureRequirement
 from spv_lsp.spec import khronos, vulkan
 from spv_lsp.targets.triple import Triple
 
 # A property can only be checked, not enabled. An unavailable item is one that the API does not allow.
 Kind = Literal["extension", "feature", "property", "unavailable"]
 _ORDER = ("unavailable", "extension", "feature", "property")
+_BUILT_ON_1_1 = (
+    "VK_KHR_shader_subgroup_extended_types",
+    "VK_KHR_shader_subgroup_uniform_control_flow",
+    "VK_KHR_maintenance4",
+    "VK_EXT_subgroup_size_control",
+)
 
 
 class HostItem(NamedTuple):
@@ -26,6 +34,7 @@ class HostRequirements(NamedTuple):
     api: str
     version: Version | None  # the oldest Vulkan that will do; None for OpenCL, whose versions guarantee little
     items: list[HostItem]
+    triple: Triple  # that they are for
 
 
 _Found = tuple[Kind, str, str]  # with one cause
@@ -35,10 +44,12 @@ Features = Sequence[tuple[FeatureRequirement, str]]  # each with its cause
 def host_requirements(api: str, triple: Triple, features: Features) -> HostRequirements:
     items, own = [*triple.capabilities, *triple.extensions], [one for one in features if one[0].api == api]
     if api == "OpenCL":
-        return HostRequirements(api, None, _merged(_of_opencl(triple.version, items, own)))
+        return HostRequirements(api, None, _merged(_of_opencl(triple.version, items, own)), triple)
     version = min(one.version for one in vulkan.VERSIONS.values() if one.spirv_version >= triple.version)
     version = max([version, *(_only_version(_enablers(item)) for item in items)])
-    return HostRequirements(api, version, _merged(_of_vulkan(version, items, own)))
+    if any(requirement.extension in _BUILT_ON_1_1 for requirement, _ in own):
+        version = max(version, (1, 1))
+    return HostRequirements(api, version, _merged(_of_vulkan(version, items, own)), triple)
 
 
 def names_in(api: str, item: str) -> tuple[str, ...]:
@@ -102,9 +113,10 @@ def _of_vulkan(version: Version, items: Sequence[str], features: Features) -> It
                 yield "feature" if ways[0].feature else "property", ways[0].feature or ways[0].name, item
     for requirement, cause in features:
         yield from extension_among([requirement.extension] if requirement.extension else [], cause)
-        is_property = any(way.property == requirement.feature for way in _enablers(requirement.refines or ""))
+        proviso = ", on a device with VK_KHR_portability_subset" * (requirement.feature in PORTABILITY_FEATURES)
         if requirement.feature != requirement.extension:
-            yield "property" if is_property else "feature", requirement.feature, cause
+            kind: Kind = "property" if mask_of(requirement.feature) in PROPERTIES else "feature"
+            yield kind, requirement.feature, cause.rstrip(",") + proviso
 
 
 def _of_opencl(version: Version, items: Sequence[str], features: Features) -> Iterator[_Found]:

@@ -17,6 +17,8 @@ from spv_lsp.targets.requirement import LOWEST_VERSION, Requirement, Requirement
 from spv_lsp.targets.target import Target, module_of, requires_of
 from spv_lsp.targets.triple import mlir_closure
 
+_OWN_VERSION = "a module that says its version"
+
 
 def circumstances(target_scope: Statement | None, target: Target | None, judge: Target | None) -> frozenset[str]:
     """What a demand's `given` can name: the capabilities of `judge`, the addressing model, the client API."""
@@ -24,6 +26,8 @@ def circumstances(target_scope: Statement | None, target: Target | None, judge: 
     module = module_of(target_scope)
     if module and module.parsed.keyword("addressing_model") in ("Logical", "PhysicalStorageBuffer64"):
         found.add(LOGICAL)
+    if module and "vce_triple" in module.parsed.attributes:
+        found.add(_OWN_VERSION)
     if target and target.api == "Vulkan":
         found.add(VULKAN)
     return frozenset(found)
@@ -61,7 +65,9 @@ def held_against(parsed: ParsedOp, target: Target, facts: frozenset[str]) -> Ite
         yield from specified_under(parsed, facts)
         return
     for use in requirement_uses_of(parsed):
-        if facts.issuperset(use.given):
+        # A preset stands for devices, which take every older version too. The module's own is that of its `requires`.
+        is_moot = use.requirement.kind == "max-version" and (target.preset or _OWN_VERSION in facts)
+        if facts.issuperset(use.given) and not is_moot:
             yield use
             if use.source == "mlir" and use.requirement.kind == "capability":
                 yield from _version_of_choice(use, target)

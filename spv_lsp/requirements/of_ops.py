@@ -13,6 +13,7 @@ from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.model.types import IntegerType, PointerType, Type, VectorType, scalar_of
 from spv_lsp.model.types import walk as walk_type
+from spv_lsp.requirements.descriptors import descriptor_array_in
 from spv_lsp.requirements.of_features import feature_uses_of
 from spv_lsp.requirements.of_spec import any_capability, carried_requirements, is_narrow, specified_type_requirements
 from spv_lsp.requirements.of_spec_uses import (
@@ -30,6 +31,7 @@ from spv_lsp.text.span import Span
 # In a group's key, beside the demands.
 UNCLEAR = "an error hides what the op needs"
 ENTRY_POINT = "the op declares an entry point"
+DESCRIPTOR_ARRAY = "the op declares an array of descriptors, or may index one"
 
 # These pass a value on, or change its width, and compute nothing with it.
 _CARRYING = frozenset({"Load", "Store", "FConvert", "SConvert", "UConvert"})
@@ -113,6 +115,8 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
         _add_requirements(op, key)
     if parsed.key.endswith("EntryPoint") or f"{parsed.dialect.prefix}.entry_point_abi" in parsed.attributes:
         key.add(ENTRY_POINT)
+    if descriptor_array_in(parsed):
+        key.add(DESCRIPTOR_ARRAY)
     if recipe := conversion_key_of(parsed):
         key.add(recipe)
     return _shared(frozenset(key))

@@ -115,6 +115,11 @@ def _enabling_names(kind: str) -> list[tuple[str, frozenset[str]]]:
     return [(item, frozenset(enabler.name for enabler in table[item])) for item in table]
 
 
+def enabler_names() -> set[str]:
+    """Of all that enables a capability or an extension."""
+    return {name for kind in ("capability", "extension") for _, names in _enabling_names(kind) for name in names}
+
+
 def enabled_capabilities(features: Set[str]) -> frozenset[str]:
     return frozenset(item for item, names in _enabling_names("capability") if not names.isdisjoint(features))
 

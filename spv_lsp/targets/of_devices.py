@@ -37,5 +37,11 @@ def target_env_text(device: Device, dialect: Dialect) -> str:
     vendor = _VENDORS.get(device.vendor_id or 0)
     if vendor and vendor in dialect.enums["Vendor"].cases:
         parts.append(f"{vendor}:{device.kind}" if device.kind else vendor)
-    parts.append(f"#{dialect.prefix}.resource_limits<{', '.join(spelt(device.limits, dialect))}>")
+    limits = replace(device.assured, subgroup_size=least_subgroup_size(device))
+    parts.append(f"#{dialect.prefix}.resource_limits<{', '.join(spelt(limits, dialect))}>")
     return f"#{dialect.prefix}.target_env<{', '.join(parts)}>"
+
+
+def least_subgroup_size(device: Device) -> int:
+    """MLIR takes a target without a subgroup size to have 32, so one that is unknown is written as the least."""
+    return device.assured.subgroup_size or device.assured.min_subgroup_size or 1

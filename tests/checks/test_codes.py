@@ -85,7 +85,7 @@ def test_the_serializer_and_spirv_val_agree():
     rules = (rule for family in (serializer, structure, instructions, vulkan, opencl) for rule in family.RULES)
     codes = list({code for rule in rules for code in rule.emits if code.bad})
     bad, good = complaints([code.bad for code in codes]), complaints([code.good for code in codes])
-    only_for_drivers = {"kernel-argument", "wrong-instruction-set"}
+    only_for_drivers = {"kernel-argument", "unmatched-input", "wrong-instruction-set"}
     assert {code.name for code, said in zip(codes, bad, strict=True) if not said} == only_for_drivers
     assert {code.name: said for code, said in zip(codes, good, strict=True) if said} == {}
 

@@ -2,76 +2,50 @@
 
 import json
 import os
+import struct
 import subprocess
 import sys
 from pathlib import Path
-from typing import NamedTuple
 
 import pytest
-from tools import llvm_tool, program
+from devices.rule_cases import CASES
+from devices.shaders import (
+    BLOCK,
+    Shader,
+    arithmetic,
+    descriptors,
+    float_modes,
+    image,
+    listing,
+    located,
+    shared_atomic,
+    storing,
+    two_stages,
+    using,
+)
+from marks import analyse
+from tools import llvm_tool, mlir_opt, program
 
 import spv_lsp
 from spv_lsp.devices.files import load_devices
+from spv_lsp.reports.module import as_json
 
 VULKAN_DATA = Path("/usr/share/vulkan")
 POCL = Path("/etc/OpenCL/vendors/pocl.icd")
+LOWERING = ("--convert-gpu-to-spirv", "--spirv-lower-abi-attrs", "--spirv-update-vce")
+VERTEX_SHADER = """spirv.func @vertex() "None" {
+      spirv.Return
+    }
+    spirv.EntryPoint "Vertex" @vertex
+"""
 
 
-class Shader(NamedTuple):
-    capabilities: str = ""
-    body: str = ""
-    declarations: str = ""
-    extensions: str = ""
-    size: tuple = (1, 1, 1)
-    modes: str = ""
-    stage: str = "GLCompute"
-    sets: int = 1
-    push_constants: int = 0
-
-    def text(self):
-        local_size = f'spirv.ExecutionMode @main "LocalSize", {", ".join(map(str, self.size))}'
-        triple = f"v1.3, [{', '.join(['Shader', *self.capabilities.split()])}], [{', '.join(self.extensions.split())}]"
-        return f"""spirv.module Logical GLSL450 requires #spirv.vce<{triple}> {{
-              {self.declarations}
-              spirv.func @main() "None" {{
-                %zero = spirv.Constant 0 : i32
-                %one = spirv.Constant 1 : i32
-                {self.body}
-                spirv.Return
-              }}
-              spirv.EntryPoint "{self.stage}" @main
-              {local_size if self.stage == "GLCompute" else ""}
-              {self.modes}
-            }}"""
+def sized(*size):
+    return Shader(modes=(f'"LocalSize", {", ".join(map(str, size))}',))
 
 
-def arithmetic(capability, scalar):
-    one, add = ("1.0", "FAdd") if scalar[0] == "f" else ("1", "IAdd")
-    return Shader(capability, f"%x = spirv.Constant {one} : {scalar}\n%y = spirv.{add} %x, %x : {scalar}")
-
-
-def using(storage_class, member, binding="", access='%value = spirv.Load "{storage_class}" %at : {scalar}', **more):
-    """A shader that accesses the first scalar of a variable."""
-    scalar = member.rpartition(" x ")[2].partition(",")[0].rstrip(">")
-    struct = f"!spirv.struct<({member})>" if storage_class == "Workgroup" else f"!spirv.struct<({member} [0]), Block>"
-    pointer, indices = f"!spirv.ptr<{struct}, {storage_class}>", ["%zero"] * (1 if member == scalar else 2)
-    body = f"""%data = spirv.mlir.addressof @data : {pointer}
-        %at = spirv.AccessChain %data[{", ".join(indices)}] : {pointer}, {", ".join(["i32"] * len(indices))}
-            -> !spirv.ptr<{scalar}, {storage_class}>
-        {access.format(storage_class=storage_class, scalar=scalar)}"""
-    return Shader(body=body, declarations=f"spirv.GlobalVariable @data {binding} : {pointer}", **more)
-
-
-def float_atomic(scalar, capabilities):
-    add = """%x = spirv.Constant 1.0 : {scalar}
-        %old = spirv.EXT.AtomicFAdd <Workgroup> <None> %at, %x : !spirv.ptr<{scalar}, Workgroup>"""
-    return using(
-        "Workgroup", scalar, access=add, capabilities=capabilities, extensions="SPV_EXT_shader_atomic_float_add"
-    )
-
-
-def float_mode(mode, width=32):
-    return Shader(mode, extensions="SPV_KHR_float_controls", modes=f'spirv.ExecutionMode @main "{mode}", {width}')
+def after_a_vertex_shader(shader):
+    return shader._replace(declarations=VERTEX_SHADER + shader.declarations)
 
 
 def shaders(limits):
@@ -83,25 +57,59 @@ def shaders(limits):
     dot = "%dot = spirv.SDot %one, %one, <PackedVectorFormat4x8Bit> : i32 -> i32"
     rotate = "%next = spirv.GroupNonUniformRotateKHR <Subgroup> %one, %one : i32, i32 -> i32"
     invocations, (_, _, depth) = limits["maxComputeWorkGroupInvocations"], limits["maxComputeWorkGroupSize"]
+    subgroup_size = limits["maxSubgroupSize"]
 
     def shared(size):
         return using("Workgroup", f"!spirv.array<{size // 4} x i32>")
 
     def pushed(size):
-        return using("PushConstant", f"!spirv.array<{size // 4} x i32, stride=4>", push_constants=size)
+        return using("PushConstant", f"!spirv.array<{size // 4} x i32, stride=4>")
 
     def bound(sets):
-        return using("StorageBuffer", "i32", f"bind({sets - 1}, 0)", sets=sets)
+        return using("StorageBuffer", "i32", f"bind({sets - 1}, 0)")
+
+    def many(resource, storage_class="UniformConstant"):
+        return lambda count: descriptors(count, resource, storage_class)
+
+    def subgroups_of(size, invocations=64):
+        return Shader(abi=f"workgroup_size = [{invocations}, 1, 1], subgroup_size = {size}")
+
+    def vertex_outputs(components):
+        return listing("Vertex", located(0, f"!spirv.array<{components // 4} x vector<4xf32>>", "Output"))
+
+    def geometry(mode):
+        return lambda count: after_a_vertex_shader(Shader("Geometry", stage="Geometry", modes=(f'"{mode}", {count}',)))
 
     def around(make, limit, step):
         return make(limits[limit]), make(limits[limit] + step)
 
     return {
-        "invocations": (Shader(size=(invocations // 2, 2, 1)), Shader(size=(invocations // 2 + 1, 2, 1))),
-        "workgroup size": (Shader(size=(1, 1, depth)), Shader(size=(1, 1, depth + 1))),
+        "invocations": (sized(invocations // 2, 2, 1), sized(invocations // 2 + 1, 2, 1)),
+        "workgroup size": (sized(1, 1, depth), sized(1, 1, depth + 1)),
         "shared memory": around(shared, "maxComputeSharedMemorySize", 4),
         "push constants": around(pushed, "maxPushConstantsSize", 4),
         "descriptor sets": around(bound, "maxBoundDescriptorSets", 1),
+        "storage buffers": around(descriptors, "maxPerStageDescriptorStorageBuffers", 1),
+        "uniform buffers": around(many(BLOCK, "Uniform"), "maxPerStageDescriptorUniformBuffers", 1),
+        "storage images": around(many(image()), "maxPerStageDescriptorStorageImages", 1),
+        "sampled images": around(many(image(use="NeedSampler")), "maxPerStageDescriptorSampledImages", 1),
+        "samplers": around(
+            many(f"!spirv.sampled_image<{image(use='NeedSampler')}>"), "maxPerStageDescriptorSamplers", 1
+        ),
+        "indexed by a variable": (
+            descriptors(2, index="%chosen", capabilities="StorageBufferArrayDynamicIndexing"),
+            descriptors(2, image(), "UniformConstant", "%chosen", capabilities="StorageImageArrayDynamicIndexing"),
+        ),
+        "subgroup size": (subgroups_of(subgroup_size), subgroups_of(2 * subgroup_size)),
+        "subgroups in a workgroup": (
+            subgroups_of(subgroup_size, subgroup_size * limits["maxComputeWorkgroupSubgroups"]),
+            subgroups_of(subgroup_size, subgroup_size * (limits["maxComputeWorkgroupSubgroups"] + 1)),
+        ),
+        "vertex outputs": around(vertex_outputs, "maxVertexOutputComponents", 4),
+        "geometry vertices": around(geometry("OutputVertices"), "maxGeometryOutputVertices", 1),
+        "geometry invocations": around(geometry("Invocations"), "maxGeometryShaderInvocations", 1),
+        "an output for each input": (two_stages("f32", "f32"), two_stages("f32", "f32", location=1)),
+        "the type of an input": (two_stages("vector<4xf32>", "vector<2xf32>"), two_stages("i32", "f32")),
         "subgroup operations by kind": (
             Shader("GroupNonUniformArithmetic", add),
             Shader("GroupNonUniformArithmetic GroupNonUniformClustered", clustered),
@@ -115,11 +123,11 @@ def shaders(limits):
             Shader("StorageInputOutput16"),
         ),
         "float atomics": (
-            float_atomic("f32", "AtomicFloat32AddEXT"),
-            float_atomic("f64", "Float64 AtomicFloat64AddEXT"),
+            shared_atomic("f32", "AtomicFloat32AddEXT"),
+            shared_atomic("f64", "Float64 AtomicFloat64AddEXT"),
         ),
-        "rounding": (float_mode("RoundingModeRTE"), float_mode("RoundingModeRTZ")),
-        "special values": (float_mode("SignedZeroInfNanPreserve"), float_mode("DenormPreserve")),
+        "rounding": (float_modes("RoundingModeRTE 32"), float_modes("RoundingModeRTZ 32")),
+        "special values": (float_modes("SignedZeroInfNanPreserve 32"), float_modes("DenormPreserve 32")),
         "dynamic indexing": (Shader("StorageBufferArrayDynamicIndexing"), Shader("SampledImageArrayDynamicIndexing")),
         "images": (Shader("ImageGatherExtended"), Shader("MinLod")),
         "instructions of an extension": (
@@ -137,6 +145,15 @@ def shaders(limits):
         "i64": (arithmetic("Int64", "i64"),),
         "a vertex shader": (Shader(stage="Vertex"),),
     }
+
+
+# Each is taken by lavapipe, and refused once the host leaves this feature off.
+BY_FEATURE = {
+    "vertexPipelineStoresAndAtomics": storing("Vertex"),
+    "fragmentStoresAndAtomics": after_a_vertex_shader(storing("Fragment")),
+    "shaderSharedInt64Atomics": CASES["64-bit atomics"].shader,
+    "shaderSubgroupExtendedTypes": CASES["subgroup types"].shader,
+}
 
 
 def run(command, **more):
@@ -159,29 +176,92 @@ def lavapipe(tmp_path_factory):
     return folder / "lavapipe.json", environment
 
 
-def test_our_verdict_is_that_of_the_validation_layer(lavapipe, tmp_path):
+def on_lavapipe(lavapipe, folder, jobs):
+    """Each job of create_pipelines.py is given by a module's `text`, whose report and binary are made here."""
     pytest.importorskip("vulkan")
-    export, environment = lavapipe
-    properties = json.loads(export.read_text())["capabilities"]["device"]["properties"]
-    sides = shaders(properties["VkPhysicalDeviceProperties"]["limits"])
-    cases = {(name, not side): shader for name, pair in sides.items() for side, shader in enumerate(pair)}
-    jobs = []
-    for number, shader in enumerate(cases.values()):
-        path = tmp_path / f"{number}.spv"
-        serialize = [llvm_tool("mlir-translate"), "--no-implicit-module", "--serialize-spirv", "-o", path]
-        run(serialize, input=shader.text().encode())
-        jobs.append(
-            {"path": str(path), "stage": shader.stage, "sets": shader.sets, "push_constants": shader.push_constants}
-        )
+    for number, job in enumerate(jobs):
+        text, job["path"] = job.pop("text"), str(folder / f"{number}.spv")
+        (job["report"],) = (module for modules in as_json(analyse(text)).values() for module in modules)
+        if "gpu.module" in text:
+            text = lowered(text)
+        elif "entry_point_abi" in text:
+            text = sized(*job["report"]["entry_points"][0]["workgroup_size"]).text()
+        serialize = [llvm_tool("mlir-translate"), "--no-implicit-module", "--serialize-spirv", "-o", job["path"]]
+        run(serialize, input=text.encode())
     judge = [sys.executable, Path(__file__).with_name("create_pipelines.py")]
-    layer_errors = json.loads(run(judge, input=json.dumps(jobs).encode(), env=environment))
+    return json.loads(run(judge, input=json.dumps(jobs).encode(), env=lavapipe[1]))
 
-    for ((name, is_supported), shader), errors in zip(cases.items(), layer_errors, strict=True):
-        assert (not errors) == is_supported, f"{name}: the layer says {errors}"
+
+def lowered(text):
+    result = mlir_opt(text, *LOWERING)
+    assert result.stderr == ""
+    return result.stdout[result.stdout.index("spirv.module") : result.stdout.index("  gpu.module")]
+
+
+def verdict(text, export):
+    (module,) = as_json(analyse(text, devices=load_devices([export]).devices))["modules"]
+    return module["devices"][0]["verdict"]
+
+
+def test_our_verdict_is_that_of_the_validation_layer(lavapipe, tmp_path):
+    export = lavapipe[0]
+    properties = json.loads(export.read_text())["capabilities"]["device"]["properties"]
+    sides = shaders(
+        properties["VkPhysicalDeviceProperties"]["limits"] | properties["VkPhysicalDeviceVulkan13Properties"]
+    )
+    cases = {(name, not side): shader for name, pair in sides.items() for side, shader in enumerate(pair)}
+    results = on_lavapipe(lavapipe, tmp_path, [{"text": shader.text()} for shader in cases.values()])
+
+    for ((name, is_supported), shader), result in zip(cases.items(), results, strict=True):
+        assert (not result["errors"]) == is_supported, f"{name}: the layer says {result['errors']}"
         assert [one.message for one in spv_lsp.check(shader.text()) if one.severity != "hint"] == [], name
-        ours = [one.message for one in spv_lsp.check(shader.text(), devices=[export]) if one.severity != "hint"]
-        assert bool(ours) == bool(errors), f"{name}: we say {ours}, and the layer {errors}"
-        assert all("llvmpipe" in message for message in ours), name
+        assert verdict(shader.text(), export) == ("yes" if is_supported else "no"), name
+
+
+def test_the_layer_wants_the_features_that_we_name(lavapipe, tmp_path):
+    pairs = [(feature, shader.text(), without) for feature, shader in BY_FEATURE.items() for without in ([], [feature])]
+    results = on_lavapipe(lavapipe, tmp_path, [{"text": text, "without": without} for _, text, without in pairs])
+    for (feature, text, without), result in zip(pairs, results, strict=True):
+        assert bool(result["errors"]) == bool(without), f"{feature}: the layer says {result['errors']}"
+        export = tmp_path / f"{feature}{len(without)}.json"
+        export.write_text(
+            lavapipe[0].read_text().replace(f'"{feature}": true', f'"{feature}": {json.dumps(not without)}')
+        )
+        assert verdict(text, export) == ("no" if without else "yes"), feature
+        assert feature in [item["name"] for item in as_json(analyse(text))["modules"][0]["host"]["items"]]
+
+
+@pytest.mark.parametrize(("storage_class", "limit"), [("Uniform", "Uniform"), ("StorageBuffer", "Storage")])
+def test_the_range_of_a_buffer(lavapipe, tmp_path, storage_class, limit):
+    properties = json.loads(lavapipe[0].read_text())["capabilities"]["device"]["properties"]
+    most = properties["VkPhysicalDeviceProperties"]["limits"][f"max{limit}BufferRange"] // 16
+    members = [f"!spirv.array<{count} x vector<4xi32>, stride=16>" for count in (most, most + 1)]
+    texts = [using(storage_class, member, "bind(0, 0)").text() for member in members]
+    results = on_lavapipe(lavapipe, tmp_path, [{"text": text, "run": {"buffers": {}}} for text in texts])
+    assert [bool(result["errors"]) for result in results] == [False, True]
+    assert [verdict(text, lavapipe[0]) for text in texts] == ["yes", "no"]
+
+
+def packed(layout, *numbers):
+    return struct.pack(layout, *numbers).hex()
+
+
+def test_a_pipeline_from_the_report_alone_runs(lavapipe, tmp_path):
+    folder = Path(__file__).parent
+    of_shader = {
+        "buffers": {"0,3": packed("4q", 1, 2, 3, 4), "2,0": packed("4xi", 100), "0,1": packed("4q", 0, 0, 0, 0)},
+        "push_constants": packed("i", 1000),
+        "constants": {"7": packed("q", 10)},
+    }
+    of_kernel = {"buffers": {"0,0": packed("4d", 1, 2, 3, 4), "0,1": packed("d", 0.5), "0,2": packed("4d", 9, 9, 9, 9)}}
+    jobs = [
+        {"text": (folder / "bound_shader.mlir").read_text(), "run": of_shader},
+        {"text": (folder / "bound_kernel.mlir").read_text(), "run": of_kernel},
+    ]
+    assert on_lavapipe(lavapipe, tmp_path, jobs) == [
+        {"errors": [], "buffers": {"0,1": packed("4q", 1110, 1120, 1130, 1140)}},
+        {"errors": [], "buffers": {"0,2": packed("4d", 0.5, 1, 1.5, 2)}},
+    ]
 
 
 def test_the_plain_report_of_vulkaninfo_is_named(lavapipe, tmp_path):

@@ -151,8 +151,8 @@ def test_subgroup_operations_by_the_stage_that_reaches_them(tmp_path):
     helper = f'spirv.func @helper() "None" {{\n{reduction()}\nspirv.Return\n}}'
     assert messages(shader("", helper, model="Vertex", modes=""), devices) == []
     assert messages(shader("spirv.FunctionCall @helper() : () -> ()", helper, model="Vertex", modes=""), devices) == [
-        "warning missing-feature: spirv.GroupNonUniformIAdd needs subgroup operations in Vertex shaders "
-        "(subgroupSupportedStages), which 1 of 3 devices lacks: Compute only"
+        "warning missing-feature: spirv.GroupNonUniformIAdd in a Vertex shader needs "
+        "VK_SHADER_STAGE_VERTEX_BIT in subgroupSupportedStages, which 1 of 3 devices lacks: Compute only"
     ]
 
 

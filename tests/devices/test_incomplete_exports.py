@@ -38,7 +38,7 @@ def device_codes(devices):
         (published("Phone driver 1.2 on Android"), []),
         (vulkaninfo("lists others", properties=subgroups("BASIC")), ["missing-capability"]),
         (vulkaninfo("before subgroups", "1.0.3"), ["version-too-low", "missing-capability"]),
-        (published("What a driver must offer"), ["missing-capability"]),
+        (published("What a driver must offer"), ["missing-feature", "missing-capability"]),
     ],
 )
 def test_subgroup_operations_are_unknown_only_in_an_export_that_lists_none(tmp_path, export, codes):
@@ -60,8 +60,8 @@ def test_what_is_unknown_is_not_promised(tmp_path):
 def test_the_subgroup_size_of_a_published_profile_is_only_a_minimum(tmp_path):
     properties = subgroups("BASIC", "ARITHMETIC", subgroupSize=4)
     profile, device = loaded(tmp_path, published(properties=properties), vulkaninfo("A", properties=properties))
-    assert (device_codes((profile,)), device_codes((device,))) == ([], ["resource-limit"])
-    assert "subgroup_size" not in target_env_text(profile, load(22))
+    assert (profile.limits.subgroup_size, device.limits.subgroup_size) == (None, 4)
+    assert "subgroup_size = 4" in target_env_text(profile, load(22))
 
 
 @pytest.mark.parametrize(("driver", "preserves"), [("filled in", False), ("", True)])
@@ -71,7 +71,7 @@ def test_a_core_struct_overrules_the_properties_of_an_extension(tmp_path, driver
         "VkPhysicalDeviceFloatControlsPropertiesKHR": {"shaderDenormPreserveFloat32": True},
     }
     (device,) = loaded(tmp_path, vulkaninfo("A", "1.2.0", properties=properties))
-    assert offers(device, "DenormPreserve") is preserves
+    assert ("shaderDenormPreserveFloat32" in device.features) is preserves
 
 
 def test_float_atomics_in_opencl_go_by_the_query_for_each_width(tmp_path):

@@ -10,8 +10,14 @@ from hypothesis import strategies as st
 
 from spv_lsp.devices.device import Limits, MatrixShape, in_common
 from spv_lsp.devices.files import MAX_BYTES, load_devices
+from spv_lsp.devices.vulkan_names import SUBGROUP_STAGES, stage_in
 
 EXAMPLE = Path(__file__).parents[2] / "docs/examples/phone.json"
+
+
+def subgroup_stages(device):
+    models = ("Vertex", "Geometry", "Fragment", "GLCompute", "MeshEXT")
+    return [model for model in models if stage_in(SUBGROUP_STAGES, model) in device.features]
 
 
 def profiles(blocks, **named):
@@ -55,22 +61,19 @@ def test_subgroup_support_in_each_spelling(tmp_path, properties):
         "GroupNonUniform",
         "GroupNonUniformBallot",
     }
-    assert device.limits.subgroup_stages == {"Fragment", "GLCompute"}
+    assert subgroup_stages(device) == ["Fragment", "GLCompute"]
 
 
 def test_a_stage_that_stands_for_several(tmp_path):
     properties = {"VkPhysicalDeviceSubgroupProperties": {"supportedStages": ["VK_SHADER_STAGE_ALL_GRAPHICS"]}}
     (device,) = loaded(tmp_path, vulkaninfo("A", properties=properties))
-    assert {"Vertex", "Geometry", "Fragment"} < device.limits.subgroup_stages
+    assert subgroup_stages(device) == ["Vertex", "Geometry", "Fragment", "GLCompute"]
 
 
 def test_such_a_stage_is_ignored_beside_single_ones(tmp_path):
     stages = ["VK_SHADER_STAGE_FRAGMENT_BIT", "VK_SHADER_STAGE_COMPUTE_BIT", "VK_SHADER_STAGE_ALL"]
     properties = {"VkPhysicalDeviceSubgroupProperties": {"supportedStages": stages}}
-    assert loaded(tmp_path, vulkaninfo("A", properties=properties))[0].limits.subgroup_stages == {
-        "Fragment",
-        "GLCompute",
-    }
+    assert subgroup_stages(*loaded(tmp_path, vulkaninfo("A", properties=properties))) == ["Fragment", "GLCompute"]
 
 
 def test_what_a_version_guarantees_is_added_unless_it_is_denied(tmp_path):
@@ -147,7 +150,7 @@ def test_a_required_profile_takes_nothing_from_a_newer_version(tmp_path):
     old = block(features={"VkPhysicalDeviceFeatures": {"shaderInt16": False}}, maxComputeWorkGroupInvocations=128)
     new = {"api-version": "1.4.0", "profiles": ["VP_OLD"]}
     _, device = loaded(tmp_path, profiles({"old": old}, VP_OLD={"capabilities": ["old"]}, VP_NEW=new))
-    assert ("Int16" in device.capabilities, device.limits) == (True, Limits(invocations=256))
+    assert ("Int16" in device.capabilities, device.limits.invocations) == (True, 256)
 
 
 def test_opencl(tmp_path):
@@ -285,7 +288,8 @@ def test_what_devices_have_in_common(tmp_path):
         )
     )
     assert (common.spirv_version, common.capabilities & {"Int16", "Int64"}) == ((1, 3), {"Int16"})
-    assert common.limits == Limits(workgroup_size=(512, 512, 64), push_constants=256)
+    assert common.limits == Limits(workgroup_size=(512, 512, 64))
+    assert common.assured.by_name["maxPushConstantsSize"] == 128  # all that A's version guarantees
 
 
 def _places(value):

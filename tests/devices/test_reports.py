@@ -31,7 +31,13 @@ spirv.module @doubles Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Float64
   spirv.ExecutionMode @main "LocalSize", 512, 1, 1
 }
 """
-LAPTOP = vulkaninfo("Laptop", "1.3.0", features=["shaderFloat64", "shaderInt16"], maxComputeWorkGroupInvocations=1024)
+LAPTOP = vulkaninfo(
+    "Laptop",
+    "1.3.0",
+    features=["shaderFloat64", "shaderInt16"],
+    maxComputeWorkGroupInvocations=1024,
+    maxComputeWorkGroupSize=[1024, 1024, 64],
+)
 PHONE = vulkaninfo("Phone", features=["shaderInt16"], maxComputeWorkGroupInvocations=256)
 
 
@@ -50,12 +56,14 @@ def test_the_table(project, capsys):
         """\
   the host needs Vulkan 1.0 or newer, and must
     enable the feature shaderFloat64 (Float64)
+  entry point @main: GLCompute, workgroup size 512 x 1 x 1
   runs on 1 of 2 devices
-    device  runs  lacks
-    Laptop  yes
-    Phone   no    line 3: Float64 (shaderFloat64)
-                  line 7: maxComputeWorkGroupInvocations of 512 (it has 256)
-    Card    -     (it is for OpenCL)
+    no       line 3: Float64 (shaderFloat64)
+               Phone
+    no       line 7: maxComputeWorkGroupInvocations of 512
+               Phone (has 256)
+    yes      Laptop
+    -        for OpenCL: Card
 """
     )
 
@@ -68,8 +76,15 @@ def test_the_table_as_json(project, capsys):
         ("Laptop", True),
         ("Card", None),
     ]
-    lack = {"what": "Float64 (shaderFloat64)", "code": "missing-capability", "line": 3, "column": 31}
-    assert module["devices"][0]["lacks"][0] == lack
+    assert [row["verdict"] for row in module["devices"]] == ["no", "yes", None]
+    capability, limit = module["devices"][0]["lacks"]
+    assert {
+        "what": "Float64 (shaderFloat64)",
+        "code": "missing-capability",
+        "line": 3,
+        "column": 31,
+    }.items() < capability.items()
+    assert (limit["what"], limit["limit"]) == ("maxComputeWorkGroupInvocations of 512 (it has 256)", 256)
     assert module["host"]["items"] == [{"kind": "feature", "name": "shaderFloat64", "causes": ["Float64"]}]
 
 
@@ -198,7 +213,10 @@ def target(capsys, *arguments):
 def test_the_target_of_several_devices_is_what_they_share(project, capsys):
     printed = target(capsys, "gpus/device000.json", "gpus/device001.json")
     assert printed.startswith("#spirv.target_env<#spirv.vce<v1.3, [")
-    assert printed.endswith("api=Vulkan, #spirv.resource_limits<max_compute_workgroup_invocations = 256>>")
+    assert printed.endswith(
+        "api=Vulkan, #spirv.resource_limits<max_compute_shared_memory_size = 16384, max_compute_workgroup_invocations "
+        "= 256, max_compute_workgroup_size = [128 : i32, 128 : i32, 64 : i32], subgroup_size = 1>>"
+    )
     assert "Int16" in printed and "Float64" not in printed
     assert main(["target", "gpus"]) == 2
     assert "Laptop is for Vulkan and Card for OpenCL" in capsys.readouterr().err
@@ -290,7 +308,7 @@ def test_in_an_editor(tmp_path):
         lens = client.request("textDocument/codeLens", client.document())[-1]["command"]
         assert lens["title"] == client.request("spv-lsp/status", client.at(2, 0))["runsOn"] == "runs on 1 of 2 devices"
         table = client.request("workspace/executeCommand", {key: lens[key] for key in ("command", "arguments")})["text"]
-        assert "Phone   no    line 3: Float64 (shaderFloat64)" in table
+        assert "no       line 3: Float64 (shaderFloat64)\n             Phone" in table
         assert client.wait("window/showMessage")["message"] == table
 
         choices = client.request("spv-lsp/targets", {})
@@ -305,11 +323,12 @@ def test_in_an_editor(tmp_path):
         )
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/guide/devices.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/guide/devices.md", "docs/guide/host.md"])
 def test_the_docs_show_what_is_printed(page, capsys, monkeypatch):
     monkeypatch.chdir(ROOT)
     sessions = re.findall(
-        r"(?m)^\$ spv-lsp (.*phone\.json.*)\n((?:(?!```|\$ ).*\n)+)", (ROOT / page).read_text("utf-8")
+        r"(?m)^\$ spv-lsp (.*phone\.json.*|requirements docs.*)\n((?:(?!```|\$ ).*\n)+)",
+        (ROOT / page).read_text("utf-8"),
     )
     assert sessions
     for command, shown in sessions:

@@ -231,6 +231,6 @@ def test_a_grid_beyond_what_vulkan_promises():
 
 @pytest.mark.parametrize(("allowed", "severities"), [(65535, ["warning"]), (2**31 - 1, [])])
 def test_a_device_decides_how_large_a_grid_may_be(allowed, severities):
-    device = replace(preset("vulkan1.3"), limits=Limits(workgroup_count=(allowed, 65535, 65535)))
+    device = replace(preset("vulkan1.3"), limits=Limits(by_name={"maxComputeWorkGroupCount[0]": allowed}))
     diagnostics = analyse(host(launch("%c70000")), devices=(device,)).diagnostics()
     assert [one.severity for one in diagnostics if "maxComputeWorkGroupCount" in one.message] == severities

@@ -28,10 +28,11 @@ class Related(NamedTuple):
 
 
 class Stop(NamedTuple):
-    """A configured device that a problem keeps a module from running on."""
+    """A configured device that a problem keeps a module from running on, or may."""
 
     device: Device
     lack: str  # in a few words, for a table: "Float64 (shaderFloat64)"
+    limit: int | None = None  # what the device has instead
 
 
 @dataclass(eq=False, slots=True)  # never changed, but a frozen one takes four times as long to make
@@ -60,6 +61,8 @@ class Problem:
     # Where it counts, in addition to the `only_in` of its rule.
     only_in: Condition | None = None
     stops: tuple[Stop, ...] = ()  # empty if it has nothing to do with the configured devices
+    # The files of those devices do not tell whether it is one. It is then no diagnostic, and shows only in their table.
+    is_unknown: bool = False
 
     @property
     def is_error(self) -> bool:

@@ -60,3 +60,11 @@ CONFLICTING_VARIABLES = Code(
         "SPV_KHR_workgroup_memory_explicit_layout",
     ],
 )
+NOT_IN_OPENCL = Code(
+    "not-in-opencl",
+    Severity.WARNING,
+    """OpenCL runs kernels, not shaders. Its addressing model is Physical32 or Physical64, its memory model is OpenCL,
+    and its entry points are Kernels. It has neither the capability Shader nor any that builds on it, and so none of
+    the storage classes of shaders. Its atomics are on 32 or 64 bits, and most of its group ops take no vectors.""",
+    spec=["OpenCL#validation-rules", "OpenCL#required-capabilities"],
+)

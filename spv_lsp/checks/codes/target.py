@@ -38,16 +38,17 @@ MISSING_FEATURE = Code(
     "missing-feature",
     Severity.WARNING,
     """A configured device lacks a feature that no capability of SPIR-V stands for, so its driver will refuse the
-    pipeline. Examples are subgroup operations on 16-bit types or in a vertex shader, and 64-bit atomics in shared
-    memory.""",
+    pipeline. Examples are subgroup operations on 16-bit types or in a vertex shader, 64-bit atomics in shared memory, a
+    buffer that a vertex shader can write, a chosen subgroup size, and the orders and scopes of OpenCL's atomics.""",
     spec=["Vulkan#features"],
 )
 RESOURCE_LIMIT = Code(
     "resource-limit",
     Severity.WARNING,
-    """A workgroup, a subgroup size, the shared memory of an entry point, push constants, a descriptor set or the shape
-    of a cooperative matrix is beyond what the target or a configured device offers, so a driver will refuse the
-    pipeline. Only limits that are stated count: MLIR's defaults for the others say nothing about a device.""",
+    """A workgroup, a subgroup size, shared memory, push constants, the number or the size of descriptors, a cooperative
+    matrix, or the inputs and outputs of a graphics stage are beyond what the target or a configured device offers, so a
+    driver will refuse the pipeline. Of a target, only the limits that it states count: MLIR's defaults for the others
+    say nothing about a device.""",
     spec=["Vulkan#limits"],
 )
 UNUSED_CAPABILITY = Code(

@@ -65,7 +65,12 @@ ALL_OPS_KNOWN = where(
 
 
 def under(api: str, holds: Callable[[Environment], bool] = lambda _: True) -> Condition:
-    """A finished module that is meant for a client API, in a version and with features, of which something holds.
+    """A finished module that is `meant_for` a client API."""
+    return meant_for(api, holds) & FINISHED
+
+
+def meant_for(api: str, holds: Callable[[Environment], bool] = lambda _: True) -> Condition:
+    """Code for a client API, in a version and with features, of which something holds.
 
     Where only configured devices make a problem count, its message gains their names.
     """
@@ -81,7 +86,7 @@ def under(api: str, holds: Callable[[Environment], bool] = lambda _: True) -> Co
             return stopping(problem, stopped, among, names_them=not is_own)
         return problem if is_own else None
 
-    return Condition(apply, api) & FINISHED
+    return Condition(apply, api)
 
 
 VULKAN = under("Vulkan")

@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 
+from spv_lsp.checks.api.code import Code
 from spv_lsp.checks.api.problem import Problem, Stop
 from spv_lsp.checks.codes.target import MISSING_FEATURE, RESOURCE_LIMIT, VERSION_TOO_LOW
 from spv_lsp.checks.queries.shortfalls import CODES
 from spv_lsp.devices.device import Device
 from spv_lsp.requirements.devices import DeviceRequirement, DeviceSet
-from spv_lsp.requirements.of_features import FeatureRequirement, MatrixRequirement
+from spv_lsp.requirements.features import FeatureRequirement, MatrixRequirement, UntoldRequirement
 from spv_lsp.targets.requirement import Requirement, describe, spell
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
@@ -30,28 +31,39 @@ def some_devices(stopped: Sequence[Device], among: DeviceSet, verb: str = "", re
     return f"{len(stopped)} of {len(among)} devices{said}: {', '.join(names)}{more}"
 
 
-def device_shortfall(
-    requirement: DeviceRequirement, among: DeviceSet, subject: str, span: Span, ending: str = ""
-) -> Problem:
-    """The subject can be followed by "needs". `among` holds devices of one client API, of which some lack the need."""
-    stopped = among.lacking(requirement)
+def device_shortfalls(
+    requirement: DeviceRequirement, among: DeviceSet, subject: str, span: Span | None, ending: str = ""
+) -> Iterator[Problem]:
+    """One for the devices that lack a requirement, and one for those that may. The subject can be followed by "needs".
+
+    `among` holds devices of one client API.
+    """
+    stopped, silent = among.lacking(requirement), among.silent_on(requirement)
+    if not stopped and not silent:
+        return
     remarks: list[str] = []
-    if isinstance(requirement, MatrixRequirement):
-        code, lack = RESOURCE_LIMIT, subject.rstrip(",")
-        message = f"{subject} needs a shape and types that {some_devices(stopped, among, 'lack{s}')}"
+    if isinstance(requirement, MatrixRequirement | UntoldRequirement):
+        code, lack, wanted = RESOURCE_LIMIT, subject.rstrip(","), "a shape and types that"
+    elif isinstance(requirement, FeatureRequirement):
+        code, lack, wanted = MISSING_FEATURE, requirement.feature, f"{requirement.feature}, which"
     else:
-        if isinstance(requirement, FeatureRequirement):
-            code, lack, wanted = MISSING_FEATURE, requirement.feature, requirement.feature
-        else:
-            code, (lack, wanted) = CODES[requirement.kind], _words(requirement, stopped[0].api)
-            remarks = (
-                []
-                if requirement.names
-                else [f"up to {spell(one.spirv_version or requirement.version)}" for one in stopped]
-            )
-        message = f"{subject} needs {wanted}, which {some_devices(stopped, among, 'lack{s}', remarks)}"
-    problem = code.at(span, message + ending, severity=Severity.WARNING)
-    return replace(problem, stops=tuple(Stop(device, lack) for device in stopped))
+        code, (lack, wanted) = CODES[requirement.kind], _words(requirement, among.devices[0].api)
+        wanted += ", which"
+        if not requirement.names:
+            remarks = [f"up to {spell(device.spirv_version or requirement.version)}" for device in stopped]
+    if stopped:
+        message = f"{subject} needs {wanted} {some_devices(stopped, among, 'lack{s}', remarks)}{ending}"
+        problem = code.at(span, message, severity=Severity.WARNING)
+        yield replace(problem, stops=tuple(Stop(device, lack) for device in stopped))
+    if silent:
+        doubt = f"the file does not tell whether it has {lack}"
+        reason = requirement.reason if isinstance(requirement, UntoldRequirement) else doubt
+        yield unknown(code, span, (Stop(device, reason) for device in silent))
+
+
+def unknown(code: Code, span: Span | None, stops: Iterable[Stop]) -> Problem:
+    """Makes the verdict of some devices unknown. `code` is the one that a no would have."""
+    return replace(code.at(span, "", severity=Severity.HINT), stops=tuple(stops), is_unknown=True)
 
 
 def _words(requirement: Requirement, api: str) -> tuple[str, str]:

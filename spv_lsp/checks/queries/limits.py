@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from typing import NamedTuple
 
 from spv_lsp.checks.api.problem import Problem, Related, Stop
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
-from spv_lsp.checks.queries.device_shortfalls import some_devices
-from spv_lsp.devices.device import Limits
+from spv_lsp.checks.queries.device_shortfalls import some_devices, unknown
+from spv_lsp.devices.device import Device, Limits
 from spv_lsp.ir.nodes import Statement
+from spv_lsp.requirements.devices import DeviceSet
 from spv_lsp.semantics.context import Context
 from spv_lsp.targets.target import Target
 from spv_lsp.text.span import Span
@@ -32,6 +33,11 @@ class Limit(NamedTuple):
         return self.in_opencl if api == "OpenCL" else self.in_vulkan
 
 
+def vulkan_limit(name: str) -> Limit:
+    """One of `vulkan_limits.NAMES`."""
+    return Limit(lambda limits: limits.by_name.get(name), None, name)
+
+
 def _along(axis: int) -> Limit:
     def size(limits: Limits) -> int | None:
         return next(iter((limits.workgroup_size or ())[axis:]), None)
@@ -39,13 +45,7 @@ def _along(axis: int) -> Limit:
     return Limit(size, "max_compute_workgroup_size", "maxComputeWorkGroupSize", "CL_DEVICE_MAX_WORK_ITEM_SIZES")
 
 
-def _count_along(axis: int) -> Limit:
-    return Limit(
-        lambda limits: next(iter((limits.workgroup_count or ())[axis:]), None), None, "maxComputeWorkGroupCount"
-    )
-
-
-WORKGROUP_COUNTS = (_count_along(0), _count_along(1), _count_along(2))
+WORKGROUP_COUNTS = tuple(vulkan_limit(f"maxComputeWorkGroupCount[{axis}]") for axis in range(3))
 WORKGROUP_SIZES = (_along(0), _along(1), _along(2))
 INVOCATIONS = Limit(
     lambda limits: limits.invocations,
@@ -59,13 +59,16 @@ SHARED_MEMORY = Limit(
     "maxComputeSharedMemorySize",
     "CL_DEVICE_LOCAL_MEM_SIZE",
 )
-PUSH_CONSTANTS = Limit(lambda limits: limits.push_constants, None, "maxPushConstantsSize")
-DESCRIPTOR_SETS = Limit(lambda limits: limits.descriptor_sets, None, "maxBoundDescriptorSets")
+PUSH_CONSTANTS = vulkan_limit("maxPushConstantsSize")
+DESCRIPTOR_SETS = vulkan_limit("maxBoundDescriptorSets")
 _INTELS_SIZES = "CL_DEVICE_SUB_GROUP_SIZES_INTEL"
 SUBGROUP_SIZES = (
     Limit(lambda limits: limits.max_subgroup_size, "max_subgroup_size", "maxSubgroupSize", _INTELS_SIZES),
-    Limit(lambda limits: None if limits.max_subgroup_size else limits.subgroup_size, "subgroup_size", "subgroupSize"),
     Limit(lambda limits: limits.min_subgroup_size, "min_subgroup_size", "minSubgroupSize", _INTELS_SIZES, True),
+)
+# That of a target which states no range.
+ONLY_SUBGROUP_SIZE = Limit(
+    lambda limits: None if limits.max_subgroup_size else limits.subgroup_size, "subgroup_size", "subgroupSize"
 )
 
 
@@ -73,32 +76,60 @@ class Amount(NamedTuple):
     limit: Limit
     value: int
     words: str  # starts a message: "the workgroup size along x is 512"
+    padded: int = 0  # what it comes to at most, if a driver may add padding
 
 
 def is_stated(limit: Limit, op: Statement, context: Context) -> bool:
-    """Ask this before working out an amount that is costly."""
-    stated = [target.limits for target in context.targets_for_limits(op)]
-    stated += [device.limits for device in context.devices_for(op).devices]
-    return any(limit.of(limits) is not None for limits in stated)
+    """Ask this before working out an amount that is costly. A device that does not state it gets "unknown"."""
+    targets = context.targets_for_limits(op)
+    return bool(context.devices_for(op)) or any(limit.of(target.limits) is not None for target in targets)
 
 
 def beyond_limits(op: Statement, context: Context, span: Span | None, *amounts: Amount) -> Iterator[Problem]:
     """A warning for each target, and one for all devices. Each is told only of the first amount that it refuses."""
+    yield from beyond_targets(op, context, span, amounts)
+    for among in context.devices_for(op).split():
+        yield from beyond_devices(among, among.devices, span, amounts)
+
+
+def beyond_targets(op: Statement, context: Context, span: Span | None, amounts: Sequence[Amount]) -> Iterator[Problem]:
     for target in context.targets_for_limits(op):
         for amount in amounts:
             if (bound := amount.limit.passed_by(amount.value, target.limits)) is not None:
                 yield _beyond_target(amount, bound, target, span)
                 break
-    for among in context.devices_for(op).split():
-        left = among.devices
-        for limit, value, words in amounts:
-            bounds = {one: bound for one in left if (bound := limit.passed_by(value, one.limits)) is not None}
-            if bounds:
-                name, side = limit.name_in(left[0].api), "below" if limit.is_minimum else "beyond"
-                message = f"{words}, {side} {name} on {some_devices(list(bounds), among, remarks=[*bounds.values()])}"
-                stops = tuple(Stop(device, f"{name} of {value} (it has {bound})") for device, bound in bounds.items())
-                yield replace(RESOURCE_LIMIT.at(span, message), stops=stops)
-                left = tuple(device for device in left if device not in bounds)
+
+
+def beyond_devices(
+    among: DeviceSet, devices: Sequence[Device], span: Span | None, amounts: Sequence[Amount]
+) -> Iterator[Problem]:
+    """For some of the devices of one client API."""
+    api = among.devices[0].api
+    amounts = [amount for amount in amounts if amount.limit.name_in(api)]
+    for limit, value, words, _ in amounts:
+        bounds = {device: bound for device in devices if (bound := limit.passed_by(value, device.limits)) is not None}
+        if bounds:
+            name, side = limit.name_in(api), "below" if limit.is_minimum else "beyond"
+            message = f"{words}, {side} {name} on {some_devices(list(bounds), among, remarks=[*bounds.values()])}"
+            stops = tuple(Stop(device, f"{name} of {value}", bound) for device, bound in bounds.items())
+            yield replace(RESOURCE_LIMIT.at(span, message), stops=stops)
+            devices = [device for device in devices if device not in bounds]
+    doubts = (next(filter(None, (_doubt(amount, device) for amount in amounts)), None) for device in devices)
+    if stops := tuple(filter(None, doubts)):
+        yield unknown(RESOURCE_LIMIT, span, stops)
+
+
+def _doubt(amount: Amount, device: Device) -> Stop | None:
+    """Why a device may refuse an amount that is beyond none of its stated limits."""
+    limit, value, _, padded = amount
+    name, assured = limit.name_in(device.api), limit.of(device.assured)
+    if assured is None or limit.passed_by(value, device.assured) is not None:
+        return Stop(device, f"the file does not tell whether {name} allows {value}")
+    if padded > assured:
+        return Stop(
+            device, f"the file does not tell how the driver pads {value} bytes, which can make {padded}", assured
+        )
+    return None
 
 
 def _beyond_target(amount: Amount, bound: int, target: Target, span: Span | None) -> Problem:

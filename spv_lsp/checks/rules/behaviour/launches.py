@@ -19,7 +19,7 @@ from spv_lsp.checks.api import (
 )
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
 from spv_lsp.checks.queries.limits import WORKGROUP_COUNTS, Amount, beyond_limits, is_stated
-from spv_lsp.devices.vulkan_support import guaranteed_limits
+from spv_lsp.devices.vulkan_limits import guaranteed_limits
 from spv_lsp.lowering.conversion import side_of
 from spv_lsp.semantics.kernels import (
     Sizes,

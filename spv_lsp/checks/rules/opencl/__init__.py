@@ -12,4 +12,6 @@ RULES: list[Rule] = [
     kernels.built_in_type_in_opencl,
     kernels.kernel_argument,
     scopes.scope_not_allowed_in_opencl,
+    scopes.not_in_opencl_for_group,
+    scopes.not_in_opencl_for_atomic,
 ]

@@ -68,7 +68,7 @@ _BUILT_IN_RULE = "OpenCL#_built_in_variables"
     *TYPE_SOURCES,
     *_INTEGER_SOURCES,
     emits=[SIGNED_IN_KERNEL],
-    only_in=(requiring("Kernel") & FINISHED) | OPENCL,
+    only_in=OPENCL | (requiring("Kernel") & FINISHED),
     api="OpenCL",
 )
 def signed_in_kernel(op: ParsedOp) -> Iterator[Problem]:

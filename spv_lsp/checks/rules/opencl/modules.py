@@ -4,18 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api import Code, Context, ParsedOp, Problem, Severity, Statement, op_rule, storage_class_span, where
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, op_rule, storage_class_span, where
+from spv_lsp.checks.codes.environments import NOT_IN_OPENCL
 from spv_lsp.checks.queries import OPENCL, keyword_span, once_for, storage_class_of
 from spv_lsp.model.attributes import TripleAttr
-
-NOT_IN_OPENCL = Code(
-    "not-in-opencl",
-    Severity.WARNING,
-    """OpenCL runs kernels, not shaders. Its addressing model is Physical32 or Physical64, its memory model is OpenCL,
-    and its entry points are Kernels. It has neither the capability Shader nor any that builds on it, and so none of
-    the storage classes of shaders.""",
-    spec=["OpenCL#validation-rules", "OpenCL#required-capabilities"],
-)
 
 _INSTEAD_OF = {
     "StorageBuffer": "CrossWorkgroup",

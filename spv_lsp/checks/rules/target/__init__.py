@@ -1,7 +1,17 @@
 """What a target, a triple or a device lacks: a capability, an extension, a version, a feature or room."""
 
 from spv_lsp.checks.api import Rule
-from spv_lsp.checks.rules.target import devices, limits, memory, requirements, subgroups, triples
+from spv_lsp.checks.rules.target import (
+    descriptors,
+    devices,
+    features,
+    graphics,
+    limits,
+    matrices,
+    memory,
+    requirements,
+    triples,
+)
 
 RULES: list[Rule] = [
     requirements.missing_capability,
@@ -16,7 +26,15 @@ RULES: list[Rule] = [
     limits.resource_limit_of_mode,
     limits.resource_limit_of_descriptor_set,
     memory.resource_limit_of_shared_memory,
-    memory.resource_limit_of_shared_memory_by_abi,
     memory.resource_limit_of_push_constants,
-    subgroups.missing_feature_of_subgroup_stage,
+    descriptors.resource_limit_of_descriptors,
+    graphics.resource_limit_of_graphics_stage,
+    graphics.resource_limit_of_zero,
+    graphics.resource_limit_of_mesh_tasks,
+    matrices.resource_limit_of_partial_subgroups,
+    matrices.resource_limit_of_matrix_stride,
+    features.missing_feature_of_stage,
+    features.missing_feature_of_broadcast,
+    features.missing_feature_of_entry_point,
+    features.missing_capability_of_descriptor_array,
 ]

@@ -2,23 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 
-from spv_lsp.checks.api import Finding, ParsedOp, Statement, TargetScope, target_rule
+from spv_lsp.checks.api import Finding, Statement, TargetScope, target_rule
 from spv_lsp.checks.codes.target import MISSING_FEATURE, RESOURCE_LIMIT, SHORTFALLS
-from spv_lsp.checks.queries.device_shortfalls import device_shortfall, takes_no_spirv
-from spv_lsp.lowering.route import route_of
+from spv_lsp.checks.queries.device_shortfalls import device_shortfalls, takes_no_spirv
+from spv_lsp.devices.device import Device
+from spv_lsp.lowering.device_uses import DeviceUses, device_uses_under
 from spv_lsp.model.attributes import Keyword
 from spv_lsp.requirements.devices import DeviceRequirement, DeviceSet, devices_under, is_bound_for_devices, is_outside
 from spv_lsp.requirements.groups import RequirementGroup, blamed, has_entry_point, sample
-from spv_lsp.requirements.judging import device_circumstances, specified_under
-from spv_lsp.requirements.of_features import FeatureUse, feature_uses_of, lowered_feature_uses
 from spv_lsp.spec import khronos
-from spv_lsp.targets.requirement import Requirement, RequirementUse, at_least, capability
+from spv_lsp.targets.requirement import Requirement, at_least, capability
 from spv_lsp.targets.target import Target, api_of, module_of, requires_of
-
-_Use = RequirementUse | FeatureUse
-_Uses = Callable[[ParsedOp], Iterable[_Use]]
 
 
 @target_rule(emits=[*SHORTFALLS, MISSING_FEATURE, RESOURCE_LIMIT])
@@ -33,12 +29,13 @@ def missing_capability_of_device(target_scope: TargetScope) -> Iterator[Finding]
         target = next((one for one in targets if api_of(None, one) in (api, None)), None)
         target = target or among.as_target(sample(groups[0]).dialect)
         is_finished = has_entry_point(groups) or (requires is not None and "Linkage" in requires.listed.capabilities)
-        lacking = _lacking(groups, among, uses := _uses_under(scope, target, api))
+        lacking = _lacking(groups, among, uses := device_uses_under(scope, target, api))
         for requirement, users in lacking.items():
             if not _has_own_rule(requirement, api, requires, is_finished):
                 for op, ending in blamed(users):
                     use = next(use for use in uses(op.parsed) if use.requirement == requirement)
-                    yield op, device_shortfall(requirement, among, use.subject, use.span, ending)
+                    problems = device_shortfalls(requirement, among, use.subject, use.span, ending)
+                    yield from ((op, problem) for problem in problems)
         if scope and requires and scope is module_of(scope):
             yield from _of_declared(scope, requires, among, [*lacking], is_finished)
         if (
@@ -49,49 +46,13 @@ def missing_capability_of_device(target_scope: TargetScope) -> Iterator[Finding]
             yield scope, takes_no_spirv(stopped, among)
 
 
-def _uses_under(scope: Statement | None, target: Target, api: str) -> _Uses:
-    facts, route = device_circumstances(scope, api), route_of(scope, target)
-
-    def uses(op: ParsedOp) -> Iterable[_Use]:
-        lowering = route.lowering(op, target)
-        if lowering is None:
-            return (*_narrowed(specified_under(op, facts)), *feature_uses_of(op))
-        features = (*feature_uses_of(op), *lowered_feature_uses(op, lowering.ops, lowering.emulated))
-        return (*_narrowed(lowering.uses), *features)
-
-    return uses
-
-
-def _narrowed(uses: Iterable[RequirementUse]) -> list[RequirementUse]:
-    """Of "Int8" and "Int8 or ...", only the first is left, so that one lack is reported once.
-
-    A subgroup reduction needs "Arithmetic or Clustered" as an op, and "Arithmetic or Ballot" for its keyword Reduce.
-    Drivers mean the one that both name.
-    """
-    kept: list[RequirementUse] = []
-    for use in uses:
-        for index, other in enumerate(kept):
-            shared = tuple(name for name in other.requirement.names if name in use.requirement.names)
-            if not shared or use.requirement.kind != "capability":
-                continue
-            if len(shared) == len(use.requirement.names) < len(other.requirement.names):
-                kept[index] = use
-                break
-            if shared == other.requirement.names or all(name.startswith("GroupNonUniform") for name in shared):
-                kept[index] = other._replace(requirement=capability(*shared))
-                break
-        else:
-            kept.append(use)
-    return kept
-
-
 def _lacking(
-    groups: list[RequirementGroup], among: DeviceSet, uses: _Uses
+    groups: list[RequirementGroup], among: DeviceSet, uses: DeviceUses
 ) -> dict[DeviceRequirement, list[RequirementGroup]]:
-    """The needs that some device does not meet, each with its users."""
+    """The requirements that some device may not meet, each with its users."""
     found: dict[DeviceRequirement, list[RequirementGroup]] = {}
     for group in groups:
-        unmet = dict.fromkeys(use.requirement for use in uses(sample(group)) if among.lacking(use.requirement))
+        unmet = dict.fromkeys(use.requirement for use in uses(sample(group)) if _in_doubt(among, use.requirement))
         capabilities = [
             requirement
             for requirement in unmet
@@ -103,6 +64,10 @@ def _lacking(
     return found
 
 
+def _in_doubt(among: DeviceSet, requirement: DeviceRequirement) -> set[Device]:
+    return {*among.lacking(requirement), *among.silent_on(requirement)}
+
+
 def _goes_with(requirement: DeviceRequirement, capabilities: Iterable[Requirement], among: DeviceSet) -> bool:
     """Whether it is the extension that defines one of some capabilities, which the same devices lack."""
     if not isinstance(requirement, Requirement) or requirement.kind != "extension":
@@ -110,7 +75,7 @@ def _goes_with(requirement: DeviceRequirement, capabilities: Iterable[Requiremen
     for other in capabilities:
         entries = filter(None, (khronos.enumerant("Capability", name) for name in other.names))
         is_its_own = any(not set(requirement.names).isdisjoint(entry.extensions) for entry in entries)
-        if is_its_own and set(among.lacking(requirement)) <= set(among.lacking(other)):
+        if is_its_own and _in_doubt(among, requirement) <= _in_doubt(among, other):
             return True
     return False
 
@@ -143,10 +108,11 @@ def _of_declared(
     ]
     items += [(triple.version, at_least(requires.version))] if requires.version else []
     for keyword, requirement in items:
-        stopped = set(among.lacking(requirement)) if keyword.case else set()
+        stopped = _in_doubt(among, requirement) if keyword.case else set()
         for other in reported:
             if isinstance(other, Requirement) and (other == requirement or keyword.name in other.names):
-                stopped -= set(among.lacking(other))
+                stopped -= _in_doubt(among, other)
         if stopped and not _has_own_rule(requirement, among.devices[0].api, requires, is_finished):
             span = triple.span if triple.alias else keyword.span
-            yield module, device_shortfall(requirement, among, "the module's 'requires'", span)
+            problems = device_shortfalls(requirement, among, "the module's 'requires'", span)
+            yield from ((module, problem) for problem in problems)

@@ -1,83 +1,129 @@
-"""The shared memory and the push constants that an entry point uses, against the limits of targets and devices."""
+"""The shared memory, payload and push constants of an entry point, against the limits of targets and devices."""
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping
 from dataclasses import replace
+from typing import NamedTuple
 
-from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Statement, context_rule, shortened
+from spv_lsp.checks.api import Context, Op, Problem, Related, Statement, context_rule
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
-from spv_lsp.checks.queries import pointer_of
-from spv_lsp.checks.queries.limits import PUSH_CONSTANTS, SHARED_MEMORY, Amount, beyond_limits, is_stated
-from spv_lsp.model.types import UNKNOWN, StructType, Type
-from spv_lsp.semantics.call_graph import entry_points_of
-from spv_lsp.semantics.global_uses import listed_variables, used_variables
-from spv_lsp.targets.buffer_layout import SCALAR, is_decorated, size_of
+from spv_lsp.checks.queries import built_ins_of, content_of, is_built_in, storage_class_of, variable_name
+from spv_lsp.checks.queries.entry_interface import ENTRY_KEYS, EntryInterface, interface_of_entry, is_entry
+from spv_lsp.checks.queries.limits import PUSH_CONSTANTS, SHARED_MEMORY, Amount, beyond_limits, is_stated, vulkan_limit
+from spv_lsp.checks.queries.locations import slots_of
+from spv_lsp.lowering.memrefs import element_bytes, element_count, is_memref
+from spv_lsp.lowering.type_classes import storage_class_of as storage_class_of_memref
+from spv_lsp.model.conversion_key import is_kernel
+from spv_lsp.model.types import ArrayType, Member, StructType, VectorType
+from spv_lsp.targets.buffer_layout import SCALAR, STD430, extents, is_decorated, rounded_up, size_of
 
 _MOST_VARIABLES_SHOWN = 4
+_BYTES_OF_LOCATION = 16
+_MOST_GRANULARITY = 32  # to which a driver rounds up the vertices and the primitives of a mesh
 
 
-def _least_size(variable: Statement) -> int:
-    """Drivers lay shared memory out as they like, so only the tightest rules give a size that is sure."""
-    return size_of(_content(variable), SCALAR) or 0
+class _Size(NamedTuple):
+    """Drivers lay shared memory out as they like: at best without gaps, and at worst like a storage buffer."""
+
+    least: int
+    most: int
+    alignment: int = 1
+    is_block: bool = False
 
 
-def _content(variable: Statement) -> Type:
-    pointer = pointer_of(variable.parsed)
-    return pointer.element if pointer else UNKNOWN
-
-
-def _lies_in(variable: ParsedOp, storage_class: str) -> bool:
-    pointer = pointer_of(variable)
-    return pointer is not None and pointer.storage_class == storage_class
-
-
-def _is_block(variable: Statement) -> bool:
-    content = _content(variable)
-    return isinstance(content, StructType) and is_decorated(content, "Block")
-
-
-def _name(op: Statement) -> str:
-    return f"@{shortened(op.parsed.symbol.name if op.parsed.symbol else '')}"
-
-
-def _shared_memory(function: Statement, variables: Sequence[Statement], context: Context) -> Iterator[Problem]:
-    """It is shown at the largest variable. Blocks in shared memory all start at the same byte."""
-    sizes = {one: _least_size(one) for one in variables}
-    blocks = [size for one, size in sizes.items() if _is_block(one)]
-    total = sum(sizes.values()) - sum(blocks) + max(blocks, default=0)
-    largest, *others = sorted(sizes, key=lambda one: -sizes[one])[:_MOST_VARIABLES_SHOWN]
-    notes = tuple(Related(one, None, f"{_name(one)} takes {sizes[one]} of those bytes") for one in others)
-    amount = Amount(SHARED_MEMORY, total, f"the entry point {_name(function)} uses {total} bytes of shared memory")
-    for problem in beyond_limits(function, context, largest.parsed.span_of("type"), amount):
-        yield replace(problem, at=largest, related=(*notes, *problem.related))
-
-
-@context_rule("module", emits=[RESOURCE_LIMIT], when=lambda op: op.is_spirv)
+@context_rule(*ENTRY_KEYS, emits=[RESOURCE_LIMIT], when=is_entry)
 def resource_limit_of_shared_memory(op: Statement, context: Context) -> Iterator[Problem]:
     """To Vulkan, a variable that an entry point lists is in use, even if no op touches it."""
-    if not op.regions or not is_stated(SHARED_MEMORY, op, context):
+    entry = interface_of_entry(op, context) if is_stated(SHARED_MEMORY, op, context) else None
+    if entry is None:
         return
-    users: dict[tuple[Statement, ...], Statement] = {}
-    for entry in entry_points_of(op, context):
-        if f"{op.parsed.dialect.prefix}.entry_point_abi" not in entry.function.parsed.attributes:
-            listed = (one for one in listed_variables(entry.op, context) if _lies_in(one.parsed, "Workgroup"))
-            variables = dict.fromkeys([*used_variables(entry.function, context, "Workgroup"), *listed])
-            users.setdefault(tuple(variables), entry.function)
-    for shared, function in users.items():
-        if shared:
-            yield from _shared_memory(function, shared, context)
+    sizes = _allocations(op, context) if is_kernel(op.parsed) else _variables(entry, "Workgroup")
+    if entry.model in ("TaskEXT", "MeshEXT"):
+        yield from _of_mesh_stage(entry, _total(sizes), context)
+    elif sizes:
+        least, most, *_ = _total(sizes)
+        largest, *others = sorted(sizes, key=lambda variable: -sizes[variable].least)[:_MOST_VARIABLES_SHOWN]
+        notes = [Related(other, None, f"{_name(other)} takes {sizes[other].least} of those bytes") for other in others]
+        amount = Amount(SHARED_MEMORY, least, f"{entry.title} uses {least} bytes of shared memory", most)
+        for problem in beyond_limits(op, context, largest.parsed.span_of("type"), amount):
+            key = tuple(sizes), problem.message.removeprefix(entry.title)
+            yield replace(problem, at=largest, related=(*notes, *problem.related), duplicate_key=key)
 
 
-@context_rule("func", emits=[RESOURCE_LIMIT], when=lambda op: f"{op.dialect.prefix}.entry_point_abi" in op.attributes)
-def resource_limit_of_shared_memory_by_abi(op: Statement, context: Context) -> Iterator[Problem]:
-    """Such a function becomes an entry point in a later pass."""
-    if is_stated(SHARED_MEMORY, op, context) and (variables := list(used_variables(op, context, "Workgroup"))):
-        yield from _shared_memory(op, variables, context)
-
-
-@context_rule("GlobalVariable", emits=[RESOURCE_LIMIT], when=lambda op: _lies_in(op, "PushConstant"))
+@context_rule("GlobalVariable", emits=[RESOURCE_LIMIT], when=lambda op: storage_class_of(op) == "PushConstant")
 def resource_limit_of_push_constants(op: Statement, context: Context) -> Iterator[Problem]:
-    size = _least_size(op)
-    amount = Amount(PUSH_CONSTANTS, size, f"the push constants {_name(op)} take {size} bytes")
+    size = size_of(content_of(op.parsed), SCALAR) or 0
+    amount = Amount(PUSH_CONSTANTS, size, f"the push constants {variable_name(op.parsed)} take {size} bytes")
     yield from beyond_limits(op, context, op.parsed.span_of("type"), amount)
+
+
+def _name(variable: Statement) -> str:
+    return variable_name(variable.parsed) if variable.parsed.symbol else "this"
+
+
+def _variables(entry: EntryInterface, storage_class: str) -> dict[Statement, _Size]:
+    sizes = {}
+    for variable in entry.variables_in(storage_class):
+        content = content_of(variable.parsed)
+        padded, alignment = next(iter(extents(Member(content), STD430)), (0, 1))
+        is_block = isinstance(content, StructType) and is_decorated(content, "Block")
+        sizes[variable] = _Size(size_of(content, SCALAR) or 0, padded, alignment, is_block)
+    return sizes
+
+
+def _allocations(kernel: Statement, context: Context) -> dict[Statement, _Size]:
+    """Each memref.alloc in workgroup memory becomes a variable, even after a dealloc."""
+    sizes = {}
+    for op in Op(kernel, context).walk():
+        memref = op.parsed.result
+        if op.key == "memref.alloc" and is_memref(memref) and storage_class_of_memref(memref, "shader") == "Workgroup":
+            count, stride = element_count(memref) or 0, element_bytes(memref) or 1
+            has_three = isinstance(memref.element, VectorType) and memref.element.length == 3
+            padded = stride // 3 * 4 if has_three else stride
+            sizes[op.statement] = _Size(count * stride, count * padded, padded)
+    return sizes
+
+
+def _total(sizes: Mapping[Statement, _Size]) -> _Size:
+    """Blocks all start at the same byte. The other variables can lie in any order."""
+    alignment = max((size.alignment for size in sizes.values()), default=1)
+    apart = [size for size in sizes.values() if not size.is_block]
+    block = max((size.least for size in sizes.values() if size.is_block), default=0)
+    most = sum(rounded_up(size.most, alignment) for size in apart)
+    return _Size(block + sum(size.least for size in apart), block + most)
+
+
+def _of_mesh_stage(entry: EntryInterface, shared: _Size, context: Context) -> Iterator[Problem]:
+    payload, stage = _total(_variables(entry, "TaskPayloadWorkgroupEXT")), entry.model.removesuffix("EXT")
+    uses = {
+        "SharedMemory": ("shared memory", [shared]),
+        "PayloadAndSharedMemory": ("payload and shared memory", [payload, shared]),
+    }
+    if stage == "Task":
+        uses = {"Payload": ("payload", [payload]), **uses}
+    else:
+        outputs = _mesh_outputs(entry)
+        uses["OutputMemory"] = "outputs", [outputs]
+        uses["PayloadAndOutputMemory"] = "payload and outputs", [payload, outputs]
+    amounts = []
+    for name, (words, parts) in uses.items():
+        least, most = sum(part.least for part in parts), sum(part.most for part in parts)
+        limit = vulkan_limit(f"max{stage}{name}Size")
+        amounts.append(Amount(limit, least, f"{entry.title} uses {least} bytes of {words}", most))
+    return beyond_limits(entry.op, context, entry.span, *amounts)
+
+
+def _mesh_outputs(entry: EntryInterface) -> _Size:
+    """Each vertex or primitive takes whole locations, and the bytes of its built-ins. Indices take no room."""
+    least = most = 0
+    for op in (variable.parsed for variable in entry.variables_in("Output")):
+        array = content_of(op)
+        if not isinstance(array, ArrayType) or any("Indices" in built_in.name for built_in in built_ins_of(op)):
+            continue
+        locations = sum(slots.locations.stop - slots.locations.start for slots in slots_of(op, entry.model))
+        size = size_of(array.element, SCALAR) or 0
+        least += size * array.length
+        padded = rounded_up(size, _BYTES_OF_LOCATION) if is_built_in(op) else locations * _BYTES_OF_LOCATION
+        most += padded * rounded_up(array.length, _MOST_GRANULARITY)
+    return _Size(least, most)

@@ -10,9 +10,10 @@ from spv_lsp.checks.codes.target import RESOURCE_LIMIT, SHORTFALLS
 from spv_lsp.checks.queries.shortfalls import declaration, shortfall_of_op
 from spv_lsp.devices.device import MatrixShape
 from spv_lsp.lowering.route import route_of
+from spv_lsp.requirements.features import MatrixRequirement
 from spv_lsp.requirements.groups import RequirementGroup, blamed
 from spv_lsp.requirements.judging import circumstances, held_against, is_error
-from spv_lsp.requirements.of_features import MatrixRequirement, feature_uses_of
+from spv_lsp.requirements.of_features import feature_uses_of
 from spv_lsp.requirements.of_ops import entails
 from spv_lsp.targets.limits import KEYS
 from spv_lsp.targets.requirement import Requirement, RequirementUse

@@ -12,6 +12,7 @@ from spv_lsp.checks.rules.vulkan import (
     operands,
     resources,
     scopes,
+    stage_links,
     storage_classes,
     types,
 )
@@ -29,6 +30,7 @@ RULES: list[Rule] = [
     images.image_not_in_vulkan,
     images.image_not_in_vulkan_for_access,
     images.image_not_in_vulkan_for_store,
+    images.image_not_in_vulkan_as_attachments,
     resources.resource_type_of_array,
     built_ins.built_in_declaration,
     built_in_stages.built_in_stage,
@@ -37,6 +39,7 @@ RULES: list[Rule] = [
     locations.invalid_location_of_member,
     locations.invalid_location_index,
     locations.invalid_location,
+    stage_links.unmatched_input,
     decorations.decoration_not_in_vulkan,
     decorations.decoration_not_in_vulkan_for_stage,
     decorations.decoration_not_in_vulkan_for_rounding,

@@ -12,6 +12,7 @@ from spv_lsp.checks.queries import (
     RESOURCE_CLASSES,
     TYPE_SOURCES,
     VULKAN,
+    bits_of,
     block_of,
     content_of,
     contents,
@@ -33,10 +34,11 @@ TYPE_NOT_IN_VULKAN = Code(
     "type-not-in-vulkan",
     Severity.WARNING,
     """In Vulkan a runtime array is the last member of a buffer's struct, or a whole array of buffers or images. A
-    struct holds no images. An input or an output holds no images, pointers, bf16 or 8-bit floats.""",
+    struct holds no images. An input or an output holds no images, pointers, bf16 or 8-bit numbers.""",
     spec=[
         *map(standalone, ["OpTypeRuntimeArray-04680", "None-04667", "Input-09557", "OpTypeFloat-10370"]),
         standalone("OpTypeFloat-10823"),
+        "VUID-RuntimeSpirv-None-10980",
         "Vulkan#interfaces-iointerfaces-locations",
     ],
 )
@@ -88,6 +90,8 @@ def _interface_fault(op: ParsedOp) -> Problem | None:
             what, rule = "a pointer; pass its address as an integer", standalone("Input-09557")
         elif part.kind == "bf16" or part.kind.startswith("f8"):
             what, rule = part.kind, standalone("OpTypeFloat-10370" if part.kind == "bf16" else "OpTypeFloat-10823")
+        elif part.kind == "int" and bits_of(part) == 8:
+            what, rule = f"{part}; widen it", "VUID-RuntimeSpirv-None-10980"
         elif image_in(part):
             what, rule = "an image", "Vulkan#interfaces-iointerfaces-locations"
         else:

@@ -16,7 +16,7 @@ from spv_lsp.checks.api import (
     op_rule,
     shortened,
 )
-from spv_lsp.checks.queries import FINISHED, VULKAN, function_named, module_body, reached_from
+from spv_lsp.checks.queries import FINISHED, function_named, module_body, reached_from, under
 from spv_lsp.ir.nodes import order
 from spv_lsp.semantics.call_graph import call_groups, calls_in, entry_points_of
 from spv_lsp.semantics.module import awaits_lowering, is_imported, is_module
@@ -37,8 +37,8 @@ CALLED_ENTRY_POINT = Code(
 RECURSIVE_CALL = Code(
     "recursive-call",
     Severity.WARNING,
-    "In Vulkan, no function that an entry point reaches may call itself, directly or through others.",
-    spec=["VUID-StandaloneSpirv-None-04634"],
+    "In Vulkan and OpenCL, no function that an entry point reaches may call itself, directly or through others.",
+    spec=["VUID-StandaloneSpirv-None-04634", "OpenCL#validation-rules"],
 )
 INVALID_LINKAGE = Code(
     "invalid-linkage",
@@ -85,15 +85,16 @@ def called_entry_point(module: Statement, context: Context) -> Iterator[Problem]
         members = set(group).difference(entries)
         circle = sorted((call for callee, call in calls if callee in members), key=order)
         if circle and not any(callee in group for callee, _ in called):
-            yield _recursion(circle)
+            yield from _recursion(circle)
 
 
-def _recursion(calls: list[Statement]) -> Problem:
+def _recursion(calls: list[Statement]) -> Iterator[Problem]:
     first, *others = calls
     related = tuple(Related(call, None, "this call is part of the circle") for call in others[:_MOST_CALLS_SHOWN])
-    message = "Vulkan forbids a recursive call such as this"
-    condition = VULKAN & reached_from(lambda _stage: True)
-    return RECURSIVE_CALL.at(first.parsed.span_of("callee"), message, at=first, related=related, only_in=condition)
+    for api, rule in zip(("Vulkan", "OpenCL"), RECURSIVE_CALL.spec, strict=True):
+        message, condition = f"{api} forbids a recursive call such as this", under(api) & reached_from(lambda _: True)
+        span = first.parsed.span_of("callee")
+        yield RECURSIVE_CALL.at(span, message, spec=rule, at=first, related=related, only_in=condition)
 
 
 @context_rule("func", emits=[INVALID_LINKAGE], when=lambda op: op.regions and is_imported(op), only_in=FINISHED)
