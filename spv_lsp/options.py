@@ -24,6 +24,10 @@ class Options:
 
 def target_error(text: str) -> str | None:
     """Why a `target` setting cannot be used; None if it can."""
+    from spv_lsp.devices.presets import NAMES
+
+    if text in NAMES:  # a `check` that finds all in its cache then loads no parser
+        return None
     from spv_lsp.dialect.releases import NEWEST, load
     from spv_lsp.targets.target import parse_target
 

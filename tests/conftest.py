@@ -1,6 +1,8 @@
 """Settings for the whole suite."""
 
 import os
+import tempfile
+from itertools import count
 
 import pytest
 from hypothesis import settings
@@ -8,6 +10,15 @@ from hypothesis import settings
 # The same examples on every run and machine, however busy it is, and nothing left behind.
 settings.register_profile("repeatable", derandomize=True, deadline=None, database=None)
 settings.load_profile("repeatable")
+
+# No test touches the user's cache of results, nor sees what another test has left.
+_CACHES, _cache_numbers = tempfile.TemporaryDirectory(prefix="spv-lsp-caches-"), count()
+os.environ["SPV_LSP_CACHE_DIR"] = _CACHES.name
+
+
+@pytest.fixture(autouse=True)
+def _own_cache():
+    os.environ["SPV_LSP_CACHE_DIR"] = os.path.join(_CACHES.name, str(next(_cache_numbers)))
 
 
 @pytest.hookimpl(tryfirst=True)

@@ -3,34 +3,25 @@
 from __future__ import annotations
 
 import argparse
+import os
 import sys
-from contextlib import closing
+from collections.abc import Callable, Generator
+from contextlib import closing, suppress
 from dataclasses import dataclass
 from functools import partial
 
-from spv_lsp.analysis import Analysis
+from spv_lsp.cli.cache import Cache
 from spv_lsp.cli.files import STDIN, FileError, TextFile, read_file, shown_name, write_file
 from spv_lsp.cli.flags import Subparsers, add_paths, add_settings_flags, configuration_of, files_of, flag_settings
-from spv_lsp.cli.formats import FORMATS, Page
+from spv_lsp.cli.formats import FORMATS
+from spv_lsp.cli.outcome import Outcome, Request
 from spv_lsp.cli.parallel import map_files
-from spv_lsp.cli.report import Checked, Fixable, Report
-from spv_lsp.cli.repository import name_in_repository
+from spv_lsp.cli.report import Checked, Report
 from spv_lsp.cli.terminal import Counter, wants_colour
 from spv_lsp.config.resolver import Configuration
 from spv_lsp.config.settings import Settings
 from spv_lsp.dialect.releases import NEIGHBOURS, TRUNK, TRUNK_ORIGIN
 from spv_lsp.text.spelling import listing
-
-
-@dataclass(frozen=True)
-class _Request:
-    """What the flags ask for each file."""
-
-    settings: Settings
-    fix: bool
-    unsafe_fixes: bool
-    style: str
-    colour: bool
 
 
 def register(subparsers: Subparsers) -> None:
@@ -47,6 +38,7 @@ def register(subparsers: Subparsers) -> None:
     parser.add_argument("--fix", action="store_true", help="apply the safe fixes, then print what is left")
     unsafe = "with --fix, or in SARIF: also the fixes that may change results, or what the host relies on"
     parser.add_argument("--unsafe-fixes", action="store_true", help=unsafe)
+    parser.add_argument("--no-cache", action="store_true", help="neither read nor write the cache of results")
     parser.add_argument("--verbose", action="store_true", help="show the MLIR release and the settings of each file")
     add_settings_flags(parser)
     parser.set_defaults(run=run)
@@ -57,72 +49,74 @@ def run(arguments: argparse.Namespace) -> int:
     stream = sys.stderr if arguments.fix and STDIN in names else sys.stdout  # the fixed text takes stdout
     counter = Counter(len(names))
     report = Report(arguments.format, stream, counter, arguments.strict, arguments.verbose, arguments.statistics)
-    request = _Request(
-        flag_settings(arguments), arguments.fix, arguments.unsafe_fixes, arguments.format, wants_colour(stream)
-    )
+    request = Request(arguments.fix, arguments.unsafe_fixes, arguments.format, wants_colour(stream))
+    checker = _FileChecker(flag_settings(arguments), request, None if arguments.no_cache else Cache.of_user())
     for error in errors:
         report.fail(error)
-    with closing(map_files(partial(_check, request), names)) as results, closing(report):
+    with closing(checker.results(names, counter)) as results, closing(report):
         for done, result in enumerate(results, 1):
             if isinstance(result, FileError):
                 report.fail(result)
             else:
                 report.add(result)
-            report.counter.show(done)
+            counter.show(done)
     report.finish()
     return report.exit_code()
 
 
-def _check(request: _Request, name: str) -> Checked:
-    file = read_file(name)
-    text = file.text
-    try:
-        configuration = configuration_of(name, request.settings)
-        with closing(Analysis(text, configuration.options)) as analysis:
-            if request.fix:
-                text = _fixed(analysis, request.unsafe_fixes)
-            return Checked(
-                _entries(analysis, name, request),
-                analysis.counts(),
-                _fixable(analysis),
-                configuration.problems,
-                _describe(file, configuration, analysis.release),
-                fixed=text != file.text,
-            )
-    finally:
-        if request.fix:  # also after a failure: an editor that pipes its buffer through must get it back
-            write_file(file, text)
+@dataclass(frozen=True)
+class _FileChecker:
+    flags: Settings
+    request: Request
+    cache: Cache | None
+
+    def results(self, names: list[str], counter: Counter) -> Generator[Checked | FileError, None, None]:
+        """In the order of the names. Only the files that the cache lacks are analysed."""
+        remembered = self._remembered(names)
+        others = [name for name in names if name not in remembered]
+        progress = counter.show_fraction if len(others) == 1 else None  # several may go to other processes
+        with closing(map_files(partial(self._check, progress), others)) as checked:
+            for name in names:
+                yield remembered.get(name) or next(checked)
+
+    def _remembered(self, names: list[str]) -> dict[str, Checked]:
+        remembered: dict[str, Checked] = {}
+        configurations: dict[str, Configuration] = {}  # by folder
+        for name in names:
+            if self.cache and name != STDIN and os.path.isfile(name):  # a pipe can be read only once
+                with suppress(FileError, OSError, MemoryError):  # the check meets it again, and reports it
+                    file, folder = read_file(name), os.path.dirname(name)
+                    if folder not in configurations:
+                        configurations[folder] = configuration_of(name, self.flags)
+                    key = self._key(self.cache, file, configurations[folder])
+                    if outcome := Outcome.from_json(self.cache.load(key)):
+                        remembered[name] = _checked(file, configurations[folder], outcome, is_fixed=False)
+        return remembered
+
+    def _check(self, progress: Callable[[float], None] | None, name: str) -> Checked:
+        from spv_lsp.cli.checking import check_text
+
+        file = read_file(name)
+        text = file.text
+        try:
+            configuration = configuration_of(name, self.flags)
+            # The key is made again, of what is really analysed: a file may have changed since it was looked up.
+            key = self._key(self.cache, file, configuration) if self.cache and file.stamp and name != STDIN else None
+            text, outcome = check_text(file.text, name, configuration.options, self.request, progress)
+        finally:
+            if self.request.fix:  # also after a failure: an editor that pipes its buffer through must get it back
+                write_file(file, text)
+        has_crashed = any(code == "internal-error" for code, _ in outcome.counts)
+        if self.cache and key and text == file.text and not has_crashed:
+            self.cache.store(key, outcome.as_json())
+        return _checked(file, configuration, outcome, is_fixed=text != file.text)
+
+    def _key(self, cache: Cache, file: TextFile, configuration: Configuration) -> str:
+        return cache.key(file.text, configuration, [self.request, self.request.shown_name(file.name)])
 
 
-def _entries(analysis: Analysis, name: str, request: _Request) -> list[str]:
-    diagnostics = analysis.diagnostics()
-    if request.style == "sarif":
-        from spv_lsp.cli import sarif  # the other formats start faster without these
-        from spv_lsp.fixes.fixer import Fixer
-
-        fixer = Fixer(analysis)
-        return [sarif.result(name, one, fixer.bulk_fix(one, request.unsafe_fixes)) for one in diagnostics]
-    shown = name_in_repository(name) if request.style == "github" else shown_name(name)
-    return [
-        FORMATS[request.style](Page(shown, analysis.source, request.colour), diagnostic) for diagnostic in diagnostics
-    ]
-
-
-def _fixed(analysis: Analysis, unsafe_too: bool) -> str:
-    from spv_lsp.fixes.bulk import fix_in_place  # a plain check starts faster without it
-
-    fix_in_place(analysis, unsafe_too)
-    return analysis.source.text
-
-
-def _fixable(analysis: Analysis) -> Fixable:
-    if not analysis.diagnostics():
-        return Fixable()
-    from spv_lsp.fixes.fixer import Fixer
-
-    fixer = Fixer(analysis)
-    fixes = [fix for diagnostic in analysis.diagnostics() if (fix := fixer.bulk_fix(diagnostic, unsafe_too=True))]
-    return Fixable(sum(fix.safe for fix in fixes), sum(not fix.safe for fix in fixes))
+def _checked(file: TextFile, configuration: Configuration, outcome: Outcome, is_fixed: bool) -> Checked:
+    return Checked(outcome, configuration.problems, _describe(file, configuration, outcome.release), is_fixed)
 
 
 def _describe(file: TextFile, configuration: Configuration, release: int) -> str:

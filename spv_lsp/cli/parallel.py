@@ -9,7 +9,6 @@ from contextlib import closing
 from functools import partial
 from typing import TypeVar
 
-from spv_lsp.analysis import warm_up
 from spv_lsp.cli.files import STDIN, FileError
 
 _Result = TypeVar("_Result")
@@ -31,6 +30,7 @@ def map_files(work: Callable[[str], _Result], names: Sequence[str]) -> Generator
     if workers < 2:
         yield from map(guarded, names)
         return
+    from spv_lsp.analysis import warm_up
     from spv_lsp.cli.workers import Workers  # multiprocessing is slow to import, and most runs have one file
 
     warm_up()

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-import collections
 import json
 import sys
 from dataclasses import dataclass, field
-from typing import NamedTuple, TextIO
+from typing import TextIO
 
 from spv_lsp.cli.files import FileError, shown_name
 from spv_lsp.cli.formats import github_bad_setting, github_failure, json_document
+from spv_lsp.cli.outcome import Counts, Outcome
 from spv_lsp.cli.terminal import Counter, Exit, complain, printable_json
 from spv_lsp.config.problems import SettingProblem
 from spv_lsp.text.diagnostic import Severity
@@ -17,23 +17,12 @@ from spv_lsp.text.spelling import counted
 
 _NOUNS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "remark", Severity.HINT: "hint"}
 
-Counts = collections.Counter[tuple[str, Severity]]  # by code and severity
-
-
-class Fixable(NamedTuple):
-    """How many diagnostics have a fix that can be applied in bulk."""
-
-    safe: int = 0
-    unsafe: int = 0
-
 
 @dataclass(frozen=True)
 class Checked:
-    """What a worker hands back for one file: small, as diagnostics are printed next to their text."""
+    """What a worker hands back for one file."""
 
-    entries: list[str]  # the diagnostics, in the chosen format
-    counts: Counts  # also of those past the limit, which have no entry
-    fixable: Fixable
+    outcome: Outcome
     problems: tuple[SettingProblem, ...]
     description: str
     fixed: bool
@@ -49,17 +38,20 @@ class Report:
     statistics: bool
     files: int = 0
     fixed: int = 0
-    fixable: Fixable = field(default_factory=Fixable)
+    safe_fixes: int = 0
+    unsafe_fixes: int = 0
     counts: Counts = field(default_factory=Counts)
     problems: dict[SettingProblem, None] = field(default_factory=dict)
     failures: list[FileError] = field(default_factory=list)
     records: list[str] = field(default_factory=list)  # for the formats that are one document
 
     def add(self, checked: Checked) -> None:
+        outcome = checked.outcome
         self.files += 1
         self.fixed += checked.fixed
-        self.counts.update(checked.counts)
-        self.fixable = Fixable(self.fixable.safe + checked.fixable.safe, self.fixable.unsafe + checked.fixable.unsafe)
+        self.counts.update(outcome.counts)
+        self.safe_fixes += outcome.safe_fixes
+        self.unsafe_fixes += outcome.unsafe_fixes
         for problem in checked.problems:
             if problem not in self.problems:
                 self.problems[problem] = None
@@ -69,9 +61,9 @@ class Report:
         if self.verbose:
             self._say(checked.description, "note")
         if self.style in ("json", "sarif"):
-            self.records += checked.entries
-        elif checked.entries and not self._prints_only_statistics:
-            self._print("\n".join(checked.entries))
+            self.records += outcome.entries
+        elif outcome.entries and not self._prints_only_statistics:
+            self._print("\n".join(outcome.entries))
 
     def fail(self, error: FileError) -> None:
         self.failures.append(error)
@@ -138,8 +130,8 @@ class Report:
         parts = [
             f"{found or 'No problems'} in {counted(self.files, 'file')}",
             self.fixed and f"{counted(self.fixed, 'file')} fixed",
-            self.fixable.safe and f"{self.fixable.safe} fixable with --fix",
-            self.fixable.unsafe and f"{self.fixable.unsafe} fixable with --fix --unsafe-fixes",
+            self.safe_fixes and f"{self.safe_fixes} fixable with --fix",
+            self.unsafe_fixes and f"{self.unsafe_fixes} fixable with --fix --unsafe-fixes",
             self.failures and f"{len(self.failures)} more failed",
         ]
         return "; ".join(str(part) for part in parts if part)

@@ -27,7 +27,7 @@ _LEVELS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORM
 
 
 def result(name: str, diagnostic: Diagnostic, fix: Fix | None) -> str:
-    artifact = _artifact(name)
+    artifact = artifact_of(name)
     found: Json = {
         "ruleId": diagnostic.code,
         "level": _LEVELS[diagnostic.severity],
@@ -85,7 +85,7 @@ def _most_severe(results: list[Json]) -> list[Json]:
 
 
 def _notification(level: str, text: str, name: str | None, where: Range | None = None) -> Json:
-    places = [_location(_artifact(name), where)] if name else []
+    places = [_location(artifact_of(name), where)] if name else []
     return {"level": level, "message": _message(text), "locations": places}
 
 
@@ -110,7 +110,7 @@ def _root() -> Path:
     return repository_root(Path.cwd()) or Path.cwd()
 
 
-def _artifact(name: str) -> Json:
+def artifact_of(name: str) -> Json:
     if name == STDIN:
         return {"uri": "stdin"}
     path, root = real_path(name), _root()

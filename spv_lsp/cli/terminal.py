@@ -60,14 +60,22 @@ class Counter:
 
     def __init__(self, total: int) -> None:
         self._total = total
-        self._enabled = total > 1 and _is_capable(sys.stderr)
+        self._enabled = _is_capable(sys.stderr)
         self._shown = False
         self._last = time.monotonic()
 
     def show(self, done: int) -> None:
+        if self._total > 1:
+            self._show(f"{done}/{self._total} files")
+
+    def show_fraction(self, done: float) -> None:
+        """Of one large file."""
+        self._show(f"{done:.0%} of a large file")
+
+    def _show(self, text: str) -> None:
         if self._enabled and time.monotonic() - self._last >= _SECONDS_BETWEEN_COUNTS:
             sys.stdout.flush()
-            print(f"\r{done}/{self._total} files", end="", file=sys.stderr, flush=True)
+            print(f"\r{text}\x1b[K", end="", file=sys.stderr, flush=True)
             self._shown, self._last = True, time.monotonic()
 
     def clear(self) -> None:

@@ -7,6 +7,7 @@ import os
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cache
 from pathlib import Path
 from typing import Literal
 
@@ -146,14 +147,20 @@ def parse_devices(value: object, folder: Path | None) -> tuple[Path, ...]:
 
 
 def parse_severity(code: str, level: object) -> Severity | None:
-    from spv_lsp.checks.rules import all_codes  # `--help` need not wait for every rule
+    if code not in _codes_with_examples():  # which is known without the rules, the slowest part of a cached `check`
+        from spv_lsp.checks.rules import all_codes
 
-    if code not in all_codes():
-        raise ValueError(f"unknown diagnostic code {_shown(code)}{did_you_mean(closest(code, all_codes()))}")
+        if code not in all_codes():
+            raise ValueError(f"unknown diagnostic code {_shown(code)}{did_you_mean(closest(code, all_codes()))}")
     if not isinstance(level, str) or level not in LEVELS:
         hint = did_you_mean(closest(level, LEVELS)) if isinstance(level, str) else ""
         raise ValueError(f"{_shown(level)} is not a severity{hint or f'; use {listing(LEVELS)}'}")
     return LEVELS[level]
+
+
+@cache
+def _codes_with_examples() -> frozenset[str]:
+    return frozenset(path.stem for path in (Path(__file__).parents[1] / "checks" / "examples").glob("*.mlir"))
 
 
 def _parse_severities(table: object) -> tuple[dict[str, Severity | None], dict[str, str]]:

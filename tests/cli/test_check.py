@@ -2,13 +2,18 @@
 
 import json
 import os
+import re
 import signal
 import subprocess
 import sys
 import time
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
+
+from spv_lsp.cli import terminal
+from spv_lsp.cli.main import main
 
 COMMAND = [sys.executable, "-m", "spv_lsp"]
 BAD = "spirv.module Logical GLSL450 {\n  spirv.GlobalVariable @v : !spirv.ptr<f32, Privat>\n}\n"
@@ -227,6 +232,18 @@ def test_progress_is_counted_on_a_terminal_and_then_wiped():
     os.close(ours)
     assert shown.startswith(b"\r1/2 files")
     assert b"\r\x1b[KNo problems" in shown
+
+
+def test_the_progress_in_one_large_file_is_shown_too(monkeypatch, capsys):
+    Path("large.mlir").write_text("".join(f"%c{number} = spirv.Constant {number} : i32\n" for number in range(5000)))
+    monkeypatch.setattr(terminal, "_SECONDS_BETWEEN_COUNTS", 0)
+    monkeypatch.setattr(terminal, "_is_capable", lambda stream: stream is sys.stderr)
+    main(["check", "large.mlir"])
+    shown = capsys.readouterr().err
+    percentages = [int(number) for number in re.findall(r"\r(\d+)% of a large file", shown)]
+    assert len(percentages) > 3
+    assert percentages == sorted(percentages)
+    assert shown.endswith("\r\x1b[KNo problems in 1 file\n")
 
 
 def test_checking_does_not_import_pygls():

@@ -140,7 +140,7 @@ def time_check(command: str, shaders: Path) -> dict[str, tuple[float, float]]:
     validate = f"spirv-val --target-env {TARGET} -"
     tools = time_commands([f"{serialize} {shlex.quote(str(path))} | {validate}" for path in shaders.glob("*.mlir")])
     with tempfile.TemporaryDirectory() as cache:
-        check = f"XDG_CACHE_HOME={shlex.quote(cache)} {command} check --target {TARGET} {shlex.quote(str(shaders))}"
+        check = f"SPV_LSP_CACHE_DIR={shlex.quote(cache)} {command} check --target {TARGET} {shlex.quote(str(shaders))}"
         first, *later = (time_commands([check]) for _ in range(3))
     return {"check": (first, tools), "check again": (min(later), tools)}
 

@@ -36,7 +36,7 @@ def one_round(command: str, file: Path) -> dict[str, float]:
         assert client.hover(URI, 5, 12), "empty hover"
         figures["first hover"] = time.perf_counter() - launched
     launched = time.perf_counter()
-    subprocess.run([*shlex.split(command), "check", file], check=True, capture_output=True)
+    subprocess.run([*shlex.split(command), "check", "--no-cache", file], check=True, capture_output=True)
     return {**figures, "check": time.perf_counter() - launched}
 
 

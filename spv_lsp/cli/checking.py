@@ -1,0 +1,51 @@
+"""Analyse one text for `spv-lsp check`. A run that finds every file in its cache never imports this."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from contextlib import closing
+
+from spv_lsp.analysis import Analysis
+from spv_lsp.cli.formats import FORMATS, Page
+from spv_lsp.cli.outcome import Outcome, Request
+from spv_lsp.options import Options
+from spv_lsp.text.diagnostic import Fix
+
+
+def check_text(
+    text: str, name: str, options: Options, request: Request, progress: Callable[[float], None] | None
+) -> tuple[str, Outcome]:
+    """The text, fixed if the request says so, and what is then found in it."""
+    with closing(Analysis(text, options)) as analysis:
+        for done in analysis.work():
+            if progress:
+                progress(done)
+        if request.fix:
+            from spv_lsp.fixes.bulk import fix_in_place  # a plain check starts faster without it
+
+            fix_in_place(analysis, request.unsafe_fixes)
+            text = analysis.source.text
+        fixes = _bulk_fixes(analysis)
+        entries = _entries(analysis, name, request, fixes)
+        safeties = [fix.safe for fix in fixes if fix]
+        return text, Outcome(entries, analysis.counts(), safeties.count(True), safeties.count(False), analysis.release)
+
+
+def _bulk_fixes(analysis: Analysis) -> list[Fix | None]:
+    """One for each diagnostic."""
+    if not analysis.diagnostics():
+        return []
+    from spv_lsp.fixes.fixer import Fixer
+
+    fixer = Fixer(analysis)
+    return [fixer.bulk_fix(diagnostic, unsafe_too=True) for diagnostic in analysis.diagnostics()]
+
+
+def _entries(analysis: Analysis, name: str, request: Request, fixes: list[Fix | None]) -> list[str]:
+    if request.style == "sarif":
+        from spv_lsp.cli import sarif  # the other formats start faster without it
+
+        wanted = (fix if fix and (fix.safe or request.unsafe_fixes) else None for fix in fixes)
+        return [sarif.result(name, *pair) for pair in zip(analysis.diagnostics(), wanted, strict=True)]
+    page = Page(request.shown_name(name), analysis.source, request.colour)
+    return [FORMATS[request.style](page, diagnostic) for diagnostic in analysis.diagnostics()]
