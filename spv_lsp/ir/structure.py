@@ -15,10 +15,12 @@ from spv_lsp.syntax.split import CLOSE, LABEL, REOPEN, SPLIT, op_name
 _TRANSPARENT = ("scf.for", "scf.if", "scf.while", "scf.execute_region", "scf.index_switch", "affine.for", "affine.if")
 # An alias can stand for another dialect's attribute with a target in it: `hal.executable.variant @v target(#vulkan)`.
 _uses_alias = re.compile(r"#(?!(?:loc|map|set)\d*+(?![\w$-]))[A-Za-z_$][\w$-]*+(?![.<])").search
+# Such a target counts only for a spirv.module inside the op.
+_HOLD_NO_MODULE = ("gpu.func", "func.func", "scf.", "affine.", "linalg.", "vector.")
 
 
-def _may_hold_target(text: str) -> bool:
-    return "target_env" in text or ("#" in text and bool(_uses_alias(text)))
+def _may_hold_target(name: str, text: str) -> bool:
+    return "target_env" in text or ("#" in text and not name.startswith(_HOLD_NO_MODULE) and bool(_uses_alias(text)))
 
 
 def character_of(head: Boundary, tails: tuple[Boundary, ...], dialect: Dialect) -> tuple[str, bool, int]:
@@ -27,7 +29,7 @@ def character_of(head: Boundary, tails: tuple[Boundary, ...], dialect: Dialect) 
     if (meant := misspelt_region_op(name, dialect)) and f'"{name}"' not in head.text:
         name = meant.name
     is_module = name.endswith("module") or name == "gpu.launch"  # whose body is outlined into one
-    is_target_scope = is_module or any(_may_hold_target(segment.text) for segment in (head, *tails))
+    is_target_scope = is_module or any(_may_hold_target(name, segment.text) for segment in (head, *tails))
     return name, is_target_scope, 1 + sum(tail.kind is REOPEN for tail in tails)
 
 

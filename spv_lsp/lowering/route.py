@@ -13,6 +13,7 @@ from dataclasses import dataclass
 from enum import Enum, auto
 from functools import cached_property, lru_cache
 
+from spv_lsp.dialect import release_changes
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.lowering.conversion import Lowering, lowering_of, span_of
 from spv_lsp.lowering.type_classes import scalar_in
@@ -129,7 +130,7 @@ class Route:
 
 def route_of(target_scope: Statement | None, target: Target | None) -> Route:
     """Of the ops directly under a target scope. Only whether the target is declared in the text matters."""
-    if target_scope is None:
+    if target_scope is None or not release_changes.STRICT_CONVERSIONS.has(target_scope.parsed.dialect):
         return _route(Place.HOST, 0, None)
     place = _place_of(target_scope, is_declared=bool(target and target.owner))
     return _route(place, target_scope.parsed.dialect.release, pipeline_at(target_scope))

@@ -17,7 +17,7 @@ from spv_lsp.targets.triple import Triple
 _OPEN_TRIPLES = {
     "Vulkan": "[Shader, Int8, Int16, Float16, StorageBuffer8BitAccess, StorageBuffer16BitAccess], "
     "[SPV_KHR_8bit_storage, SPV_KHR_16bit_storage]",
-    "OpenCL": "[Kernel, Addresses, Int8, Int16, Float16], []",
+    "OpenCL": "[Kernel, Addresses, Int64, Int8, Int16, Float16], []",
 }
 APIS = tuple(_OPEN_TRIPLES)
 
@@ -36,6 +36,8 @@ def default_of_mlir(dialect: Dialect) -> Target:
 def short_triple(ops: Iterable[ParsedOp], route: Route, model: Target, stays_within: bool) -> Triple:
     """What the ops require when they are converted for `model`. If it `stays_within` that, the rest is left out."""
     side = ["Kernel", "Addresses"] if side_of(model) == "kernel" else ["Shader"]
+    if side_of(model) == "kernel" and model.meets(capability("Int64")):
+        side.append("Int64")  # for addresses of 64 bits
     lowerings = filter(None, (route.lowering(op, model) for op in ops if op.key != "gpu.module"))
     required = dict.fromkeys([*map(capability, side), *(use.requirement for one in lowerings for use in one.uses)])
     kept = [requirement for requirement in required if not stays_within or model.meets(requirement)]

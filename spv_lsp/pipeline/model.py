@@ -47,6 +47,10 @@ class Pipeline:
     # A lit test's passes may stop anywhere on purpose. Those of the setting are meant to reach the device.
     is_from_run_lines: bool = field(default=False, kw_only=True)
 
+    def __hash__(self) -> int:
+        """Each op of a kernel looks its route up by the pipeline."""
+        return len(self.passes)
+
     @property
     def reaches_spirv(self) -> bool:
         """Whether it shows that a gpu.module without a target is meant for SPIR-V."""

@@ -24,6 +24,7 @@ EXTEND_MATH = "math-extend-to-supported-types"
 EXPAND_MATH = "math-expand-ops"
 TOSA_TO_ARITH = "tosa-to-arith"
 _TOSA_IN_32_BITS = {"include-apply-rescale": "true", "use-32-bit": "true"}
+WITH_WIDE_INDEX = Pass(GPU_TO_SPIRV, (("use-64bit-index", "true"),))
 
 # --convert-gpu-to-spirv reads a gpu.module's list of targets, and each conversion hands the first on to its result.
 READ_LISTED_TARGETS = ReleaseRange(first=22)

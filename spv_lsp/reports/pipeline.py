@@ -14,15 +14,19 @@ from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.api.problem import Finding
+from spv_lsp.checks.codes import PASS_CODES
+from spv_lsp.checks.queries.lowering import holder_of_kernels
 from spv_lsp.checks.queries.missing_passes import PassProblem
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.lowering.conversion import side_of
+from spv_lsp.lowering.route import Place, route_of
 from spv_lsp.lowering.table import FIRST_RELEASE
 from spv_lsp.pipeline import passes as known
 from spv_lsp.pipeline.model import Pass, Pipeline
 from spv_lsp.reports.minimal_triple import modules_of
 from spv_lsp.requirements.groups import sample
-from spv_lsp.targets.target import attribute_target, requires_of, target_of
+from spv_lsp.targets.requirement import capability
+from spv_lsp.targets.target import attribute_target, requires_of, target_of, target_scope_of
 from spv_lsp.text.source import Position
 
 _ON_THE_TOP_MODULE = (known.SINKING, known.OUTLINING, known.ATTACH_TARGET)
@@ -72,8 +76,9 @@ def quick_derivation(analysis: Analysis) -> Pipeline | NoPipeline | None:
 
 def kernel_holders(analysis: Analysis) -> list[Statement]:
     """Each gpu.module and gpu.launch with code that is bound for SPIR-V, and that is not yet converted."""
-    holders = [op for op in analysis.checker.usage.groups if op and op.parsed.key in ("gpu.module", "gpu.launch")]
-    return sorted((holder for holder in holders if _has_kernel(analysis, holder)), key=order)
+    scopes = analysis.checker.usage.groups.items()
+    holders = {holder_of_kernels(scope, map(sample, groups.values())) for scope, groups in scopes}
+    return sorted((holder for holder in holders if holder and not _is_converted(holder)), key=order)
 
 
 def _propose(analysis: Analysis, chosen: frozenset[Pass]) -> Pipeline | NoPipeline | _Proposal:
@@ -99,12 +104,20 @@ def _propose(analysis: Analysis, chosen: frozenset[Pass]) -> Pipeline | NoPipeli
 
 
 def _bears_on_pipeline(finding: Finding) -> bool:
-    return finding[1].is_error or isinstance(finding[1], PassProblem)
+    """A function outside the kernels is the host's, so it need not convert."""
+    op, problem = finding
+    if (
+        problem.code in PASS_CODES
+        and not op.parsed.is_spirv
+        and route_of(target_scope_of(op), None).place is Place.HOST
+    ):
+        return False
+    return problem.is_error or isinstance(problem, PassProblem)
 
 
 def _assembled(chosen: frozenset[Pass], holders: Sequence[Statement], analysis: Analysis) -> Pipeline:
     conversions = sorted((member for member in chosen if member.name in _CONVERSIONS), key=lambda member: member.name)
-    conversion = conversions[-1] if conversions else Pass(known.GPU_TO_SPIRV)
+    conversion = conversions[-1] if conversions else _usual_conversion(holders, analysis)
     included = known.dialects_converted_by(conversion, analysis.release)
     on_top = [member for name in _ON_THE_TOP_MODULE for member in chosen if member.name == name]
     on_kernels = known.in_working_order(
@@ -124,6 +137,13 @@ def _assembled(chosen: frozenset[Pass], holders: Sequence[Statement], analysis: 
     )
 
 
+def _usual_conversion(holders: Sequence[Statement], analysis: Analysis) -> Pass:
+    """With an index of 32 bits a kernel gets addresses of 32 bits, which few OpenCL devices take."""
+    targets = (target_of(holder, analysis.default_target) for holder in holders)
+    is_wide = all(target and side_of(target) == "kernel" and target.meets(capability("Int64")) for target in targets)
+    return known.WITH_WIDE_INDEX if is_wide and analysis.release > FIRST_RELEASE else Pass(known.GPU_TO_SPIRV)
+
+
 def _place_of_result(holder: Statement, conversion: Pass, analysis: Analysis) -> tuple[str, ...]:
     is_for_opencl = side_of(target_of(holder, analysis.default_target)) == "kernel"
     return (*_modules_around(holder), *known.place_of_result(conversion, is_for_opencl, analysis.release))
@@ -137,14 +157,10 @@ def _modules_around(op: Statement) -> tuple[str, ...]:
     return tuple(outer.parsed.key for outer in around[is_top_written:])
 
 
-def _has_kernel(analysis: Analysis, holder: Statement) -> bool:
-    ops = map(sample, analysis.checker.usage.groups[holder].values())
-    if holder.parsed.key == "gpu.launch":
-        return holder.regions[0].bound_for_spirv
+def _is_converted(holder: Statement) -> bool:
+    """The conversion keeps a gpu.module, and puts its result beside or inside it."""
     name = f"__spv__{holder.parsed.symbol.name}" if holder.parsed.symbol else ""
-    if any(name in region.symbols.first for region in (holder.region, *holder.regions)):
-        return False
-    return any(op.key == "gpu.func" and (op.bound_for_spirv or "spirv.entry_point_abi" in op.attributes) for op in ops)
+    return any(name in region.symbols.first for region in (holder.region, *holder.regions))
 
 
 def _of_spirv_modules(analysis: Analysis) -> Pipeline | NoPipeline:

@@ -7,7 +7,7 @@ from functools import lru_cache
 
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.pipeline.model import Pass, Pipeline
-from spv_lsp.pipeline.passes import ATTACH_TARGET, READ_LISTED_TARGETS, conversion_of_modules
+from spv_lsp.pipeline.passes import ATTACH_TARGET, READ_LISTED_TARGETS, conversion_of_modules, reads_listed_targets
 from spv_lsp.targets.requirement import spell
 from spv_lsp.targets.triple import Triple
 
@@ -16,10 +16,12 @@ _is_plain_pattern = re.compile(r"\^?(?:\.\*)?[\w.-]*(?:\.?\*)?\$?").fullmatch
 
 
 @lru_cache(maxsize=64)
-def attached_target_text(pipeline: Pipeline, module: str | None, dialect: Dialect) -> str | None:
+def attached_target_text(pipeline: Pipeline, module: str | None, dialect: Dialect, for_conversion: bool) -> str | None:
     """The first that is attached to the module of this name before its conversion. "" if we cannot tell."""
     conversion = conversion_of_modules(pipeline)
     if conversion is None or not READ_LISTED_TARGETS.has(dialect):
+        return None
+    if for_conversion and not reads_listed_targets(conversion, dialect.release):
         return None
     for attach in pipeline.passes[: pipeline.passes.index(conversion)]:
         pattern = attach.option("module")

@@ -191,7 +191,8 @@ def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[
         parsed = target_scope.parsed
         in_module |= parsed.is_spirv and parsed.key == "module"
         declared = _declared(parsed)
-        if not in_module and (attached := _converted_for_attached(target_scope, default)) is not None:
+        attached = None if in_module else attached_target(target_scope, default, for_conversion=True)
+        if attached is not None:
             return attached
         if declared == () and in_module:
             declared = _wrapped(parsed)
@@ -201,24 +202,19 @@ def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[
     return (default,) if default else ()
 
 
-def _converted_for_attached(holder: Statement, default: Target | None) -> tuple[Target, ...] | None:
-    """None unless the conversion goes by a target that the pipeline attaches."""
-    pipeline = pipeline_at(holder)
-    if not pipeline or (attached := attached_target(holder, default)) is None:
-        return None
-    from spv_lsp.pipeline.passes import conversion_of_modules, reads_listed_targets
+def attached_target(
+    holder: Statement, default: Target | None, for_conversion: bool = False
+) -> tuple[Target, ...] | None:
+    """The one that the spirv.module gets from --spirv-attach-target, or None. Empty if we cannot tell which.
 
-    return attached if reads_listed_targets(conversion_of_modules(pipeline), holder.parsed.dialect.release) else None
-
-
-def attached_target(holder: Statement, default: Target | None) -> tuple[Target, ...] | None:
-    """The one that the spirv.module gets from --spirv-attach-target, or None. Empty if we cannot tell which."""
+    `for_conversion`: None also if the conversion does not go by it.
+    """
     parsed, pipeline = holder.parsed, pipeline_at(holder)
     if not pipeline or parsed.key not in ("gpu.module", "gpu.launch") or "targets" in parsed.attributes:
         return None
     from spv_lsp.targets.attached import attached_target_text  # few texts have a pipeline
 
-    text = attached_target_text(pipeline, parsed.symbol.name if parsed.symbol else None, parsed.dialect)
+    text = attached_target_text(pipeline, parsed.symbol.name if parsed.symbol else None, parsed.dialect, for_conversion)
     if text is None:
         return None
     attached = _parsed_or_none(text, parsed.dialect) if text else None

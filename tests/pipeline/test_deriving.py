@@ -83,8 +83,30 @@ def test_modules_at_other_depths_and_for_both_apis():
 def test_a_kernel_without_a_target_gets_one_attached():
     text = "module attributes {gpu.container_module} {" + using(USES[0]).partition("\n")[2]
     assert "spirv-attach-target" in str(derived(text)) and faults([(text, derived(text))]) == [""]
-    assert "add spirv.target_env" in derived(text, release=21).reason
+    assert "give the module a spirv.target_env" in derived(text, release=21).reason
     assert "does not see the kernel's target" in derived(text, target="opencl3.0").reason
+
+
+def test_aliases_in_a_kernel_hide_nothing():
+    body = """linalg.generic #trait outs(%m : memref<32xf32, #buffer>) {
+        ^bb0(%old: f32):
+          %new = math.exp %old : f32
+          linalg.yield %new : f32
+        }"""
+    aliases = """#buffer = #spirv.storage_class<StorageBuffer>
+        #trait = {indexing_maps = [affine_map<(d) -> (d)>], iterator_types = ["parallel"]}
+        """
+    text = aliases + kernel(body, "%m: memref<32xf32, #buffer>")
+    assert "(convert-linalg-to-loops,convert-math-to-spirv)" in str(derived(text))
+    assert faults([(text, derived(text))]) == [""]
+
+
+def test_a_target_on_the_kernel_itself_is_not_seen():
+    head, _, rest = using(USES[0]).partition("\n")
+    target = head[head.index("spirv.target_env") : head.rindex("}")]
+    text = "module {" + rest.replace("attributes {", f"attributes {{{target}, ")
+    assert "does not see a target on a gpu.func" in said(text)[0]
+    assert faults([(text, f"builtin.module(gpu.module(convert-math-to-spirv),convert-gpu-to-spirv,{FINISH})")]) != [""]
 
 
 def test_a_module_that_is_spirv_already():

@@ -180,7 +180,7 @@ def test_a_lit_test_without_a_target_fails_only_where_the_default_does():
     [
         (DOUBLES, None, "<v1.0, [Shader, Float64], [SPV_KHR_storage_buffer_storage_class]>, api=Vulkan"),
         (updating("%r = arith.mulf %v, %v : f16", "f16"), "vulkan1.3", "<v1.0, [Shader], [SPV_KHR_storage_b"),
-        (EXP, "opencl3.0", "<v1.0, [Kernel, Addresses], []>, api=OpenCL"),
+        (EXP, "opencl3.0", "<v1.0, [Kernel, Addresses, Int64], []>, api=OpenCL"),
     ],
 )
 def test_the_fix_writes_a_short_target(text, preset, triple):

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import replace
 
 from spv_lsp.checks.api.problem import Problem
@@ -11,6 +12,7 @@ from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.lowering.route import Route, route_of
 from spv_lsp.model.conversion_key import is_kernel
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.requirements.devices import DeviceSet, devices_under
 from spv_lsp.semantics.context import Context
 from spv_lsp.targets.target import Target, target_scope_of
@@ -40,22 +42,26 @@ def _with_devices(targets: tuple[Target, ...], devices: DeviceSet, dialect: Dial
 
 
 def kernel_holder(scope: TargetScope) -> Statement | None:
-    """The scope's own op, if that is a gpu.module or a gpu.launch."""
-    return scope.op if scope.op and scope.op.parsed.key in ("gpu.module", "gpu.launch") else None
+    return holder_of_kernels(scope.op, scope.groups.values())
 
 
-def has_kernel(scope: TargetScope) -> bool:
-    """One that is meant for SPIR-V. A gpu.module without any is for the passes of the other dialects alone.
+def holder_of_kernels(target_scope: Statement | None, ops: Iterable[ParsedOp]) -> Statement | None:
+    """The gpu.module or gpu.launch, if a scope's ops make up a kernel that is meant for SPIR-V.
 
-    One in a log does not count: the compiler that wrote it has passes of its own, and the log shows what they did.
+    A gpu.module without a kernel is for the passes of the other dialects alone. And one in a log does not count: the
+    compiler that wrote it has passes of its own, and the log shows what they did.
     """
-    if scope.op is None or "IR Dump" in scope.op.region.chunk.all_blocks[0].start.text:
-        return False
-    if scope.op.parsed.key in ("gpu.launch", "gpu.func"):
-        return scope.op.regions[0].bound_for_spirv
-    return kernel_holder(scope) is not None and any(
-        is_kernel(op) or "spirv.entry_point_abi" in op.attributes for op in scope.groups.values()
-    )
+    key = target_scope.parsed.key if target_scope else None
+    if not target_scope or key not in ("gpu.module", "gpu.launch", "gpu.func"):
+        return None
+    if "IR Dump" in target_scope.region.chunk.all_blocks[0].start.text:
+        return None
+    if key == "gpu.launch":
+        return target_scope if target_scope.regions[0].bound_for_spirv else None
+    if not any(is_kernel(op) or "spirv.entry_point_abi" in op.attributes for op in ops):
+        return None
+    holder = target_scope.region.owner if key == "gpu.func" else target_scope  # which has a target of its own
+    return holder if holder and holder.parsed.key == "gpu.module" else None
 
 
 def route_to(op: Statement, target: Target) -> Route:

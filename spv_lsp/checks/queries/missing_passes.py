@@ -67,9 +67,9 @@ def how_to_add(passes: Sequence[Pass], route: Route) -> str:
     written = next((other for other in route.pipeline.passes if other.name == passes[0].name), None)
     if written is None or written.part_of or written in route.before:
         return advice
-    anchor = "/".join(written.anchors)
-    is_elsewhere = written.anchors and written.anchors[0] != "gpu.module"
-    return f"{advice} (it now runs {f'only on {shortened(anchor)}' if is_elsewhere else 'too late'})"
+    if written.anchors and written.anchors[0] != "gpu.module":
+        return f"{advice} (it now runs only on {shortened(written.anchors[0])})"
+    return f"{advice} (it now runs too {'late' if written in route.after else 'early'})"
 
 
 def _has_no_pass(op: str, route: Route) -> str:

@@ -25,7 +25,7 @@ from spv_lsp.checks.api import (
     target_rule,
 )
 from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS
-from spv_lsp.checks.queries.lowering import conversion_targets, has_kernel, kernel_holder, route_to
+from spv_lsp.checks.queries.lowering import conversion_targets, kernel_holder, route_to
 from spv_lsp.checks.queries.missing_passes import needing
 from spv_lsp.ir.nodes import order
 from spv_lsp.lowering.conversion import lowering_of
@@ -137,7 +137,7 @@ def _way_round(dialect: str, of: Type, emulated: Set[str], route: Route) -> tupl
 def needs_earlier_pass_for_split_conversion(scope: TargetScope) -> Iterator[Finding]:
     """The passes of arith, memref, scf and vector leave such casts too, and nearly every kernel then has one."""
     route = route_of(kernel_holder(scope), None)
-    if not route.before or not route.conversion or not has_kernel(scope):
+    if not route.before or not route.conversion:
         return
     for earlier in route.before:
         taken = _TAKEN_TOO_EARLY.get(earlier.name, ())

@@ -12,7 +12,7 @@ from functools import partial
 from spv_lsp.checks.api import Finding, Fix, Severity, Statement, TargetScope, TextEdit, listing, target_rule
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
 from spv_lsp.checks.codes.target import SHORTFALLS
-from spv_lsp.checks.queries.lowering import has_kernel, kernel_holder, targets_to_convert_for
+from spv_lsp.checks.queries.lowering import kernel_holder, targets_to_convert_for
 from spv_lsp.checks.queries.shortfalls import declaration, shortfall
 from spv_lsp.lowering.conversion import side_of
 from spv_lsp.lowering.memrefs import is_memref
@@ -93,7 +93,7 @@ def _route_and_target(scope: TargetScope) -> tuple[Route, Target | None]:
     """No target unless the pass runs, and decides what the serializer gets."""
     route = route_of(kernel_holder(scope), None)
     runs = not route.pipeline or any(later.name == UPDATE_VCE for later in route.after)
-    if not (route.conversion and runs and route.keeps_result and scope.is_understood and has_kernel(scope)):
+    if not (route.conversion and runs and route.keeps_result and scope.is_understood):
         return route, None
     target = next(iter(targets_to_convert_for(scope)), None)
     return route, target if target and target.is_whole and (target.owner or target.is_attached) else None

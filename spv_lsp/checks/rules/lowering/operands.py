@@ -15,7 +15,7 @@ from spv_lsp.model.attributes import IntegerAttr
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import INDEX
 from spv_lsp.pipeline.model import Pass
-from spv_lsp.pipeline.passes import GPU_TO_SPIRV, OUTLINING, SINKING
+from spv_lsp.pipeline.passes import OUTLINING, SINKING, WITH_WIDE_INDEX
 from spv_lsp.targets.target import Target
 
 _DEFAULT_SUBGROUP_SIZE = 32
@@ -126,6 +126,5 @@ def not_convertible_index(op: Statement, context: Context) -> Iterator[Problem]:
     if "Int64" not in targets[0].capabilities:
         yield NOT_CONVERTIBLE.at(span, f"arith.constant cannot be lowered: {reason}")
     elif route.conversion:
-        wide = Pass(GPU_TO_SPIRV, (("use-64bit-index", "true"),))
-        is_certain = not route.removes_dead_ops
-        yield needing([wide], span, f"{reason}; convert the module with {wide.flag}", route, is_certain=is_certain)
+        message = f"{reason}; convert the module with {WITH_WIDE_INDEX.flag}"
+        yield needing([WITH_WIDE_INDEX], span, message, route, is_certain=not route.removes_dead_ops)

@@ -16,7 +16,7 @@ from spv_lsp.checks.api import (
     target_rule,
 )
 from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS
-from spv_lsp.checks.queries.lowering import has_kernel, kernel_holder, targets_to_convert_for
+from spv_lsp.checks.queries.lowering import kernel_holder, targets_to_convert_for
 from spv_lsp.checks.queries.missing_passes import needing
 from spv_lsp.lowering.conversion import side_of
 from spv_lsp.lowering.memrefs import is_memref
@@ -50,7 +50,7 @@ def incomplete_pipeline(scope: TargetScope) -> Iterator[Finding]:
     """A lit test may stop wherever it likes, so this is only for the setting."""
     holder = kernel_holder(scope)
     route = route_of(holder, None)
-    if not holder or not route.pipeline or route.pipeline.is_from_run_lines or not has_kernel(scope):
+    if not holder or not route.pipeline or route.pipeline.is_from_run_lines:
         return
     if unknown := route.unknown_pass:
         meant = did_you_mean(closest(unknown.name, passes.KNOWN - {unknown.name}))
@@ -95,7 +95,7 @@ def _own_anchors(nested: Pass) -> tuple[str, ...]:
 def needs_earlier_pass_for_memory_spaces(scope: TargetScope) -> Iterator[Finding]:
     """Whichever pass comes first gives a memref without a storage class its own, for Vulkan or for OpenCL."""
     holder = kernel_holder(scope)
-    targets = targets_to_convert_for(scope) if holder and has_kernel(scope) else ()
+    targets = targets_to_convert_for(scope) if holder else ()
     side = side_of(targets[0]) if targets else None
     route = route_of(holder, None)
     if not holder or not side or not route.conversion:

@@ -20,7 +20,13 @@ from spv_lsp.checks.api import (
     target_rule,
 )
 from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS, NOT_CONVERTIBLE
-from spv_lsp.checks.queries.lowering import conversion_targets, for_target, has_kernel, route_to, targets_to_convert_for
+from spv_lsp.checks.queries.lowering import (
+    conversion_targets,
+    for_target,
+    kernel_holder,
+    route_to,
+    targets_to_convert_for,
+)
 from spv_lsp.checks.queries.missing_passes import describe_gap, needing
 from spv_lsp.lowering.conversion import lowering_of, may_be_refused, span_of
 from spv_lsp.lowering.folding import folds, may_fold_to_an_operand
@@ -30,7 +36,7 @@ from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import Type
 from spv_lsp.pipeline.model import Pass
 from spv_lsp.pipeline.passes import CONVERTED_DIALECTS, GPU_TO_SPIRV, dialects_converted_by
-from spv_lsp.targets.target import Target
+from spv_lsp.targets.target import Target, target_scope_of
 
 _VIEWS = frozenset(
     ["memref.subview", "memref.collapse_shape", "memref.expand_shape", "memref.transpose", "memref.view", "memref.cast",
@@ -79,10 +85,11 @@ def _with_own_conversion(release: int) -> tuple[str, ...]:
 
 @context_rule(emits=[NEEDS_EARLIER_PASS], when=lambda op: _has_its_own_conversion(op) and conversion_key_of(op))
 def needs_earlier_pass_in_pipeline(op: Statement, context: Context) -> Iterator[Problem]:
-    for target in conversion_targets(op, context)[:1] if op.block.region.pipeline else ():
-        route = route_to(op, target)
-        if route.converter_of(op.parsed.key) and not route.rewriter_of(op.parsed.key):
-            return
+    if not op.block.region.pipeline:
+        return
+    route = route_of(target_scope_of(op), None)
+    is_taken = route.converter_of(op.parsed.key) and not route.rewriter_of(op.parsed.key)
+    for target in () if is_taken else conversion_targets(op, context)[:1]:
         if _converts(op.parsed, target) and not folds(Op(op, context)):
             yield from filter(None, [_of_gap(Op(op, context), None, route, target)])
 
@@ -93,7 +100,7 @@ def needs_earlier_pass_without_pipeline(scope: TargetScope) -> Iterator[Finding]
     groups = [group for group, op in scope.groups.items() if _has_its_own_conversion(op)]
     targets = targets_to_convert_for(scope) if groups else ()
     route = route_of(scope.op, targets[0]) if targets else None
-    if not route or route.pipeline or not route.conversion or not has_kernel(scope):
+    if not route or route.pipeline or not route.conversion or not kernel_holder(scope):
         return
     from spv_lsp.lowering.missing_passes import gap_of
 

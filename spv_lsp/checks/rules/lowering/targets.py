@@ -10,7 +10,7 @@ from functools import partial
 
 from spv_lsp.checks.api import Code, Finding, Fix, ParsedOp, Severity, Statement, TargetScope, target_rule
 from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS
-from spv_lsp.checks.queries.lowering import has_kernel, kernel_holder, targets_to_convert_for
+from spv_lsp.checks.queries.lowering import kernel_holder, targets_to_convert_for
 from spv_lsp.checks.queries.missing_passes import PassProblem, needing
 from spv_lsp.lowering.conversion import lowering_of
 from spv_lsp.lowering.route import Route, route_of
@@ -37,21 +37,23 @@ MISSING_TARGET = Code(
 def missing_target(scope: TargetScope) -> Iterator[Finding]:
     holder = kernel_holder(scope)
     route = route_of(holder, None)
-    if not holder or not route.conversion or not has_kernel(scope) or attribute_target(holder) != ():
+    if not holder or not route.conversion or attribute_target(holder) != ():
         return
     dialect, ops = holder.parsed.dialect, list(scope.groups.values())
     models = targets_to_convert_for(scope)
-    is_listed = bool(models and (models[0].owner or models[0].is_attached))
+    is_listed = bool(models) and ("targets" in holder.parsed.attributes or models[0].is_attached)
     if is_listed and reads_listed_targets(route.conversion, route.release):
         return
     if route.pipeline and route.pipeline.is_from_run_lines and not _fails_without_target(ops, route):
         return
     if is_listed:
         cause = f"--{route.conversion.name} of MLIR {dialect.release} does not read the module's list of targets"
+    elif scope.op is not holder:
+        cause = f"--{route.conversion.name} does not see a target on a gpu.func"
     else:
-        cause = "this kernel has no target" + (f", and MLIR does not know of {_whose(models[0])}" if models else "")
+        cause = "MLIR finds no target for this kernel" + (f" (it does not know {_whose(models[0])})" if models else "")
     unless = "" if route.pipeline else ", unless a pass of yours does"
-    message = f"{cause}, so it would be converted for a default that has no buffers; add spirv.target_env{unless}"
+    message = f"{cause}, so it converts for a default that has no buffers; give the module a spirv.target_env{unless}"
     is_decided = len(models) == 1 or is_listed
     models = models[:1] if is_listed else models or tuple(open_target(api, dialect) for api in _likely_apis(ops))
     passes: tuple[Pass, ...] = ()
