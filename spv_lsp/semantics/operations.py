@@ -15,7 +15,8 @@ from __future__ import annotations
 from typing import Any, NamedTuple
 
 from spv_lsp.model.parsed_op import Role
-from spv_lsp.model.types import VectorType
+from spv_lsp.model.types import INDEX, PointerType, Type, VectorType, shape_of
+from spv_lsp.semantics import affine
 from spv_lsp.semantics.flow import LoopValue, flow_around, is_structured
 from spv_lsp.semantics.integers import NAMES
 from spv_lsp.semantics.module import built_in_of
@@ -39,11 +40,20 @@ class Operation(NamedTuple):
     detail: Any = None
 
 
+class _AffinePart(NamedTuple):
+    """The site of a part of an affine expression."""
+
+    expression: affine.Expression
+    type: Type = INDEX
+
+
 def operation_of(value: Value) -> Operation | None:
     """None if it comes from outside, or from an op that we do not interpret. For a vector, ask about `value.at(n)`."""
     site, statement = value.site, value.statement
     if isinstance(site, LoopValue):
         return _of_loop(Op(statement, value.context), site.role)
+    if isinstance(site, _AffinePart):
+        return _of_affine(Op(statement, value.context), site.expression)
     if isinstance(site, Content):
         history = history_of(statement, value.context)
         contents = [history.leaving(edge.source) for edge in site.node.incoming] if history else None
@@ -51,6 +61,8 @@ def operation_of(value: Value) -> Operation | None:
     op = value.producer
     if op is None or statement.regions:
         return _of_launch(value) or _merge(value)
+    if op.key in affine.JOINED_BY:
+        return _of_affine(op, affine.expression_of(op))
     if not op.parsed.is_verifiable or op.parsed.spec is None:
         return None
     if op.parsed.has("constant"):
@@ -98,6 +110,15 @@ def _of_loop(loop: Op, role: str) -> Operation:
     return Operation(test, (counter, loop.operand("upperBound")))
 
 
+def _of_affine(op: Op, expression: affine.Expression | None) -> Operation | None:
+    if expression is None or isinstance(expression, int):
+        return None if expression is None else Operation("constant", (), expression)
+    if len(expression) == 1:
+        return Operation("copy", (op.value(op.parsed.uses[expression[0]]),))
+    name, *parts = expression
+    return Operation(name, tuple(Value(op.statement, _AffinePart(part), op.context) for part in parts))
+
+
 def _of_launch(value: Value) -> Operation | None:
     launch = value.owner
     if launch is None or launch.key != "gpu.launch" or launch.parsed.spec is None:
@@ -131,9 +152,10 @@ def _load(load: Op, component: int | None) -> Operation | None:
     if source and source.key == "AccessChain" and source.parsed.is_verifiable:
         base, *indices = source.operands()
         position = indices[0].literal if len(indices) == 1 and indices[0] else None
-        if base is None or not isinstance(position, int) or base.type.parts[0:1] == () or component is not None:
+        if base is None or not isinstance(position, int) or position < 0 or component is not None:
             return None
-        source, component = base.producer if isinstance(base.type.parts[0], VectorType) else None, position
+        is_into_vector = isinstance(base.type, PointerType) and isinstance(base.type.element, VectorType)
+        source, component = base.producer if is_into_vector else None, position
     if source and source.key == "Variable":
         history = history_of(source.statement, load.context)
         return _copy(history.before(load.statement), component) if history else None
@@ -181,6 +203,13 @@ def _shuffle(op: Op, component: int | None) -> Operation | None:
     return _copy(op.operands()[which], position - which * first.shape[0]) if 0 <= position < 32 else None
 
 
+def _dimension(op: Op, _component: int | None) -> Operation | None:
+    shape, index = shape_of(op.parsed.type_of("source")) or (), op.operand("index")
+    axis = index.literal if index else None
+    size = shape[axis] if isinstance(axis, int) and 0 <= axis < len(shape) else None
+    return None if size is None else Operation("constant", (), size)
+
+
 def _specialization_constant(reference: Op, component: int | None) -> Operation | None:
     """The host can replace only one that has an id."""
     constant = reference.symbol()
@@ -192,6 +221,7 @@ def _specialization_constant(reference: Op, component: int | None) -> Operation 
 
 _OTHERS = {
     "Load": _load,
+    "memref.dim": _dimension,
     "mlir.referenceof": _specialization_constant,
     "VectorShuffle": _shuffle,
     **dict.fromkeys(("CompositeExtract", "vector.extract"), _extract),

@@ -24,7 +24,7 @@ _BY_THREAD = ("thread_id", "global_id", "thread_index", "lane_id", "subgroup_id"
 _SHARED_CLASSES = ("StorageBuffer", "Uniform", "PushConstant", "Workgroup", "CrossWorkgroup", "UniformConstant")
 # What these give follows from their operands alone. So it does for all that `operation_of` knows.
 _PURE = (
-    "arith.", "index.", "math.", "affine.apply", "affine.min", "affine.max", "memref.dim", "memref.get_global",
+    "arith.", "index.", "math.", "memref.dim", "memref.get_global",
     "memref.subview", "memref.cast", "vector.extract", "vector.insert", "vector.broadcast", "vector.reduction",
     "AccessChain", "InBoundsAccessChain", "mlir.addressof", "mlir.referenceof", "Constant", "Composite", "Convert",
     "Bit", "FAdd", "FSub", "FMul", "FDiv", "FNegate", "FConvert", "FOrd", "FUnord", "Dot", "Vector", "Matrix", "GL.",

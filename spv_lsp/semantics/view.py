@@ -15,9 +15,11 @@ from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Role, Use
-from spv_lsp.model.types import UNKNOWN, Type, scalar_of
+from spv_lsp.model.types import INDEX, UNKNOWN, Type, scalar_of
 from spv_lsp.semantics.constants import Constant, literal_of
 from spv_lsp.semantics.context import Context
+
+_GIVE_AN_INDEX = ("affine.apply", "affine.min", "affine.max")  # which their text does not say
 
 
 class Op(NamedTuple):
@@ -115,6 +117,8 @@ class Value(NamedTuple):
     def type(self) -> Type:
         types = self.site.types if isinstance(self.site, Binding) else (getattr(self.site, "type", UNKNOWN),)
         whole = types[self.number] if self.number < len(types) else UNKNOWN
+        if whole is UNKNOWN and self.statement.parsed.key in _GIVE_AN_INDEX:
+            return INDEX
         return whole if self.component is None else scalar_of(whole)
 
     @property

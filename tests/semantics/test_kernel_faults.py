@@ -9,7 +9,7 @@ from tools import mlir_opt
 
 from spv_lsp.devices.device import Limits
 from spv_lsp.devices.presets import preset
-from spv_lsp.text.source import apply_edits
+from spv_lsp.text.source import Position, Range, apply_edits
 
 CODES = ("out-of-bounds", "divergent-barrier", "data-race", "launch-size", "resource-limit")
 TILE, DATA = "memref<32xf32, $Workgroup>", "memref<32xf32>"
@@ -63,6 +63,15 @@ def loop(upper, body, lower="%zero", step="%c1"):
             "warning thread 29 reads past the end of %data: %i is 29, but 4 elements",
         ),
         (when("%any", load("%next")), "information if %any leads here, thread 31 reads past the end"),
+        (
+            "%j = affine.apply affine_map<(d0)[s0] -> ((d0 + 3) floordiv 2 * s0 - 1)>(%i)[%c2]\n" + load("%j"),
+            "warning thread 31 reads past the end of %data: %j is 33",
+        ),
+        (
+            f"%size = memref.dim %data, %zero : {DATA}\n" + load("%size"),
+            "warning thread 0 reads past the end of %data: %size is 32",
+        ),
+        ("scf.index_switch %i\ncase 3 {\ngpu.barrier\nscf.yield\n}\ndefault {\n}\n", "warning only 1 of 32 threads"),
         (loop("%i", BARRIER), "warning only 31 of 32 threads reach this gpu.barrier"),
         (
             when("%low", "%sum = gpu.all_reduce add %own uniform {} : (f32) -> f32\n"),
@@ -100,6 +109,7 @@ def test_fault(body, start):
         when("%some", load("%next")),
         loop("%n", load("%k")),
         load("%n"),
+        "%j = affine.min affine_map<(d0) -> (d0 + 1, 31)>(%i)\n" + load("%j"),
         "%j = arith.select %low, %next, %i : index\n" + load("%j"),
         when("%any", BARRIER),
         "%all = arith.cmpi ult, %i, %c32 : index\n" + when("%all", BARRIER),
@@ -117,6 +127,15 @@ def test_fault(body, start):
 )
 def test_no_fault(body):
     assert said(text_of(body)) == []
+
+
+def test_an_affine_map_is_followed_through_its_alias_and_its_edits():
+    analysis = analyse(
+        "#map = affine_map<(d0) -> (d0 mod 4)>\n" + text_of("%j = affine.apply #map(%next)\n" + load("%j"))
+    )
+    assert not any(one.code in CODES for one in analysis.diagnostics())
+    analysis.edit(Range(Position(0, 35), Position(0, 35)), "0")
+    assert [one.code for one in analysis.diagnostics() if one.code in CODES] == ["out-of-bounds"]
 
 
 def test_a_stated_subgroup_size_counts():

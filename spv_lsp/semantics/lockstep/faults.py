@@ -80,5 +80,5 @@ class Race(Fault):
     later: Touch
     element: tuple[int, ...]  # the indices of the later one
     is_simultaneous: bool  # both are one op, at one time
-    # The ops around the later one that have started since the earlier one, the outermost first.
+    # The ops that start between the two on every way to the later one, so that a barrier before any parts them.
     started_between: tuple[Op, ...]

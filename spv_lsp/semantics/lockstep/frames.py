@@ -42,7 +42,7 @@ class Frame:
     values: dict[Term, Lanes] = field(default_factory=dict)
     # The threads that may or may not run a node: they have been moved past it, since we could not tell their way.
     unsure: dict[Node, Threads] = field(default_factory=dict)
-    work: int = 0  # how many values it has computed
+    work: int = 0  # since the run last asked, in units of a few microseconds
 
     def __post_init__(self) -> None:
         self.count = self.workgroup.threads
@@ -62,8 +62,8 @@ class Frame:
                     pending += missing
                     continue
             if pending.pop() not in values:
-                values[term] = self._computed(term)
-                self.work += 1
+                values[term] = lanes = self._computed(term)
+                self.work += 1 + (self.count // 128 if lanes.base else 0)
         return values[wanted]
 
     def _computed(self, term: Term) -> Lanes:
@@ -80,6 +80,7 @@ class Frame:
         values = self.values
         if threads != self.everyone:
             lanes = overwritten(values.get(term, UNKNOWN), lanes, threads, self.count)
+            self.work += self.count // 64
         values[term] = lanes
         outdated = list(term.users)
         while outdated:
@@ -106,6 +107,7 @@ class Frame:
         is_same = not (counted.base or step.base or bound.base)
         jumps = [0] * (1 if is_same else self.count)
         asked = [0] if is_same else members(threads, self.count)
+        self.work += len(asked) // 8
         for thread in asked:
             left = rounds_left(
                 test.predicate, counted.at(thread), step.at(thread) * test.counter.sign, bound.at(thread)

@@ -37,7 +37,7 @@ _MOST_GUESSED_ROUNDS = 2
 _DEEPEST_GUESS = 12
 _MOST_COMPARISONS = 16
 # A run stops after this much work, and this much more for each step and term of the functions that it enters.
-_WORK, _WORK_FOR_EACH = 2000, 24
+_WORK, _WORK_FOR_EACH = 3000, 24
 
 
 def faults_in(kernel: Statement, context: Context) -> tuple[Fault, ...]:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.semantics.accesses import Access, Index
 from spv_lsp.semantics.effects import Effect
-from spv_lsp.semantics.flow import Node
+from spv_lsp.semantics.flow import Node, flow_around, is_structured
 from spv_lsp.semantics.integers import COMPARISONS
 from spv_lsp.semantics.lockstep.faults import Divergence, Doubt, Fault, OutOfBounds, Race, Split, Touch
 from spv_lsp.semantics.lockstep.frames import Frame
@@ -126,10 +126,8 @@ class Watcher:
         doubt = setting.doubt or earlier.doubt
         if op in self.faults and (doubt or not self.faults[op].doubt):
             return
-        around = [frame.calls[0] if frame.calls else op]
-        while (parent := around[-1].parent) and self._started.get(parent.statement, 0) > earlier.time:
-            around.append(parent)
-        between = tuple(one for one in reversed(around) if self._started[one.statement] > earlier.time)
+        places = _places_before(frame.calls[0] if frame.calls else op)
+        between = tuple(one for one in places if self._started.get(one.statement, 0) > earlier.time)
         touches = Touch(earlier.access, conflict.earlier_thread), Touch(later.access, conflict.later_thread)
         element = tuple(int(lanes.at(conflict.later_thread)) for lanes in indices)
         self.faults[op] = Race(frame.workgroup, frame.calls, doubt, *touches, element, earlier is later, between)
@@ -161,6 +159,17 @@ class Watcher:
 def telling_terms(selector: Term) -> list[Term]:
     """A comparison's operands say more than its result."""
     return [*selector.operands, selector] if selector.name in COMPARISONS else [selector]
+
+
+def _places_before(op: Op) -> list[Op]:
+    """The ops around one, the outermost first; itself; and the branches that are on every way to it."""
+    around = [op]
+    while (parent := around[-1].parent) and is_structured(parent.statement):
+        around.append(parent)
+    graph = flow_around(op.statement, op.context)
+    branches = [edge.source.branch for edge in graph.node_of(op.statement).guards()] if graph else []
+    constructs = [branch if branch.statement.regions else branch.parent for branch in branches if branch]
+    return [*reversed(around), *filter(None, constructs)]
 
 
 def _parted_pair(step: Step, threads: Threads, absent: Threads, count: int) -> tuple[int, int] | None:

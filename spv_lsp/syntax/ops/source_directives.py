@@ -127,9 +127,11 @@ def _loop_types(reader: Reader, draft: Draft) -> None:
 
 @directive("Cases", "case value {{...}} ...")
 def _cases(reader: Reader, draft: Draft) -> None:
+    span, cases = reader.peek().span, []
     while reader.accept("case"):
-        reader.integer("a case value")
+        cases.append(reader.integer("a case value"))
         DIRECTIVES["region"].read(reader, draft)
+    reader.parsed.attributes["cases"] = DenseArrayAttr(span, tuple(cases))
 
 
 @directive("Traits", "{{indexing_maps = ..., iterator_types = ...}}")
