@@ -14,7 +14,7 @@ from spv_lsp.cli.files import STDIN, FileError
 _Result = TypeVar("_Result")
 
 _BYTES_WORTH_A_PROCESS = 50_000
-_OBJECTS_WORTH_A_COLLECTION = 100_000
+_OBJECTS_WORTH_A_COLLECTION = 500_000  # about 60 MB
 
 
 def map_files(work: Callable[[str], _Result], names: Sequence[str]) -> Generator[_Result | FileError, None, None]:
