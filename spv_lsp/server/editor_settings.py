@@ -9,7 +9,8 @@ from spv_lsp.config.settings import KEYS, Settings, parse_settings
 from spv_lsp.server.client import Client, Json
 
 SECTION = "spv-lsp"
-_CLIENT_KEYS = {"python", "serverPath", "trace"}  # in our section, but read by the editor's plugin
+# In our section, but read by the editor's plugin.
+_CLIENT_KEYS = {"python", "serverPath", "toolsPath", "litPath", "trace"}
 
 
 class EditorSettings:

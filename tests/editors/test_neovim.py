@@ -1,16 +1,10 @@
 """The plugin and the server in a real, headless Neovim: the one on PATH, and the 0.11 that NVIM_0_11 names."""
 
 import json
-import os
 import re
 import shutil
-import subprocess
 import sysconfig
-from pathlib import Path
 from textwrap import dedent
-
-import pytest
-from tools import program
 
 NO_TARGET = """\
 spirv.module Logical GLSL450 {
@@ -20,37 +14,6 @@ spirv.module Logical GLSL450 {
   }
 }
 """
-
-
-@pytest.fixture(scope="module", params=["0.11", "0.12"])
-def neovim(request):
-    path = program(os.environ.get("NVIM_0_11", "nvim") if request.param == "0.11" else "nvim")
-    version = subprocess.run([path, "--version"], capture_output=True, text=True, check=True).stdout.split()[1]
-    minor = int(version.split(".")[1])
-    if minor < 11 or (minor == 11) != (request.param == "0.11"):
-        pytest.skip(f"{path} is Neovim {version}, not {request.param}")
-    return path
-
-
-@pytest.fixture
-def nvim(neovim, checkout, search_path, project, tmp_path):
-    """Run Lua in the project's folder, and give back what it returns."""
-
-    def run(lua, plugin=checkout / "editors/nvim", path=search_path):
-        script, result = tmp_path / "script.lua", tmp_path / "result.json"
-        script.write_text(f"""
-            vim.opt.runtimepath:append([[{plugin}]])
-            dofile([[{Path(__file__).with_name("prelude.lua")}]])
-            local result = (function() {lua} end)()
-            vim.fn.writefile({{ vim.json.encode(result) }}, [[{result}]])
-        """)
-        command = [neovim, "--clean", "--headless", "-n", "-l", script]
-        environment = {"PATH": path, "HOME": os.fspath(tmp_path), "PYTHONPATH": os.fspath(checkout)}
-        done = subprocess.run(command, cwd=project, env=environment, capture_output=True, text=True, timeout=180)
-        assert done.returncode == 0, done.stderr
-        return json.loads(result.read_text())
-
-    return run
 
 
 def test_a_diagnostic_appears_and_an_edit_clears_it(nvim):

@@ -17,8 +17,15 @@ end, { desc = "Show the target at the cursor and the MLIR release" })
 vim.api.nvim_buf_create_user_command(0, "SpvPick", function()
   require("spv_lsp").pick_target()
 end, { desc = "Choose the preset and the devices to check against" })
+vim.api.nvim_buf_create_user_command(0, "SpvTest", function()
+  require("spv_lsp.testing").run_here(false)
+end, { desc = "Run this lit test" })
+vim.api.nvim_buf_create_user_command(0, "SpvTestChunk", function()
+  require("spv_lsp.testing").run_here(true)
+end, { desc = "Run the chunk of this lit test that the cursor is in" })
 
 vim.b.undo_ftplugin = (vim.b.undo_ftplugin and vim.b.undo_ftplugin .. " | " or "")
   .. "setlocal commentstring< comments< expandtab< shiftwidth< softtabstop< formatoptions< completeopt<"
   .. " | silent! delcommand -buffer SpvRequirements | silent! delcommand -buffer SpvTarget"
   .. " | silent! delcommand -buffer SpvPick"
+  .. " | silent! delcommand -buffer SpvTest | silent! delcommand -buffer SpvTestChunk"

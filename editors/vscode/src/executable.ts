@@ -22,7 +22,7 @@ export class SetupError extends Error {
 }
 
 /** The program that a setting names. VS Code itself hides an untrusted workspace's value. */
-function configuredProgram(key: ProgramKey): string | undefined {
+export function configuredProgram(key: ProgramKey | "toolsPath" | "litPath"): string | undefined {
   const value = vscode.workspace.getConfiguration(SECTION).get<string | null>(key)?.trim();
   if (!value) {
     return undefined;

@@ -2,6 +2,7 @@
 import * as vscode from "vscode";
 import {
   DidChangeConfigurationNotification,
+  type Executable,
   LanguageClient,
   type LanguageClientOptions,
   type Location,
@@ -14,6 +15,7 @@ import { findServer, SetupError } from "./executable";
 import { explainFormatting } from "./formatting";
 import { levelOf, SECTION, serverSettings } from "./settings";
 import { adapt } from "./snippets";
+import { RUN_TEST, TestRunner } from "./testing";
 
 const DOCUMENTS = [
   { language: "mlir", scheme: "file" },
@@ -26,7 +28,7 @@ const NOT_FORMATTED = "spv-lsp/notFormatted";
 /** Tells the server that we show these ourselves, so that it sends no `window/showMessage` in their place. */
 const OWN_NOTIFICATIONS: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { notifications: [SETTING_PROBLEMS, NOT_FORMATTED] };
+    capabilities.experimental = { notifications: [SETTING_PROBLEMS, NOT_FORMATTED], runsTests: true };
   },
   getState: () => ({ kind: "static" }),
   initialize: () => undefined,
@@ -50,6 +52,7 @@ export class Server {
   private starting = false;
   private reported: SettingProblem[] = [];
   private readonly changed = new vscode.EventEmitter<void>();
+  private readonly tests = new TestRunner();
   private readonly projectFiles = vscode.workspace.createFileSystemWatcher("**/spv-lsp.toml");
 
   /** Why the server could not be started. */
@@ -62,7 +65,7 @@ export class Server {
     private readonly context: vscode.ExtensionContext,
     private readonly log: vscode.OutputChannel,
   ) {
-    context.subscriptions.push(this.changed, this.projectFiles);
+    context.subscriptions.push(this.changed, this.projectFiles, vscode.window.registerTerminalLinkProvider(this.tests));
   }
 
   get state(): "running" | "starting" | "stopped" {
@@ -116,7 +119,7 @@ export class Server {
     try {
       const executable = await findServer(this.context, this.log);
       this.log.appendLine(`Starting ${[executable.command, ...(executable.args ?? [])].join(" ")}`);
-      this.client = new LanguageClient(SECTION, "spv-lsp", executable, this.clientOptions());
+      this.client = new LanguageClient(SECTION, "spv-lsp", executable, this.clientOptions(executable));
       this.client.onDidChangeState(() => {
         this.changed.fire();
       });
@@ -142,7 +145,7 @@ export class Server {
     }
   }
 
-  private clientOptions(): LanguageClientOptions {
+  private clientOptions(executable: Executable): LanguageClientOptions {
     return {
       documentSelector: DOCUMENTS,
       outputChannel: this.log,
@@ -156,8 +159,12 @@ export class Server {
               section === SECTION ? serverSettings(scopeUri ? vscode.Uri.parse(scopeUri) : undefined) : null,
             ),
         },
-        // The server would put the table of devices in a notification, where its columns are lost.
         executeCommand: (command, args, next): unknown => {
+          if (command === RUN_TEST) {
+            const ask = () => next(command, args) as Promise<{ arguments: string[] }>;
+            return this.tests.run(executable, vscode.Uri.parse(args[0] as string), ask);
+          }
+          // The server would put the table of devices in a notification, where its columns are lost.
           if (command !== "spv-lsp.showDevices") {
             return next(command, args);
           }

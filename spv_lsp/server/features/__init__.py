@@ -31,6 +31,7 @@ from spv_lsp.server.features import (  # noqa: F401
     lenses,
     lifecycle,
     links,
+    lit_tests,
     navigation,
     outline,
     pipeline,

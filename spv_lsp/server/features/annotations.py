@@ -9,6 +9,7 @@ from weakref import WeakKeyDictionary
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcException
 
+from spv_lsp.ide.check_lines.tokens import with_check_tokens
 from spv_lsp.ide.inlay_hints import inlay_hints
 from spv_lsp.ide.semantic_tokens import Row, Run, semantic_tokens
 from spv_lsp.ide.token_classes import Class, Modifier
@@ -80,7 +81,8 @@ def _encoded(document: Document, first: int, last: int) -> Json:
     data: list[int] = []
     tails: dict[Row, list[int]] = {}
     previous_line = previous_column = 0
-    for run in semantic_tokens(document.analysis, first, last):
+    runs = semantic_tokens(document.analysis, first, last)
+    for run in with_check_tokens(runs, document.analysis, first, last):
         line, column, row = run if lines[run.line].isascii() else _in_utf16(document, run)
         tail = tails.get(row) or tails.setdefault(row, _relative(row))
         data += line - previous_line, column + row[0][0] - (previous_column if line == previous_line else 0)

@@ -7,6 +7,8 @@ from functools import lru_cache
 
 from lsprotocol import types as lsp
 
+from spv_lsp.ide.check_lines.completion import check_completion
+from spv_lsp.ide.check_lines.site import check_site
 from spv_lsp.ide.completion.item import ItemKind
 from spv_lsp.ide.completion.menu import complete
 from spv_lsp.ide.support.markup import Markup, paragraphs
@@ -39,7 +41,8 @@ _KINDS: dict[ItemKind, lsp.CompletionItemKind] = {
 @on_document
 def answer_completion(document: Document, params: lsp.CompletionParams) -> Json:
     client, position = document.client, document.position(params.position)
-    menu = complete(document.analysis, position)
+    site = check_site(document.analysis, position)
+    menu = check_completion(site) if site else complete(document.analysis, position)
     ranges = _ranges(document, menu.word, position)
     shares_range = client.supports("textDocument.completion.completionList.itemDefaults", "editRange")
     has_snippets, has_details = (client.supports(f"{_ITEM}.{what}Support") for what in ("snippet", "labelDetails"))

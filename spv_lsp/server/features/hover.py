@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from lsprotocol import types as lsp
 
+from spv_lsp.ide.check_lines.hover import check_hover
+from spv_lsp.ide.check_lines.site import check_site
 from spv_lsp.ide.hover.words import hover
 from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
@@ -14,7 +16,9 @@ from spv_lsp.server.language_server import on_document, server
 @on_document
 def answer_hover(document: Document, params: lsp.HoverParams) -> Json | None:
     markdown = document.client.supports("textDocument.hover.contentFormat", "markdown")
-    found = hover(document.analysis, document.position(params.position), markdown)
+    position = document.position(params.position)
+    site = check_site(document.analysis, position)
+    found = (site and check_hover(site, markdown)) or hover(document.analysis, position, markdown)
     if found is None:
         return None
     contents = {"kind": "markdown" if markdown else "plaintext", "value": found.text}

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 from lsprotocol import types as lsp
 
+from spv_lsp.ide.check_lines.navigation import check_definitions, check_occurrences
+from spv_lsp.ide.check_lines.site import check_site
 from spv_lsp.ide.locations import Origin, find_file, find_origins
 from spv_lsp.ide.references import entity_at, find_definition, find_references, occurrences
 from spv_lsp.ide.selection import selection_ranges
@@ -21,6 +23,8 @@ _READ, _WRITE = lsp.DocumentHighlightKind.Read.value, lsp.DocumentHighlightKind.
 @on_document
 def definition(document: Document, params: lsp.DefinitionParams) -> list[Json]:
     position = document.position(params.position)
+    if (site := check_site(document.analysis, position)) and (places := check_definitions(site)):
+        return [document.lsp_location(where) for where in places]
     if found := find_definition(document.analysis, position):
         return [document.lsp_location(found)]
     origins = find_origins(document.analysis, position)
@@ -36,7 +40,8 @@ def _source_location(document: Document, origin: Origin) -> Json | None:
 @server.feature(lsp.TEXT_DOCUMENT_REFERENCES)
 @on_document
 def references(document: Document, params: lsp.ReferenceParams) -> list[Json]:
-    found = find_references(document.analysis, document.position(params.position))
+    position = document.position(params.position)
+    found = check_occurrences(document.analysis, position) or find_references(document.analysis, position)
     return [
         document.lsp_location(each.range) for each in found if params.context.include_declaration or not each.defines
     ]
@@ -48,7 +53,7 @@ def highlights(document: Document, params: lsp.DocumentHighlightParams) -> list[
     position = document.position(params.position)
     entity = entity_at(document.analysis.document, position)
     near = range(position.line - _HIGHLIGHTED_LINES, position.line + _HIGHLIGHTED_LINES + 1)
-    found = occurrences(document.analysis, entity, near) if entity else []
+    found = occurrences(document.analysis, entity, near) if entity else check_occurrences(document.analysis, position)
     return [{"range": document.lsp_range(each.range), "kind": _WRITE if each.defines else _READ} for each in found]
 
 
