@@ -25,7 +25,13 @@ class Use(NamedTuple):
 
     mention: Mention
     definition: Mention | None
-    crosses_label: bool = False  # a CHECK-LABEL lies between the two, at which --enable-var-scope forgets a variable
+    label_row: int  # of the last CHECK-LABEL before it, or -1
+
+    @property
+    def crosses_label(self) -> bool:
+        """Whether a label lies between the two, at which --enable-var-scope forgets a name without a `$`."""
+        is_local = not self.mention.variable.name.startswith("$")
+        return self.definition is not None and is_local and self.definition.row < self.label_row
 
 
 class CheckFile:
@@ -81,11 +87,9 @@ def _resolved(directives: list[tuple[int, Directive]]) -> Iterator[Use]:
     label_row = -1
 
     def use(mention: Mention) -> Use:
-        definition = definitions.get(mention.variable.name)
-        is_local = not mention.variable.name.startswith("$")
-        return Use(mention, definition, definition is not None and is_local and definition.row < label_row)
+        return Use(mention, definitions.get(mention.variable.name), label_row)
 
-    for row, directive in directives:
+    for (row, directive), following in zip(directives, [*directives[1:], None], strict=False):
         for variable in directive.pattern.variables:
             if variable.defines:
                 definitions[variable.name] = Mention(row, variable)
@@ -93,11 +97,10 @@ def _resolved(directives: list[tuple[int, Directive]]) -> Iterator[Use]:
                 waiting.append(Mention(row, variable))
             else:
                 yield use(Mention(row, variable))
-        if waiting and directive.suffix != "-NOT":
-            uses = list(map(use, waiting))
-            is_group_open = directive.suffix == "-DAG"  # the next CHECK-DAG may still define it
-            waiting = [one.mention for one in uses if is_group_open and (one.crosses_label or not one.definition)]
-            yield from (one for one in uses if one.mention not in waiting)
+        is_inside_group = directive.suffix == "-DAG" and following is not None and following[1].suffix == "-DAG"
+        if waiting and directive.suffix != "-NOT" and not is_inside_group:
+            yield from map(use, waiting)
+            waiting.clear()
         if directive.suffix == "-LABEL":
             label_row = row
     yield from map(use, waiting)

@@ -144,6 +144,20 @@ def test_a_variable_from_before_a_label_depends_on_the_configuration():
     assert [(one.severity, one.range.start) for one in analyse(text).diagnostics()] == [("information", (3, 12))]
 
 
+def test_a_variable_that_only_another_prefix_defines_again_is_a_slip():
+    text = f"{TWO_RUNS}\n// TWO: [[S:a]]\n// CHECK-LABEL: c\n// ONE: [[S:b]]\n// CHECK: [[S]]\n"
+    (diagnostic,) = analyse(text).diagnostics()
+    assert (diagnostic.severity, "defined only under ONE" in diagnostic.message) == ("warning", True)
+
+
+def test_a_target_that_is_hidden_for_lack_of_a_split():
+    target = "#spirv.target_env<#spirv.vce<v1.0, [Shader, Float64], []>, #spirv.resource_limits<>>"
+    text = f"module attributes {{spirv.target_env = {target}}} {{}}\n// -----{CODE}"
+    (diagnostic,) = analyse(f"// RUN: mlir-opt %s --convert-arith-to-spirv\n{text}").diagnostics()
+    assert (diagnostic.code, diagnostic.severity) == ("missing-split", "information")
+    assert analyse(f"// RUN: mlir-opt %s --convert-gpu-to-spirv\n{text}").diagnostics() == []
+
+
 def test_fixes_and_settings():
     text = FIRST + "// CHECK-NXET: IAdd" + CODE
     analysis = analyse(text)

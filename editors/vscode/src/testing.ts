@@ -7,8 +7,14 @@ import { mayRunTools, toolsFolder } from "./tools";
 
 export const RUN_TEST = "spv-lsp.runTest";
 
-interface PlaceLink extends vscode.TerminalLink {
-  position: vscode.Position;
+class PlaceLink extends vscode.TerminalLink {
+  constructor(
+    startIndex: number,
+    length: number,
+    readonly position: vscode.Position,
+  ) {
+    super(startIndex, length, "Go to this line");
+  }
 }
 
 /** A terminal of our own, since a task or a shell would act on a `${...}` or a `;` in the file's name. */
@@ -84,7 +90,7 @@ export class TestRunner implements vscode.TerminalLinkProvider<PlaceLink> {
       return [];
     }
     const position = new vscode.Position(Math.max(Number(place[1]) - 1, 0), Math.max(Number(place[2] ?? 1) - 1, 0));
-    return [{ startIndex, length: name.length + place[0].length, tooltip: "Go to this line", position }];
+    return [new PlaceLink(startIndex, name.length + place[0].length, position)];
   }
 
   async handleTerminalLink({ position }: PlaceLink): Promise<void> {

@@ -10,7 +10,8 @@ UNDEFINED_CHECK_VARIABLE = Code(
     Severity.ERROR,
     """FileCheck fails at a `[[NAME]]` unless an earlier directive of the same run has defined it with `[[NAME:regex]]`.
     If a CHECK-LABEL lies between the two, this is information: the test then fails only under --enable-var-scope,
-    which a project's lit configuration can set, as LLVM's does for MLIR.""",
+    which a project's lit configuration can set, as LLVM's does for MLIR. It is a warning if another prefix has a
+    definition after that label, which is then the one that was meant.""",
 )
 MISSPELT_DIRECTIVE = Code(
     "misspelt-directive",
@@ -60,5 +61,7 @@ MISSING_SPLIT = Code(
     "missing-split",
     Severity.ERROR,
     """Without --split-input-file, `// -----` is only a comment, and the chunks are read as one text. Here that makes
-    the test fail: two chunks define the same name, or an error in one keeps the others from being checked.""",
+    the test fail: two chunks define the same name, or an error in one keeps the others from being checked. If a
+    conversion merely no longer sees the target of a chunk's module, this is information, as the output may not
+    depend on that.""",
 )

@@ -36,7 +36,7 @@ _is_pattern = re.compile(
 # Enough after a word that is nearly a directive: a sigil or a bracket, one word alone, or `func @main`.
 _may_be_pattern = re.compile(r"\s*(?:[%@^#!{}\[(<\"]|\S+\s*$|[\w.]+ [%@])|.*[=<>{}]").match
 # These start a note, a line for lit, or a check that is turned off on purpose, such as `TODO-CHECK:`.
-_NOTES = ("TODO", "FIXME", "NOTE", "XXX", "BUG", "DISABLE", "SKIP", *(keyword[:-1] for keyword in KEYWORDS))
+_NOTES = ("TODO", "FIXME", "NOTE", "XXX", "BUG", "DISABLE", "SKIP", "SEE", *(keyword[:-1] for keyword in KEYWORDS))
 
 
 def misspelt_directive(comments: CommentLines, _: Dialect) -> Iterator[CommentProblem]:
@@ -63,11 +63,18 @@ def misspelt_directive(comments: CommentLines, _: Dialect) -> Iterator[CommentPr
         elif meant := _directive_meant_by(word, prefixes):
             if word.isupper() or "-" in meant or _is_pattern(rest) or _may_be_pattern(rest):  # not "Check: it folds"
                 yield _misspelt(row, Span(*head.span(1)), word, meant, prefixes)
-        elif word.isupper() and prefix not in unused and (suffix or prefix.startswith("CHECK") or _is_pattern(rest)):
+        elif word.isupper() and prefix not in unused and _is_check(check_file, row, word, rest):
             unused.add(prefix)
             reason = f"gives FileCheck the prefix {shortened(prefix)}" if prefixes else "runs FileCheck on this file"
             message = f"no RUN line {reason}, so this checks nothing"
             yield CommentProblem(UNUSED_CHECK_PREFIX, row, Span(head.start(1), head.start(1) + len(prefix)), message)
+
+
+def _is_check(check_file: CheckFile, row: int, word: str, rest: str) -> bool:
+    """Whether `WORD: rest` is a directive of some prefix, and no remark such as `GLSL: has no such op`."""
+    neighbours = (near for near in (row - 1, row + 1) if 0 <= near < len(check_file.rows))
+    is_among_checks = any(map(check_file.directive_on, neighbours)) and _may_be_pattern(rest) and rest.strip()
+    return bool(_split(word)[1] or word.startswith("CHECK") or _is_pattern(rest) or is_among_checks)
 
 
 def _sees_every_run(check_file: CheckFile) -> bool:

@@ -2,15 +2,19 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterator
 from itertools import chain
 
-from spv_lsp.checks.api import Span, shortened
+from spv_lsp.checks.api import Severity, Span, shortened
 from spv_lsp.checks.api.lit_test import CommentProblem, LitTest
 from spv_lsp.checks.codes.lit import MISSING_SPLIT
 from spv_lsp.ir.nodes import Region
 from spv_lsp.lit.script import Command
 from spv_lsp.lit.stages import readers_of_test
+
+_is_conversion = re.compile(r"--?convert-\w+-to-\w+").match
+_is_conversion_of_top_op = re.compile(r"--?convert-(?!gpu)\w+-to-spirv").match
 
 
 def missing_split(test: LitTest) -> Iterator[CommentProblem]:
@@ -18,11 +22,15 @@ def missing_split(test: LitTest) -> Iterator[CommentProblem]:
     for command in readers_of_test(test.script) if len(test.chunks) > 1 else ():
         if command.must_fail or not command.is_known or command.has_flag("split-input-file"):
             continue
-        for chunk, reason in (*_redefinitions(test), *_second_ops(test, command), *_stops(test, command)):
+        failures = chain(_redefinitions(test), _second_ops(test, command), _stops(test, command))
+        failure = next(failures, None)
+        if effect := failure or next(_hidden_targets(test, command), None):
+            chunk, reason = effect
             marker = chunk.all_blocks[0].start
             row = test.comments.rows_on(range(marker.line, marker.line + 1))[0]
+            span = Span(marker.column, marker.column + len(marker.text))
             message = f"{command.program} does not split here, so {reason}; add --split-input-file to its RUN line"
-            yield CommentProblem(MISSING_SPLIT, row, Span(marker.column, marker.column + len(marker.text)), message)
+            yield CommentProblem(MISSING_SPLIT, row, span, message, None if failure else Severity.INFORMATION)
             return
 
 
@@ -55,8 +63,20 @@ def _stops(test: LitTest, command: Command) -> Iterator[tuple[Region, str]]:
     for chunk, following in zip(test.chunks, [*test.chunks[1:], test.chunks[-1]], strict=True):
         if chunk in unread and len(expecting) > 1:
             yield following, "the first error of the parser keeps the other chunks' errors from coming"
+        elif chunk in expecting and len(expecting) > 1 and any(map(_is_conversion, command.arguments)):
+            yield following, "the first op that does not convert keeps the other chunks' errors from coming"
         elif chunk in expecting and is_checked and _has_checks(test):
             yield following, "an error in one chunk leaves FileCheck with no output"
+
+
+def _hidden_targets(test: LitTest, command: Command) -> Iterator[tuple[Region, str]]:
+    """A chunk that is one module is the top op. Among others it is not, and a conversion reads the top op's target."""
+    if any(map(_is_conversion_of_top_op, command.arguments)):
+        for chunk, following in zip(test.chunks, [*test.chunks[1:], test.chunks[-1]], strict=True):
+            body = chunk.all_blocks[0]
+            op = body.first.parsed if body.first and body.first is body.last else None
+            if op and op.key == "builtin.module" and f"{op.dialect.prefix}.target_env" in op.attributes:
+                yield following, "the conversion does not see the target of a chunk's module"
 
 
 def _has_checks(test: LitTest) -> bool:

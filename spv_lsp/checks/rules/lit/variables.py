@@ -29,9 +29,25 @@ def undefined_check_variable(comments: CommentLines, _: Dialect) -> Iterator[Com
                 first_uses.setdefault(use.definition or use.mention.variable.name, use)
         for use in islice(first_uses.values(), _MOST_VARIABLES):
             if use.definition:
-                yield _forgotten(use.mention, use.definition, run)
+                yield _of_other_prefix(use, run, check_file) or _forgotten(use.mention, use.definition, run)
             else:
                 yield _undefined(use.mention, run, check_file)
+
+
+def _of_other_prefix(use: Use, run: FileCheckRun, check_file: CheckFile) -> CommentProblem | None:
+    """The definition that was meant is in this function. At best, the run takes the value of an earlier one."""
+    row, variable = use.mention
+    for prefix, other in check_file.definitions.get(variable.name, ()):
+        if use.label_row < other.row < row and prefix not in run.prefixes:
+            message = f"since the last label, {_only_under(prefix, variable.name, run)}"
+            related = ((other.row, other.variable.span, "it is defined here"),)
+            severity = Severity.ERROR if run.command.has_flag("enable-var-scope") else Severity.WARNING
+            return CommentProblem(UNDEFINED_CHECK_VARIABLE, row, variable.span, message, severity, related=related)
+    return None
+
+
+def _only_under(prefix: str, name: str, run: FileCheckRun) -> str:
+    return f"[[{shortened(name)}]] is defined only under {prefix}, which the run of {','.join(run.prefixes)} skips"
 
 
 def _forgotten(use: Mention, definition: Mention, run: FileCheckRun) -> CommentProblem:
@@ -56,7 +72,7 @@ def _undefined(use: Mention, run: FileCheckRun, check_file: CheckFile) -> Commen
         if prefix in run.prefixes:
             message = f"{subject} is used before it is defined"
         else:
-            message = f"{subject} is defined only under {prefix}, which the run of {', '.join(run.prefixes)} skips"
+            message = _only_under(prefix, name, run)
         related = ((other.row, other.variable.span, "it is defined here"),)
         return CommentProblem(UNDEFINED_CHECK_VARIABLE, use.row, span, message, related=related)
     nearby = filter(None, map(check_file.directive_on, range(max(0, use.row - _ROWS_NEARBY), use.row + 1)))
