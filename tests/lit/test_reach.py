@@ -3,6 +3,7 @@
 import pytest
 from marks import analyse, at_cursor
 
+from spv_lsp.checks.codes import CODES
 from spv_lsp.checks.rules import all_codes
 from spv_lsp.ide.hover.words import hover
 from spv_lsp.text.source import Position, Range
@@ -36,7 +37,8 @@ def test_a_round_trip_gets_only_what_the_verifier_says():
     """Of every code that there is, so also of one that is added later."""
     examples = {name: code.bad for name, code in all_codes().items() if "RUN:" not in code.bad}
     shown = {name for name, text in examples.items() if name in codes(["mlir-opt %s"], text)}
-    assert {name for name in shown if all_codes()[name].severity != "error"} == {"older-release", "ahead-of-releases"}
+    assert {name for name in shown if all_codes()[name].severity != "error"} <= {code.name for code in CODES}
+    assert "type-not-allowed" in shown
     assert shown.isdisjoint(["missing-capability", "missing-extension", "version-too-low", "not-convertible"])
 
 

@@ -20,7 +20,7 @@ from spv_lsp.lit.script import Script
 from spv_lsp.lit.stages import Stage, readers_of_test, stages_to_pass
 
 # These say how the text was read, whatever the test does with it.
-_ALWAYS_TOLD = ("internal-error", "limit-exceeded", "older-release", "newer-release", "ahead-of-releases")
+_ALWAYS_TOLD = {"internal-error", "limit-exceeded", *(code.name for code in CODES if code.severity == "information")}
 # The codes whose stage is not that of their rules' folder.
 _EXCEPTIONS = {
     "not-convertible": Stage.CONVERSION,
