@@ -97,9 +97,9 @@ def _confirmed(reports: list[tuple[str, str, str, bool, Json]], release: int) ->
     """Each has a name, a text that passes, the text that was reported on, whether that passes, and the diagnostic.
 
     FileCheck skips a line if the passing text still passes with that line at its end, made unreadable by a `{{`.
-    A word can never match if the dialect's TableGen files do not have it. Any other report says that the test fails.
+    A word can never match if the headers that list MLIR's ops and keywords do not have it. Any other report says that the test fails.
     """
-    sources = Path(tool("mlir-opt")).parents[1].glob("include/mlir/Dialect/SPIRV/IR/*.td")
+    sources = Path(tool("mlir-opt")).parents[1].glob("include/mlir/Dialect/SPIRV/IR/SPIRV[OE]*s.h.inc")
     dialect = "".join(source.read_text() for source in sources)
     verdicts, probes = [], {}
     for number, (name, original, text, passes, diagnostic) in enumerate(reports):
@@ -107,7 +107,9 @@ def _confirmed(reports: list[tuple[str, str, str, bool, Json]], release: int) ->
         line = text.split("\n")[start["line"]]
         if diagnostic["code"] in _SKIPPED and diagnostic["severity"] == WARNING:
             probes[number] = name, f"{original}\n{line[line.index('//') :]} {{{{\n"
-        is_unknown = bool(dialect) and line[start["character"] : end["character"]].rpartition(".")[2] not in dialect
+        is_unknown = (
+            bool(dialect) and line[start["character"] : end["character"]].replace("spv.", "spirv.") not in dialect
+        )
         verdicts.append(is_unknown if diagnostic["code"] == "misspelt-check-word" else not passes)
     for number, passes in zip(probes, passing(list(probes.values()), release), strict=True):
         verdicts[number] = passes

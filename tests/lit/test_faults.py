@@ -84,7 +84,7 @@ PASSING = [
     FIRST + "// CHECK-NOT{LITERAL}: [[1, 2]] {{\n// CHECK-NOT: [[[S:.]]]\n// CHECK-COUNT-2: %arg0",
     FIRST + "// COM: CHECK: [[UNDEFINED]]\n// TODO-CHECK: spirv.IMul %a\n// // CHEKC: old",
     FIRST + "// CHECK that the sum stays.\n// Check: it does not fold.\n// NOTE: spirv.IAdd %a\n// GLSL: has no such op",
-    FIRST + "// CHECK-NOT: spirv.Atomic\n// CHECK-NOT: spirv.GL.{{.*}}Max\n// CHECK-NOT: spirv.target_env @Workgroups",
+    FIRST + "// CHECK-NOT: spirv.Atomic\n// CHECK-NOT: spirv.GL.{{.*}}Max\n// CHECK-NOT: spirv.target_env spirv.image @Workgroups",
     f"{VERIFY}\nmodule attributes {{llvm.data_layout = \"?\"}} {{}} // expected-error {{{{}}}}",
     "// RUN: mlir-opt %s\nfunc.func private @other()\n// -----",
 ]  # fmt: skip

@@ -57,11 +57,12 @@ def _misspelt_words(line: str, directive: Directive, dialect: Dialect) -> Iterat
 def _op_meant_by(word: str, dialect: Dialect) -> str | None:
     """None if the word is right. A pattern may hold just the start of a name, as in `CHECK-NOT: spirv.Atomic`."""
     key = word.partition(".")[2]
-    is_attribute = key.islower() and "_" in key
-    if is_attribute or key in _vocabulary(dialect) or key in differences.words():
+    if word in _vocabulary(dialect) or "op" in differences.words().get(key, ()):
         return None
     meant = closest(key, {name.partition(".")[2] for name in dialect.ops})
-    return meant and f"{dialect.prefix}.{meant}"
+    if meant is None or (key.islower() and not (meant.islower() and is_one_slip(key, meant))):
+        return None  # types and attributes are in lower case too: `spirv.image`, `spirv.target_env`
+    return f"{dialect.prefix}.{meant}"
 
 
 @lru_cache(maxsize=1024)
