@@ -97,7 +97,8 @@ def _confirmed(reports: list[tuple[str, str, str, bool, Json]], release: int) ->
     """Each has a name, a text that passes, the text that was reported on, whether that passes, and the diagnostic.
 
     FileCheck skips a line if the passing text still passes with that line at its end, made unreadable by a `{{`.
-    A word can never match if the headers that list MLIR's ops and keywords do not have it. Any other report says that the test fails.
+    A word can never match if the headers that list MLIR's ops and keywords do not have it.
+    Any other report says that the test fails.
     """
     sources = Path(tool("mlir-opt")).parents[1].glob("include/mlir/Dialect/SPIRV/IR/SPIRV[OE]*s.h.inc")
     dialect = "".join(source.read_text() for source in sources)

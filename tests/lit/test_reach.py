@@ -2,6 +2,8 @@
 
 import pytest
 from marks import analyse, at_cursor
+from rules.case_files import CASES
+from tools import llvm_tool, run_capped
 
 from spv_lsp.checks.codes import CODES
 from spv_lsp.checks.rules import all_codes
@@ -40,6 +42,16 @@ def test_a_round_trip_gets_only_what_the_verifier_says():
     assert {name for name in shown if all_codes()[name].severity != "error"} <= {code.name for code in CODES}
     assert "type-not-allowed" in shown
     assert shown.isdisjoint(["missing-capability", "missing-extension", "version-too-low", "not-convertible"])
+
+
+def test_what_a_round_trip_is_told_of_makes_it_fail():
+    """Many of the serializer's faults give a wrong binary, of which only spirv-val complains."""
+    flags = ["--no-implicit-module", "--test-spirv-roundtrip"]
+    cases = [case for case in CASES if case.file.startswith("serializer/") and case.code != "ok" and case.release == 22]
+    told = [case for case in cases if case.code in codes([f"mlir-translate %s {' '.join(flags)}"], case.bad)]
+    assert {"unwritable-op", "unwritable-type", "late-declaration"} <= {case.code for case in told}
+    command = [llvm_tool("mlir-translate"), *flags]
+    assert [case.name for case in told if run_capped(command, case.bad).returncode == 0] == []
 
 
 def test_not_and_xfail_turn_the_expectation_round():

@@ -60,6 +60,8 @@ def within_reach(findings: Iterable[Finding], script: Script, chunks: Sequence[R
 def stage_of(op: Statement, problem: Problem) -> Stage:
     if problem.stops:
         return Stage.DEVICE
+    if problem.stage:
+        return problem.stage
     if isinstance(problem, Shortfall):
         return _stage_of_shortfall(op, problem)
     if problem.is_error and problem.code not in PASS_CODES:

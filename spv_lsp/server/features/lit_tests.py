@@ -13,6 +13,7 @@ from lsprotocol import types as lsp
 
 from spv_lsp.server.client import Json, Refusal
 from spv_lsp.server.document import Document
+from spv_lsp.server.encoded import encode
 from spv_lsp.server.features.lenses import clicked, lens_provider
 from spv_lsp.server.language_server import server
 
@@ -20,7 +21,7 @@ RUN_TEST = "spv-lsp.runTest"
 
 
 @lens_provider
-def _test_lenses(document: Document) -> Iterator[Json]:
+def _test_lenses(document: Document) -> Iterator[str]:
     """That of a chunk is on its `// -----` line, and that of the first chunk on the RUN line."""
     analysis = document.analysis
     if not analysis.script.steps or document.path is None:
@@ -36,13 +37,12 @@ def _test_lenses(document: Document) -> Iterator[Json]:
             yield _lens(document, min(run_line, body.first.line), "Run first chunk", is_chunk=True)
 
 
-def _lens(document: Document, line: int, title: str, is_chunk: bool) -> Json:
+def _lens(document: Document, line: int, title: str, is_chunk: bool) -> str:
+    """As `lenses.lens` gives it, but on a comment, which is no statement."""
     start = {"line": line, "character": 0}
-    arguments = [document.uri, start, {"version": document.version, "chunk": is_chunk}]
-    return {
-        "range": {"start": start, "end": start},
-        "command": {"title": title, "command": RUN_TEST, "arguments": arguments},
-    }
+    arguments = [document.uri, start, {"version": None, "chunk": is_chunk}]
+    action = {"title": title, "command": RUN_TEST, "arguments": arguments}
+    return encode({"range": {"start": start, "end": start}, "command": action})
 
 
 @server.command(RUN_TEST)

@@ -16,6 +16,7 @@ from spv_lsp.checks.api import (
     Related,
     Role,
     Severity,
+    Stage,
     Statement,
     context_rule,
     name_of,
@@ -58,7 +59,8 @@ def unwritable_block_argument(op: Statement, context: Context) -> Iterator[Probl
     flow = control_flow_of(op, context)
     if flow is None:
         if op.parsed.key != "func" and op.regions and not context.blocks(op.regions[0]):
-            yield UNWRITABLE_OP.at(None, f"the serializer crashes on an empty {op.parsed.name}; fill or remove it")
+            message = f"the serializer crashes on an empty {op.parsed.name}; fill or remove it"
+            yield UNWRITABLE_OP.at(None, message, stage=Stage.SERIALIZER)
         return
     loop_entry = loop_exit = None
     if flow.continue_block:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, context_rule, op_rule, type_span
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Stage, Statement, context_rule, op_rule, type_span
 from spv_lsp.checks.codes.serializer import UNWRITABLE_OP
 from spv_lsp.checks.queries import FINISHED
 from spv_lsp.model.attributes import EnumAttr, TripleAttr
@@ -56,7 +56,8 @@ def unwritable_op_in_spec_constant(op: ParsedOp) -> Iterator[Problem]:
 def unwritable_op_as_inner_module(module: Statement, context: Context) -> Iterator[Problem]:
     inners = context.members(module.regions[0], "module") if module.regions else []
     for inner in inners if inners and entry_points(module, context) else ():
-        yield UNWRITABLE_OP.at(None, f"the serializer cannot write a {inner.parsed.name} inside another", at=inner)
+        message = f"the serializer cannot write a {inner.parsed.name} inside another"
+        yield UNWRITABLE_OP.at(None, message, at=inner, stage=Stage.SERIALIZER)
 
 
 @op_rule("module", emits=[UNWRITABLE_OP], when=is_module, only_in=FINISHED)

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Role, Statement, context_rule, op_rule, query, shown
+from spv_lsp.checks.api import (
+    Context,
+    ParsedOp,
+    Problem,
+    Related,
+    Role,
+    Stage,
+    Statement,
+    context_rule,
+    op_rule,
+    query,
+    shown,
+)
 from spv_lsp.checks.codes.serializer import UNWRITABLE_TYPE
 from spv_lsp.checks.queries import FINISHED, holding, module_body, once_for, pointee, signless, span_of_type
 from spv_lsp.checks.queries.declarations import BLOCK_CLASSES
@@ -48,7 +60,9 @@ def _foreign_types(op: ParsedOp) -> Iterator[Problem]:
         found = NONE if isinstance(found, FunctionType | StructType) else found
         allowing = _ANY_SIZE.get(found.kind)
         condition = once_for(found) & not_requiring(allowing) if allowing else once_for(found)
-        yield UNWRITABLE_TYPE.at(span_of_type(op, found), f"SPIR-V has no type {shown(found)}", only_in=condition)
+        stage = Stage.VALIDATOR if allowing or found is NONE or found.kind == "float" else Stage.SERIALIZER
+        message = f"SPIR-V has no type {shown(found)}"
+        yield UNWRITABLE_TYPE.at(span_of_type(op, found), message, only_in=condition, stage=stage)
 
 
 def _block_target(found: Type) -> StructType | None:
