@@ -102,7 +102,8 @@ class _Pairing:
             kind = boundary.kind
             if boundary.line != line:
                 line, depth = boundary.line, _indentation(boundary)
-            if kind is OPEN and self.unclosed and self._is_far_out(boundary, depth):
+            is_far_out = kind is OPEN and self.unclosed and self._is_far_out(boundary, depth)
+            if is_far_out:
                 self._untidy()
                 depth = self._depth_inside(skeleton[index + 1 : index + 2])
             while self.open and self._leaves(self.open[-1], boundary, depth):
@@ -117,6 +118,8 @@ class _Pairing:
                 index += boundary.extent
             elif kind is OPEN or (kind is HEADLESS and self.unopened):
                 self._open(boundary, index, depth)
+                if is_far_out:  # its depth is a guess, which another edit can change
+                    self._untidy()
             elif kind is CLOSE or kind is REOPEN:
                 self._close(boundary, index, depth)
             elif kind is HEADLESS:

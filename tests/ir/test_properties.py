@@ -135,3 +135,11 @@ def test_a_note_follows_an_argument_that_moves():
     apply(analysis, (0, 11, (0, 0), "longer_"))
     (found,) = analysis.diagnostics()
     assert analysis.source.slice(*found.notes[0].range) == "%a"
+
+
+def test_an_op_whose_depth_was_guessed_is_paired_again():
+    text = "module {\nmodule {\nmodule {\n  func.func @f() {\nmodule {\n    a.b\n   }\n  func.func @g() {\n  }\n}\n}\n"
+    analysis = Analysis(text)
+    analysis.diagnostics()
+    apply(analysis, (1, 8, (0, 0), "}"))
+    assert_as_if_opened(analysis)
