@@ -10,7 +10,8 @@ from spv_lsp.dialect.formats.spirv import FORMATS, with_visibility
 
 
 def shipped_formats() -> set[str]:
-    texts = {*FORMATS.values(), *map(with_visibility, FORMATS.values()), *(op.format for op in OTHER_OPS.values())}
+    texts = {*FORMATS.values(), *(op.format for op in OTHER_OPS.values())}
+    texts |= {with_visibility(text) for text in texts if text}
     texts.update(one.format for table in (OLDER_FORMATS, SOURCE_FORMATS) for one in table)
     for dialect in map(releases.read, releases.RELEASES):
         tables = [dialect.ops, *(source_dialects.source_ops(dialect, name) for name in source_dialects.NAMES)]
