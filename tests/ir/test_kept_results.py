@@ -3,6 +3,7 @@
 import random
 
 import pytest
+from device_files import saved, vulkaninfo
 from lsp_client import CAPABILITIES, URI, Client
 
 from spv_lsp.analysis import Analysis
@@ -58,9 +59,10 @@ def answers(client, uri, diagnostics):
 
 
 @pytest.mark.parametrize("capabilities", [CAPABILITIES, {}], ids=["trees and notes", "lists and plain messages"])
-def test_the_servers_answers(capabilities):
+def test_the_servers_answers(capabilities, tmp_path):
     rng, fresh = random.Random(len(capabilities)), "untitled:fresh.mlir"
-    with Client(capabilities) as client:
+    devices = [str(saved(tmp_path, vulkaninfo("GPU"))[0])] if capabilities else []
+    with Client(capabilities, {"devices": devices}) as client:
         for step in range(60):
             if step % 10 == 0:
                 answers(client, URI, client.open(TEXT))

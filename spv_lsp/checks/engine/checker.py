@@ -63,7 +63,11 @@ class Checker:
     def finding_lists(self, among: Iterable[Statement] | None = None) -> list[list[Finding]]:
         """Each list stays the same object until its findings change."""
         own = map(self._findings.__getitem__, among) if among else self._findings.values()
-        return [*own, *self.postponed.found.values(), self._struct_names.findings(), *self.targets.finding_lists()]
+        return [*own, *self.far_finding_lists(), *self.targets.finding_lists()]
+
+    def far_finding_lists(self) -> list[list[Finding]]:
+        """Those that can come or go while the memos of the ops around them stay."""
+        return [*self.postponed.found.values(), self._struct_names.findings()]
 
     @staticmethod
     def problems_alone(parsed: ParsedOp) -> Sequence[Problem]:

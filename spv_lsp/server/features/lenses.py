@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcInvalidParams
 
 from spv_lsp.fixes.minimal_triple import minimal_triple_fix
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.reports.devices import device_reports, module_around, report_as_json, table_lines
+from spv_lsp.reports.devices import device_reports, module_around, report_as_json, reported_modules, table_lines
 from spv_lsp.reports.minimal_triple import module_at, modules_of, requirements_of, target_scope_at
 from spv_lsp.server.client import Json, Refusal
 from spv_lsp.server.document import Document
@@ -57,16 +57,21 @@ def _requirement_lenses(document: Document) -> Iterator[str]:
     command = WRITE_REQUIRES if document.client.applies_edits else ""  # without one, a lens is plain text
     for index, module in enumerate(modules):
         memo = document.analysis.memos[module]
-        title = memo.get(_requirement_title) or memo.setdefault(
-            _requirement_title, _requirement_title(document, module)
-        )
-        yield lens(document, module, title, command, module=index, modules=len(modules))
+        if _requirement_title not in memo:
+            memo[_requirement_title] = _requirement_title(document, module)
+        yield lens(document, module, memo[_requirement_title], command, module=index, modules=len(modules))
 
 
 @lens_provider
 def _device_lenses(document: Document) -> Iterator[str]:
-    for module, report in device_reports(document.analysis).items():
-        yield lens(document, module, report.summary, SHOW_DEVICES)
+    analysis = document.analysis
+    modules, memos, far = reported_modules(analysis), analysis.memos, analysis.checker.far_finding_lists()
+    stale = [module for module in modules if memos[module].get(_device_lenses, [None])[0] != far]
+    reports = device_reports(analysis, stale[0] if len(stale) == 1 else None) if stale else {}
+    for module, report in reports.items():
+        memos[module][_device_lenses] = far, report.summary
+    for module in modules:
+        yield lens(document, module, memos[module][_device_lenses][1], SHOW_DEVICES)
 
 
 def _requirement_title(document: Document, module: Statement) -> str:
