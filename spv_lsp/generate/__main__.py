@@ -11,9 +11,11 @@ from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.formats import parsed
 from spv_lsp.generate.dialect import comparison, formats, sources
 from spv_lsp.generate.lowering.tables import table_of
+from spv_lsp.generate.miscompilation.tables import table_of as behaviours_table
 from spv_lsp.generate.spec import grammar, registry
 from spv_lsp.generate.trunk.release import trunk_files
 from spv_lsp.lowering import table
+from spv_lsp.miscompilation.table import DATA as BEHAVIOURS
 from spv_lsp.spec import files, khronos, vulkan
 from spv_lsp.syntax import tables
 
@@ -66,6 +68,7 @@ _GENERATORS: dict[str, Callable[[], Files]] = {
     "khronos": lambda: {files.DATA / khronos.FILE: grammar.khronos_data()},
     "vulkan": lambda: {files.DATA / vulkan.FILE: registry.vulkan_data()},
     **{f"lowering/{dialect}": partial(_lowering, dialect) for dialect in table.DIALECTS},
+    "miscompilation": lambda: {BEHAVIOURS: behaviours_table()},
 }
 
 if __name__ == "__main__":

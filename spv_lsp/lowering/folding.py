@@ -13,13 +13,18 @@ from spv_lsp.model.conversion_key import ConversionKey
 from spv_lsp.model.types import VectorType
 
 if TYPE_CHECKING:
-    from spv_lsp.semantics.view import Op
+    from spv_lsp.semantics.view import Op, Value
 
 # These fold away where the result has the operand's type.
 _IDENTITIES = frozenset(
     ["vector.shape_cast", "vector.broadcast", "vector.bitcast", "vector.extract", "vector.extract_strided_slice",
      "memref.cast", "memref.memory_space_cast", "memref.collapse_shape", "memref.expand_shape", "arith.bitcast"]
 )  # fmt: skip
+# Each cast, with the extension that --canonicalize merges it with.
+MERGED_CASTS = {
+    "arith.extui": "arith.extui", "arith.extsi": "arith.extui",
+    "arith.index_cast": "arith.extsi", "arith.index_castui": "arith.extui",
+}  # fmt: skip
 _FOLD_ON_CONSTANTS = ("arith.", "math.", "index.", "affine.apply", "affine.min", "affine.max")
 _ROUNDED_DIVISIONS = ("arith.ceildivsi", "arith.ceildivui", "arith.floordivsi")
 
@@ -60,6 +65,26 @@ def may_fold_to_an_operand(op: Op) -> bool:
     operands, neutral = op.operands(), (0, 1) if op.key == "index.mul" else (0,)
     is_reflexive = op.key == "index.cmp" and len(set(operands)) == 1
     return is_reflexive or any(operand and operand.literal in neutral for operand in operands)
+
+
+def undone_cast_of(op: Op) -> Value | None:
+    """For an arith.trunci that takes back an extension, the value that was extended, to which it folds."""
+    inner = _inner_cast(op) if op.key == "arith.trunci" else None
+    is_undone = inner and inner.key in ("arith.extsi", "arith.extui") and inner.parsed.uses[0].type is op.parsed.result
+    return inner.operands()[0] if inner and is_undone else None
+
+
+def merged_cast_of(op: Op, is_canonicalized: bool) -> Op | None:
+    """For a cast of an extension, that extension if the two become one cast, which then takes its operand."""
+    inner = _inner_cast(op) if op.key in MERGED_CASTS else None
+    is_folded = inner and inner.key == op.key and op.key.startswith("arith.ext")
+    return inner if inner and (is_folded or (is_canonicalized and inner.key == MERGED_CASTS[op.key])) else None
+
+
+def _inner_cast(cast: Op) -> Op | None:
+    operand = cast.operands()[0]
+    inner = operand.producer if operand else None
+    return inner if inner and inner.parsed.is_verifiable and inner.parsed.spec else None
 
 
 def _is_known_size(dimension: Op) -> bool:

@@ -102,7 +102,7 @@ def narrow_features(classes: Iterable[TypeClass]) -> dict[str, tuple[Requirement
         defining = (extension("SPV_KHR_bfloat16"),) if scalar == "bf16" else ()
         features[_ARITHMETIC[scalar]] = (capability(_ARITHMETIC[scalar]), *defining)
         if stored := STORAGE.get((one.storage_class, _WIDTHS[scalar])):
-            features[stored] = (capability(stored), extension(f"SPV_KHR_{_WIDTHS[scalar]}bit_storage"))
+            features[stored] = (capability(stored), extension(f"SPV_KHR_{_WIDTHS[scalar]}bit_storage"), *defining)
     return features
 
 

@@ -82,6 +82,12 @@ def is_workgroup_memory(of: Type) -> bool:
     return isinstance(of, PointerType) and of.storage_class == "Workgroup"
 
 
+def is_global(of: Type) -> bool:
+    """Whether this is a memref that the host provides and all threads can write."""
+    place = storage_class_of(of, "shader") if isinstance(of, ShapedType) else None
+    return place in ("StorageBuffer", "PhysicalStorageBuffer", "CrossWorkgroup")
+
+
 def is_whole(base: Value) -> bool:
     """Whether a memref or a pointer is a buffer itself, or a function's argument, and not a view or an element."""
     if base.producer:

@@ -24,7 +24,7 @@ MASK = """%v = memref.load %m[] : memref<vector<4xf32>>
 
 def said(text, **options):
     """Of the conversion alone. `converts` runs the passes of math and the like, so they need not be named."""
-    shown = analyse(text, severities={"out-of-bounds": None}, **options).diagnostics()
+    shown = analyse(text, severities={"out-of-bounds": None, "miscompiled": None}, **options).diagnostics()
     beside_the_point = re.compile(r"not convert (?!func)|--spirv-update-vce").search
     return [(one.code, one.message) for one in shown if one.severity != "hint" and not beside_the_point(one.message)]
 
@@ -367,7 +367,7 @@ def test_verdicts_follow_edits():
         ("%r = math.$0exp %x : f32", ["`math.exp` becomes `spirv.GL.Exp` in `--convert-math-to-spirv`"]),
         (
             "%r = arith.$0truncf %x : f32 to f16",
-            ["disappears", "f16 is emulated with f32, since the target lacks Float16"],
+            ["disappears", "f16 is held in an f32, since the target lacks Float16", "does not round"],
         ),
         ("%r = gpu.$0lane_id", ["the built-in `SubgroupLocalInvocationId`", "✗ capability"]),
         ("%r = math.$0erf %x : f32", ["✗ math.erf cannot be lowered"]),

@@ -90,12 +90,17 @@ def _rows(outcomes: dict[tuple[Case, int], Outcome]) -> Iterator[jsonlines.Row]:
         (outcome, " ".join(sorted(case.words)), spell_case(case), case.side, release)
         for (case, release), outcome in outcomes.items()
     ]
-    for column in (4, 3, 2, 1):
+    for outcome, words, types, sides, of_releases in merged(facts):
+        assert isinstance(outcome, Outcome)
+        only = None if sides == SIDES else sides
+        yield jsonlines.sparse(case=words, releases=of_releases, sides=only, **outcome._asdict(), types=types)
+
+
+def merged(facts: list[tuple[object, ...]]) -> list[tuple[object, ...]]:
+    """Facts that differ in only one column become one, with a tuple there: from the last column to the second."""
+    for column in reversed(range(1, len(facts[0]))):
         groups: dict[tuple[object, ...], list[object]] = defaultdict(list)
         for fact in facts:
             groups[(*fact[:column], *fact[column + 1 :])].append(fact[column])
         facts = [(*rest[:column], tuple(values), *rest[column:]) for rest, values in groups.items()]
-    for outcome, words, types, sides, of_releases in facts:
-        assert isinstance(outcome, Outcome)
-        only = None if sides == SIDES else sides
-        yield jsonlines.sparse(case=words, releases=of_releases, sides=only, **outcome._asdict(), types=types)
+    return facts

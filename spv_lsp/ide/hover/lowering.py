@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from spv_lsp.dialect.source_dialects import is_source_name
 from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, checklist, limits_of
+from spv_lsp.ide.hover.emulation import emulation_hover
 from spv_lsp.ide.hover.requirements import checklist_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.ir.nodes import Statement
@@ -14,8 +15,6 @@ from spv_lsp.targets.requirement import RequirementUse
 from spv_lsp.targets.target import Target, target_scope_of
 
 _ORDER = ("min-version", "max-version", "capability", "extension")
-_WIDENED = {"Int8": "i8 is emulated with i32", "Int16": "i16 is emulated with i32",
-            "Float16": "f16 is emulated with f32", "BFloat16TypeKHR": "bf16 is emulated with f32"}  # fmt: skip
 
 
 def lowering_hover(markup: Markup, statement: Statement, default: Target | None) -> str:
@@ -40,13 +39,9 @@ def lowering_hover(markup: Markup, statement: Statement, default: Target | None)
         for one in checklist_of(statement, default)
     ]
     entries.sort(key=lambda entry: _ORDER.index(entry.requirement.kind))
-    remarks = (
-        f"{_WIDENED.get(name, 'The buffer is made of 32-bit words')}, since the target lacks {name}."
-        for name in sorted(lowering.emulated)
-    )
     return paragraphs(
         _becomes(markup, op.key, lowering),
-        markup.prose(" ".join(remarks)),
+        emulation_hover(markup, op, lowering, target),
         checklist(markup, entries, Limits(target, None)) or "It needs no capability or extension.",
     )
 

@@ -82,3 +82,13 @@ class Race(Fault):
     is_simultaneous: bool  # both are one op, at one time
     # The ops that start between the two on every way to the later one, so that a barrier before any parts them.
     started_between: tuple[Op, ...]
+
+
+@dataclass(frozen=True)
+class Exchange(Fault):
+    """Two threads meet at one place of a buffer, and only a gpu.barrier lies between."""
+
+    earlier: Touch
+    later: Touch
+    element: tuple[int, ...]
+    barrier: Op

@@ -6,12 +6,13 @@ thread's id, to constants, or to something unknown. Arithmetic on floats, which 
 
 from __future__ import annotations
 
+from collections.abc import Hashable
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple
 
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.types import INDEX, CooperativeMatrixType, PointerType
-from spv_lsp.semantics.accesses import Access, access_of
+from spv_lsp.semantics.accesses import Access, access_of, is_global, is_whole
 from spv_lsp.semantics.constants import integer_bits
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
@@ -43,6 +44,7 @@ class Step(NamedTuple):
     terms: tuple[Term, ...] = ()  # the indices of an access, or the operands of a call
     access: Access | None = None
     scope: str = ""  # of an op that all threads of the "Workgroup" or the "Subgroup" must run
+    may_exchange: bool = False  # it touches a buffer through which threads may pass data across a gpu.barrier
 
 
 @dataclass(eq=False, repr=False)
@@ -69,6 +71,7 @@ class _Planner:
         self._unexpanded: list[Term] = []
         self._nodes: set[Node] = set()
         self._arguments = set(plan.arguments)
+        self._exchanged = _exchanged_buffers(plan.graph)
 
     def finished(self) -> Plan:
         plan = self._plan
@@ -89,10 +92,12 @@ class _Planner:
             return None
         if effect in (Effect.READ, Effect.WRITE, Effect.ATOMIC):
             access = access_of(op)
-            if access is None or not (access.is_shared or any(index.may_pass_an_end for index in access.indices)):
+            may_exchange = access is not None and access.memory in self._exchanged
+            is_watched = access is not None and (access.is_shared or may_exchange)
+            if access is None or not (is_watched or any(index.may_pass_an_end for index in access.indices)):
                 return Step(op, effect) if effect is Effect.ATOMIC else None
-            indices = [index.value if index.size or access.is_shared else None for index in access.indices]
-            return Step(op, effect, tuple(map(self._term, indices)), access)
+            indices = [index.value if index.size or is_watched else None for index in access.indices]
+            return Step(op, effect, tuple(map(self._term, indices)), access, may_exchange=may_exchange)
         if not op.parsed.is_verifiable or effect is Effect.UNKNOWN:
             return Step(op, Effect.UNKNOWN)
         if effect is Effect.CALL:
@@ -151,6 +156,19 @@ class _Planner:
 
 
 _OTHER_NAMES = frozenset(["constant", "copy", "merge", "given", *BUILT_INS.values()])
+
+
+def _exchanged_buffers(graph: FlowGraph) -> set[Hashable]:
+    """In a function with a gpu.barrier, the arguments in global memory that are both written and read."""
+    ops = [op for node in graph.nodes for op in node.effects]
+    if not any(op.key == "gpu.barrier" for op in ops):
+        return set()
+    buffers: dict[Effect | None, set[Hashable]] = {Effect.READ: set(), Effect.WRITE: set(), Effect.ATOMIC: set()}
+    for op in ops:
+        access = access_of(op) if (effect := effect_of(op.parsed)) in buffers else None
+        if access and isinstance(access.memory, Value) and is_whole(access.memory) and is_global(access.memory.type):
+            buffers[effect].add(access.memory)
+    return buffers[Effect.READ] & (buffers[Effect.WRITE] | buffers[Effect.ATOMIC])
 
 
 def _passed(operand: Value | None, call: Op) -> Value | None:

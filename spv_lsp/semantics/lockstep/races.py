@@ -8,6 +8,7 @@ from typing import NamedTuple
 
 from spv_lsp.semantics.accesses import Access
 from spv_lsp.semantics.lockstep.faults import Doubt
+from spv_lsp.semantics.view import Op
 
 _SEVERAL = -1  # in the place of a thread
 
@@ -50,6 +51,7 @@ class Visits:
     """Most reads meet no write before the next barrier, so they are only filed by address once one comes."""
 
     log: list[Visit] = field(default_factory=list)
+    barrier: tuple[Op, int] | None = None  # for a buffer: the last gpu.barrier, which did not order it, and its time
     _unfiled: dict[Kind, list[Visit]] = field(default_factory=dict)
     _owners: dict[Kind, dict[int, int]] = field(default_factory=dict)
 
@@ -58,7 +60,7 @@ class Visits:
         self._unfiled.setdefault(visit.kind, []).append(visit)
 
     def copy(self) -> Visits:
-        copy = Visits()
+        copy = Visits(barrier=self.barrier)
         for visit in self.log:
             copy.add(visit)
         return copy

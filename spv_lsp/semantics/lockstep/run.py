@@ -162,7 +162,7 @@ class _Run:
         elif step.scope:
             watcher.meeting_point(step, frame, threads, setting)
         if step.effect in (Effect.BARRIER, Effect.UNKNOWN) or step.scope == "Workgroup":
-            watcher.visits.clear()
+            watcher.synchronizes(step.op)
 
     def _call(self, step: Step, caller: Frame, threads: Threads, setting: Setting) -> None:
         call, callee = step.op, step.op.symbol()

@@ -11,7 +11,7 @@ from spv_lsp.semantics.accesses import Access, Index
 from spv_lsp.semantics.effects import Effect
 from spv_lsp.semantics.flow import Node, flow_around, is_structured
 from spv_lsp.semantics.integers import COMPARISONS
-from spv_lsp.semantics.lockstep.faults import Divergence, Doubt, Fault, OutOfBounds, Race, Split, Touch
+from spv_lsp.semantics.lockstep.faults import Divergence, Doubt, Exchange, Fault, OutOfBounds, Race, Split, Touch
 from spv_lsp.semantics.lockstep.frames import Frame
 from spv_lsp.semantics.lockstep.lanes import Lanes, Threads, first_of, flags_of, members, threads_where
 from spv_lsp.semantics.lockstep.plan import Step, Term
@@ -59,9 +59,16 @@ class Watcher:
         self._time += 1
         self._started[op.statement] = self._time
 
+    def synchronizes(self, op: Op) -> None:
+        """What a gpu.barrier becomes orders only workgroup memory, so the writes to buffers stay in view."""
+        kept = self.visits.items() if op.key == "gpu.barrier" else ()
+        self.visits = {memory: visits for memory, visits in kept if visits.log and not visits.log[0].access.is_shared}
+        for visits in self.visits.values():
+            visits.barrier = op, self._time
+
     def access(self, step: Step, access: Access, frame: Frame, threads: Threads, setting: Setting) -> None:
         """A branch that we cannot follow for each thread is most likely what keeps the index within bounds."""
-        is_watched = access.is_shared and frame.count > 1 and setting.may_be_all
+        is_watched = (access.is_shared or step.may_exchange) and frame.count > 1 and setting.may_be_all
         if setting.is_hazy and not is_watched:
             return
         indices = [frame.value(term) for term in step.terms]
@@ -112,12 +119,27 @@ class Watcher:
                 visit = visit._replace(kind=Kind.AGREED_WRITE)
             else:
                 conflict = meeting(visit, visit)
+        if not access.is_shared:
+            self._visit_buffer(memory, visit, indices, frame)
+            return
         visits = self.visits.setdefault(memory, Visits())
         if conflict := conflict or visits.conflict_with(visit):
             self._note_race(memory, conflict, visit, indices, frame, setting)
             visits = self.visits[memory] = Visits()  # as the barrier that mends it would
         if conflict is None or conflict.earlier is not visit:
             visits.add(visit)
+
+    def _visit_buffer(self, memory: Hashable, visit: Visit, indices: list[Lanes], frame: Frame) -> None:
+        visits = self.visits.get(memory)
+        if visits and visits.barrier and (conflict := visits.conflict_with(visit)):
+            (barrier, time), earlier = visits.barrier, conflict.earlier
+            if earlier.time < time and not self._is_settled((Exchange, barrier), Setting(0)):
+                touches = Touch(earlier.access, conflict.earlier_thread), Touch(visit.access, conflict.later_thread)
+                element = tuple(int(lanes.at(conflict.later_thread)) for lanes in indices)
+                where = frame.workgroup, frame.calls, visit.doubt or earlier.doubt
+                self.faults[Exchange, barrier] = Exchange(*where, *touches, element, barrier)
+        if visit.kind is not Kind.READ:
+            self.visits.setdefault(memory, Visits()).add(visit)
 
     def _note_race(
         self, memory: Hashable, conflict: Conflict, later: Visit, indices: list[Lanes], frame: Frame, setting: Setting

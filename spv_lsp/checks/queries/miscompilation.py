@@ -1,0 +1,100 @@
+"""What the rules on miscompiled ops share: the targets under which an op converts, and the fix that widens a target."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping
+from functools import partial
+from typing import NamedTuple
+
+from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.queries.lowering import conversion_targets, for_target, route_to
+from spv_lsp.ir.nodes import Statement
+from spv_lsp.lowering.conversion import side_of
+from spv_lsp.lowering.route import Route
+from spv_lsp.lowering.type_classes import class_of, narrow_features
+from spv_lsp.miscompilation.lookup import Narrowing, behaviours_under, remedy_for, was_run
+from spv_lsp.miscompilation.table import Behaviour
+from spv_lsp.model.conversion_key import ConversionKey, conversion_key_of
+from spv_lsp.requirements.solving import grown
+from spv_lsp.semantics.flow import body_owner
+from spv_lsp.semantics.view import Op
+from spv_lsp.targets.requirement import Requirement
+from spv_lsp.targets.target import Target
+from spv_lsp.targets.triple_edits import growing_edits
+from spv_lsp.text.diagnostic import Fix
+from spv_lsp.text.source import Source
+from spv_lsp.text.spelling import listing
+
+FixMaker = Callable[[Statement, Source], Iterator[Fix]]
+
+
+class Converted(NamedTuple):
+    """An op under a target for which it converts."""
+
+    op: Op
+    key: ConversionKey
+    target: Target
+    route: Route
+    narrowing: Narrowing
+
+    @property
+    def behaviours(self) -> Mapping[int, Behaviour]:
+        return behaviours_under(self.key, self.narrowing)
+
+    @property
+    def remedy(self) -> Mapping[str, tuple[Requirement, ...]]:
+        return remedy_for(self.key, self.narrowing)
+
+    def ways_round(self, *others: str) -> str:
+        """Ends a message."""
+        adding = [f"give the target {listing(sorted(self.remedy), 'and')}"] if self.remedy else []
+        return ", or ".join([*adding, *filter(None, others)])
+
+    def once(self, kind: object) -> object:
+        """A `duplicate_key`, to show a kind of problem once for each function."""
+        return body_owner(self.op.statement), kind
+
+    def fixes(self, rewriting: FixMaker | None = None) -> FixMaker:
+        """A rewrite comes first, since it asks nothing more of a device."""
+        makers = [rewriting] if rewriting else []
+        if self.remedy and self.target.writer and self.target.written and self.target.is_whole:
+            makers.append(partial(_adding, self.target, self._requirements_to_add(), not rewriting))
+        return lambda statement, source: (fix for maker in makers for fix in maker(statement, source))
+
+    def _requirements_to_add(self) -> list[Requirement]:
+        """Once the target keeps 16 bits in buffers, the conversion refuses each such type that it cannot compute in."""
+        wanted = dict(self.remedy)
+        function = body_owner(self.op.statement)
+        signature = function.parsed.signature if function else None
+        for argument in signature.inputs if signature else ():
+            known = class_of(argument, self.narrowing.side)
+            own = list(narrow_features([known] if known else []).items())
+            if len(own) == 2 and own[1][0] in self.remedy:
+                wanted.update(own)
+        return [requirement for requirements in wanted.values() for requirement in requirements]
+
+
+def first_problem(op: Op, judge: Callable[[Converted], Problem | None]) -> Iterator[Problem]:
+    """For the first of an op's targets under which it converts and has one."""
+    key = conversion_key_of(op.parsed)
+    for target in conversion_targets(op.statement, op.context) if key else ():
+        route, side = route_to(op.statement, target), side_of(target)
+        lowering = route.lowering(op.parsed, target)
+        if key is None or side is None or lowering is None or lowering.refusal:
+            continue
+        converts = all(target.meets(use.requirement) for use in lowering.uses if use.source == "lowering")
+        converted = Converted(op, key, target, route, Narrowing.of(target, side))
+        if converts and was_run(lowering) and (problem := judge(converted)):
+            yield for_target(problem, target)
+            return
+
+
+def _adding(
+    target: Target, requirements: list[Requirement], preferred: bool, _op: Statement, source: Source
+) -> Iterator[Fix]:
+    listed, writer = target.listed, target.writer
+    wanted = grown(listed, requirements)
+    names = [*wanted.capabilities[len(listed.capabilities) :], *wanted.extensions[len(listed.extensions) :]]
+    if writer and names:
+        title = f"Add {listing(names, 'and')} to {target.name} (devices then need {'them' if names[1:] else 'it'})"
+        yield Fix(title, growing_edits(source, writer, target, wanted), preferred)

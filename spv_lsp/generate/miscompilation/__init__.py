@@ -1,0 +1,1 @@
+"""Finds out what converted ops compute, by running them."""

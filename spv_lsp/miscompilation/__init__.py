@@ -1,0 +1,1 @@
+"""Where the conversion to SPIR-V succeeds, and changes what the code computes."""

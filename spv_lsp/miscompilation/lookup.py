@@ -1,0 +1,139 @@
+"""Look up what an op computes once it is converted under a target."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from functools import lru_cache
+from itertools import combinations
+from typing import NamedTuple
+
+from spv_lsp.dialect.model import Dialect
+from spv_lsp.lowering.conversion import Lowering
+from spv_lsp.lowering.memrefs import is_memref
+from spv_lsp.lowering.table import Case
+from spv_lsp.lowering.type_classes import (
+    STORAGE_CLASSES,
+    Side,
+    Signature,
+    TypeClass,
+    can_spell,
+    hidden_classes,
+    narrow_features,
+    scalar_class,
+    signature_of,
+)
+from spv_lsp.miscompilation.table import Behaviour, behaviours_of
+from spv_lsp.model.conversion_key import ConversionKey
+from spv_lsp.model.types import INDEX, IntegerType, Type, scalar_of
+from spv_lsp.targets.requirement import Requirement
+from spv_lsp.targets.target import Target
+
+# These choose another pattern, but not other arithmetic, so they were not run.
+_MODIFIERS = frozenset(["dynamic", "uniform", "cluster"])
+_NARROW_REQUIREMENTS = frozenset(
+    requirement
+    for scalar in ("i8", "i16", "f16", "bf16")
+    for storage_class in STORAGE_CLASSES["shader"].values()
+    for requirements in narrow_features([TypeClass(scalar, "", storage_class)]).values()
+    for requirement in requirements
+)
+
+
+class Narrowing(NamedTuple):
+    """All about a target that decides how wide its types become."""
+
+    dialect: Dialect
+    side: Side
+    unmet: frozenset[Requirement]
+
+    @staticmethod
+    def of(target: Target, side: Side) -> Narrowing:
+        unmet = frozenset(requirement for requirement in _NARROW_REQUIREMENTS if not target.meets(requirement))
+        return Narrowing(target.dialect, side, unmet)
+
+    def lacking(self, classes: list[TypeClass]) -> dict[str, tuple[Requirement, ...]]:
+        """Those of their `narrow_features` that the target lacks."""
+        return {name: wanted for name, wanted in narrow_features(classes).items() if not self.unmet.isdisjoint(wanted)}
+
+    def widens(self, of: Type) -> bool:
+        """Whether this is an integer, or a vector of them, that is held in 32 bits though it has fewer."""
+        scalar = scalar_of(of)
+        return isinstance(scalar, IntegerType) and (scalar_class(scalar) == "i4" or self.lacks(scalar))
+
+    def lacks(self, of: Type) -> bool:
+        """Whether the target cannot compute in a narrow type."""
+        return bool(self.lacking([TypeClass(scalar_class(scalar_of(of)) or "")]))
+
+    def resizes(self, of: Type) -> bool:
+        return scalar_of(of) is INDEX or self.widens(of)
+
+
+@lru_cache(maxsize=4096)
+def behaviours_under(key: ConversionKey, narrowing: Narrowing) -> Mapping[int, Behaviour]:
+    """By the number of the result. None at all for a use that was not run."""
+    case = _case_of(key, narrowing)
+    known = behaviours_of(key.name, narrowing.dialect.release)
+    return next((known[near] for near in _nearest(case) if near in known), {}) if case and known else {}
+
+
+def was_run(lowering: Lowering) -> bool:
+    """What an op becomes for OpenCL is what it becomes for Vulkan, unless it takes OpenCL's own instructions."""
+    return not any(".CL." in name for name in lowering.ops)
+
+
+@lru_cache(maxsize=4096)
+def can_be_wrong(key: ConversionKey, dialect: Dialect) -> bool:
+    """Under some target, and for another reason than the width of index. Most ops need not look at theirs to know."""
+    narrowing = Narrowing(dialect, "shader", _NARROW_REQUIREMENTS)
+    if any(map(narrowing.widens, key.types)) or narrowing.lacking(_classes_of(key, narrowing)):
+        return True
+    return not all(behaviour.right for behaviour in behaviours_under(key, narrowing).values())
+
+
+def resized_operands(key: ConversionKey, narrowing: Narrowing) -> list[int]:
+    """The positions of the operands whose extensions a `Behaviour` goes by."""
+    has_position = any(map(is_memref, key.operands)) or key.name.startswith(("vector.extract", "vector.insert"))
+    return [
+        position
+        for position, operand in enumerate(key.operands)
+        if narrowing.resizes(operand) and not is_memref(operand) and not (has_position and operand is INDEX)
+    ]
+
+
+@lru_cache(maxsize=1024)
+def remedy_for(key: ConversionKey, narrowing: Narrowing) -> Mapping[str, tuple[Requirement, ...]]:
+    """The fewest narrow features with which the op is right for all operands; none if no target can have them."""
+    lacking = narrowing.lacking(_classes_of(key, narrowing))
+    for names in (names for count in range(1, len(lacking) + 1) for names in combinations(sorted(lacking), count)):
+        gained = {requirement for name in names for requirement in lacking[name]}
+        behaviours = behaviours_under(key, narrowing._replace(unmet=narrowing.unmet - gained))
+        is_right = all(behaviour.is_always_right for behaviour in behaviours.values())
+        # No driver here computes in bf16, so that it is right with all of its features is taken on trust.
+        if is_right and (behaviours or len(names) == len(lacking)):
+            return {name: lacking[name] for name in names if all(can_spell(narrowing.dialect, each) for each in names)}
+    return {}
+
+
+def _classes_of(key: ConversionKey, narrowing: Narrowing) -> list[TypeClass]:
+    signature = signature_of(key.name, key.operands, key.results, narrowing.side)
+    return [*signature.classes, *hidden_classes(key.name, signature.classes)] if signature else []
+
+
+def _case_of(key: ConversionKey, narrowing: Narrowing) -> Case | None:
+    signature = signature_of(key.name, key.operands, key.results, narrowing.side)
+    lacking = frozenset(narrowing.lacking(_classes_of(key, narrowing)))
+    return Case("shader", key.words - _MODIFIERS, str(signature), lacking) if signature else None
+
+
+def _nearest(case: Case) -> Iterator[Case]:
+    yield case
+    # A vector of one element becomes a scalar, and some ops were run only on scalars, or only on longer vectors.
+    signature = Signature.parse(case.types)
+    for shapes in {"1x": ""}, {"1x": "Nx"}, {"1x": "", "Nx": ""}:
+        halves = (
+            frozenset(part._replace(shape=shapes.get(part.shape, part.shape)) for part in half) for half in signature
+        )
+        yield case._replace(types=str(Signature(*halves)))
+    # A float that is widened in its buffer, but not outside it, leaves a cast behind, which a later pass may remove.
+    if any("16" in name and name not in ("Float16", "Int16") for name in case.lacking):
+        yield case._replace(lacking=frozenset(narrow_features(signature.classes)))
