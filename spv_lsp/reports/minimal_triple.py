@@ -13,6 +13,7 @@ from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.ir.values import find_symbol
 from spv_lsp.lowering.device_uses import narrowed
 from spv_lsp.lowering.route import route_of
+from spv_lsp.lowering.short_target import open_target
 from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.parsed_op import ParsedOp
@@ -143,11 +144,13 @@ def module_at(analysis: Analysis, position: Position) -> Statement | None:
 def requirements_of(analysis: Analysis, module: Statement, lowest: Version = LOWEST_VERSION) -> Requirements:
     """Of a spirv.module, or of the one that a gpu.module will become."""
     target, written = target_of(module, analysis.default_target), requires_of(module)
+    is_assumed = False
     uses_of: _Uses
     if module.parsed.is_spirv:
         everything, uses_of = analysis.checker.targets.groups_in(module), _uses_of_spirv
     else:
         target = target or _target_of_devices(analysis, module)
+        is_assumed, target = target is None, target or open_target("Vulkan", module.parsed.dialect)
         everything, uses_of = (
             list(analysis.checker.usage.groups.get(module, {}).values()),
             _uses_lowered(module, target),
@@ -175,7 +178,11 @@ def requirements_of(analysis: Analysis, module: Statement, lowest: Version = LOW
             for requirement in listing_requirements(triple, enum, name):
                 others.setdefault(requirement, Cause(f"the {enum.lower()} {name}"))
     samples = list(map(sample, groups))
-    gap = "an error hides what some ops need" if len(groups) < len(everything) else _gap(module, target, samples)
+    gap = (
+        "an error hides what some ops need"
+        if len(groups) < len(everything)
+        else _gap(module, None if is_assumed else target, samples)
+    )
     return Requirements(module, triple, target, gap, samples, users, others, uses_of)
 
 
@@ -203,7 +210,7 @@ def _gap(module: Statement, target: Target | None, samples: list[ParsedOp]) -> s
     if module.parsed.is_spirv:
         return None
     if target is None:
-        return "the lowering depends on a target, and there is none; add a spirv.target_env, or set 'target'"
+        return "with no target, this takes Vulkan with all narrow types; add a spirv.target_env"
     route = route_of(module, target)
     if route.conversion is None:
         return f"we do not know what {route.unknown_pass.name} does" if route.unknown_pass else "no pass converts it"

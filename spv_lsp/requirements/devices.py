@@ -26,7 +26,6 @@ class DeviceSet:
         self.devices = tuple(devices)
         self._by_api: dict[str, DeviceSet] = {}
         self._answers: dict[DeviceRequirement, dict[bool | None, tuple[Device, ...]]] = {}
-        self._common: Device | None = None
 
     def __len__(self) -> int:
         return len(self.devices)
@@ -67,10 +66,13 @@ class DeviceSet:
         """What it takes to declare an extension. Vulkan has a list of them, so there a newer SPIR-V does not do."""
         return Requirement("extension", (name,)) if self.devices[0].api == "Vulkan" else extension(name)
 
-    def as_target(self, dialect: Dialect) -> Target:
+    @cached_property
+    def common(self) -> Device:
         """What all have in common. They must be for one client API."""
-        self._common = self._common or in_common(self.devices)
-        return Target.of_device(dialect, self._common)
+        return in_common(self.devices)
+
+    def as_target(self, dialect: Dialect) -> Target:
+        return Target.of_device(dialect, self.common)
 
 
 def devices_under(target_scope: Statement | None, targets: Sequence[Target], devices: DeviceSet) -> DeviceSet:

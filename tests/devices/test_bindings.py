@@ -160,3 +160,22 @@ def test_a_gpu_module_without_a_target_says_so():
     module = report("gpu.module @kernels {\n}")
     assert (module["kind"], module["complete"]) == ("gpu.module", False)
     assert "add a spirv.target_env" in module["incomplete_because"]
+
+
+def test_a_workgroup_size_from_specialization_constants():
+    constants = "spirv.SpecConstant @x spec_id(3) = 64 : i32\nspirv.SpecConstant @one = 1 : i32"
+    text = Shader(declarations=constants).text()
+    text = text.replace(
+        'ExecutionMode @main "LocalSize", 1, 1, 1', 'ExecutionModeId @main "LocalSizeId" @x, @one, @one'
+    )
+    (entry,) = report(text, release=24)["entry_points"]
+    assert entry["workgroup_size"] == [64, 1, 1]
+    assert [(constant["id"], constant["default"]) for constant in entry["specialization_constants"]] == [(3, "64")]
+
+
+@pytest.mark.parametrize(("flags", "is_asked"), [("NSZ", True), ("NSZ|NotInf|NotNaN", False)])
+def test_a_fast_math_mode_that_keeps_special_values(flags, is_asked):
+    body = f"""%x = spirv.Constant 1.0 : f32
+        %y = spirv.FAdd %x, %x {{fp_fast_math_mode = #spirv.fastmath_mode<{flags}>}} : f32"""
+    names = [item["name"] for item in report(Shader(body=body).text())["host"]["items"]]
+    assert ("shaderSignedZeroInfNanPreserveFloat32" in names) == is_asked

@@ -243,3 +243,13 @@ def test_edits_give_what_a_fresh_open_does(tmp_path, name):
             analysis.edit(Range(Position(number, 0), Position(number, end)), text)
             fresh = Analysis(analysis.source.text, options)
             assert (analysis.diagnostics(), as_json(analysis)) == (fresh.diagnostics(), as_json(fresh))
+
+
+@pytest.mark.parametrize(("second_stage", "codes"), [("GLCompute", ["unmatched-input"]), ("Vertex", [])])
+def test_stages_are_matched_only_where_there_is_one_of_each(second_stage, codes):
+    shader = CASES["input without an output"].shader
+    other = f'\nspirv.func @other() "None" {{\nspirv.Return\n}}\nspirv.EntryPoint "{second_stage}" @other'
+    diagnostics = analyse(
+        shader._replace(declarations=shader.declarations + other).text(), target="vulkan1.3"
+    ).diagnostics()
+    assert [one.code for one in diagnostics if one.code == "unmatched-input"] == codes

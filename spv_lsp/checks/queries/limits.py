@@ -105,7 +105,9 @@ def beyond_devices(
 ) -> Iterator[Problem]:
     """For some of the devices of one client API."""
     api = among.devices[0].api
-    amounts = [amount for amount in amounts if amount.limit.name_in(api)]
+    amounts = [amount for amount in amounts if amount.limit.name_in(api) and _doubt(amount, among.common)]
+    if not amounts:  # the usual case, which then costs the same with a hundred devices as with one
+        return
     for limit, value, words, _ in amounts:
         bounds = {device: bound for device in devices if (bound := limit.passed_by(value, device.limits)) is not None}
         if bounds:
