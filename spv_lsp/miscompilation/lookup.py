@@ -28,6 +28,8 @@ from spv_lsp.model.types import INDEX, IntegerType, Type, scalar_of
 from spv_lsp.targets.requirement import Requirement
 from spv_lsp.targets.target import Target
 
+Features = Mapping[str, tuple[Requirement, ...]]  # narrow features by name, each with what it takes
+
 # These choose another pattern, but not other arithmetic, so they were not run.
 _MODIFIERS = frozenset(["dynamic", "uniform", "cluster"])
 _NARROW_REQUIREMENTS = frozenset(
@@ -51,7 +53,7 @@ class Narrowing(NamedTuple):
         unmet = frozenset(requirement for requirement in _NARROW_REQUIREMENTS if not target.meets(requirement))
         return Narrowing(target.dialect, side, unmet)
 
-    def lacking(self, classes: list[TypeClass]) -> dict[str, tuple[Requirement, ...]]:
+    def lacking(self, classes: list[TypeClass]) -> Features:
         """Those of their `narrow_features` that the target lacks."""
         return {name: wanted for name, wanted in narrow_features(classes).items() if not self.unmet.isdisjoint(wanted)}
 
@@ -84,10 +86,13 @@ def was_run(lowering: Lowering) -> bool:
 @lru_cache(maxsize=4096)
 def can_be_wrong(key: ConversionKey, dialect: Dialect) -> bool:
     """Under some target, and for another reason than the width of index. Most ops need not look at theirs to know."""
-    narrowing = Narrowing(dialect, "shader", _NARROW_REQUIREMENTS)
-    if any(map(narrowing.widens, key.types)) or narrowing.lacking(_classes_of(key, narrowing)):
-        return True
-    return not all(behaviour.right for behaviour in behaviours_under(key, narrowing).values())
+    poorest = Narrowing(dialect, "shader", _NARROW_REQUIREMENTS)
+    for narrowing in (poorest, *(narrowing for _, narrowing in _with_more(key, poorest))):
+        is_widened = any(map(narrowing.widens, key.operands))
+        behaviours = behaviours_under(key, narrowing).values()
+        if not all(behaviour.is_always_right if is_widened else behaviour.right for behaviour in behaviours):
+            return True
+    return False
 
 
 def resized_operands(key: ConversionKey, narrowing: Narrowing) -> list[int]:
@@ -101,17 +106,24 @@ def resized_operands(key: ConversionKey, narrowing: Narrowing) -> list[int]:
 
 
 @lru_cache(maxsize=1024)
-def remedy_for(key: ConversionKey, narrowing: Narrowing) -> Mapping[str, tuple[Requirement, ...]]:
+def remedy_for(key: ConversionKey, narrowing: Narrowing) -> Features:
     """The fewest narrow features with which the op is right for all operands; none if no target can have them."""
-    lacking = narrowing.lacking(_classes_of(key, narrowing))
-    for names in (names for count in range(1, len(lacking) + 1) for names in combinations(sorted(lacking), count)):
-        gained = {requirement for name in names for requirement in lacking[name]}
-        behaviours = behaviours_under(key, narrowing._replace(unmet=narrowing.unmet - gained))
-        is_right = all(behaviour.is_always_right for behaviour in behaviours.values())
+    for gained, richer in _with_more(key, narrowing):
+        behaviours = behaviours_under(key, richer).values()
         # No driver here computes in bf16, so that it is right with all of its features is taken on trust.
-        if is_right and (behaviours or len(names) == len(lacking)):
-            return {name: lacking[name] for name in names if all(can_spell(narrowing.dialect, each) for each in names)}
+        is_known = bool(behaviours) or not richer.lacking(_classes_of(key, richer))
+        if is_known and all(behaviour.is_always_right for behaviour in behaviours):
+            return gained if all(can_spell(narrowing.dialect, name) for name in gained) else {}
     return {}
+
+
+def _with_more(key: ConversionKey, narrowing: Narrowing) -> Iterator[tuple[Features, Narrowing]]:
+    """Each choice of the narrow features that an op lacks, the smallest first, with the target that gains them."""
+    lacking = narrowing.lacking(_classes_of(key, narrowing))
+    for count in range(1, len(lacking) + 1):
+        for names in combinations(sorted(lacking), count):
+            met = {requirement for name in names for requirement in lacking[name]}
+            yield {name: lacking[name] for name in names}, narrowing._replace(unmet=narrowing.unmet - met)
 
 
 def _classes_of(key: ConversionKey, narrowing: Narrowing) -> list[TypeClass]:

@@ -210,6 +210,17 @@ def test_it_follows_the_pipeline():
     assert said(text_of(loop(upper="%i") + KEEP), pipeline="some-pass-of-a-fork,convert-gpu-to-spirv") == []
 
 
+def test_a_plain_function_is_judged_by_the_passes_that_convert_it():
+    text = """module attributes {spirv.target_env = #spirv.target_env<
+        #spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>} {
+      func.func @first(%m: memref<8xf16, #spirv.storage_class<StorageBuffer>>, %i: index) -> f16 {
+        %v = memref.load %m[%i] : memref<8xf16, #spirv.storage_class<StorageBuffer>>
+        return %v : f16
+      }
+    }"""
+    assert [len(said(text, pipeline=pipeline)) for pipeline in (None, "convert-memref-to-spirv")] == [0, 1]
+
+
 def test_a_kernel_for_opencl_is_judged_where_it_becomes_the_same_ops():
     body = "%x = arith.trunci %word : i32 to i8\n%y = arith.sitofp %x : i8 to f32\n%r = math.expm1 %y : f32" + KEEP
     [message] = said(kernel(body, "%word: i32, %floats: memref<32xf32>", KERNEL))

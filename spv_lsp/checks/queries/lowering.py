@@ -21,8 +21,13 @@ from spv_lsp.text.diagnostic import Severity
 
 def conversion_targets(op: Statement, context: Context) -> tuple[Target, ...]:
     """The one that MLIR's passes go by comes first. None at all for what may be host code."""
-    targets = _with_devices(context.targets(op), context.devices_for(op), op.parsed.dialect)
+    targets = possible_targets(op, context)
     return targets if targets and route_to(op, targets[0]).must_convert(op.parsed) else ()
+
+
+def possible_targets(op: Statement, context: Context) -> tuple[Target, ...]:
+    """Those that an op would be converted for, whether or not any pass insists on that."""
+    return _with_devices(context.targets(op), context.devices_for(op), op.parsed.dialect)
 
 
 def targets_to_convert_for(scope: TargetScope) -> tuple[Target, ...]:

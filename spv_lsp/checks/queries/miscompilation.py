@@ -7,15 +7,15 @@ from functools import partial
 from typing import NamedTuple
 
 from spv_lsp.checks.api.problem import Problem
-from spv_lsp.checks.queries.lowering import conversion_targets, for_target, route_to
+from spv_lsp.checks.queries.lowering import for_target, possible_targets, route_to
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.lowering.conversion import side_of
+from spv_lsp.lowering.conversion import lowering_of, side_of
 from spv_lsp.lowering.route import Route
 from spv_lsp.lowering.type_classes import class_of, narrow_features
-from spv_lsp.miscompilation.lookup import Narrowing, behaviours_under, remedy_for, was_run
+from spv_lsp.miscompilation.lookup import Features, Narrowing, behaviours_under, remedy_for, was_run
 from spv_lsp.miscompilation.table import Behaviour
 from spv_lsp.model.conversion_key import ConversionKey, conversion_key_of
-from spv_lsp.requirements.solving import grown
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.semantics.flow import body_owner
 from spv_lsp.semantics.view import Op
 from spv_lsp.targets.requirement import Requirement
@@ -42,7 +42,7 @@ class Converted(NamedTuple):
         return behaviours_under(self.key, self.narrowing)
 
     @property
-    def remedy(self) -> Mapping[str, tuple[Requirement, ...]]:
+    def remedy(self) -> Features:
         return remedy_for(self.key, self.narrowing)
 
     def ways_round(self, *others: str) -> str:
@@ -77,21 +77,32 @@ class Converted(NamedTuple):
 def first_problem(op: Op, judge: Callable[[Converted], Problem | None]) -> Iterator[Problem]:
     """For the first of an op's targets under which it converts and has one."""
     key = conversion_key_of(op.parsed)
-    for target in conversion_targets(op.statement, op.context) if key else ():
+    if key is None:
+        return
+    for target in possible_targets(op.statement, op.context):
         route, side = route_to(op.statement, target), side_of(target)
-        lowering = route.lowering(op.parsed, target)
-        if key is None or side is None or lowering is None or lowering.refusal:
-            continue
-        converts = all(target.meets(use.requirement) for use in lowering.uses if use.source == "lowering")
-        converted = Converted(op, key, target, route, Narrowing.of(target, side))
-        if converts and was_run(lowering) and (problem := judge(converted)):
-            yield for_target(problem, target)
-            return
+        if side and _converts(op.parsed, target, route):
+            problem = judge(Converted(op, key, target, route, Narrowing.of(target, side)))
+            if problem:
+                yield for_target(problem, target)
+                return
+
+
+def _converts(op: ParsedOp, target: Target, route: Route) -> bool:
+    """Outside a kernel, a pass converts what it can and leaves the rest."""
+    lowering = route.lowering(op, target)
+    if not route.must_convert(op) and route.converter_of(op.key) and not route.rewriter_of(op.key):
+        lowering = lowering_of(op, target)
+    if lowering is None or lowering.refusal or not was_run(lowering):
+        return False
+    return all(target.meets(use.requirement) for use in lowering.uses if use.source == "lowering")
 
 
 def _adding(
     target: Target, requirements: list[Requirement], preferred: bool, _op: Statement, source: Source
 ) -> Iterator[Fix]:
+    from spv_lsp.requirements.solving import grown  # only a fix pays for it
+
     listed, writer = target.listed, target.writer
     wanted = grown(listed, requirements)
     names = [*wanted.capabilities[len(listed.capabilities) :], *wanted.extensions[len(listed.extensions) :]]

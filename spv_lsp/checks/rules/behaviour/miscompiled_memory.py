@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import NamedTuple
 
-from spv_lsp.checks.api import Context, Op, ParsedOp, Problem, Severity, Statement, context_rule, listing, shortened
+from spv_lsp.checks.api import (
+    Context,
+    Op,
+    ParsedOp,
+    Problem,
+    Severity,
+    Statement,
+    context_rule,
+    counted,
+    listing,
+    shortened,
+)
 from spv_lsp.checks.codes.miscompilation import MISCOMPILED
 from spv_lsp.checks.queries.miscompilation import Converted, first_problem
 from spv_lsp.lowering.conversion import span_of
@@ -90,7 +101,7 @@ def _past_the_end(converted: Converted, array: _Array) -> Problem | None:
     if not spare or not _may_reach(converted.op, array, count - spare):
         return None
     padded = count - spare + array.sharing
-    effect = f"{start}, but the last one ends past these {count} elements, and a device may then read 0 or drop a write"
+    effect = f"{start}, which ends past this buffer of {counted(count, 'element')}: a device may read 0 or drop a write"
     return _problem(converted, array, effect, f"pad the buffer to {padded} elements")
 
 

@@ -20,7 +20,7 @@ from spv_lsp.checks.api import (
 from spv_lsp.checks.codes.miscompilation import MISCOMPILED
 from spv_lsp.checks.queries.miscompilation import Converted, FixMaker, first_problem
 from spv_lsp.checks.queries.rewrites import widening
-from spv_lsp.lowering.folding import MERGED_CASTS, folds
+from spv_lsp.lowering.folding import MERGED_CASTS, folds, merged_cast_of
 from spv_lsp.lowering.memrefs import is_memref
 from spv_lsp.miscompilation.advice import CORNERS, example_of, extension_for
 from spv_lsp.miscompilation.high_bits import HighBits, high_bits_of
@@ -44,7 +44,10 @@ def _may_compute_otherwise(op: ParsedOp) -> bool:
 
 @context_rule(emits=[MISCOMPILED], when=_may_compute_otherwise)
 def miscompiled(op: Statement, context: Context) -> Iterator[Problem]:
-    return first_problem(Op(op, context), _problem_of)
+    key, view = conversion_key_of(op.parsed), Op(op, context)
+    is_harmless_cast = key and key.name in MERGED_CASTS and not can_be_wrong(key, op.parsed.dialect)
+    if not is_harmless_cast or merged_cast_of(view, is_canonicalized=True):
+        yield from first_problem(view, _problem_of)
 
 
 def _problem_of(converted: Converted) -> Problem | None:
