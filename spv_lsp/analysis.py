@@ -14,6 +14,7 @@ from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.checker import Checker
 from spv_lsp.checks.engine.listing import MAX_DIAGNOSTICS, Entry, Listing
+from spv_lsp.checks.engine.log_faults import told_once
 from spv_lsp.checks.engine.reach import within_reach
 from spv_lsp.checks.engine.report import count, slips_in
 from spv_lsp.checks.engine.suppressions import honour_comments
@@ -25,6 +26,7 @@ from spv_lsp.ir.document import Document
 from spv_lsp.ir.memos import Memos, edited_statements
 from spv_lsp.lit.script import Script
 from spv_lsp.lit.script_lines import ScriptLines
+from spv_lsp.logs.log import Log, log_of
 from spv_lsp.options import Options
 from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.releases.compatibility import DialectCache
@@ -91,6 +93,7 @@ class Analysis:
 
     def _clear(self) -> None:
         self.memos = Memos()
+        self._log: Log | None = None
         self._listing = Listing(self.source, self.options.severities)
         self._script, self._pipeline = self.script, self._known_pipeline()
         self._document = Document(self.dialect, bool(self.default_target or self.devices), self._pipeline)
@@ -148,6 +151,13 @@ class Analysis:
         for _ in self.work():
             pass
         return self._document
+
+    @property
+    def log(self) -> Log | None:
+        """None unless the text holds a compiler's dumps."""
+        for _ in self.work():
+            pass
+        return self._log
 
     @property
     def checker(self) -> Checker:
@@ -226,6 +236,7 @@ class Analysis:
                 return
         for done in self._checker.update(changes):
             yield 0.6 + 0.4 * done
+        self._log = log_of(self._document.chunks, self.source.lines)
         edited = edited_statements(self._document, dirty, changes)
         self.memos.forget(edited, changes)
         self._listing.follow(edited, lines_moved=any(stretch.growth for stretch in dirty))
@@ -268,6 +279,10 @@ class Analysis:
         return honour_comments(findings, self.source)
 
     def _entries(self) -> list[Entry]:
+        if self.log:  # where any finding can bear on any other, so nothing is kept
+            listing = Listing(self.source, self.options.severities)
+            listing.update([*self.checker.finding_lists(), self._remark()], self._slips)
+            return listing.shown()
         if head := self._of_head(self.checker):
             return head
         self._listing.update([*self.checker.finding_lists(), self._remark()], self._slips)
@@ -295,6 +310,10 @@ class Analysis:
             self._dialects.clear()
         if self.script.steps:
             findings = within_reach(findings, self.script, self._document.chunks)
+        if self._log:
+            from spv_lsp.checks.engine.compiler_errors import compiler_errors  # with the tables of lowering
+
+            findings = told_once(findings, self._log) + compiler_errors(self._log, self.default_target)
         return slips_in(findings, self.source, self.options.severities)
 
     def close(self) -> None:

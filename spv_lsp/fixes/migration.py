@@ -12,7 +12,6 @@ from spv_lsp.checks.codes.releases import OUTDATED_SYNTAX
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.dialect.releases import RELEASES, load
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import Role
 from spv_lsp.options import Options
 from spv_lsp.releases.compatibility import DialectCache
 from spv_lsp.releases.detect import compatibility_of
@@ -62,7 +61,7 @@ def _place(error: Diagnostic) -> tuple[int, str]:
 
 
 def _edits(analysis: Analysis, target: Dialect, dialects: DialectCache) -> list[TextEdit]:
-    statements = (statement for statement in analysis.document.statements() if statement.parsed.role is not Role.OTHER)
+    statements = (statement for statement in analysis.document.statements() if statement.parsed.is_code)
     return [edit for statement in statements for edit in _upgraded(statement, target, dialects)[0]]
 
 

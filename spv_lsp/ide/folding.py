@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
+from bisect import bisect_right
 from collections import deque
 from collections.abc import Iterator
+from functools import partial
 from itertools import chain, groupby, islice
 from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.ide.outline import dump_range
 from spv_lsp.ir.nodes import Block
 from spv_lsp.model.parsed_op import Role
-from spv_lsp.syntax.logs import dump_of
 from spv_lsp.syntax.split import REGIONLESS
 
 MOST_FOLDS = 5000
@@ -27,11 +27,19 @@ class Fold(NamedTuple):
 def folds(analysis: Analysis, limit: int = MOST_FOLDS) -> list[Fold]:
     """At most one for each line, in order. If there are too many, the outermost are kept."""
     small = len(analysis.source.lines) <= MOST_LINES_TO_SCAN
-    found = chain(_structure(analysis), _details(analysis) if small else ())
+    found: Iterator[Fold] = chain(_structure(analysis), _details(analysis) if small else ())
+    if analysis.log and (error_lines := [error.range.start.line for error in analysis.log.errors]):
+        found = map(partial(_ending_before, error_lines), found)
     by_line: dict[int, Fold] = {}
     for fold in islice((fold for fold in found if fold.last > fold.first), max(limit, 0)):
         by_line.setdefault(fold.first, fold)
     return sorted(by_line.values())
+
+
+def _ending_before(lines: list[int], fold: Fold) -> Fold:
+    """So that none of these lines can be hidden."""
+    index = bisect_right(lines, fold.first)
+    return fold._replace(last=min(fold.last, lines[index] - 1)) if index < len(lines) else fold
 
 
 def _structure(analysis: Analysis) -> Iterator[Fold]:
@@ -39,10 +47,9 @@ def _structure(analysis: Analysis) -> Iterator[Fold]:
         """The closing brace and the next label stay visible."""
         return block.end.line - 1 if block.end else len(analysis.source.lines) - 1
 
-    for chunk in analysis.document.chunks:
-        if dump_of(chunk.all_blocks[0].start.text):
-            start, end = dump_range(chunk)
-            yield Fold(start.line, end.line)
+    for dump in analysis.log.dumps.values() if analysis.log else ():
+        start, end = dump.range
+        yield Fold(start.line, end.line)
     pending = deque(analysis.document.chunks)
     while pending:
         region = pending.popleft()

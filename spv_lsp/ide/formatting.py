@@ -10,7 +10,7 @@ from spv_lsp.ide.spacing import INDENT, Break, Space, layout
 from spv_lsp.ide.support.placing import Placer
 from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.ir.sequence import Page
-from spv_lsp.syntax.logs import is_messages
+from spv_lsp.model.parsed_op import Role
 from spv_lsp.syntax.split import Kind
 from spv_lsp.text.source import Position, Range, Source, TextEdit
 
@@ -162,4 +162,4 @@ class _Writer:
 
 
 def _steps(op: Statement) -> tuple[Space | Break, ...] | None:
-    return None if is_messages(op.parsed) else layout(op.parsed)
+    return None if op.parsed.role is Role.MESSAGES else layout(op.parsed)

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.ir.sequence import Page
+from spv_lsp.logs.dumps import message_runs
 from spv_lsp.model.parsed_op import Role
-from spv_lsp.syntax.logs import is_messages, place_of
+from spv_lsp.syntax.logs import place_of
 from spv_lsp.syntax.tokens import TokenTree, parse
 from spv_lsp.syntax.values.literals import string_value
 from spv_lsp.text.paths import is_network_path
@@ -32,9 +32,9 @@ class Origin(NamedTuple):
 def find_origins(analysis: Analysis, position: Position) -> list[Origin]:
     """For the cursor on an op's name, in a `loc(...)` or on a message's place. A fused location has several."""
     located = analysis.document.locate(position)
-    if located and is_messages(located[0].parsed):
+    if located and located[0].parsed.role is Role.MESSAGES:
         return [origin for where, origin in _links_in(located[0]) if where.start <= position <= where.end]
-    if located is None or located[0].parsed.role is Role.OTHER or "loc" not in located[0].parsed.template:
+    if located is None or not located[0].parsed.is_code or "loc" not in located[0].parsed.template:
         return []
     statement, offset = located
     on_name = statement.parsed.span.start <= offset <= statement.parsed.span.end
@@ -46,11 +46,8 @@ def find_origins(analysis: Analysis, position: Position) -> list[Origin]:
 def find_links(analysis: Analysis) -> Iterator[tuple[Range, Origin]]:
     """Each `file:line:column` that starts a compiler's message, in the order of the text."""
     for chunk in analysis.document.chunks:
-        statement: Statement | None = chunk.all_blocks[0].start
-        while statement and statement is not chunk.all_blocks[-1].end:
-            if is_messages(statement.parsed):
-                yield from _links_in(statement)
-            statement = Page.following(statement.segments[-1])  # messages stand between top-level ops
+        for messages in message_runs(chunk):
+            yield from _links_in(messages)
 
 
 def _links_in(messages: Statement) -> Iterator[tuple[Range, Origin]]:
@@ -62,12 +59,16 @@ def _links_in(messages: Statement) -> Iterator[tuple[Range, Origin]]:
 
 
 def find_file(name: str, document: Path | None) -> Path | None:
-    """A relative name is from wherever the compiler ran: try the document's folder and those above it."""
+    """A relative name is from wherever the compiler ran: try the document's folder and those above it.
+
+    A log or a dump often has the name of its source, but it never is that source.
+    """
     if is_network_path(name):
         return None
     folders = [Path()] if os.path.isabs(name) else document.parents if document else []
     paths = (os.path.normpath(folder / name) for folder in folders)
-    return next((Path(os.path.abspath(path)) for path in paths if os.path.isfile(path)), None)
+    files = (Path(os.path.abspath(path)) for path in paths if os.path.isfile(path))
+    return next((file for file in files if not (document and document.exists() and file.samefile(document))), None)
 
 
 def _locations(items: list[TokenTree], nested: bool) -> Iterator[Span]:

@@ -16,10 +16,11 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.ir.memos import Memos
 from spv_lsp.ir.nodes import Block, Region, Statement, Table, in_order
 from spv_lsp.ir.sequence import Page
+from spv_lsp.logs.dumps import Dump, errors_in
+from spv_lsp.logs.log import Log
 from spv_lsp.model.attributes import SymbolAttr
 from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.model.types import UNKNOWN
-from spv_lsp.syntax.logs import dump_of, is_messages
 from spv_lsp.text.source import Position, Range
 from spv_lsp.text.spelling import shortened
 
@@ -32,6 +33,8 @@ _is_location = re.compile(r"[^=]*=\s*loc\b").match
 
 class Category(Enum):
     DUMP = "the IR that a pass printed"
+    IDLE_DUMP = "that of a pass that changed nothing"
+    ERROR = "an error in a compiler's log"
     MODULE = "module"
     FUNCTION = "function"
     VARIABLE = "variable"
@@ -77,7 +80,7 @@ def outline(analysis: Analysis, control_flow: bool = True) -> list[Entry]:
 
 def outline_in(form: Form[_Made], analysis: Analysis, control_flow: bool = True) -> list[_Made]:
     document = analysis.document
-    builder = _Builder(form, analysis.memos, control_flow and len(document.skeleton) <= MOST_BOUNDARIES)
+    builder = _Builder(form, analysis.memos, analysis.log, control_flow and len(document.skeleton) <= MOST_BOUNDARIES)
     return [entry for chunk in document.chunks for entry in builder.chunk(chunk)]
 
 
@@ -99,15 +102,6 @@ def block_end(block: Block) -> Position:
     return last.position(len(last.text))
 
 
-def dump_range(chunk: Region) -> Range:
-    """From a banner to the end of the IR under it. The messages after that are those of the next pass."""
-    banner, end = chunk.all_blocks[0].start, chunk.all_blocks[-1].end
-    last = (end and Page.preceding(end)) or banner.page.book[-1].statements[-1]
-    while last is not banner and is_messages(last.parsed):
-        last = Page.preceding(last) or banner
-    return Range(banner.start, last.position(len(last.text)))
-
-
 def op_end(op: Statement) -> Position:
     """Also right for an op whose last brace is missing."""
     return max(op.end, block_end(op.regions[-1].all_blocks[-1])) if op.regions else op.end
@@ -121,23 +115,29 @@ class _Kept(NamedTuple, Generic[_Made]):
 
 
 class _Builder(Generic[_Made]):
-    def __init__(self, form: Form[_Made], memos: Memos, control_flow: bool) -> None:
-        self._form, self._memos, self._control_flow = form, memos, control_flow
+    def __init__(self, form: Form[_Made], memos: Memos, log: Log | None, control_flow: bool) -> None:
+        self._form, self._memos, self._log, self._control_flow = form, memos, log, control_flow
         self._key = _Builder, form.name, control_flow
         self._left = MOST_ENTRIES
 
     def chunk(self, chunk: Region) -> list[_Made]:
-        """In a compiler's log, one entry for the dump. It stays when there is no room left for what is in it."""
-        banner = chunk.all_blocks[0].start
-        dump = dump_of(banner.text)
-        name = shortened(dump.title, 100) + " (failed)" * dump.failed if dump else ""
+        """In a compiler's log, one entry for the dump, and one for each error after it.
+
+        These stay when there is no room left for what is in them.
+        """
+        dump = self._log.dumps.get(chunk) if self._log else None
+        name = shortened(dump.banner.title, 100) + " (failed)" * dump.banner.failed if dump else ""
         entries = self._region(chunk, 0, name) if self._left > 0 else []
-        if dump is None or self._left <= -MOST_ENTRIES:
+        if self._log is None or self._left <= -MOST_ENTRIES:
             return entries
-        self._left -= 1
-        selection = Range(banner.start, banner.position(len(banner.text)))
-        entry = Entry(name, Category.DUMP, shortened(dump.detail, 100), dump_range(chunk), selection, entries)
-        return [self._form.make(entry, "")]
+        if dump:
+            self._left -= 1
+            entries = [self._form.make(_of_dump(dump, name, self._log, entries), "")]
+        for error in errors_in(chunk):
+            self._left -= 1
+            title = f"error: {shortened(error.message.text, 100)}"
+            entries.append(self._form.make(Entry(title, Category.ERROR, "", error.range, error.range, []), ""))
+        return entries
 
     def _region(self, region: Region, depth: int, container: str) -> list[_Made]:
         if depth > _DEEPEST or not (self._control_flow or region.has_symbols):
@@ -192,6 +192,14 @@ class _Builder(Generic[_Made]):
         return [
             self._form.make(Entry(name, category, _detail(parsed), where, statement.range(span), children), container)
         ]
+
+
+def _of_dump(dump: Dump, name: str, log: Log, children: list[Any]) -> Entry:
+    step, banner = log.steps.get(dump.chunk), dump.start
+    is_idle = step is not None and step.changed_nothing and not dump.banner.failed
+    detail = "no change" if is_idle else shortened(dump.banner.detail, 100)
+    selection = Range(banner.start, banner.position(len(banner.text)))
+    return Entry(name, Category.IDLE_DUMP if is_idle else Category.DUMP, detail, dump.range, selection, children)
 
 
 def _all(table: Table) -> list[Statement]:

@@ -103,7 +103,7 @@ def _runs(op: Statement, segment: Statement, tokens_of_op: _OpTokens, arguments:
 
 
 def _op_tokens(parsed: ParsedOp) -> _OpTokens:
-    if parsed.role is Role.OTHER or len(parsed.template) > _LONGEST_TEMPLATE:
+    if not parsed.is_code or len(parsed.template) > _LONGEST_TEMPLATE:
         return _OpTokens((), ())
     # Where two tokens overlap, the one that is listed first wins.
     found: list[tuple[Span, Style, Mention | None]] = [

@@ -60,6 +60,8 @@ def _declares(target_scope: Statement | None) -> bool:
 
 def _origin(target: Target, where: Range | None) -> str:
     if where is None:
+        if target.device:
+            return f"The device {target.device}, from #iree_gpu.target"
         return f"The preset {target.preset}, from the settings" if target.preset else "The target from the settings"
     what = "No target; the module's 'requires'" if target.is_requires else "The target"
     return f"{what} at line {where.start.line + 1}"

@@ -183,6 +183,7 @@ class WrapperAttr(Attribute):
     """Another dialect's attribute that has targets somewhere inside it."""
 
     targets: tuple[TargetEnvAttr, ...]
+    devices: tuple[str, ...] = ()  # the text of each `#iree_gpu.target<...>`
 
 
 @dataclass(eq=False, repr=False)

@@ -29,6 +29,7 @@ class Role(Enum):
     OP = "op"
     LABEL = "label"
     ALIAS = "alias"
+    MESSAGES = "what a compiler printed between the dumps of its log"
     OTHER = "a resource section, a marker, or a piece that belongs to another statement"
 
 
@@ -108,6 +109,10 @@ class ParsedOp:
     alike: ParsedOp | None = None  # an earlier one that differs only in its names, and in their lengths
     plan: Any = None  # belongs to the checks
     memo: dict[object, Any] = field(default_factory=dict)  # for what higher layers derive from the parsed op alone
+
+    @property
+    def is_code(self) -> bool:
+        return self.role not in (Role.MESSAGES, Role.OTHER)
 
     def has(self, trait: str) -> bool:
         return self.spec is not None and trait in self.spec.traits

@@ -17,7 +17,7 @@ from spv_lsp.checks.api.problem import Finding, Problem, Related
 from spv_lsp.checks.codes.releases import AHEAD_OF_RELEASES, OUTDATED_SYNTAX
 from spv_lsp.dialect.releases import NEWEST
 from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.syntax.logs import dump_of
+from spv_lsp.logs.dumps import dump_in
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import counted
 
@@ -57,7 +57,7 @@ def _has_moved_on(unread: list[Finding]) -> bool:
 
 
 def _is_in_log(statement: Statement) -> bool:
-    return dump_of(statement.block.region.chunk.all_blocks[0].start.text) is not None
+    return dump_in(statement.block.region.chunk) is not None
 
 
 def _remark(ahead: list[Finding], release: int) -> Finding:

@@ -14,10 +14,8 @@ A run of messages becomes one statement, which holds no IR.
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
-
-from spv_lsp.model.parsed_op import ParsedOp, Role
 
 _COLOUR = r"(?>(?:\x1b\[[0-9;]*+m)*)"  # in a log that was saved with --color
 _LEVEL = rf"{_COLOUR}(?:fatal )?(?:error|warning|note|remark):(?:\s|$)"
@@ -32,21 +30,37 @@ _MESSAGES = (
     r"Pass Manager with [0-9]++ passes:",  # from --dump-pass-pipeline; `builtin.module(` follows
     r"LLVM ERROR: |UNREACHABLE executed|Stack dump\b|(?i:please) (?:submit a bug report|report issues) ",  # a crash
     rf"{_TOOL}: |\$ {_TOOL}\s",  # `mlir-opt: Pass.cpp:12: Assertion failed`, or the command, copied with its prompt
+    r'\[\s*+\{"(?:wall|user)": ',  # --mlir-timing as JSON
+    r"ExecutionContext registered |\[thread [^\]\n]{0,200}\] (?:begins|completed) ",  # --log-actions-to
 )
 starts_message = re.compile("|".join(_MESSAGES)).match
 _is_caret = re.compile(rf"{_COLOUR}[ \t~]*+\^[ \t~]*+{_COLOUR}\s*+$").match
 _link = re.compile(rf"[ \t]*+{_COLOUR}(?!<)(({_FILE}):([0-9]{{1,9}})(?::([0-9]{{1,9}}))?): {_LEVEL}").match
-# `// -----// IR Dump After CSE Failed (cse) ('func.func' operation: @f) //----- //`
-_banner = re.compile(r"// -----// IR Dump ((?:Before|After) .*?)( Failed)?(?: (\(.*\)))? //-----").search
-_LONGEST_BANNER = 1000
+# `// -----// IR Dump After CSE Failed (cse) ('func.func' operation: @f) //----- //`, or from release 23 on
+# `// -----// IR Dump After CSEPass Failed: cse{options} ('func.func' operation: @f) //----- //`
+_banner = re.compile(r"// -----// IR Dump ((?:Before|After) .*?)( Failed)?(?:: (.*?)| (\(.*\)))?(?: //-----|\Z)").search
+_LONGEST_BANNER = 1000  # a pass's options can be longer, and are then cut
+_head = re.compile(rf"(?P<level>error|warning|note|remark): {_COLOUR}").search
+_without_colour = re.compile(r"\x1b\[[0-9;]*+m").sub
+_op_in_message = re.compile(r"operation '([\w.$]+)'|^'([\w.$]+)' op ").search
+_op_in_quote = re.compile(r'"([\w.$]+)"\(').search
+_QUOTE = "see current operation:"
 
 
-class Dump(NamedTuple):
+class Banner(NamedTuple):
     """What a banner says of the IR under it."""
 
     title: str  # "After CSE"
     detail: str  # the pass's flag and perhaps the op: "(cse) ('func.func' operation: @f)"
     failed: bool  # the pass gave up half-way, so the IR need not be valid
+
+
+class ErrorMessage(NamedTuple):
+    start: int  # of its first line, in the run of messages
+    end: int
+    text: str  # after `error: `
+    op: str = ""  # the name of the op that it is about
+    quoted: str = ""  # the first line of that op, in generic form
 
 
 class Place(NamedTuple):
@@ -59,14 +73,41 @@ class Place(NamedTuple):
     column: int
 
 
-def dump_of(marker: str) -> Dump | None:
+def banner_of(marker: str) -> Banner | None:
     """None for a `// -----` line that is no banner."""
     banner = _banner(marker[:_LONGEST_BANNER])
-    return Dump(banner[1], banner[3] or "", bool(banner[2])) if banner else None
+    return Banner(banner[1], banner[3] or banner[4] or "", bool(banner[2])) if banner else None
 
 
-def is_messages(parsed: ParsedOp) -> bool:
-    return parsed.role is Role.OTHER and bool(starts_message(parsed.template))
+def starts_message_at(lines: Sequence[str], line: int, column: int) -> bool:
+    """A report in JSON starts with a bracket alone, so there the next line decides."""
+    text = lines[line]
+    return bool(starts_message("".join(lines[line : line + 2]) if text[:1] == "[" else text, column))
+
+
+def errors_among(messages: str) -> Iterator[ErrorMessage]:
+    """Each error in a run of messages, with what the notes after it say."""
+    error, end = None, -1
+    for row in messages.split("\n"):
+        start, end = end + 1, end + 1 + len(row)
+        head = _head(row) if starts_message(row.lstrip()) else None
+        said = _without_colour("", row[head.end() :]).strip() if head else ""
+        if head and head["level"] != "note":
+            yield from filter(None, [error])
+            error = _error(start, end, said) if head["level"] == "error" else None
+        elif error and said.startswith(_QUOTE) and not error.quoted:
+            quoted = said.removeprefix(_QUOTE).strip()
+            name = _op_in_quote(quoted)
+            error = error._replace(op=error.op or (name[1] if name else ""), quoted=quoted)
+    yield from filter(None, [error])
+
+
+def _error(start: int, end: int, said: str) -> ErrorMessage:
+    """Trunk quotes the op in the message itself."""
+    named = _op_in_message(said)
+    if named and named[1] and said.startswith(": ", named.end()) and _op_in_quote(said, named.end()):
+        return ErrorMessage(start, end, said[: named.end()], named[1], said[named.end() + 2 :])
+    return ErrorMessage(start, end, said, named[1] or named[2] if named else "")
 
 
 def place_of(line: str) -> Place | None:

@@ -22,7 +22,7 @@ import string
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from enum import Enum
 
-from spv_lsp.syntax.logs import last_message_line, starts_message
+from spv_lsp.syntax.logs import last_message_line, starts_message_at
 from spv_lsp.syntax.templates import ONE_FOR_EACH_DIGIT
 
 
@@ -170,7 +170,7 @@ def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str],
         column = _skip_space(text, column)
         if is_marker(text, column) and _skip_space(text, 0) == column:
             yield SPLIT, line, column, text[column:].rstrip()
-        elif starts_message(text, column):
+        elif starts_message_at(lines, line, column):
             last = last_message_line(lines, line, _starts_ir)
             yield PLAIN, line, column, "\n".join(row.rstrip("\r\n") for row in lines[line : last + 1])[column:].rstrip()
             line = last
@@ -414,8 +414,8 @@ class _Scan:
         text = self.lines[line]
         if _starts_op(text, column):
             return not self._is_alias_as_key(line, column)
-        if starts_message(text, column) and not (self.brackets and column):  # `error: i32` can be a field
-            return True
+        if starts_message_at(self.lines, line, column) and not (self.brackets and column):
+            return True  # but `error: i32` can be a field
         if _last_word(self.earlier) == "wraps" or (self.earlier.endswith("=") and self.only_results):
             return bool(_starts_definition(text, column))
         if _starts_bare_op(text, column):

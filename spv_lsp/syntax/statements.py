@@ -56,7 +56,7 @@ def read_with_expectations(
             parsed.errors.append(ParseError(SYNTAX_ERROR, "this resource section has no closing '#-}'", Span(0, 3)))
         return parsed, []
     if starts_message(template):
-        return ParsedOp(dialect, template, Role.OTHER, complete=True), []
+        return ParsedOp(dialect, template, Role.MESSAGES, complete=True), []
     try:
         items = items_of(template)
     except TooDeep as deep:

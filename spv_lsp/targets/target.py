@@ -15,7 +15,8 @@ from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.spec import khronos
 from spv_lsp.spec.absorbed_extensions import ABSORBED_IN
 from spv_lsp.syntax.statements import parse_template
-from spv_lsp.syntax.values.wrapped_targets import targets_among
+from spv_lsp.syntax.values.wrapped_targets import devices_among, targets_among
+from spv_lsp.targets.iree import target_env_of
 from spv_lsp.targets.limits import stated_in
 from spv_lsp.targets.requirement import HIGHEST_VERSION, LOWEST_VERSION, Requirement, highest_version, version_named
 from spv_lsp.targets.triple import Triple
@@ -38,6 +39,7 @@ class Target:
     features: frozenset[str] = frozenset()  # of a preset, in its API's words: "scalarBlockLayout"
     limits: Limits = _NO_LIMITS
     preset: str | None = None
+    device: str | None = None  # the name in the `#iree_gpu.target` that it was made from
     # No tool of MLIR's reads it, so what it lacks is a warning: a gpu.module's second target, for example.
     is_advisory: bool = False
     number: int = 1  # among the targets of its op
@@ -102,6 +104,8 @@ class Target:
             return "'requires'" if self.owner else "the triple"
         if self.number > 1:
             return f"target {self.number} of the module"
+        if self.device:
+            return f"the device {self.device}"
         if self.is_attached:
             return "the target of --spirv-attach-target"
         return "the target" if self.owner else self.preset or "the default target"
@@ -181,11 +185,14 @@ def stated_limits(target_scope: Statement) -> object:
     """Equal for two texts of an op as long as they declare the same resource limits, for the same client API."""
     declared = _declared(target_scope.parsed)
     declared = _wrapped(target_scope.parsed) if declared == () else declared
+    if declared == () and (device := _device_on(target_scope.parsed)):
+        declared = (device,)
     return api_of(target_scope, None), declared and [(one.limits, api_of(None, one)) for one in declared]
 
 
 def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[Target, ...]:
     """The nearest `spirv.target_env`, and after it a gpu.module's further targets. Empty if an error hides them."""
+    innermost = target_scope
     in_module = False  # a wrapped target is only for finished SPIR-V: other code may yet be rewritten to suit it
     while target_scope:
         parsed = target_scope.parsed
@@ -199,7 +206,32 @@ def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[
         if declared != ():
             return tuple(replace(target, owner=target_scope) for target in declared or ())
         target_scope = target_scope.block.region.target_scope
-    return (default,) if default else ()
+    nearest = (in_module and device_target_around(innermost)) or default
+    return (nearest,) if nearest else ()
+
+
+def device_target_around(target_scope: Statement | None) -> Target | None:
+    """From the nearest `#iree_gpu.target`. Like a preset, it has no text that a fix could edit."""
+    while target_scope:
+        if device := _device_on(target_scope.parsed):
+            return device
+        target_scope = target_scope.block.region.target_scope
+    return None
+
+
+def _device_on(parsed: ParsedOp) -> Target | None:
+    if _device_on not in parsed.memo:
+        devices = () if parsed.is_spirv else devices_among(parsed.marks)
+        parsed.memo[_device_on] = _of_iree_device(devices[0], parsed.dialect) if len(devices) == 1 else None
+    device: Target | None = parsed.memo[_device_on]
+    return device
+
+
+@lru_cache(maxsize=32)
+def _of_iree_device(device: str, dialect: Dialect) -> Target | None:
+    name, text = target_env_of(device) or ("", "")
+    target = _parsed_or_none(text, dialect) if text else None
+    return target and replace(target, written=None, is_advisory=True, device=shortened(name) or "that IREE names")
 
 
 def attached_target(

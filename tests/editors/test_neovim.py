@@ -407,3 +407,21 @@ def test_help_opens_and_its_tags_are_fresh(nvim, checkout, project):
     shutil.copytree(checkout / "editors/nvim/doc", project / "doc")
     assert nvim('vim.cmd("helptags doc"); vim.cmd("help spv_lsp"); return vim.fn.expand("%:t")') == "spv_lsp.txt"
     assert (project / "doc/tags").read_text() == (checkout / "editors/nvim/doc/tags").read_text()
+
+
+def test_a_log_is_recognised_and_its_lens_opens_a_diff(nvim, project):
+    banner = "// -----// IR Dump After {} (flag) //----- //\n"
+    smaller = NO_TARGET.replace("    %y = spirv.FAdd %x, %x : f64\n", "").replace("%y", "%x")
+    (project / "k.log").write_text(banner.format("A") + NO_TARGET + banner.format("B") + smaller)
+    sides = nvim("""
+        open("k.log")
+        local client = vim.lsp.get_clients()[1]
+        local params = { textDocument = vim.lsp.util.make_text_document_params() }
+        local lens = vim.iter(client:request_sync("textDocument/codeLens", params, 60000).result):find(function(lens)
+          return lens.command.title == "+1 -2 lines"
+        end)
+        client:exec_cmd(lens.command, { bufnr = 0 })
+        wait_for("the diff", function() return vim.wo.diff end)
+        return vim.tbl_map(text_of, vim.fn.tabpagebuflist())
+    """)
+    assert sides == [NO_TARGET, smaller]

@@ -50,7 +50,7 @@ def test_in_a_log_all_that_cannot_be_read_is_one_remark_and_the_rest_is_checked(
     for options in ({}, {"release": 22}):
         assert codes(log + log, **options) == [
             ("information", "ahead-of-releases"),
-            *[("error", "type-not-allowed")] * 2,
+            ("error", "type-not-allowed"),
         ]
 
 

@@ -47,8 +47,8 @@ module attributes {gpu.container_module} {
 """
 
 
-def test_messages_and_a_failed_dump_raise_nothing():
-    assert analyse(LOG).diagnostics() == []
+def test_messages_and_a_failed_dump_raise_only_the_compilers_error():
+    assert [(found.code, found.range.start.line) for found in analyse(LOG).diagnostics()] == [("compiler-error", 6)]
 
 
 def test_the_dump_of_a_pass_that_worked_is_verified():
@@ -81,15 +81,22 @@ def test_a_failed_dump_still_shows_what_the_target_lacks_and_what_cannot_be_read
 
 @pytest.mark.parametrize(
     "flags",
-    [["--mlir-timing", "--mlir-pass-statistics"], ["--color", "--mlir-print-debuginfo"], ["--dump-pass-pipeline"]],
+    [
+        ["--mlir-timing", "--mlir-pass-statistics"],
+        ["--color", "--mlir-print-debuginfo"],
+        ["--dump-pass-pipeline"],
+        ["--mlir-timing", "--mlir-output-format=json"],
+        ["--log-actions-to=/dev/stderr"],
+    ],
 )
 def test_a_real_log(flags):
     passes = ["--allow-unregistered-dialect", "--cse", "--convert-gpu-to-spirv", "--mlir-print-ir-after-all"]
     log = mlir_opt(UNCONVERTIBLE, *passes, *flags).stderr
     assert "failed to legalize" in log
     analysis = analyse(log)
-    assert analysis.diagnostics() == []
-    assert [entry.name.endswith("(failed)") for entry in outline(analysis)] == [False, True]
+    (error,) = analysis.diagnostics()
+    assert (error.code, analysis.source.slice(*error.range)) == ("compiler-error", "demo.op")
+    assert [entry.name.split()[-1] for entry in outline(analysis)] == ["CSE", "'demo.op'", "(failed)"]
 
 
 @pytest.mark.parametrize(
@@ -103,6 +110,8 @@ def test_a_real_log(flags):
         "error: no place\nand a second line, with a { brace",
         "Pass Manager with 2 passes:\nbuiltin.module(\n  func.func(\n    cse\n  ),\n  canonicalize{  a=1}\n)",
         "Pass Manager with 1 passes:\nbuiltin.module(cse)",
+        '[\n{"wall": {"duration": 0.1}, "passes": [\n{}]},\n{"wall": {"duration": 0.2}, "name": "Total"}\n]',
+        "[thread mlir-opt] begins (no breakpoint) Action `pass-execution` running `CSE` on `a.b` (a.b {...})`",
         "$ build/bin/mlir-opt --cse k.mlir",
         "mlir-opt: /src/Pass.cpp:12: void run(): Assertion `x' failed.\nStack dump:\n #0 0x55 main (mlir-opt+0x1)",
     ],
@@ -137,6 +146,7 @@ def test_the_outline_lists_the_dumps():
     entries = outline(analyse(LOG))
     assert [(entry.name, entry.detail, entry.range.start.line, entry.range.end.line) for entry in entries] == [
         ("After Canonicalizer", "(canonicalize)", 0, 4),
+        ("error: failed to legalize operation 'demo.op'", "", 6, 6),
         ("After ConvertGPUToSPIRV (failed)", "(convert-gpu-to-spirv)", 15, 22),
     ]
     assert [child.name for child in entries[0].children[0].children] == ["@kernels"]

@@ -6,12 +6,15 @@ return {
   capabilities = {
     -- Neovim refuses an edit that was made for an older version of the buffer, but does not say that it can.
     workspace = { workspaceEdit = { documentChanges = true } },
-    experimental = { notifications = { "spv-lsp/settingProblems" }, runsTests = true },
+    experimental = { notifications = { "spv-lsp/settingProblems" }, runsTests = true, showsDiffs = true },
   },
   commands = {
     ["spv-lsp.runTest"] = function(command, context)
       local buffer = vim.uri_to_bufnr(command.arguments[1])
       require("spv_lsp.testing").run(vim.lsp.get_client_by_id(context.client_id), buffer, command)
+    end,
+    ["spv-lsp.showChanges"] = function(command, context)
+      require("spv_lsp.logs").show_changes(vim.lsp.get_client_by_id(context.client_id), command.arguments)
     end,
     -- The server would put the table of devices in a message.
     ["spv-lsp.showDevices"] = function(command)

@@ -1,5 +1,6 @@
 import * as vscode from "vscode";
 import { Closers } from "./closers";
+import { registerLogs } from "./logs";
 import { pickTarget } from "./picker";
 import { underlineProblems } from "./problems";
 import { registerRequirements } from "./requirements";
@@ -18,6 +19,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     log,
     showStatus(server),
     registerRequirements(server),
+    registerLogs(),
     underlineProblems(server),
     onTyping(new Closers()),
     onTyping({ follow: followTyping }),
@@ -36,7 +38,19 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
       }
     }),
   );
-  await server.restart();
+  // Any log activates the extension, but only MLIR starts the server.
+  const isMlir = ({ languageId }: vscode.TextDocument) => languageId === "mlir";
+  const startForMlir = vscode.workspace.onDidOpenTextDocument((document) => {
+    if (isMlir(document)) {
+      startForMlir.dispose();
+      void server.restart();
+    }
+  });
+  const { textDocuments } = vscode.workspace;
+  if (textDocuments.some(isMlir) || !textDocuments.some(({ languageId }) => languageId === "log")) {
+    startForMlir.dispose();
+    await server.restart();
+  }
 }
 
 export async function deactivate(): Promise<void> {

@@ -13,6 +13,7 @@ import {
 } from "vscode-languageclient/node";
 import { findServer, SetupError } from "./executable";
 import { explainFormatting } from "./formatting";
+import { type Changes, SHOW_CHANGES, showChanges } from "./logs";
 import { levelOf, SECTION, serverSettings } from "./settings";
 import { adapt } from "./snippets";
 import { RUN_TEST, TestRunner } from "./testing";
@@ -28,7 +29,7 @@ const NOT_FORMATTED = "spv-lsp/notFormatted";
 /** Tells the server that we show these ourselves, so that it sends no `window/showMessage` in their place. */
 const OWN_NOTIFICATIONS: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { notifications: [SETTING_PROBLEMS, NOT_FORMATTED], runsTests: true };
+    capabilities.experimental = { notifications: [SETTING_PROBLEMS, NOT_FORMATTED], runsTests: true, showsDiffs: true };
   },
   getState: () => ({ kind: "static" }),
   initialize: () => undefined,
@@ -163,6 +164,9 @@ export class Server {
           if (command === RUN_TEST) {
             const ask = () => next(command, args) as Promise<{ arguments: string[] }>;
             return this.tests.run(executable, vscode.Uri.parse(args[0] as string), ask);
+          }
+          if (command === SHOW_CHANGES) {
+            return (next(command, args) as Promise<Changes>).then(showChanges);
           }
           // The server would put the table of devices in a notification, where its columns are lost.
           if (command !== "spv-lsp.showDevices") {

@@ -5,7 +5,7 @@ that it is *linked* to: those of its statement, of its cause, and those with its
 comes or goes, only the statements linked to it are *unsettled*, and go through the filters again. An `Entry` stays for
 as long as the filters give its findings and no edit touches the lines that it points at.
 
-Where the filters relate findings in other ways, as in a lit test or a log, every edit unsettles all statements.
+Where the filters relate findings in other ways, as in a lit test, every edit unsettles all statements.
 """
 
 from __future__ import annotations
@@ -29,7 +29,7 @@ from spv_lsp.text.spelling import did_you_mean
 MAX_DIAGNOSTICS = 1000
 _MOST_LATE_SUGGESTIONS = 25  # each costs a search of the names in scope
 _MOST_INSERTED = 20  # it is quicker to sort more new entries with all the others
-_RELATING = ("expected-", "RUN:", "IR Dump")  # what shows that the filters may relate findings
+_RELATING = ("expected-", "RUN:")  # what shows that the filters may relate findings
 _SUGGESTS = object()  # a link that is never settled, since "did you mean" depends on every name in scope
 _TOO_DEEP = object()  # a link for the one error that hides all others
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}

@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from spv_lsp.checks.api.citations import citation_for
 from spv_lsp.checks.api.problem import Finding, Problem
-from spv_lsp.checks.engine.failed_dumps import without_failed_dumps
 from spv_lsp.checks.engine.suppressions import honour_comments
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.text.diagnostic import Diagnostic, Note, Origin, Severity
@@ -22,7 +21,7 @@ Severities = Mapping[str, Severity | None]  # what the settings say, by code; No
 def slips_in(findings: Iterable[Finding], source: Source, severities: Severities) -> list[list[Finding]]:
     """The findings of each slip that the user wants to hear of, in the order of the text. The one to show is first."""
     wanted = [finding for finding in findings if severities.get(finding[1].code, True) and not finding[1].is_unknown]
-    wanted = honour_comments(without_failed_dumps(wanted), source)
+    wanted = honour_comments(wanted, source)
     wanted.sort(key=lambda finding: (order(finding[0]), finding[1].span or (0, 0), finding[1].message))
     return _without_duplicates(wanted)
 

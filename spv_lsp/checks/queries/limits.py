@@ -137,7 +137,7 @@ def _doubt(amount: Amount, device: Device) -> Stop | None:
 def _beyond_target(amount: Amount, bound: int, target: Target, span: Span | None) -> Problem:
     limit = amount.limit
     verb = "needs at least" if limit.is_minimum else "guarantees only" if target.preset else "allows at most"
-    whose = target.name if target.owner or target.preset else "the target"
+    whose = target.name if target.owner or target.preset or target.device else "the target"
     message = f"{amount.words}, but {whose} {verb} {bound} ({limit.in_mlir or limit.name_in(target.api)})"
     related = (Related(target.owner, None, "the target is declared here"),) if target.owner else ()
     return RESOURCE_LIMIT.at(span, message, related=related)

@@ -99,6 +99,8 @@ def _name(markup: Markup, limit: Target, limits: Limits) -> str:
         return limits.called
     if limit.is_requires:
         return markup.code("requires")
+    if limit.device:
+        return limit.name
     return f"the target {limit.preset}" if limit.preset else "the target" if limit.owner else "the configured target"
 
 

@@ -60,7 +60,7 @@ def mentions(parsed: ParsedOp) -> tuple[Mention, ...]:
     """In the order of the text."""
     found: tuple[Mention, ...] | None = parsed.memo.get(mentions)
     if found is None:
-        found = parsed.memo[mentions] = () if parsed.role is Role.OTHER else _read_mentions(parsed)
+        found = parsed.memo[mentions] = _read_mentions(parsed) if parsed.is_code else ()
     return found
 
 

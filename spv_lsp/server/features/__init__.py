@@ -32,6 +32,7 @@ from spv_lsp.server.features import (  # noqa: F401
     lifecycle,
     links,
     lit_tests,
+    logs,
     navigation,
     outline,
     pipeline,

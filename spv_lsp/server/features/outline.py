@@ -22,6 +22,8 @@ from spv_lsp.server.symbol_files import SymbolFiles
 _MOST_MATCHES = 500
 _KINDS = {  # only those of LSP's first version, which every client knows
     Category.DUMP: lsp.SymbolKind.File.value,
+    Category.IDLE_DUMP: lsp.SymbolKind.File.value,
+    Category.ERROR: lsp.SymbolKind.String.value,
     Category.MODULE: lsp.SymbolKind.Module.value,
     Category.FUNCTION: lsp.SymbolKind.Function.value,
     Category.VARIABLE: lsp.SymbolKind.Variable.value,
@@ -44,13 +46,15 @@ def document_symbols(document: Document, _params: lsp.DocumentSymbolParams) -> E
 
 
 def _as_tree(document: Document, entry: Entry, _container: str) -> str:
-    own = {
+    own: Json = {
         "name": entry.name,
         "detail": entry.detail,
         "kind": _KINDS[entry.category],
         "range": document.lsp_range(entry.range),
         "selectionRange": document.lsp_range(entry.selection),
     }
+    if entry.category is Category.IDLE_DUMP:  # the one way in which LSP can dim an entry
+        own["tags"] = [lsp.SymbolTag.Deprecated.value]
     return f'{encode(own)[:-1]},"children":{encoded_list(entry.children).text}}}'
 
 

@@ -35,7 +35,7 @@ from spv_lsp.syntax.values import spirv_attributes as read_spirv_attributes
 from spv_lsp.syntax.values import types as read_types
 from spv_lsp.syntax.values.literals import dense_fault, is_splat, number_fault, string_fault, unescaped
 from spv_lsp.syntax.values.locations import read_location
-from spv_lsp.syntax.values.wrapped_targets import targets_among
+from spv_lsp.syntax.values.wrapped_targets import devices_among, targets_among
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
@@ -189,8 +189,10 @@ def _read_dialect_attribute(reader: Reader, of: Type | None) -> Attribute:
         marked = len(reader.parsed.mark_notes)
         scan(reader.inside(item))
         _typed(reader, of, I64)
-        if targets := targets_among(marks_of(reader.parsed.mark_notes[marked:])):
-            return WrapperAttr(reader.since(item), targets)
+        marks = list(marks_of(reader.parsed.mark_notes[marked:]))
+        devices = (reader.text(item.span),) if item.text == "#iree_gpu.target" else devices_among(marks)
+        if (targets := targets_among(marks)) or devices:
+            return WrapperAttr(reader.since(item), targets, devices)
         if item.text == "#gpu.address_space" and item.children and len(item.children) == 1:
             return AddressSpaceAttr(reader.since(item), item.children[0].text)
         return Attribute(reader.since(item))

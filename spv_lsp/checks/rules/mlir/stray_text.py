@@ -17,7 +17,6 @@ from spv_lsp.checks.api import (
     shortened,
 )
 from spv_lsp.checks.codes.syntax import SYNTAX_ERROR, UNKNOWN_OP
-from spv_lsp.syntax.logs import is_messages
 
 # The ops of builtin and func, which may leave out their dialect.
 _IMPLIED = ("module", "unrealized_conversion_cast", "return", "call", "call_indirect", "constant")
@@ -42,7 +41,7 @@ def unknown_op_as_bare_word(op: Statement, context: Context) -> Iterator[Problem
     yield UNKNOWN_OP.at(None, f"unknown op '{shortened(name)}'{hint}", suggestion=meant, from_parser=True)
 
 
-@context_rule(emits=[SYNTAX_ERROR], invalid_too=True, when=is_messages, unverifiable_too=True)
+@context_rule(emits=[SYNTAX_ERROR], invalid_too=True, when=lambda op: op.role is Role.MESSAGES, unverifiable_too=True)
 def syntax_error_as_message(op: Statement, context: Context) -> Iterator[Problem]:
     """In a log, messages stand between the dumps. Inside an op, one was pasted by mistake."""
     around = next(context.surroundings(op), None)
