@@ -10,6 +10,7 @@ outside is unknown, and a fault that hangs on such a value is at most a *doubtfu
     frames.py   the integers of one call of a function
     loops.py    the order of the nodes, and how to jump over the middle of a long loop
     races.py    who has touched workgroup memory since the last barrier
+    guesses.py  what is known of a branch whose way is not
     run.py      the run itself
     watching.py what it checks at each access and each barrier
     faults.py   what it finds

@@ -10,23 +10,22 @@ from collections.abc import Hashable
 from contextlib import suppress
 from heapq import heappop, heappush
 from math import prod
-from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.semantics.accesses import is_whole, memory_of
 from spv_lsp.semantics.context import Context
 from spv_lsp.semantics.effects import Effect
 from spv_lsp.semantics.flow import Edge, Node
-from spv_lsp.semantics.integers import COMPARISONS
 from spv_lsp.semantics.kernels import Launch, launches_of
 from spv_lsp.semantics.lockstep.faults import Doubt, Fault, Workgroup
 from spv_lsp.semantics.lockstep.frames import Frame
-from spv_lsp.semantics.lockstep.lanes import UNKNOWN, Threads, members, threads_where
+from spv_lsp.semantics.lockstep.guesses import stretch_of, tests_a_bound, uniformity_among
+from spv_lsp.semantics.lockstep.lanes import UNKNOWN, Threads, threads_where
 from spv_lsp.semantics.lockstep.loops import Loop, Rank, schedule_of
-from spv_lsp.semantics.lockstep.plan import Plan, Step, Term, plan_of
+from spv_lsp.semantics.lockstep.plan import Plan, Step, plan_of
 from spv_lsp.semantics.lockstep.suspects import DEEPEST_CALL
 from spv_lsp.semantics.lockstep.watching import Parting, Setting, Watcher, telling_terms
-from spv_lsp.semantics.uniformity import Uniformity, uniformity_of
+from spv_lsp.semantics.uniformity import Uniformity
 from spv_lsp.semantics.view import Value
 
 _MOST_THREADS = 1024
@@ -35,7 +34,6 @@ _FIRST_ROUNDS = 2  # of a loop, before a jump to its last
 _MOST_ROUNDS = 40  # of a loop that allows no jump
 _MOST_GUESSED_ROUNDS = 2
 _DEEPEST_GUESS = 12
-_MOST_COMPARISONS = 16
 # A run stops after this much work, and this much more for each step and term of the functions that it enters.
 _WORK, _WORK_FOR_EACH = 3000, 24
 
@@ -61,14 +59,6 @@ def _workgroups(launch: Launch) -> list[Workgroup]:
 
 class _Exhausted(Exception):
     pass
-
-
-class _Stretch(NamedTuple):
-    """The nodes that can run between a branch and the place where its ways meet."""
-
-    nodes: set[Node]
-    is_closed: bool  # no thread can come into it but through the branch
-    may_synchronize: bool
 
 
 class _Run:
@@ -111,9 +101,9 @@ class _Run:
             node, threads = waiting.pop(rank)
             if node is stop:
                 continue
-            here = (
-                setting._replace(expected=setting.expected & ~frame.unsure[node]) if node in frame.unsure else setting
-            )
+            here = setting
+            if node in frame.unsure:
+                here = setting._replace(expected=setting.expected & ~frame.unsure[node])
             if node in schedule.loops:
                 rounds[node] = 0 if rank == schedule.ranks[node] else rounds.get(node, 0) + 1
             for target, taking in self._visit(frame, node, rounds.get(node, 0), threads, here):
@@ -136,7 +126,7 @@ class _Run:
             loop = frame.schedule.loops[node]
             if round_number > _MOST_ROUNDS:
                 return self._pass_over(frame, node, _after(loop), threads)
-            may_synchronize = _stretch(plan, node, _after(loop)).may_synchronize
+            may_synchronize = stretch_of(plan, node, _after(loop)).may_synchronize
             if frame.jump_to_last_rounds(loop, threads, may_synchronize) and may_synchronize:
                 watcher.visits.clear()
         for step in steps:
@@ -167,9 +157,8 @@ class _Run:
     def _call(self, step: Step, caller: Frame, threads: Threads, setting: Setting) -> None:
         call, callee = step.op, step.op.symbol()
         is_followed = len(caller.calls) < DEEPEST_CALL and call not in caller.calls
-        plan = (
-            plan_of(callee.statement, call.context) if callee and is_followed and _has_body(callee.statement) else None
-        )
+        is_function = callee is not None and callee.parsed.has("function")
+        plan = plan_of(callee.statement, call.context) if callee and is_function and is_followed else None
         frame = self._frame(plan) if plan and len(plan.arguments) == len(step.terms) else None
         returned = UNKNOWN
         if frame is None:
@@ -212,30 +201,30 @@ class _Run:
         repeated = sum(doubt.branch == node.branch for doubt in setting.doubts)
         if selector and node.branch and repeated < _MOST_GUESSED_ROUNDS and len(setting.doubts) < _DEEPEST_GUESS:
             doubt = Doubt(node.branch, node.selector, _ends_a_loop(frame, node))
-            uniformity = _uniformity(selector, frame, threads)
+            uniformity = uniformity_among(selector, frame, threads)
             guessing = Setting(
-                setting.expected if _stretch(frame.plan, node, meeting).is_closed else threads,
+                setting.expected if stretch_of(frame.plan, node, meeting).is_closed else threads,
                 (*setting.doubts, doubt),
                 setting.parting or (doubt if uniformity is Uniformity.BY_THREAD else None),
                 setting.is_hazy or uniformity is not Uniformity.UNIFORM,
-                setting.may_be_all and (uniformity is Uniformity.UNIFORM or _tests_a_bound(selector, frame, threads)),
+                setting.may_be_all and (uniformity is Uniformity.UNIFORM or tests_a_bound(selector, frame, threads)),
             )
             edges = [edge for edge in node.edges if edge.target is not meeting]
             for edge in edges:
                 values, unsure = frame.values.copy(), frame.unsure.copy()
                 self._work_left -= len(values) // 64
                 frame.take(edge, threads)
-                visits = {memory: visits.copy() for memory, visits in self._watcher.visits.items()}
+                visits = self._watcher.visits
+                if len(edges) > 1:  # only one of the ways is taken, so none must see what another has touched
+                    self._watcher.visits = {memory: earlier.copy() for memory, earlier in visits.items()}
                 self._run(frame, edge.target, meeting, threads, guessing, node)
-                frame.values, frame.unsure = values, unsure
-                if len(edges) > 1:  # only one of them happens
-                    self._watcher.visits = visits
+                frame.values, frame.unsure, self._watcher.visits = values, unsure, visits
         return self._pass_over(frame, node, meeting, threads)
 
     def _pass_over(
         self, frame: Frame, node: Node, meeting: Node | None, threads: Threads
     ) -> list[tuple[Node, Threads]]:
-        plan, stretch = frame.plan, _stretch(frame.plan, node, meeting)
+        plan, stretch = frame.plan, stretch_of(frame.plan, node, meeting)
         self._work_left -= len(stretch.nodes)
         for passed in (*stretch.nodes, *([meeting] if meeting else [])):
             for merge in plan.merges.get(passed, ()):
@@ -252,20 +241,6 @@ class _Run:
         return [(meeting, threads)] if meeting else []
 
 
-def _stretch(plan: Plan, branch: Node, meeting: Node | None) -> _Stretch:
-    if (branch, meeting) not in plan.memo:
-        nodes, pending = set(), [edge.target for edge in branch.edges]
-        for node in pending:  # which grows meanwhile
-            if node not in nodes and node is not meeting:
-                nodes.add(node)
-                pending += [edge.target for edge in node.edges]
-        effects = {step.effect for node in nodes for step in plan.steps.get(node, ())}
-        is_closed = all(plan.graph.dominates(branch, node) for node in nodes)
-        plan.memo[branch, meeting] = _Stretch(nodes, is_closed, not effects <= {Effect.READ, Effect.WRITE})
-    stretch: _Stretch = plan.memo[branch, meeting]
-    return stretch
-
-
 def _after(loop: Loop) -> Node | None:
     """Where all ways out of a loop meet."""
     node: Node | None = loop.header
@@ -279,44 +254,9 @@ def _ends_a_loop(frame: Frame, node: Node) -> bool:
     return any(frame.schedule.ranks[edge.target][:-1][: len(headers)] != headers for edge in node.edges)
 
 
-def _has_body(function: Statement) -> bool:
-    return function.parsed.has("function") and bool(function.regions)
-
-
 def _whole_memory(operand: Value | None, caller: Frame) -> Hashable:
     """The buffer that is passed to a function. None for a view or an element of one."""
     if operand is None or not is_whole(operand):
         return None
     memory, _ = memory_of(operand)
     return caller.memories.get(memory, memory)
-
-
-def _tests_a_bound(selector: Term, frame: Frame, threads: Threads) -> bool:
-    """Whether it only orders what the run knows against what is uniform, in a few comparisons."""
-    pending = [selector]
-    for term in pending:  # which grows meanwhile
-        if term.name in ("and", "or", "not", "copy") and len(pending) < _MOST_COMPARISONS:
-            pending += [operand for operand in term.operands if frame.value(operand).unknown & threads]
-        elif term.name not in COMPARISONS or term.name in ("eq", "ne"):
-            return False
-        else:
-            unknown = [operand for operand in term.operands if frame.value(operand).unknown & threads]
-            if any(_uniformity(operand, frame, threads) is not Uniformity.UNIFORM for operand in unknown):
-                return False
-    return True
-
-
-def _uniformity(selector: Term, frame: Frame, threads: Threads) -> Uniformity:
-    """For the parts that the run knows, it goes by their numbers: `id / 64` is the same for 64 threads in a row."""
-    worst, pending, seen = Uniformity.UNIFORM, [selector], {selector}
-    for term in pending:  # which grows meanwhile
-        lanes = frame.value(term)
-        if not lanes.unknown & threads:
-            differs = lanes.base and len(set(map(lanes.at, members(threads, frame.count)))) > 1
-            worst = max(worst, Uniformity.BY_THREAD if differs else Uniformity.UNIFORM)
-        elif term.operands and term.name != "merge":
-            pending += [operand for operand in term.operands if operand not in seen]
-            seen.update(term.operands)
-        else:
-            worst = max(worst, uniformity_of(term.value) if term.value else Uniformity.UNKNOWN)
-    return worst if threads.bit_count() > 1 else min(worst, Uniformity.UNKNOWN)
