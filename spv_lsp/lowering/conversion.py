@@ -49,6 +49,14 @@ def may_be_refused(op: ParsedOp) -> bool:
 
 def lowering_of(op: ParsedOp, target: Target | None) -> Lowering | None:
     """None for an op whose conversion we do not know. Without a target, nothing is emulated."""
+    triple = target and target.listed
+    if lowering_of not in op.memo or op.memo[lowering_of][0] is not triple:  # several rules ask, at each edit
+        op.memo[lowering_of] = triple, _work_out_lowering(op, target)
+    lowering: Lowering | None = op.memo[lowering_of][1]
+    return lowering
+
+
+def _work_out_lowering(op: ParsedOp, target: Target | None) -> Lowering | None:
     key = conversion_key_of(op)
     if key is None:
         refusal = _refusal_of_unread(op)
