@@ -8,7 +8,8 @@ from contextlib import closing
 from spv_lsp.cli.files import FileError, read_file, shown_name
 from spv_lsp.cli.flags import Subparsers, add_settings_flags, configuration_of, flag_settings, not_empty
 from spv_lsp.cli.terminal import Exit, complain, printable
-from spv_lsp.text.spelling import shortened
+from spv_lsp.text.diagnostic import Severity
+from spv_lsp.text.spelling import counted, shortened
 
 
 def register(subparsers: Subparsers) -> None:
@@ -39,8 +40,11 @@ def run(arguments: argparse.Namespace) -> int:
         complain(str(problem), "warning")
     with closing(Analysis(text, replace(configuration.options, pipeline=None, follows_run_lines=False))) as analysis:
         derived = derive_pipeline(analysis)
+        warnings = sum(diagnostic.severity is Severity.WARNING for diagnostic in analysis.diagnostics())
     if not isinstance(derived, NoPipeline):
         print(printable(str(derived)))
+        if warnings:
+            complain(f"the result may be invalid or wrong: 'spv-lsp check' has {counted(warnings, 'warning')}", "note")
         return Exit.OK
     place = shown_name(arguments.file)
     if derived.position:

@@ -21,6 +21,7 @@ UPDATE_VCE = "spirv-update-vce"
 SERIALIZATION = "gpu-module-to-binary"
 EMULATE_FLOATS = "arith-emulate-unsupported-floats"
 EXTEND_MATH = "math-extend-to-supported-types"
+FOLD_VIEWS = "fold-memref-alias-ops"
 EXPAND_MATH = "math-expand-ops"
 TOSA_TO_ARITH = "tosa-to-arith"
 _TOSA_IN_32_BITS = {"include-apply-rescale": "true", "use-32-bit": "true"}
@@ -32,6 +33,8 @@ READ_LISTED_TARGETS = ReleaseRange(first=22)
 LIST_BUFFERS = ReleaseRange(first=20)
 # --convert-gpu-to-spirv has the patterns of scf and vector, and knows OpenCL's memory spaces.
 CONVERT_WHOLE_KERNELS = ReleaseRange(first=18)
+# Outlining starts each kernel with a cf.br.
+OUTLINE_WITH_A_BRANCH = ReleaseRange(last=17)
 
 # The dialects that have a --convert-NAME-to-spirv, in an order in which those can run.
 CONVERTED_DIALECTS = {
@@ -79,7 +82,7 @@ REWRITES = {
     ),
     "convert-linalg-to-affine-loops": Rewrite({"linalg.": ("affine.for",)}, is_advised=False),
     "convert-linalg-to-parallel-loops": Rewrite({"linalg.": ("?scf.parallel",)}, is_advised=False),
-    "fold-memref-alias-ops": Rewrite(
+    FOLD_VIEWS: Rewrite(
         _each("memref", "subview expand_shape", "?affine.apply")
         | {"memref.collapse_shape": ("?affine.delinearize_index",)}
     ),
@@ -120,7 +123,7 @@ REMOVE_DEAD_OPS = frozenset(["cse", "remove-dead-values"])
 # And these fold what they can, too.
 FOLD = frozenset(
     [
-        "canonicalize", "sccp", "inline", "fold-memref-alias-ops", "convert-linalg-to-loops",
+        "canonicalize", "sccp", "inline", FOLD_VIEWS, "convert-linalg-to-loops",
         "convert-linalg-to-affine-loops", "convert-linalg-to-parallel-loops", "affine-expand-index-ops", EXPAND_MATH,
         EXTEND_MATH, *ALL_TO_SPIRV,
     ]

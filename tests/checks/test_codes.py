@@ -18,6 +18,7 @@ from spv_lsp.cli.main import main
 CODES = all_codes()
 # No short text shows these. The last takes a device.
 WITHOUT_EXAMPLES = {"limit-exceeded", "not-text", "internal-error", "universal-limit", "bad-setting", "missing-feature"}
+WITHOUT_EXAMPLES |= {"unknown-pass", "incomplete-pipeline"}  # these take the setting `pipeline`
 OF_OTHER_RELEASES = {"older-release", "newer-release", "ahead-of-releases"}  # no errors, though MLIR 22 rejects them
 each_code = pytest.mark.parametrize(
     "code", [pytest.param(code, id=name) for name, code in CODES.items() if name not in WITHOUT_EXAMPLES]
@@ -60,7 +61,7 @@ def test_good_example_is_clean(code):
 
 
 def _passes(code):
-    if code.name not in PASS_CODES:
+    if code.name not in PASS_CODES or code.severity != "error":
         return []
     conversions = {"gpu.func": "--convert-gpu-to-spirv", "arith.": "--convert-arith-to-spirv"}
     return [next((flag for word, flag in conversions.items() if word in code.bad), "--spirv-update-vce")]

@@ -124,6 +124,8 @@ def test_the_command(tmp_path, capsys):
     assert main(["pipeline", str(path)]) == 0
     expected = f"builtin.module(gpu.module(convert-math-to-spirv),convert-gpu-to-spirv,{FINISH})\n"
     assert capsys.readouterr() == (expected, "")
+    path.write_text(using(USES[0], "v1.5, [Shader], []"))
+    assert main(["pipeline", str(path)]) == 0 and "has 1 warning" in capsys.readouterr().err
     path.write_text(using("%f = math.erf %x : f32"))
     assert main(["pipeline", str(path)]) == 1
     output = capsys.readouterr()

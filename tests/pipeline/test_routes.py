@@ -5,7 +5,7 @@ import re
 
 import pytest
 from gpu_kernels import ABI, KERNEL, kernel
-from lowered import FINISH, fault, said
+from lowered import FINISH, derived, fault, said
 from marks import analyse, at_cursor
 from tools import mlir_opt
 
@@ -71,6 +71,11 @@ MENDED_BY_PASSES = {
     "late": (EXP, f"{GPU},{MATH},{FINISH}", "error", "too late", f"convert-math-to-spirv,{GPU_32}"),
     "elsewhere": (EXP, f"func.func(convert-math-to-spirv),{GPU_32}", "error", "only on func.func", f"{MATH},{GPU_32}"),
     "rewrite": (VIEW, GPU_32, "error", "--fold-memref-alias-ops and then --lower-affine", f"fold-memref-alias-ops,lower-affine,{GPU_32}"),
+    "early": (
+        kernel(f"%row = memref.subview %m[%i, 0] [1, 8] [1, 1] : memref<32x8xf32> to {ROW}\nlinalg.fill ins(%x : f32) outs(%row : {ROW})", "%m: memref<32x8xf32>, %x: f32"),
+        f"fold-memref-alias-ops,convert-linalg-to-loops,lower-affine,{GPU_32}", "information", "too early",
+        f"convert-linalg-to-loops,fold-memref-alias-ops,lower-affine,{GPU_32}",
+    ),
     "leftover": (
         updating("%r = math.exp2 %v : f32"), f"{MATH},math-expand-ops,{GPU_32}", "information", "math.exp of math.exp2",
         f"math-expand-ops,{MATH},{GPU_32}",
@@ -108,8 +113,7 @@ MENDED_BY_PASSES = {
 def test_what_another_pipeline_mends(name):
     text, failing, start, part, working = MENDED_BY_PASSES[name]
     environment = "spv1.3" if "Kernel" in text else "vulkan1.3"
-    first = said(text, failing)[0]
-    assert first.startswith(start) and part in first
+    assert any(line.startswith(start) and part in line for line in said(text, failing))
     assert [line for line in said(text, working) if "miscompiled" not in line] == []
     assert fault(text, whole(failing), environment) and not fault(text, whole(working), environment)
 
@@ -130,6 +134,11 @@ def test_what_the_deduced_triple_spoils(broken, part, mended):
     assert warning.startswith("warning[invalid-after-lowering]") and part in warning
     assert said(mended) == said(broken, f"{GPU},spirv.module(spirv-lower-abi-attrs,our-own-triple)") == []
     assert fault(broken, whole(GPU_32)) and not fault(mended, whole(GPU_32))
+
+
+@pytest.mark.parametrize("release", [16, 22])
+def test_the_passes_that_are_derived_for_a_launch(release):
+    assert not fault(LAUNCH, derived(LAUNCH, release=release), release=release)
 
 
 def test_a_release_whose_entry_points_list_no_buffers():

@@ -141,15 +141,16 @@ def needs_earlier_pass_for_split_conversion(scope: TargetScope) -> Iterator[Find
         return
     for earlier in route.before:
         taken = _TAKEN_TOO_EARLY.get(earlier.name, ())
-        ops = (group.earliest(1)[0] for group, op in scope.groups.items() if _has_changed_operand(op, taken))
+        ops = (group.earliest(1)[0] for group, op in scope.groups.items() if _has_changed_value(op, taken))
         if first := min(ops, key=order, default=None):
             message = (
-                f"--{earlier.name} casts the operands of {first.parsed.key}, and --{route.conversion.name} refuses "
+                f"--{earlier.name} casts the values of {first.parsed.key}, and --{route.conversion.name} refuses "
                 "such casts; leave it out, and let that pass convert the op"
             )
             yield first, needing((), None, message, route, is_certain=False)
             return
 
 
-def _has_changed_operand(op: ParsedOp, taken: tuple[str, ...]) -> bool:
-    return op.key.startswith(taken) and any(_is_changed(use.type, set()) for use in op.uses)
+def _has_changed_value(op: ParsedOp, taken: tuple[str, ...]) -> bool:
+    key = conversion_key_of(op) if op.key.startswith(taken) else None
+    return key is not None and any(_is_changed(type_, set()) for type_ in key.types)

@@ -15,7 +15,7 @@ from spv_lsp.lowering.route import Place, route_of
 from spv_lsp.model.attributes import ArrayAttr, DictionaryAttr, RecordAttr
 from spv_lsp.model.conversion_key import is_kernel
 from spv_lsp.pipeline.model import Pass
-from spv_lsp.pipeline.passes import ENTRY_POINT_ABI, OUTLINING
+from spv_lsp.pipeline.passes import ENTRY_POINT_ABI, OUTLINE_WITH_A_BRANCH, OUTLINING
 from spv_lsp.semantics.kernels import UNKNOWN_SIZES, known_sizes, launches_of
 from spv_lsp.text.source import Source
 
@@ -107,7 +107,8 @@ def needs_earlier_pass_for_launch(op: Statement, context: Context) -> Iterator[P
         message = f"the kernel that is outlined here gets no {_ABI}; {how_to_add([abi], route)}"
     else:
         message = f"gpu.launch converts only as a kernel; run --{OUTLINING} first, and {abi.flag} on the gpu.module"
-    yield needing([Pass(OUTLINING), abi] if abi else (), None, message, route)
+    for_branch = [Pass("convert-cf-to-spirv")] if OUTLINE_WITH_A_BRANCH.includes(route.release) else []
+    yield needing([Pass(OUTLINING), abi, *for_branch] if abi else (), None, message, route)
 
 
 def _setting_abi(size: Sequence[int | None]) -> Pass:

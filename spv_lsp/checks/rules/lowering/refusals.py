@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Callable, Iterator
+from dataclasses import replace
 from functools import cache
 
 from spv_lsp.checks.api import (
@@ -35,7 +36,7 @@ from spv_lsp.lowering.route import Route, route_of
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import Type
 from spv_lsp.pipeline.model import Pass
-from spv_lsp.pipeline.passes import CONVERTED_DIALECTS, GPU_TO_SPIRV, dialects_converted_by
+from spv_lsp.pipeline.passes import CONVERTED_DIALECTS, FOLD_VIEWS, GPU_TO_SPIRV, dialects_converted_by
 from spv_lsp.targets.target import Target, target_scope_of
 
 _VIEWS = frozenset(
@@ -122,6 +123,7 @@ def _converts(op: ParsedOp, target: Target) -> bool:
 def _of_gap(op: Op, refusal: Refusal | None, route: Route, target: Target) -> Problem | None:
     from spv_lsp.lowering.missing_passes import gap_of  # with the tables, which a file of pure SPIR-V does without
 
+    route = _without_idle_folding(op, route) if op.key in _VIEWS else route
     gap = gap_of(op.parsed, refusal, route, target, _has_plain_indices(op))
     if gap is None:
         return None
@@ -141,6 +143,17 @@ def _of_gap(op: Op, refusal: Refusal | None, route: Route, target: Target) -> Pr
         # One pass mends all such ops of a function, so only the first is shown.
         duplicate_key=(op.statement.block.region.scope, reason, is_certain or not route.pipeline),
     )
+
+
+def _without_idle_folding(view: Op, route: Route) -> Route:
+    """A view folds only into loads and stores, so it stays until its linalg ops have become loops of those."""
+    users = [user.key for result in view.results for user, _ in result.users() if user.key.startswith("linalg.")]
+    to_loops = route.rewriter_of(users[0]) if users else None
+    if to_loops is None:
+        return route
+    end = route.before.index(to_loops)
+    earlier = (current for current in route.before[:end] if current.name != FOLD_VIEWS)
+    return replace(route, before=(*earlier, *route.before[end:]))
 
 
 def _has_plain_indices(op: Op) -> bool:
