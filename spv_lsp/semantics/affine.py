@@ -14,7 +14,7 @@ from spv_lsp.semantics.view import Op
 # A number, the position of an operand in a tuple of one, or the name of an operation with its two operands.
 Expression = int | tuple[int] | tuple[str, "Expression", "Expression"]
 
-_MAP = re.compile(r"affine_map<\(([\w ,]*)\)\s*(?:\[([\w ,]*)\])?\s*->\s*\(([\w ,()*+-]{1,400})\)>")
+_MAP = re.compile(r"affine_map<\(([\w ,]*)\)\s*(?:\[([\w ,]*)\])?\s*->\s*\(([\w ,*+()-]{1,400})\)>")
 _ALIAS = re.compile(r"#[\w$.-]+")
 _WORDS = {"floordiv": "//", "ceildiv": "/", "mod": "%"}
 _NAMES = {
