@@ -15,6 +15,7 @@ from typing import NamedTuple
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes import PASS_CODES
+from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
 from spv_lsp.checks.queries.lowering import holder_of_kernels
 from spv_lsp.checks.queries.missing_passes import PassProblem
 from spv_lsp.ir.nodes import Statement, order
@@ -104,15 +105,13 @@ def _propose(analysis: Analysis, chosen: frozenset[Pass]) -> Pipeline | NoPipeli
 
 
 def _bears_on_pipeline(finding: Finding) -> bool:
-    """A function outside the kernels is the host's, so it need not convert."""
     op, problem = finding
-    if (
-        problem.code in PASS_CODES
-        and not op.parsed.is_spirv
-        and route_of(target_scope_of(op), None).place is Place.HOST
-    ):
+    if problem.code == INVALID_AFTER_LOWERING.name:  # of these, only some arguments stop a pass
+        return op.parsed.key == "gpu.func" and problem.spec == "SPIR-V dialect"
+    if not problem.is_error and not isinstance(problem, PassProblem):
         return False
-    return problem.is_error or isinstance(problem, PassProblem)
+    is_for_host = not op.parsed.is_spirv and route_of(target_scope_of(op), None).place is Place.HOST
+    return not (is_for_host and problem.code in PASS_CODES)
 
 
 def _assembled(chosen: frozenset[Pass], holders: Sequence[Statement], analysis: Analysis) -> Pipeline:
@@ -175,7 +174,9 @@ def _of_spirv_modules(analysis: Analysis) -> Pipeline | NoPipeline:
             return _stopped_by(module, f"--{names[0]} needs a spirv.target_env on the module or around it")
         wanted |= dict.fromkeys(Pass(name, anchors=(*_modules_around(module), "spirv.module")) for name in names)
     if not modules:
-        return NoPipeline("there is no spirv.module, and no gpu.module or gpu.launch with a kernel for a SPIR-V target")
+        return NoPipeline(
+            "there is no spirv.module, and no kernel in a gpu.module or a gpu.launch under a SPIR-V target"
+        )
     return Pipeline(tuple(sorted(wanted, key=lambda member: (member.anchors, member.name))))
 
 

@@ -109,6 +109,18 @@ def test_a_target_on_the_kernel_itself_is_not_seen():
     assert faults([(text, f"builtin.module(gpu.module(convert-math-to-spirv),convert-gpu-to-spirv,{FINISH})")]) != [""]
 
 
+def test_an_argument_that_stops_a_later_pass():
+    text = kernel("", "%v: vector<4xf32>")
+    assert "takes only scalars and memrefs" in derived(text).reason
+    assert faults([(text, derived(kernel("")))]) != [""]
+
+
+def test_the_hosts_arithmetic_stands_in_no_ones_way():
+    host = "func.func @host(%x: f64) {\n%y = arith.addf %x, %x : f64\nreturn\n}\n  gpu.module"
+    text = kernel("").replace("gpu.container_module, ", "").replace("  gpu.module", host)
+    assert faults([(text, derived(text))]) == [""]
+
+
 def test_a_module_that_is_spirv_already():
     target = "spirv.target_env = #spirv.target_env<#spirv.vce<v1.0, [Shader, Linkage], []>, #spirv.resource_limits<>>"
     body = '{\nspirv.func @f() "None" {\nspirv.Return\n}\n}'

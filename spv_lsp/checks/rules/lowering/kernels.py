@@ -69,7 +69,7 @@ def needs_earlier_pass_for_abi(op: Statement, context: Context) -> Iterator[Prob
         unless = "" if route.pipeline else ", unless an earlier pass does"
         message = f"a kernel converts to SPIR-V only with {what}; add that here{unless}"
         size = known_sizes(op.parsed, "block") or UNKNOWN_SIZES
-        passes = [_setting_abi(size)] if None not in size or not has_size else []
+        passes = [_setting_abi(size)] if None not in size else []
         span = op.parsed.symbol.span if op.parsed.symbol else None
         yield replace(needing(passes, span, message, route), fixes=partial(_adding_abi, has_size))
 
@@ -94,15 +94,13 @@ def _adding_abi(has_size: bool, kernel: Statement, _: Source) -> tuple[Fix, ...]
 @context_rule("gpu.launch", emits=[NEEDS_EARLIER_PASS], when=lambda op: op.spec)
 def needs_earlier_pass_for_launch(op: Statement, context: Context) -> Iterator[Problem]:
     """Outlining gives the kernel no spirv.entry_point_abi, and only a test pass of mlir-opt adds one."""
-    target = next(iter(context.targets(op)), None)
-    route = route_of(op if op.regions else None, target)
+    route = route_of(op if op.regions else None, context.target(op))
     if route.place is not Place.LAUNCH or not route.conversion or route.runs_before(ENTRY_POINT_ABI):
         return
     size = launches_of(op, context)[0].workgroup
-    has_size = side_of(target) != "kernel"
-    abi = _setting_abi(size) if None not in size or not has_size else None
+    abi = _setting_abi(size) if None not in size else None
     if abi is None:
-        message = "a shader's workgroup size is fixed when it is converted; give the threads constant numbers"
+        message = "the kernel's workgroup size is fixed when it is converted; give the threads constant numbers"
     elif route.pipeline:
         message = f"the kernel that is outlined here gets no {_ABI}; {how_to_add([abi], route)}"
     else:
@@ -112,7 +110,8 @@ def needs_earlier_pass_for_launch(op: Statement, context: Context) -> Iterator[P
 
 
 def _setting_abi(size: Sequence[int | None]) -> Pass:
-    return Pass(ENTRY_POINT_ABI, () if None in size else (("workgroup-size", ",".join(map(str, size))),))
+    """Without a size, the pass would make it 1, even for OpenCL."""
+    return Pass(ENTRY_POINT_ABI, (("workgroup-size", ",".join(map(str, size))),))
 
 
 def _abi_without_size(op: ParsedOp) -> RecordAttr | None:
