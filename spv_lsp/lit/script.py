@@ -20,13 +20,13 @@ _LONGEST_STEP = 100_000  # characters; substitutions that use each other can dou
 
 _keyword = re.compile(r"(RUN|DEFINE|REDEFINE|XFAIL|REQUIRES|UNSUPPORTED):|END\.\s*$").search
 _definition = re.compile(r"\s*(%\{[A-Za-z_][\w:-]*\})\s*=(.*)").fullmatch
-_BRANCH = r"%\{((?:(?!%if |%\}).)*+)%\}"
+_BRANCH = r"%\{((?>(?:(?!%if |%\}).)*))%\}"
 _innermost_condition = re.compile(rf"%if ([^%]*+){_BRANCH}(?:\s*%else\s*{_BRANCH}|(?!\s*%else))").search
 _tokens = re.compile(
     r"""(?P<separator>&&|\|\||;)|(?P<pipe>\|&?)|(?P<redirection>\d?[<>]&\d|&>|\d?>>?|<)"""
-    r"""|(?P<word>(?:[^\s|&;<>'"\\]++|\\.?|'[^']*+'?|"(?:[^"\\]++|\\.?)*+"?)+)"""
+    r"""|(?P<word>(?:[^\s|&;<>'"\\]++|\\.?|'[^']*+'?|"(?>(?:[^"\\]++|\\.?)*)"?)+)"""
 ).finditer
-_quoted = re.compile(r"""'([^']*+)'?|"((?:[^"\\]++|\\.?)*+)"?|\\(.)""")
+_quoted = re.compile(r"""'([^']*+)'?|"((?>(?:[^"\\]++|\\.?)*))"?|\\(.)""")
 _is_own_substitution = re.compile(r"%(?![sSpT]\b|t(?![a-z]{2}))").match
 _is_assignment = re.compile(r"\w+=").match
 
@@ -100,6 +100,11 @@ class Script:
     conditions: tuple[tuple[str, str], ...] = ()  # such as ("XFAIL", "*") and ("REQUIRES", "spirv-tools")
 
     @property
+    def names_the_test(self) -> bool:
+        """Without a `%s`, the RUN line is half typed, or is prose such as `// DRY RUN: nothing is stored`."""
+        return any("%s" in step.text for step in self.steps)
+
+    @property
     def is_expected_to_fail(self) -> bool:
         return ("XFAIL", "*") in self.conditions
 
@@ -116,7 +121,7 @@ class Script:
 
         The output may go through a pipe, or through a file: `mlir-opt %s -o %t` and a later `mlir-translate %t`.
         """
-        chains: list[Pipe] = []
+        chains: dict[Pipe, None] = {}
         writers: dict[str, Pipe] = {}  # the chain that leads up to each file
         for pipe in self.pipes:
             chain: Pipe = ()
@@ -126,13 +131,12 @@ class Script:
                     chain = ()
                 elif not (chain := next((writers[name] for name in files if name in writers), chain)):
                     continue
-                if chain in chains:
-                    chains.remove(chain)
+                chains.pop(chain, None)
                 chain = (*chain, command)
-                chains.append(chain)
+                chains[chain] = None
                 if command.output_file:
                     writers[command.output_file] = chain
-        return chains
+        return list(chains)
 
 
 def read_script(rows: Sequence[str]) -> Script:
@@ -173,7 +177,7 @@ def _joined(rows: Sequence[str]) -> Iterator[tuple[str, str, list[Place]]]:
             continue
         if not keyword[1]:
             break
-        rest = line[keyword.end() :].rstrip()[:_LONGEST_STEP]
+        rest = line[keyword.end() :].rstrip()
         is_continued = rest.endswith("\\")
         text += rest.removesuffix("\\") + " "
         places += [Place(row, keyword.end() + offset) for offset in range(len(text) - len(places))]
@@ -185,11 +189,15 @@ def _joined(rows: Sequence[str]) -> Iterator[tuple[str, str, list[Place]]]:
 def _with_definitions(text: str, places: list[Place], definitions: dict[str, str]) -> tuple[str, list[Place]]:
     """The latest definition goes first, so that it can use the earlier ones."""
     for name, value in reversed(definitions.items()):
-        start = text.find(name)
-        while start >= 0 and len(text) < _LONGEST_STEP:
-            text = text[:start] + value + text[start + len(name) :]
-            places = places[:start] + [places[start]] * len(value) + places[start + len(name) :]
-            start = text.find(name, start + len(value))
+        parts = text.split(name)
+        if len(parts) == 1 or len(text) + (len(parts) - 1) * len(value) > _LONGEST_STEP:
+            continue
+        start, expanded_places = 0, list[Place]()
+        for part in parts[:-1]:
+            end = start + len(part)
+            expanded_places += places[start:end] + [places[end]] * len(value)
+            start = end + len(name)
+        text, places = value.join(parts), expanded_places + places[start:]
     return text, places
 
 

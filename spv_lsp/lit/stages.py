@@ -39,6 +39,8 @@ _IDLE_FLAGS = (
 
 def stages_to_pass(script: Script) -> Stage:
     """Those at which a fault in the code makes the test fail. Under `not`, a fault is what the test is for."""
+    if not script.names_the_test:
+        return Stage.ALL
     if script.is_expected_to_fail:
         return Stage.NONE
     passing = failing = Stage.NONE

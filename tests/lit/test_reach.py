@@ -54,6 +54,11 @@ def test_what_a_round_trip_is_told_of_makes_it_fail():
     assert [case.name for case in told if run_capped(command, case.bad).returncode == 0] == []
 
 
+@pytest.mark.parametrize("line", ["", "mlir-opt", "nothing is stored in a dry run"])
+def test_a_run_line_that_never_names_the_file_hides_nothing(line):
+    assert "missing-capability" in codes([line], all_codes()["missing-capability"].bad)
+
+
 def test_not_and_xfail_turn_the_expectation_round():
     text = all_codes()["type-not-allowed"].bad
     assert codes(["not mlir-opt %s"], text) == set()

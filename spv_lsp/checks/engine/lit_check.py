@@ -84,7 +84,7 @@ def _run(rules: Iterable[Callable[..., Iterable[CommentProblem]]], *arguments: A
     problems: dict[object, CommentProblem] = {}
     for rule in rules:
         try:
-            for problem in rule(*arguments):
+            for problem in islice(rule(*arguments), MAX_DIAGNOSTICS):
                 problems.setdefault((problem.code, problem.row, problem.span), problem)
         except Exception as error:  # a crash in one rule must not silence the others
             (crash,) = crashed(rule.__name__, error, None)

@@ -20,7 +20,7 @@ from spv_lsp.text.spelling import closest, is_one_slip
 _LONGEST_PATTERN = 500  # no more of it is needed to tell it from prose
 
 _head = re.compile(
-    r"""(?:[^/]|/(?!/))*+ //+ [ \t]*                                         # a comment, but none inside it
+    r"""(?>(?:[^/]|/(?!/))*) //+ [ \t]*                                      # a comment, but none inside it
         ([A-Za-z][\w-]{0,80}+ (?:\ -?(?:NEXT|SAME|LABEL|DAG|NOT|EMPTY)(?=:))?)  # its first word, or `CHECK NEXT`
         (?:\{LITERAL\})? ([ \t]*[:;]|\s|$)                                    # what stands for the colon
     """,
