@@ -35,6 +35,7 @@ SAMPLED_BUFFERS = ReleaseRange(last=21)  # a sampled image of dimension Buffer o
 UNBRACKETED_ENUMS = ReleaseRange(last=15)  # #spv<vendor AMD>; later, #spirv.vendor<AMD>
 LEADING_VISIBILITY = ReleaseRange(first=23)  # spirv.func private @f
 STRICT_DICTIONARIES = ReleaseRange(first=24)  # an op's own attribute cannot stand in the braces of a declared format
+POINTER_VECTORS = ReleaseRange(first=23)  # vector<2x!spirv.ptr<...>>
 CHECKED_PARTS = ReleaseRange(first=24)  # a vector inside a type, and a struct's member, must be types of SPIR-V
 BARE_SOURCE_ENUMS = ReleaseRange(last=23)  # #gpu<dim x>
 BRACKETED_SOURCE_ENUMS = ReleaseRange(first=23)  # #gpu.dim<x>
@@ -48,6 +49,7 @@ SCALABLE_GROUPS = ReleaseRange(last=16)  # vector<[2x2]xf32>
 # The changes that can matter to a statement that contains some text. The prefix tells 15 from the rest anyway.
 SYNTAX_BY_WORD = {
     "bf16": (BF16_ELEMENTS,),
+    "ptr": (POINTER_VECTORS,),
     "private": (LEADING_VISIBILITY,),
     "public": (LEADING_VISIBILITY,),
     "nested": (LEADING_VISIBILITY,),
@@ -83,14 +85,30 @@ IMAGE_OPERAND_VALUES = ReleaseRange(first=21)  # the values after image operands
 MATRIX_ALIGNMENT = ReleaseRange(first=21)  # a cooperative matrix may be loaded and stored with an alignment
 SHAPED_MATRICES = ReleaseRange(first=21)  # a cooperative matrix has a shape, and so may be a dense constant
 GLOBAL_FROM_GLOBAL = ReleaseRange(last=21)  # a global variable may be initialized with another
+FLOAT_CASTS_CHANGE_WIDTH = ReleaseRange(last=22)  # later, FConvert may turn f16 into bf16
+UNSIZED_CONSTRUCTION = ReleaseRange(first=23)  # a runtime array may be constructed from one element
+STRUCT_AND_MATRIX_CONSTANTS = ReleaseRange(first=23)
+NESTED_SPEC_COMPOSITES = ReleaseRange(first=23)  # a composite specialization constant may hold another
+FETCHED_LEVELS = ReleaseRange(first=23)  # ImageFetch takes Lod, as an integer
+CONTROL_ATTRIBUTES = ReleaseRange(first=23)  # spirv.loop_control and spirv.selection_control on any op
+PARAMETER_ATTRIBUTES = ReleaseRange(first=23)  # spirv.alignment and spirv.func_param_attr on an argument
+CHECKED_MODE_VALUES = ReleaseRange(first=24)  # an execution mode has as many values as the specification says
+CHECKED_EXCHANGES = ReleaseRange(first=24)  # the memory semantics of an atomic exchange have one ordering at most
+CHECKED_POINTER_VISIBILITY = ReleaseRange(first=24)  # MakePointerVisible and MakePointerAvailable on loads and stores
+CHECKED_YIELDS = ReleaseRange(first=24)  # a selection's or a loop's results are what its merge op yields
+CHECKED_VECTOR_PARTS = ReleaseRange(first=24)  # a vector is constructed from two parts or more
+CHECKED_IMPORTS = ReleaseRange(first=24)  # an imported variable has no initializer
+RETURNS_FROM_ANY_FUNCTION = ReleaseRange(first=24)  # spirv.Return is held to the signature of a func.func too
 
 # The verifiers of the source dialects.
 SCALABLE_SPLATS = ReleaseRange(first=19)  # a constant of a scalable vector has one value
 INTEGER_COMPLEX_CONSTANTS = ReleaseRange(first=18)  # complex.constant may hold integers
 POISON_INDICES = ReleaseRange(first=20)  # a position or a shuffle may hold -1
 DYNAMIC_VIEW_TYPES = ReleaseRange(first=20)  # what memref.reinterpret_cast gets as a value is ? in its result
+STATIC_VIEW_TYPES = ReleaseRange(first=24)  # and what it gets as a number is that number there
 VECTOR_ACCESS_RANKS = ReleaseRange(first=21)  # a loaded or stored vector has no more dimensions than its memref
 SCALAR_VECTOR_PARTS = ReleaseRange(first=21)  # vector.extract and vector.insert take a scalar, not a 0-D vector
+EXACT_VECTOR_PARTS = ReleaseRange(first=24)  # and no vector of one element in place of a scalar
 
 # The serializer, asked through mlir-translate. What came between 17 and 19 is credited to 18.
 FUNCTION_DECORATIONS = ReleaseRange(first=17)  # it takes a function's attributes for decorations

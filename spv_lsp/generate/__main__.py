@@ -10,6 +10,7 @@ from spv_lsp.dialect import differences, jsonlines, releases
 from spv_lsp.dialect.errors import DialectError
 from spv_lsp.dialect.formats import parsed
 from spv_lsp.generate.dialect import comparison, formats, sources
+from spv_lsp.generate.lowering import trunk
 from spv_lsp.generate.lowering.tables import table_of
 from spv_lsp.generate.miscompilation.tables import table_of as behaviours_table
 from spv_lsp.generate.spec import grammar, registry
@@ -20,12 +21,13 @@ from spv_lsp.spec import files, khronos, vulkan
 from spv_lsp.syntax import tables
 
 Files = Mapping[Path, str]  # the content of each
+_FOR_TRUNK = (f"mlir/{releases.TRUNK}", "differences", "formats", "khronos", "vulkan", "trunk-lowering")
 
 
 def main() -> int:
     known = ", ".join(_GENERATORS)
     parser = argparse.ArgumentParser(prog="python -m spv_lsp.generate", description="Write the generated data again.")
-    explanation = f"any of {known}; what stands before a slash names the whole group; by default all"
+    explanation = f"any of {known}; or a group: the part before a slash, or trunk; by default all"
     parser.add_argument("names", nargs="*", metavar="NAME", help=explanation)
     names = parser.parse_args().names
     if unknown := [name for name in names if not _chosen([name])]:
@@ -46,12 +48,17 @@ def main() -> int:
 
 
 def _chosen(names: list[str]) -> list[str]:
+    names = [*names, *_FOR_TRUNK] if "trunk" in names else names
     return [name for name in _GENERATORS if not names or name in names or name.partition("/")[0] in names]
 
 
 def _release(release: int) -> Files:
     texts = trunk_files() if release == releases.TRUNK else sources.release_files(release)
     return {jsonlines.DATA / name: text for name, text in texts.items()}
+
+
+def _trunk_lowering(dialect: str) -> Files:
+    return {table.TRUNK_DATA / f"{dialect}.jsonl": trunk.changes_of(dialect)}
 
 
 def _lowering(dialect: str) -> Files:
@@ -69,6 +76,7 @@ _GENERATORS: dict[str, Callable[[], Files]] = {
     "vulkan": lambda: {files.DATA / vulkan.FILE: registry.vulkan_data()},
     **{f"lowering/{dialect}": partial(_lowering, dialect) for dialect in table.DIALECTS},
     "miscompilation": lambda: {BEHAVIOURS: behaviours_table()},
+    **{f"trunk-lowering/{dialect}": partial(_trunk_lowering, dialect) for dialect in trunk.PASSES},
 }
 
 if __name__ == "__main__":

@@ -71,6 +71,8 @@ REWRITTEN = _table(
         "gpu.subgroup_mma_extract_thread_local subgroup_mma_insert_thread_local": "go through workgroup memory",
         "arith.scaling_extf scaling_truncf": "write it with arith.extf, arith.truncf and a product",
         "arith.addui_extended mulsi_extended mului_extended": "widen it with arith.extsi or arith.extui",
+        "arith.maximumnumf minimumnumf": "use arith.maxnumf or arith.minnumf, which leave the order of zeros open",
+        "arith.flush_denormals": "compare the magnitude with the smallest normal number, and use arith.select",
         "arith.maxnumf minnumf": "use arith.cmpf and arith.select",
         "math.cbrt": "write it with math.powf",
         "math.exp2": "write it as math.exp of x * ln 2",

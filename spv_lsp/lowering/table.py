@@ -8,10 +8,11 @@ from pathlib import Path
 from typing import Literal, NamedTuple
 
 from spv_lsp.dialect import jsonlines
-from spv_lsp.dialect.releases import NEIGHBOURS, NEWEST
+from spv_lsp.dialect.releases import NEIGHBOURS, NEWEST, TRUNK
 from spv_lsp.lowering.type_classes import SIDES, Side
 
 DATA = Path(__file__).parent / "data"
+TRUNK_DATA = DATA / "trunk"  # only the answers that differ from those of the newest release
 DIALECTS = ("gpu", "arith", "math", "vector", "memref", "scf", "cf", "index", "complex", "ub", "func", "affine")
 FIRST_RELEASE = 16  # the conversions of 15 narrow what the target lacks without a word, so nothing can be foretold
 ANY_TYPES = "*"
@@ -50,18 +51,18 @@ def spell_case(case: Case) -> str:
 
 
 @cache
-def _index(dialect: str) -> dict[str, str]:
-    return jsonlines.index((DATA / f"{dialect}.jsonl").read_text(encoding="utf-8"))["op"]
+def _index(dialect: str, folder: Path = DATA) -> dict[str, str]:
+    path = folder / f"{dialect}.jsonl"
+    return jsonlines.index(path.read_text(encoding="utf-8"))["op"] if dialect in DIALECTS and path.is_file() else {}
 
 
 def asked_ops(dialect: str) -> Iterable[str]:
-    return _index(dialect)
+    return _index(dialect).keys() | _index(dialect, TRUNK_DATA).keys()
 
 
 @lru_cache(maxsize=1024)
 def entry_of(op: str, release: int) -> Entry | None:
     """None for an op that was not asked about. A release with no table gets what its two neighbours agree on."""
-    release = min(release, NEWEST)
     if release in NEIGHBOURS:
         older, newer = (entry_of(op, neighbour) for neighbour in NEIGHBOURS[release])
         if not older or not newer or older.ever_converts != newer.ever_converts:
@@ -72,10 +73,19 @@ def entry_of(op: str, release: int) -> Entry | None:
             if outcome.failure is None or older.outcomes.get(case) == outcome
         }
         return Entry(agreed, newer.earlier_pass)
-    dialect = op.partition(".")[0]
-    if dialect not in DIALECTS or op not in _index(dialect):
+    if release != TRUNK:
+        return _stored(op, release, DATA)
+    before, changed = entry_of(op, NEWEST), _stored(op, TRUNK, TRUNK_DATA)
+    if before and changed:
+        return Entry({**before.outcomes, **changed.outcomes}, before.earlier_pass)
+    return before or changed
+
+
+def _stored(op: str, release: int, folder: Path) -> Entry | None:
+    text = _index(op.partition(".")[0], folder).get(op)
+    if text is None:
         return None
-    head, *rows = jsonlines.rows(_index(dialect)[op])
+    head, *rows = jsonlines.rows(text)
     outcomes = {}
     for row in (row for row in rows if release in row["releases"]):
         outcome = Outcome(tuple(row.get("becomes", ())), tuple(row.get("keywords", ())), row.get("failure"))

@@ -11,13 +11,16 @@ from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.text.diagnostic import Fix
 from spv_lsp.text.source import Source, TextEdit
 
-_ALIKE = "Acos Acosh Asin Asinh Atan Atanh Ceil Cos Cosh Exp FAbs Floor Fma FMax FMin Log Pow Sin Sinh Sqrt Tan Tanh"
+_ALIKE = """Acos Acosh Asin Asinh Atan Atan2 Atanh Ceil Cos Cosh Exp Exp2 FAbs FClamp Floor Fma FMax FMin Log Log2 Pow
+    Sin Sinh Sqrt Tan Tanh Trunc"""
 _RENAMED = {
     "InverseSqrt": "rsqrt",
     "RoundEven": "rint",
     "SAbs": "s_abs",
+    "SClamp": "s_clamp",
     "SMax": "s_max",
     "SMin": "s_min",
+    "UClamp": "u_clamp",
     "UMax": "u_max",
     "UMin": "u_min",
 }

@@ -21,7 +21,15 @@ from spv_lsp.model.types import (
     StructType,
     Type,
 )
-from spv_lsp.requirements.of_types import ARITHMETIC, STORAGE, Cause, own_requirements, placed_parts, requires_nothing
+from spv_lsp.requirements.of_types import (
+    ARITHMETIC,
+    FLOAT8_KINDS,
+    STORAGE,
+    Cause,
+    own_requirements,
+    placed_parts,
+    requires_nothing,
+)
 from spv_lsp.spec import khronos
 from spv_lsp.targets.requirement import LOWEST_VERSION, Requirement, at_least, capability
 
@@ -180,6 +188,10 @@ def _unlisted_requirements(of: Type) -> Iterator[tuple[str, str, Type | str]]:
         yield "BFloat16TypeKHR", "bf16", of
     elif isinstance(of, CooperativeMatrixType) and of.kind == "coopmatrix" and of.element.kind == "bf16":
         yield "BFloat16CooperativeMatrixKHR", "a cooperative matrix of bf16", of.element
+    elif isinstance(of, CooperativeMatrixType) and of.element.kind in FLOAT8_KINDS:
+        yield "Float8CooperativeMatrixEXT", f"a cooperative matrix of {of.element}", of.element
+    elif of.kind in FLOAT8_KINDS:
+        yield "Float8EXT", str(of), of
     elif isinstance(of, ImageType):
         if of.element.kind == "int" and vars(of.element)["width"] == 64:
             yield "Int64ImageEXT", "an image of 64-bit integers", of.element

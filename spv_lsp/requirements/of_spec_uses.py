@@ -109,7 +109,7 @@ def _of_keywords(dialect: Dialect, attribute: Attribute, whole: Span) -> Iterato
 
 
 def _atomic(parsed: ParsedOp) -> Iterator[SpecifiedCause]:
-    value = parsed.result
+    value = parsed.type_of("value") if parsed.key == "AtomicStore" else parsed.result
     if isinstance(value, IntegerType) and value.width == 64:
         yield from _one_of(parsed, "Int64Atomics", f"{parsed.name} on {value}", parsed.span)
     elif isinstance(value, FloatType) and parsed.key == "EXT.AtomicFAdd":

@@ -22,7 +22,7 @@ def ops_of(release):
     return [op for name in source_dialects.NAMES for op in source_dialects.source_ops(dialect, name)]
 
 
-@pytest.mark.parametrize("release", RELEASES)
+@pytest.mark.parametrize("release", [*RELEASES, releases.TRUNK])
 def test_every_op_has_a_verdict(release):
     def has_verdict(op):
         entry = entry_of(op, release)
@@ -32,7 +32,7 @@ def test_every_op_has_a_verdict(release):
 
 
 def test_what_is_written_by_hand_names_real_ops():
-    real = {op for release in RELEASES for op in ops_of(release)} | {"affine.yield"}
+    real = {op for release in (*RELEASES, releases.TRUNK) for op in ops_of(release)} | {"affine.yield"}
     assert {*PARTS, *IMPOSSIBLE, *REWRITTEN} - real == set()
 
 

@@ -23,10 +23,11 @@ from spv_lsp.model.types import (
 BUFFER_CLASSES = ("StorageBuffer", "Uniform", "PushConstant")
 RESOURCE_CLASSES = ("StorageBuffer", "Uniform", "UniformConstant")  # a variable in these has a binding
 READ_ONLY_CLASSES = ("Input", "UniformConstant", "PushConstant", "ShaderRecordBufferKHR")
-_ATOMIC_NAMES = """And CompareExchange CompareExchangeWeak Exchange IAdd IDecrement IIncrement ISub Or SMax SMin UMax
-    UMin Xor"""
+_ATOMIC_NAMES = """And CompareExchange CompareExchangeWeak Exchange IAdd IDecrement IIncrement ISub Load Or SMax SMin
+    Store UMax UMin Xor"""
 ATOMICS = ("EXT.AtomicFAdd", *(f"Atomic{name}" for name in _ATOMIC_NAMES.split()))
-BARRIERS = ("ControlBarrier", "MemoryBarrier")
+BARRIERS = ("ControlBarrier", "MemoryBarrier", "MemoryNamedBarrier")
+ACCESS_CHAINS = ("AccessChain", "InBoundsAccessChain", "PtrAccessChain", "InBoundsPtrAccessChain")
 
 
 def is_physical(found: Type) -> bool:

@@ -17,6 +17,9 @@ def gpu() -> Iterator[Sample]:
     yield from samples("gpu.subgroup_id num_subgroups subgroup_size", "() -> (index)", "%r = $op : index")
     yield from samples("gpu.lane_id", "() -> (index)", "%r = $op")
     yield from samples("gpu.barrier", "() -> ()", "$op")
+    yield from samples("gpu.ballot", "(i1) -> ($T)", "%r = $op %0 : $T", T=INTEGERS)
+    named = "%r = $op %0 : i32 -> !gpu.named_barrier"
+    yield from samples("gpu.initialize_named_barrier", "(i32) -> ()", named, any_types=True)
     yield from samples("gpu.func", "() -> ()", "", words="kernel", any_types=True)
     yield from samples("gpu.module return", "() -> ()", "", any_types=True)
     yield from samples("gpu.printf", "(f32) -> ()", '$op "%f", %0 : f32', '$op "%f" %0 : f32', any_types=True)
@@ -39,7 +42,7 @@ def _among_invocations() -> Iterator[Sample]:
     one = "($T) -> ($T)"
     for kinds, elements in (
         ("add mul minsi minui maxsi maxui min max and or xor", INTEGERS),
-        ("add mul minnumf maxnumf minimumf maximumf min max", FLOATS),
+        ("add mul minnumf maxnumf minimumf maximumf min max minimumnumf maximumnumf", FLOATS),
     ):
         each = kinds.split()
         whole = "%r = $op $K %0 $U {} : ($T) -> $T"
@@ -64,10 +67,10 @@ def _of_matrices() -> Iterator[Sample]:
     for element in _MATRIX_ELEMENTS:
         one, held = [element], matrix("AOp" if element == "si8" else "COp")
         places, buffers = memory("StorageBuffer", "Workgroup"), ["memref<16x16x$E, $S>"]
-        lead = "{leadDimension = 16 : index}"
-        load = "($M, index) -> ($T)", f"%r = $op %0[%1, %1] {lead} : $M -> $T"
+        leads = "{leadDimension = 16 : index}", "leadDimension 16"
+        load = "($M, index) -> ($T)", *(f"%r = $op %0[%1, %1] {lead} : $M -> $T" for lead in leads)
         yield from samples("gpu.subgroup_mma_load_matrix", *load, E=one, T=held, S=places, M=buffers)
-        store = "($T, $M, index) -> ()", f"$op %0, %1[%2, %2] {lead} : $T, $M"
+        store = "($T, $M, index) -> ()", *(f"$op %0, %1[%2, %2] {lead} : $T, $M" for lead in leads)
         yield from samples("gpu.subgroup_mma_store_matrix", *store, E=one, T=held, S=places, M=buffers)
         yield from samples("gpu.subgroup_mma_constant_matrix", "($E) -> ($T)", "%r = $op %0 : $T", E=one, T=held)
         first = "%i = arith.constant 0 : index\n"

@@ -31,10 +31,10 @@ from spv_lsp.targets.triple import Triple, mlir_closure
 _CAPABILITIES = """Shader Kernel Addresses Int64 Float64 Vector16 GenericPointer PhysicalStorageBufferAddresses Groups
     GroupNonUniformArithmetic GroupNonUniformClustered GroupNonUniformShuffle GroupNonUniformShuffleRelative
     GroupNonUniformRotateKHR GroupUniformArithmeticKHR CooperativeMatrixKHR CooperativeMatrixNV AtomicFloat16AddEXT
-    AtomicFloat32AddEXT AtomicFloat64AddEXT Image1D StorageImageExtendedFormats"""
+    AtomicFloat32AddEXT AtomicFloat64AddEXT Image1D StorageImageExtendedFormats GroupNonUniformBallot NamedBarrier"""
 _EXTENSIONS = """SPV_KHR_uniform_group_instructions SPV_KHR_subgroup_rotate SPV_KHR_cooperative_matrix
     SPV_NV_cooperative_matrix SPV_KHR_bfloat16 SPV_EXT_shader_atomic_float_add SPV_AMD_shader_ballot"""
-_SCAFFOLDING = {"module", "func", "Return", "Constant", "mlir.merge", "mlir.addressof", "mlir.yield"}
+_SCAFFOLDING = {"module", "func", "Return", "ReturnValue", "Constant", "mlir.merge", "mlir.addressof", "mlir.yield"}
 _KEYWORDS = {
     "BuiltIn": r'built_in = "(\w+)"',
     "GroupOperation": r"group_operation = #spirv\.group_op\w*<(\w+)>",
@@ -74,14 +74,14 @@ def rich_triple(dialect: Dialect, side: Side, features: tuple[str, ...]) -> Trip
     return Triple(dialect, False, (1, 6), (*capabilities, *features), tuple(extensions))
 
 
-def module_of(sample: Sample, spelling: str, triple: Triple) -> str:
+def module_of(sample: Sample, spelling: str, triple: Triple, in_kernel: bool = False) -> str:
     """The text after the word `module`."""
     types = types_of(sample.signature)
     arguments = ", ".join(f"%{number}: {one}" for number, one in enumerate(types.inputs))
     # The result is returned, or a pass might drop the op as unused.
     result, end = (types.results[0], f"return %r#0 : {types.results[0]}") if types.results else ("", "return")
     function = f"func.func @sample({arguments}) -> ({result}) {{\n{spelling}\n{end}\n}}"
-    if sample.op.startswith("gpu."):
+    if in_kernel or sample.op.startswith("gpu."):
         abi = "spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [32, 1, 1]>"
         kernel = f"gpu.func @sample({arguments}) kernel attributes {{{abi}}} {{\n{spelling}\ngpu.return\n}}"
         function = f"gpu.module @kernels {{\n{kernel}\n}}"
@@ -89,7 +89,7 @@ def module_of(sample: Sample, spelling: str, triple: Triple) -> str:
     return f"attributes {{gpu.container_module, {target}}} {{\n{function}\n}}"
 
 
-def questions(sample: Sample, dialect: Dialect) -> Iterator[Question]:
+def questions(sample: Sample, dialect: Dialect, in_kernel: bool = False) -> Iterator[Question]:
     """One for each side, each spelling, and each choice of the narrow types that the target has."""
     types = types_of(sample.signature)
     for side in SIDES:
@@ -103,7 +103,7 @@ def questions(sample: Sample, dialect: Dialect) -> Iterator[Question]:
         for had in (chosen for count in range(len(possible) + 1) for chosen in combinations(possible, count)):
             case = Case(side, sample.words, str(signature or ANY_TYPES), frozenset(relevant).difference(had))
             triple = rich_triple(dialect, side, had if signature else ("Int8",))
-            yield from (Question(sample, case, module_of(sample, text, triple)) for text in sample.spellings)
+            yield from (Question(sample, case, module_of(sample, text, triple, in_kernel)) for text in sample.spellings)
 
 
 def _suits(types: Iterable[Type], triple: Triple, side: Side) -> bool:
@@ -118,13 +118,14 @@ def _suits(types: Iterable[Type], triple: Triple, side: Side) -> bool:
     return True
 
 
-def outcome_of(op: str, answer: Answer) -> Outcome:
+def outcome_of(op: str, answer: Answer, in_kernel: bool = False) -> Outcome:
     if not answer.output:
         if invalid := re.match(r"'spirv\.([\w.]+)' op ", answer.error):
             return Outcome((invalid[1],), failure="invalid")
         return Outcome(failure="refused" if answer.error else "crashes")
     names = list(dict.fromkeys(re.findall(r'"(\w+\.[\w.]+)"\(', answer.output)))
-    if op in names and not op.startswith("gpu."):  # that pass converts a copy, and fails unless it converts all
+    # The pass for kernels converts a copy, and fails unless it converts all.
+    if op in names and not (in_kernel or op.startswith("gpu.")):
         return Outcome(failure="refused")
     if op in _OWN_RESULTS:
         return Outcome((_OWN_RESULTS[op],))

@@ -13,9 +13,9 @@ _LANES = (("", ""), ("vector<1x", ">"), ("vector<4x", ">"))
 
 
 def arith() -> Iterator[Sample]:
-    floats = "arith.addf subf mulf divf remf maximumf minimumf maxnumf minnumf maxf minf"
+    floats = "arith.addf subf mulf divf remf maximumf minimumf maxnumf minnumf maxf minf maximumnumf minimumnumf"
     yield from samples(floats, *_BINARY, E=FLOATS, T=shapes())
-    yield from samples("arith.negf", *_UNARY, E=FLOATS, T=shapes())
+    yield from samples("arith.negf flush_denormals", *_UNARY, E=FLOATS, T=shapes())
     integers = """arith.addi subi muli divsi divui remsi remui andi ori xori shli shrsi shrui maxsi maxui minsi minui
         ceildivsi ceildivui floordivsi"""
     yield from samples(integers, *_BINARY, E=INDEXES, T=shapes())
@@ -38,7 +38,7 @@ def _in_lanes(start: str, end: str) -> Iterator[Sample]:
     relations = "oeq one olt ole ogt oge ueq une ult ule ugt uge ord uno false true"
     yield from samples("arith.cmpf", *compare, words="$P", P=relations.split(), E=FLOATS, T=one, B=bools)
     carry = "($T, $T) -> ($T, $B)", "%r:2 = $op %0, %1 : $T, $B"
-    yield from samples("arith.addui_extended", *carry, E=INDEXES, T=one, B=bools)
+    yield from samples("arith.addui_extended subui_extended", *carry, E=INDEXES, T=one, B=bools)
     yield from samples("arith.select", "(i1, $T, $T) -> ($T)", "%r = $op %0, %1, %2 : $T", E=SCALARS, T=one)
     if start:
         each = "($B, $T, $T) -> ($T)", "%r = $op %0, %1, %2 : $B, $T"
@@ -50,6 +50,7 @@ def _in_lanes(start: str, end: str) -> Iterator[Sample]:
         ("arith.extf", FLOATS, FLOATS, _widens),
         ("arith.trunci", INTEGERS, INTEGERS, _narrows),
         ("arith.truncf", FLOATS, FLOATS, _narrows),
+        ("arith.convertf", FLOATS, FLOATS, _keeps_width),
         ("arith.sitofp uitofp", INTEGERS, FLOATS, None),
         ("arith.fptosi fptoui", FLOATS, INTEGERS, None),
         ("arith.index_cast index_castui", INTEGERS, ("index",), None),

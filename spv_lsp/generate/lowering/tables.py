@@ -69,7 +69,7 @@ def table_of(dialect: str, of_releases: Iterable[int] = RELEASES) -> str:
             earlier[op][name].append(release)
     rows = []
     for op in sorted(outcomes):
-        rows += [jsonlines.sparse(op=op, after=earlier.get(op)), *_rows(outcomes[op])]
+        rows += [jsonlines.sparse(op=op, after=earlier.get(op)), *rows_of(outcomes[op])]
     return jsonlines.dumps(rows)
 
 
@@ -84,7 +84,7 @@ def _earlier_passes(dialect: str, release: int, refused: dict[str, Question]) ->
                 yield op, name
 
 
-def _rows(outcomes: dict[tuple[Case, int], Outcome]) -> Iterator[jsonlines.Row]:
+def rows_of(outcomes: dict[tuple[Case, int], Outcome]) -> Iterator[jsonlines.Row]:
     """Few rows: what differs only in its release, then in its side, its types or its words, is merged."""
     facts: list[tuple[object, ...]] = [
         (outcome, " ".join(sorted(case.words)), spell_case(case), case.side, release)

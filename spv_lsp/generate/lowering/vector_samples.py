@@ -51,10 +51,10 @@ def _rearranging() -> Iterator[Sample]:
         yield from samples("vector.interleave", "($P, $P) -> ($W)", both, E=SCALARS, P=part, W=double)
         both = "%r:2 = $op %0 : $W -> $P"
         yield from samples("vector.deinterleave", "($W) -> ($P, $P)", both, E=SCALARS, P=part, W=double)
-        taken = f"%r = $op %0 {{offsets = [1], sizes = [{length}], strides = [1]}} : $W to $P"
-        yield from samples("vector.extract_strided_slice", "($W) -> ($P)", taken, E=SCALARS, P=part, W=whole)
-        put = "%r = $op %0, %1 {offsets = [1], strides = [1]} : $P into $W"
-        yield from samples("vector.insert_strided_slice", "($P, $W) -> ($W)", put, E=SCALARS, P=part, W=whole)
+        taken = _with_and_without_braces(f"%r = $op %0 {{offsets = [1], sizes = [{length}], strides = [1]}} : $W to $P")
+        yield from samples("vector.extract_strided_slice", "($W) -> ($P)", *taken, E=SCALARS, P=part, W=whole)
+        put = _with_and_without_braces("%r = $op %0, %1 {offsets = [1], strides = [1]} : $P into $W")
+        yield from samples("vector.insert_strided_slice", "($P, $W) -> ($W)", *put, E=SCALARS, P=part, W=whole)
     cast = "($A) -> ($B)", "%r = $op %0 : $A to $B"
     yield from samples("vector.shape_cast", *cast, E=SCALARS, A=["vector<$E>", "vector<1x$E>"], B=["vector<1x$E>"])
     elements = (*INTEGERS, *FLOATS)
@@ -67,10 +67,15 @@ def _rearranging() -> Iterator[Sample]:
                 yield from samples("vector.bitcast", *cast, A=a, B=b)
 
 
+def _with_and_without_braces(text: str) -> tuple[str, str]:
+    """Trunk writes an op's own attributes without them."""
+    return text, text.replace("{", "").replace("}", "")
+
+
 def _computing() -> Iterator[Sample]:
     yield from samples("vector.fma", "($V, $V, $V) -> ($V)", "%r = $op %0, %1, %2 : $V", E=FLOATS, V=_VECTORS)
     for kinds, elements in (
-        ("add mul minimumf maximumf minnumf maxnumf minf maxf", FLOATS),
+        ("add mul minimumf maximumf minnumf maxnumf minf maxf minimumnumf maximumnumf", FLOATS),
         ("add mul minsi minui maxsi maxui and or xor", INDEXES),
     ):
         for signature, operands in (("($V) -> ($E)", "%0"), ("($V, $E) -> ($E)", "%0, %1")):

@@ -61,6 +61,7 @@ def _flag(name: str) -> AttributeSpec:
 
 
 _I1, _I32 = (TypePattern("int", (1,), ("i",)),), (TypePattern("int", (32,), ("i",)),)
+_STEPS = (TypePattern("index"), TypePattern("int", signs=("i",)))
 _BARRIER = (TypePattern("!gpu.named_barrier"),)
 _FAST_MATH = AttributeSpec("fastmath", "enum", True, "arith.FastMathFlags")
 _FAST_MATH_CLAUSE = "(`fastmath` `` $fastmath^)?"
@@ -87,7 +88,8 @@ CHANGES = {
     "arith.maximumnumf": Change(like="arith.maxnumf"),
     "arith.minimumnumf": Change(like="arith.minnumf"),
     "arith.subui_extended": Change(like="arith.addui_extended"),
-    **_each("func.call call_indirect", Change("(properties)?")),
+    "func.call": Change("(properties)?"),
+    "func.call_indirect": Change("(`arg_attrs` `=` $arg_attrs^ (`,`)?)? (`res_attrs` `=` $res_attrs^)?"),
     "gpu.ballot": Change(
         format="$predicate attr-dict `:` type($result)",
         operands=(ValueSpec("predicate", _I1, fixed_type="i1"),),
@@ -123,6 +125,7 @@ CHANGES = {
     "vector.extract_strided_slice": Change("`offsets` `=` $offsets `,` `sizes` `=` $sizes `,` `strides` `=` $strides"),
     "vector.insert_strided_slice": Change("`offsets` `=` $offsets `,` `strides` `=` $strides"),
     "vector.multi_reduction": Change(_FAST_MATH_CLAUSE, attributes=(_FAST_MATH,)),
+    "vector.step": Change(results=(ValueSpec("result", (TypePattern("vector", elements=_STEPS, ranks=(1, 1)),)),)),
     "vector.scan": Change("`reduction_dim` `=` $reduction_dim `,` `inclusive` `=` $inclusive"),
 }
 
@@ -137,6 +140,10 @@ OPERAND_NAMES = {
     "spirv.Tosa.Select": ["condition", "true_value", "false_value"],
 }
 
-# An op of a graph cannot be asked what it requires, since its graph requires the same. This is TOSA's record.
-_GRAPH = Availability((1, 5), None, ("GraphARM",), ("SPV_ARM_graph",))
-GROUP_AVAILABILITY = {"CL": Availability(capabilities=("Kernel",)), "Tosa": _GRAPH, "ExperimentalML": _GRAPH}
+# What the grammar leaves unsaid of a whole instruction set. Asking corrects it, but for TOSA: its ops stand only in a
+# graph, which requires as much itself. So that entry follows upstream's TableGen class.
+GROUP_AVAILABILITY = {
+    "CL": Availability(capabilities=("Kernel",)),
+    "GL": Availability(capabilities=("Shader",)),
+    "Tosa": Availability((1, 5), None, ("GraphARM",), ("SPV_ARM_graph",)),
+}

@@ -163,5 +163,6 @@ def _container_pattern(kind: str, members: Sequence[Type]) -> TypePattern:
         is_fixed = not any(isinstance(one, VectorType) and one.scalable for one in members)
         lengths = () if len(lengths) == len(_VECTOR_LENGTHS) else lengths
         return replace(pattern, lengths=lengths, fixed_length=is_fixed, ranks=(1, 1) if ranks == {1} else ())
-    lengths = () if len(lengths) == len(_TENSOR_LENGTHS) else lengths
+    tried = {types.shape_of(one) for one in everything if types.scalar_of(one) in elements}
+    lengths = () if all(shape in shapes for shape in tried if shape and len(shape) == 1) else lengths
     return replace(pattern, lengths=lengths, ranks=() if {-1, _HIGHEST_RANK} <= ranks else (min(ranks), max(ranks)))

@@ -49,7 +49,8 @@ def _asked(tool: Tool, dialect: Dialect, outlines: Sequence[OpSpec], are_new: bo
         if name not in valid:
             raise DialectError(f"found no valid sample of {name}; add the op to changes.py")
         specs[name] = _completed(tool, specs[name], choices[name], valid[name])
-    for name, sample in valid.items():
+    for name, op in choices.items():
+        sample = valid.get(name) or op.outline.with_types([allowed[0] for allowed in op.types])
         specs[name] = _with_allowed_scopes(tool, dialect, specs[name], sample)
     standing_alone = [(specs[name], sample) for name, sample in valid.items() if _stands_alone(specs[name])]
     for (spec, _), answer in zip(standing_alone, availability.corrected(tool, dialect, standing_alone), strict=True):
@@ -173,14 +174,14 @@ def _is_bool(types: Allowed) -> bool:
     return all(isinstance(one, IntegerType) and one.width == 1 for one in types)
 
 
-def _with_allowed_scopes(tool: Tool, dialect: Dialect, spec: OpSpec, valid: Sample) -> OpSpec:
+def _with_allowed_scopes(tool: Tool, dialect: Dialect, spec: OpSpec, sample: Sample) -> OpSpec:
     if "execution_scope" not in spec.attributes:
         return spec
     scopes = list(dialect.enums["Scope"].cases)
-    complaints = tool.verdicts([valid.with_attribute("execution_scope", f"#spirv.scope<{one}>") for one in scopes])
-    if not any(complaints):
+    complaints = tool.verdicts([sample.with_attribute("execution_scope", f"#spirv.scope<{one}>") for one in scopes])
+    allowed = tuple(scope for scope, complaint in zip(scopes, complaints, strict=True) if "scope must" not in complaint)
+    if len(allowed) == len(scopes):
         return spec
-    allowed = tuple(scope for scope, complaint in zip(scopes, complaints, strict=True) if not complaint)
     others = (relation for relation in spec.relations if relation.names != ("execution_scope",))
     return replace(spec, relations=(*others, Relation("enum-is", ("execution_scope",), allowed)))
 

@@ -19,7 +19,7 @@ def trunk_files() -> dict[str, str]:
     """By their names in `dialect/data/`."""
     tool, base = Tool(releases.TRUNK), releases.read(releases.NEWEST)
     words = tool.words([base.prefix, *source_dialects.NAMES])
-    names = _op_names(tool, words)
+    names = op_names(tool, words)
     records = {name: record for name, record in base.records.items() if f"spirv.{name}" in words}
     dialect = Dialect(releases.TRUNK, base.prefix, {}, spirv_enums(tool, base, words), records)
     ops = spirv_ops(tool, base, dialect, [name for name in names if name.startswith("spirv.")])
@@ -30,7 +30,7 @@ def trunk_files() -> dict[str, str]:
     return files
 
 
-def _op_names(tool: Tool, words: Sequence[str]) -> list[str]:
+def op_names(tool: Tool, words: Sequence[str]) -> list[str]:
     complaints = tool.separate_verdicts([f"{word} ?" for word in words])
     unknown = ("is unknown", "not found for custom op")
     return [

@@ -46,7 +46,7 @@ def _decided(site: Site, parsed: ParsedOp, spec: OpSpec, is_first: bool) -> Type
         return DERIVATIONS["pointee-of"](given[0])
     if parsed.key in _IN_OPERAND_ORDER and (written := _types_written(parsed)) < len(given):
         return given[written]
-    if parsed.key == "AccessChain":
+    if parsed.key in ("AccessChain", "InBoundsAccessChain"):
         return chain_result(
             given[0], [constant_named(site.block.region, site.names[u.name_index]) for u in parsed.uses[1:]]
         )

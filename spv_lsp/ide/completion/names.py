@@ -30,6 +30,7 @@ _SYMBOL_KINDS: dict[str, ItemKind] = {
 # What an op's first symbol refers to, and what its later ones do.
 _WANTED: dict[str, tuple[ItemKind, ItemKind]] = {
     **dict.fromkeys(("FunctionCall", "func.call", "ExecutionMode"), ("function", "function")),
+    "ExecutionModeId": ("function", "constant"),
     **dict.fromkeys(("EntryPoint", "ARM.GraphEntryPoint"), ("function", "variable")),
     **dict.fromkeys(
         ("mlir.referenceof", "GlobalVariable", "SpecConstantComposite", "EXT.SpecConstantCompositeReplicate"),

@@ -6,12 +6,15 @@ from collections.abc import Sequence
 
 from spv_lsp.dialect.formats.elements import Bracketed, Directive, Element, Literal, Optional, Variable, flattened
 from spv_lsp.dialect.model import Dialect, OpSpec
-from spv_lsp.model.attributes import EnumAttr
+from spv_lsp.model.attributes import EnumAttr, IntegerAttr, UnitAttr
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import UNKNOWN, PointerType, Type, walk
 from spv_lsp.releases.upgrade.words import Respelling, keywords_of
+from spv_lsp.syntax.ops.source_enums import is_bracketed
 from spv_lsp.syntax.tokens import CLOSING
 from spv_lsp.text.span import Span
+
+_GLUED_WORDS = ("fastmath", "overflow")  # MLIR prints no space between these and their flags
 
 
 class Unprintable(Exception):
@@ -34,7 +37,12 @@ class Printer:
         text = ""
         for element in elements:
             part = self._element(element)
-            tight = not part or part[0] == "," or (isinstance(element, Bracketed) and text[-1:] not in ":>,")
+            tight = (
+                not part
+                or part[0] == ","
+                or (part[0] == "<" and text.endswith(_GLUED_WORDS))
+                or (isinstance(element, Bracketed) and text[-1:] not in ":>,")
+            )
             text += part if tight or not text else f" {part}"
         return text
 
@@ -44,7 +52,8 @@ class Printer:
         if isinstance(element, Bracketed):
             return element.bracket + self._sequence(element.elements) + CLOSING[element.bracket]
         if isinstance(element, Optional):
-            present = any(self._element(e) for e in flattened(element.elements) if isinstance(e, Variable | Directive))
+            parts = (one for one in flattened(element.elements) if isinstance(one, Variable | Directive))
+            present = any(self._element(one) or getattr(one, "name", "") in self._form.attributes for one in parts)
             return self._sequence(element.elements) if present else ""
         if isinstance(element, Variable):
             return self._variable(element.name)
@@ -65,7 +74,14 @@ class Printer:
             return ", ".join(self._words_of(use.span) for use in parsed.operands[name])
         value = parsed.attributes.get(name)
         if isinstance(value, EnumAttr) and not value.alias:
+            if parsed.is_source:
+                keywords = value.enum.separator.join(value.names)
+                return f"<{keywords}>" if is_bracketed(value.enum) else keywords
             return f"<{keywords_of(value, self._target)}>"
+        if isinstance(value, UnitAttr):  # the word before it is all that is written
+            return ""
+        if isinstance(value, IntegerAttr) and name in parsed.attribute_keys:  # its new place implies the type
+            return self._words.text(value.span).partition(":")[0].strip()
         return self._words.text(value.span) if value else ""
 
     def _words_of(self, span: Span) -> str:

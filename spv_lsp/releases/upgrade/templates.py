@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Sequence
 from contextlib import suppress
 
+from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.formats.parsed import parse_format
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.model.attributes import EnumAttr
@@ -25,18 +26,28 @@ def upgraded(parsed: ParsedOp, target: Dialect, results: Sequence[Type]) -> str:
     `results` are the op's result types, which an older syntax may leave out.
     """
     words, end = Respelling(parsed, target), len(parsed.template)
-    new = counterpart(parsed.spec, target) if parsed.spec and parsed.is_spirv and not parsed.is_generic else None
+    may_be_printed = (parsed.is_spirv or _has_attributes_to_move(parsed, target)) and not parsed.is_generic
+    new = counterpart(parsed.spec, target) if parsed.spec and may_be_printed else None
     if new and new.format and is_clean(parsed) and _is_reshaped(parsed, new, target):
         body = _body(parsed)
         with suppress(Unprintable):
             printed = Printer(parsed, new, target, words, results).op(parse_format(new.format))
-            middle = laid_out_like(words.text(body), f" {printed}")
+            middle = laid_out_like(words.text(body), printed if printed.startswith("(") else f" {printed}")
             return words.text(Span(0, body.start)) + middle + words.text(Span(body.end, end))
     return words.text(Span(0, end))
 
 
+def _has_attributes_to_move(parsed: ParsedOp, target: Dialect) -> bool:
+    """Out of the braces of an op of a source dialect. No other change in those dialects is converted."""
+    if not (parsed.is_source and parsed.spec and release_changes.STRICT_DICTIONARIES.has(target)):
+        return False
+    return any(name in parsed.spec.attributes for name in parsed.attribute_keys)
+
+
 def _is_reshaped(parsed: ParsedOp, new: OpSpec, target: Dialect) -> bool:
     assert parsed.spec
+    if parsed.is_source:
+        return True
     inline = (value for name, value in parsed.attributes.items() if name not in parsed.attribute_keys)
     if any(isinstance(value, EnumAttr) and not value.enum.mnemonic for value in inline):
         return True

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from spv_lsp.dialect import source_dialects
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.dialect.release_changes import RENAMED_ATTRIBUTES, RENAMED_EXTENSIONS, RENAMED_KEYS, UNBRACKETED_ENUMS
 from spv_lsp.dialect.renames import OP_KEYS
@@ -49,6 +50,8 @@ class Respelling:
 
 def counterpart(spec: OpSpec, target: Dialect) -> OpSpec | None:
     """The same op in a newer release. Every release from 16 on names an op after its key."""
+    if source_dialects.is_source_name(spec.name):
+        return source_dialects.source_op(target, spec.name)
     return target.ops.get(f"{target.prefix}.{spec.key}")
 
 

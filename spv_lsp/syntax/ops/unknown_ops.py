@@ -62,7 +62,9 @@ def _find_definition(reader: Reader, items: Sequence[TokenTree]) -> None:
     first, second = next(rest, None), next(rest, None)
     if parsed.name.endswith("launch_func") or (second and second.text == "::"):
         return
-    defines = parsed.regions or parsed.name.lower().endswith(("func", "global", "variable", "constant", "composite"))
+    defines = parsed.regions or parsed.name.lower().endswith(
+        ("func", "global", "variable", "constant", "composite", "binary")
+    )
     if first and first.kind == "SYMBOL" and defines and not parsed.bindings:
         parsed.symbol = SymbolAttr(first.span, unescaped(first.text[1:]))
         parsed.mark_notes[:] = [note for note in parsed.mark_notes if note[1:3] != first.span or note[0] == "borrowed"]

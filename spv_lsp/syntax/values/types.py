@@ -201,7 +201,8 @@ def _read_vector(reader: Reader, word: TokenTree) -> Type:
     at = reader.peek()
     element = read_type(reader)
     reader.finish()
-    if isinstance(element, SpirvType | VectorType | ShapedType | FunctionType) or element is NONE:
+    is_pointer = element.kind == "ptr" and release_changes.POINTER_VECTORS.has(reader.dialect)
+    if (isinstance(element, SpirvType | VectorType | ShapedType | FunctionType) and not is_pointer) or element is NONE:
         raise Mismatch(f"a {word.text} holds integers or floats, not {element}", reader.since(at), "invalid-type")
     return VectorType(tuple(size or 0 for size in shape), element, tuple(scalable))
 

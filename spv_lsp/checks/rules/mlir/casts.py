@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from dataclasses import replace
 
 from spv_lsp.checks.api import (
     Context,
@@ -27,7 +28,15 @@ from spv_lsp.checks.codes.mlir import (
 from spv_lsp.checks.queries import bits_of, is_physical
 from spv_lsp.checks.queries.expectations import different_shapes, points_into, same_pointee
 from spv_lsp.dialect import release_changes
-from spv_lsp.model.types import IntegerType, PointerType, VectorType, member_count, scalar_of
+from spv_lsp.model.types import (
+    CooperativeMatrixType,
+    IntegerType,
+    PointerType,
+    Type,
+    VectorType,
+    member_count,
+    scalar_of,
+)
 
 _SPECIFIC = ("Workgroup", "CrossWorkgroup", "Function")
 # The integer and the pointer of each conversion between the two.
@@ -41,11 +50,19 @@ def invalid_cast_of_bits(op: ParsedOp) -> Iterator[Problem]:
         message = f"{op.name} must change the type, but the operand is {shown(source)} already"
     elif isinstance(source, PointerType) != isinstance(result, PointerType):
         message = f"{op.name} cannot turn {shown(source)} into {shown(result)}: only one of them is a pointer"
+    elif isinstance(source, CooperativeMatrixType) or isinstance(result, CooperativeMatrixType):
+        if _is_same_grid(source, result) and bits_of(scalar_of(source)) == bits_of(scalar_of(result)):
+            return
+        message = f"{op.name} of a cooperative matrix changes only its components' type, to one of the same width"
     elif bits_of(source) != bits_of(result):
         message = f"{op.name} keeps the size, but {source} has {bits_of(source)} bits and {result} {bits_of(result)}"
     else:
         return
     yield INVALID_CAST.at(result_span(op), message)
+
+
+def _is_same_grid(first: Type, second: Type) -> bool:
+    return isinstance(first, CooperativeMatrixType) and replace(first, element=scalar_of(second)) is second
 
 
 @op_rule("FConvert", "SConvert", "UConvert", emits=[INVALID_CAST, SHAPE_MISMATCH])
@@ -54,6 +71,8 @@ def invalid_cast_to_same_width(op: ParsedOp) -> Iterator[Problem]:
     if op.type_of("operand").kind != op.result.kind and op.result.parts + op.type_of("operand").parts:
         if op.type_of("operand").parts:  # older releases get here with a matrix, and look at the operand's kind only
             yield different_shapes(op, "operand", "result")
+    elif op.key == "FConvert" and source is not result and not release_changes.FLOAT_CASTS_CHANGE_WIDTH.has(op.dialect):
+        return
     elif (width := bits_of(source)) and width == bits_of(result):
         message = f"{op.name} must change the width, but both {source} and {result} have {width} bits"
         yield INVALID_CAST.at(result_span(op), message)

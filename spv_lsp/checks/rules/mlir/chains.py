@@ -22,9 +22,9 @@ from spv_lsp.checks.api import (
 from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, NOT_CONSTANT
 from spv_lsp.checks.codes.syntax import INVALID_INDEX
 from spv_lsp.checks.queries.origins import must_come_from
+from spv_lsp.checks.queries.types import ACCESS_CHAINS
 from spv_lsp.model.types import UNKNOWN, PointerType, StructType, Type, member_type, same
 
-_CHAINS = ("AccessChain", "PtrAccessChain", "InBoundsPtrAccessChain")
 _INDEX_RANGE = 1 << 32  # MLIR drops the upper half of a 64-bit index
 _MOST_REMEMBERED = 64
 
@@ -62,7 +62,7 @@ def _arrival(op: ParsedOp, found: Type, left: Sequence[Use]) -> Iterator[Problem
             yield INCONSISTENT_TYPES.at(span, message, suggestion=str(wanted) if is_written else None)
 
 
-@op_rule(*_CHAINS, emits=[INVALID_INDEX, INCONSISTENT_TYPES], when=lambda op: not _meets_a_struct(op))
+@op_rule(*ACCESS_CHAINS, emits=[INVALID_INDEX, INCONSISTENT_TYPES], when=lambda op: not _meets_a_struct(op))
 def invalid_index_of_chain(op: ParsedOp) -> Iterator[Problem]:
     return _arrival(op, *_start(op))
 
@@ -79,7 +79,7 @@ def _spelling(op: Statement, name_index: int) -> tuple[ParsedOp, str] | None:
     return source.parsed, text[len(name) + 1 : text.find(":")]
 
 
-@context_rule(*_CHAINS, emits=[INVALID_INDEX, INCONSISTENT_TYPES, NOT_CONSTANT], when=_meets_a_struct)
+@context_rule(*ACCESS_CHAINS, emits=[INVALID_INDEX, INCONSISTENT_TYPES, NOT_CONSTANT], when=_meets_a_struct)
 def invalid_index_into_struct(op: Statement, context: Context) -> Iterable[Problem]:
     """Many of a dump's lines come here, so each parsed op remembers the constants that it has found right."""
     known = op.parsed.memo.get(invalid_index_into_struct)

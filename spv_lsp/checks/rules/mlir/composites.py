@@ -19,6 +19,11 @@ _UNDEFINED_COMPONENT = (-1, 0xFFFFFFFF)
 def constituent_mismatch(op: ParsedOp) -> Iterator[Problem]:
     result, uses = op.result, op.uses
     count = 1 if isinstance(result, CooperativeMatrixType) else member_count(result)
+    if count is None and uses and release_changes.UNSIZED_CONSTRUCTION.has(op.dialect):
+        count = 1
+    if isinstance(result, VectorType) and len(uses) == 1 and release_changes.CHECKED_VECTOR_PARTS.has(op.dialect):
+        yield CONSTITUENT_MISMATCH.at(uses[0].span, "a vector is built from at least two parts")
+        return
     if count is None:
         if uses:  # MLIR counts no members in such a type
             message = f"{op.name} cannot make {shown(result)}, whose size is unknown"

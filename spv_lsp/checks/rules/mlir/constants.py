@@ -47,8 +47,19 @@ def _misfit(op: ParsedOp, value: Attribute, wanted: Type, alias: Span | None = N
     if isinstance(value, ArrayAttr) and isinstance(wanted, ArrayType):
         inner = span if alias or value.alias else None
         return next(filter(None, (_misfit(op, element, wanted.element, inner) for element in value.elements)), None)
+    if isinstance(value, ArrayAttr) and isinstance(wanted, types.StructType) and _has_more_constants(op):
+        if wanted.name or len(value.elements) != len(wanted.members):
+            lack = "cannot have a name" if wanted.name else f"needs {counted(len(wanted.members), 'value')}"
+            return INVALID_CONSTANT.at(span, f"a constant of {shown(wanted)} {lack}")
+        inner = span if alias or value.alias else None
+        misfits = (_misfit(op, *pair, inner) for pair in zip(value.elements, wanted.parts, strict=True))
+        return next(filter(None, misfits), None)
     reason = _reason(op, value, wanted)
     return INVALID_CONSTANT.at(span, reason) if reason else None
+
+
+def _has_more_constants(op: ParsedOp) -> bool:
+    return release_changes.STRUCT_AND_MATRIX_CONSTANTS.has(op.dialect)
 
 
 def _reason(op: ParsedOp, value: Attribute, wanted: Type) -> str | None:
@@ -142,8 +153,12 @@ def type_not_allowed_as_spec_composite(op: ParsedOp) -> Iterator[Problem]:
 )
 def constituent_mismatch_of_spec_composite(op: Statement, context: Context) -> Iterator[Problem]:
     composite = op.parsed.type_attribute("type")
+    may_nest = op.parsed.key == "SpecConstantComposite" and release_changes.NESTED_SPEC_COMPOSITES.has(
+        op.parsed.dialect
+    )
+    keys = ("SpecConstant", "SpecConstantComposite") if may_nest else ("SpecConstant",)
     for index, symbol in enumerate(symbols_in(op.parsed, "constituents") or symbols_in(op.parsed, "constituent")):
-        found, wanted = resolve(op, symbol, ("SpecConstant",), context), member_type(composite, index) or UNKNOWN
+        found, wanted = resolve(op, symbol, keys, context), member_type(composite, index) or UNKNOWN
         if isinstance(found, Problem):
             yield found
         elif found and not same(given := symbol_type(found.parsed), wanted):

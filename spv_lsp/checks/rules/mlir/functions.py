@@ -123,10 +123,15 @@ def argument_mismatch_of_first_block(op: Statement, context: Context) -> Iterato
         yield ARGUMENT_MISMATCH.at(op.parsed.span_of("function_type"), message, related=related)
 
 
+def _is_held_to(op: ParsedOp, function: ParsedOp) -> bool:
+    is_any = op.key in ("Return", "ReturnValue") and release_changes.RETURNS_FROM_ANY_FUNCTION.has(op.dialect)
+    return is_any or function.key == _RETURNS[op.key]
+
+
 @context_rule(*_RETURNS, emits=[RETURN_MISMATCH], when=lambda op: op.key != "gpu.return" or op.is_source)
 def return_mismatch(op: Statement, context: Context) -> Iterator[Problem]:
     function = context.function(op)
-    if not function or function.parsed.key != _RETURNS[op.parsed.key] or not context.is_valid(function.parsed):
+    if not function or not _is_held_to(op.parsed, function.parsed) or not context.is_valid(function.parsed):
         return
     if not (signature := function.parsed.signature):
         return

@@ -5,10 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from spv_lsp.checks.api import ParsedOp, Problem, Use, counted, listing, must_be, op_rule, shown, type_span
-from spv_lsp.checks.codes.mlir import INVALID_IMAGE_OPERANDS, SHAPE_MISMATCH, UNSUITABLE_IMAGE
+from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, INVALID_IMAGE_OPERANDS, SHAPE_MISMATCH, UNSUITABLE_IMAGE
 from spv_lsp.checks.queries import components, image_in
 from spv_lsp.dialect import release_changes
-from spv_lsp.model.types import FloatType, ImageType, VectorType, scalar_of
+from spv_lsp.model.types import FloatType, ImageType, SampledImageType, VectorType, scalar_of
 
 # For each image operand that MLIR knows, in the order of their values: how many it has, and the ops that take it.
 _OPERANDS = {
@@ -40,7 +40,7 @@ def _operand_faults(op: ParsedOp, values: Sequence[Use]) -> Iterator[Problem]:
     if "Lod" in present and "Grad" in present:
         yield INVALID_IMAGE_OPERANDS.at(span, "Lod and Grad both set the level of detail; keep one")
     for name in present:
-        if not op.key.endswith(_OPERANDS[name][1]):
+        if not op.key.endswith(_OPERANDS[name][1]) and not (name == "Lod" and _fetches_a_level(op)):
             yield INVALID_IMAGE_OPERANDS.at(span, f"in MLIR, {name} is only for {_OPERANDS[name][2]}")
         if image and name != "Grad" and image.dim not in _WITH_LEVELS:
             yield INVALID_IMAGE_OPERANDS.at(span, f"{name} needs a {listing(_WITH_LEVELS)} image, not {image.dim}")
@@ -54,7 +54,13 @@ def _operand_faults(op: ParsedOp, values: Sequence[Use]) -> Iterator[Problem]:
             yield INVALID_IMAGE_OPERANDS.at(use.span, message)
 
 
+def _fetches_a_level(op: ParsedOp) -> bool:
+    return op.key == "ImageFetch" and release_changes.FETCHED_LEVELS.has(op.dialect)
+
+
 def _wanted(op: ParsedOp, operand: str, use: Use, image: ImageType | None) -> str | None:
+    if _fetches_a_level(op):
+        return None if use.type.kind == "int" else "an integer"
     coordinate, count = op.type_of("coordinate"), 1
     if operand == "Grad" and isinstance(coordinate, VectorType):
         count = coordinate.length - (image is not None and image.arrayed == "Arrayed")
@@ -82,3 +88,12 @@ def unsuitable_image_for_size(op: ParsedOp) -> Iterator[Problem]:
     elif (count := _SIZES[image.dim] + (image.arrayed == "Arrayed")) != components(op.result):
         wanted = "a scalar" if count == 1 else f"a vector of {count}"
         yield must_be(SHAPE_MISMATCH, op, "result", wanted, f"the image is {image.dim} and {image.arrayed}")
+
+
+@op_rule("SampledImage", emits=[UNSUITABLE_IMAGE, INCONSISTENT_TYPES])
+def unsuitable_image_for_sampler(op: ParsedOp) -> Iterator[Problem]:
+    image = op.type_of("image")
+    if isinstance(image, ImageType) and image_in(op.result) is not image:
+        yield must_be(INCONSISTENT_TYPES, op, "result", SampledImageType(image.prefix, image))
+    elif isinstance(image, ImageType) and image.sampler_use == "NoSampler":
+        yield UNSUITABLE_IMAGE.at(type_span(op, "image"), f"{op.name} cannot take a NoSampler image")

@@ -42,6 +42,7 @@ _VENDOR_STORAGE = {
 }
 # The sizes that must agree, each as "name.dimension".
 _EQUAL_SIZES = {
+    "OuterProduct": ("vector1.components result.rows", "vector2.components result.columns"),
     "Transpose": ("matrix.rows result.columns", "matrix.columns result.rows"),
     "MatrixTimesVector": ("matrix.columns vector.components", "matrix.rows result.components"),
     "VectorTimesMatrix": ("vector.components matrix.rows", "matrix.columns result.components"),

@@ -32,10 +32,12 @@ from spv_lsp.checks.codes.mlir import (
     WRONG_SYMBOL_KIND,
 )
 from spv_lsp.checks.queries import is_physical, pointee
-from spv_lsp.checks.queries.expectations import alignment_faults, points_into, same_pointee
+from spv_lsp.checks.queries.expectations import alignment_faults, points_into, same_components, same_pointee
 from spv_lsp.checks.queries.origins import must_come_from, resolve, symbols_in
+from spv_lsp.checks.queries.types import ATOMICS, BARRIERS
 from spv_lsp.dialect import release_changes
-from spv_lsp.model.types import ArrayType, PointerType, VectorType, same
+from spv_lsp.model.types import ArrayType, PointerType, VectorType, same, scalar_of
+from spv_lsp.semantics.module import is_imported
 
 INVALID_MEMORY_SEMANTICS = Code(
     "invalid-memory-semantics",
@@ -46,7 +48,14 @@ INVALID_MEMORY_SEMANTICS = Code(
 )
 
 _ORDERINGS = ("Acquire", "Release", "AcquireRelease", "SequentiallyConsistent")
-_UPDATES = ("And", "IAdd", "IDecrement", "IIncrement", "ISub", "Or", "SMax", "SMin", "UMax", "UMin", "Xor")
+_BACKWARDS = {"Load": "MakePointerAvailable", "Store": "MakePointerVisible"}
+# For the ops that take a pointer into some storage classes only: its name, and those.
+_STORAGE_CLASSES = {
+    "CL.sincos": ("cosval", "CrossWorkgroup", "Workgroup", "Function", "Generic"),
+    "EXT.EmitMeshTasks": ("payload", "TaskPayloadWorkgroupEXT"),
+    "LifetimeStart": ("pointer", "Function"),
+    "LifetimeStop": ("pointer", "Function"),
+}
 
 
 @op_rule("Load", "Store", "CopyMemory", emits=[INVALID_MEMORY_ACCESS])
@@ -54,6 +63,17 @@ def invalid_memory_access(op: ParsedOp) -> Iterator[Problem]:
     yield from alignment_faults(op, "memory_access", "alignment")
     if op.key == "CopyMemory":
         yield from alignment_faults(op, "source_memory_access", "source_alignment")
+    if release_changes.CHECKED_POINTER_VISIBILITY.has(op.dialect):
+        yield from _visibility_faults(op)
+
+
+def _visibility_faults(op: ParsedOp) -> Iterator[Problem]:
+    for name in ("memory_access", "source_memory_access"):
+        for bit in (bit for bit in op.keywords(name) if bit.startswith("MakePointer")):
+            if bit == _BACKWARDS.get(op.key if name == "memory_access" else "Load"):
+                yield INVALID_MEMORY_ACCESS.at(op.span_of(name), f"this access of {op.name} cannot have {bit}")
+            elif "NonPrivatePointer" not in op.keywords(name):
+                yield INVALID_MEMORY_ACCESS.at(op.span_of(name), f"{bit} needs NonPrivatePointer beside it")
 
 
 @op_rule("Load", "Store", emits=[INCONSISTENT_TYPES])
@@ -78,14 +98,13 @@ def inconsistent_types_of_copy(op: ParsedOp) -> Iterator[Problem]:
 
 
 @op_rule(
-    "ControlBarrier",
-    "MemoryBarrier",
-    "EXT.AtomicFAdd",
-    *(f"Atomic{name}" for name in _UPDATES),
+    *BARRIERS,
+    *ATOMICS,
     emits=[INVALID_MEMORY_SEMANTICS],
+    when=lambda op: "Exchange" not in op.key or release_changes.CHECKED_EXCHANGES.has(op.dialect),
 )
 def invalid_memory_semantics(op: ParsedOp) -> Iterator[Problem]:
-    for name in ("semantics", "memory_semantics"):
+    for name in ("semantics", "memory_semantics", "equal_semantics", "unequal_semantics"):
         found = [ordering for ordering in _ORDERINGS if ordering in op.keywords(name)]
         if len(found) > 1:
             remedy = "; write AcquireRelease for both" if found == ["Acquire", "Release"] else ""
@@ -104,9 +123,25 @@ def type_not_allowed_as_counter(op: ParsedOp) -> Iterator[Problem]:
         yield must_be(TYPE_NOT_ALLOWED, op, "pointer", "a pointer to an integer")
 
 
-@op_rule("EXT.EmitMeshTasks", emits=[WRONG_STORAGE_CLASS])
-def wrong_storage_class_of_payload(op: ParsedOp) -> Iterator[Problem]:
-    return points_into(op, "payload", "TaskPayloadWorkgroupEXT")
+@op_rule(*_STORAGE_CLASSES, emits=[WRONG_STORAGE_CLASS])
+def wrong_storage_class_of_pointer(op: ParsedOp) -> Iterator[Problem]:
+    return points_into(op, *_STORAGE_CLASSES[op.key])
+
+
+@op_rule("INTEL.MaskedGather", "INTEL.MaskedScatter", emits=[INCONSISTENT_TYPES])
+def inconsistent_types_of_masked_access(op: ParsedOp) -> Iterator[Problem]:
+    values = "fill_empty" if op.key == "INTEL.MaskedGather" else "input_vector"
+    return same_components(op, values, pointee(scalar_of(op.type_of("ptr_vector"))), "the pointers")
+
+
+@op_rule(
+    "GlobalVariable",
+    emits=[INVALID_ATTRIBUTE],
+    when=lambda op: "initializer" in op.attributes and release_changes.CHECKED_IMPORTS.has(op.dialect),
+)
+def invalid_attribute_of_import(op: ParsedOp) -> Iterator[Problem]:
+    if is_imported(op):
+        yield INVALID_ATTRIBUTE.at(op.span_of("initializer"), "an imported variable cannot have an initializer")
 
 
 @op_rule("Variable", emits=[WRONG_STORAGE_CLASS, INVALID_ATTRIBUTE])

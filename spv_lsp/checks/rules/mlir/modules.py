@@ -13,16 +13,20 @@ from spv_lsp.checks.api import (
     Severity,
     Statement,
     context_rule,
+    counted,
     defined_here,
+    name_of,
+    op_rule,
     query,
     result_span,
     shortened,
     shown,
 )
-from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
+from spv_lsp.checks.codes.mlir import INCONSISTENT_TYPES, INVALID_ATTRIBUTE, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
 from spv_lsp.checks.queries import symbol_type
-from spv_lsp.checks.queries.origins import resolve, symbols_in
+from spv_lsp.checks.queries.origins import resolve, symbols_in, undefined_symbol
 from spv_lsp.dialect import release_changes
+from spv_lsp.model.attributes import ArrayAttr
 from spv_lsp.model.types import same
 from spv_lsp.semantics.module import is_imported
 
@@ -107,3 +111,34 @@ def inconsistent_types_of_reference(op: Statement, context: Context) -> Iterator
             yield INCONSISTENT_TYPES.at(
                 result_span(op.parsed), message, related=defined_here(found), duplicate_key=duplicate_key
             )
+
+
+@op_rule(
+    "ExecutionMode",
+    "ExecutionModeId",
+    emits=[INVALID_ATTRIBUTE],
+    when=lambda op: release_changes.CHECKED_MODE_VALUES.has(op.dialect),
+)
+def invalid_attribute_of_execution_mode(op: ParsedOp) -> Iterator[Problem]:
+    from spv_lsp.spec import khronos
+
+    mode, values = op.keyword("execution_mode") or "", op.attributes.get("values")
+    known = khronos.enumerant("ExecutionMode", mode)
+    if known is None:
+        return
+    takes_ids = any(parameter.kind == "IdRef" for parameter in known.parameters)
+    count, wanted = len(values.elements) if isinstance(values, ArrayAttr) else 0, len(known.parameters)
+    if takes_ids != (op.key == "ExecutionModeId"):
+        other = name_of("ExecutionModeId" if takes_ids else "ExecutionMode", op)
+        message = f"{mode} takes {'specialization constants' if takes_ids else 'no ids'}, so it needs {other}"
+        yield INVALID_ATTRIBUTE.at(op.span_of("execution_mode"), message)
+    elif count != wanted:
+        message = f"the execution mode {mode} takes {counted(wanted, 'value')}, not {count}"
+        yield INVALID_ATTRIBUTE.at(op.span_of("values" if count else "execution_mode"), message)
+
+
+@context_rule("ExecutionModeId", emits=[UNDEFINED_SYMBOL])
+def undefined_symbol_as_mode_value(op: Statement, context: Context) -> Iterator[Problem]:
+    for symbol in symbols_in(op.parsed, "values"):
+        if not context.symbol(op, symbol.name) and context.symbols_are_known(op):
+            yield undefined_symbol(op, symbol)

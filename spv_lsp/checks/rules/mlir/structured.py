@@ -5,9 +5,10 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from spv_lsp.checks.api import Block, Context, Problem, Related, Statement, context_rule, counted, name_of, shortened
-from spv_lsp.checks.codes.mlir import INVALID_REGION
+from spv_lsp.checks.codes.mlir import INVALID_REGION, RETURN_MISMATCH
 from spv_lsp.checks.queries.branches import branches_to
 from spv_lsp.dialect import release_changes
+from spv_lsp.model.types import printed_list, same
 
 _LOOP_BLOCKS = 4
 
@@ -73,3 +74,21 @@ def _loop_faults(op: Statement, blocks: Sequence[Block]) -> Iterator[Problem]:
     elif stray := next(branches_to(label, body), None):
         message = f"only a loop's first block and its continue block may branch to the header, {name}"
         yield _fault(message, stray, "this op does too")
+
+
+@context_rule(
+    "mlir.selection",
+    "mlir.loop",
+    emits=[RETURN_MISMATCH],
+    when=lambda op: release_changes.CHECKED_YIELDS.has(op.dialect),
+)
+def return_mismatch_of_construct(op: Statement, context: Context) -> Iterator[Problem]:
+    blocks = context.blocks(op.regions[0]) if op.regions else []
+    merge = blocks[-1].last if blocks else None
+    if not merge or merge.parsed.key != "mlir.merge" or not context.is_valid(merge.parsed):
+        return
+    yielded, results = [use.type for use in merge.parsed.uses], op.parsed.results or []
+    if len(yielded) != len(results) or not all(map(same, yielded, results)):
+        declared, given = (shortened(printed_list(types), 200) or "nothing" for types in (results, yielded))
+        message = f"{op.parsed.name} gives {declared}, but its {merge.parsed.name} yields {given}"
+        yield RETURN_MISMATCH.at(None, message, related=(Related(merge, None, "it yields here"),))

@@ -44,6 +44,7 @@ _NAMING = {
     "SpecConstantComposite": "constituents",
     "EXT.SpecConstantCompositeReplicate": "constituent",
     "EntryPoint": "interface",
+    "ExecutionModeId": "values",
     "ARM.GraphEntryPoint": "interface",
 }
 
@@ -52,7 +53,7 @@ def _move(title: str, op: Statement, anchor: Statement, _shown_on: Statement, so
     return (Fix(title, moving(op, anchor, source), preferred=True, safe=True),)
 
 
-@context_rule("EntryPoint", "ExecutionMode", emits=[DANGLING_SYMBOL])
+@context_rule("EntryPoint", "ExecutionMode", "ExecutionModeId", emits=[DANGLING_SYMBOL])
 def dangling_symbol(op: Statement, context: Context) -> Iterator[Problem]:
     symbol = function_named(op.parsed)
     if symbol is None or not module_body(op):

@@ -94,7 +94,7 @@ def unwritable_type_of_block_argument(label: ParsedOp) -> Iterator[Problem]:
     return _foreign_types(label)
 
 
-@op_rule("AccessChain", emits=[UNWRITABLE_TYPE], only_in=FINISHED, when=holding("struct"))
+@op_rule("AccessChain", "InBoundsAccessChain", emits=[UNWRITABLE_TYPE], only_in=FINISHED, when=holding("struct"))
 def unwritable_type_of_link(op: ParsedOp) -> Iterator[Problem]:
     """The pointer inside a struct that points to itself is declared ahead, and then once more for every other use."""
     struct, link = pointee(op.type_of("base_ptr")), pointee(op.result)

@@ -132,12 +132,21 @@ def invalid_cast_of_view(op: ParsedOp) -> Iterator[Problem]:
     if changed := _changed_basics(source, result):
         yield INVALID_CAST.at(type_span(op, "result"), f"{op.name} cannot change {changed}")
         return
+    has_layout = layout.strides is not None
     for noun, stated in () if is_subview else lists.items():
         for number, wanted in zip(op.integers(f"static_{noun}s") or (), stated or (), strict=False):
             is_free = number == DYNAMIC and not release_changes.DYNAMIC_VIEW_TYPES.has(op.dialect)
-            if wanted is not None and number != wanted and not is_free:
+            is_vague = (
+                wanted is None
+                and number != DYNAMIC
+                and has_layout
+                and release_changes.STATIC_VIEW_TYPES.has(op.dialect)
+            )
+            if is_vague or (wanted is not None and number != wanted and not is_free):
                 given_text = "a value, which needs '?'" if number == DYNAMIC else str(number)
-                message = f"the result's type has the {noun} {wanted}, but {op.name} gives {given_text}"
+                message = (
+                    f"the result's type has the {noun} {'?' if is_vague else wanted}, but {op.name} gives {given_text}"
+                )
                 yield INVALID_CAST.at(op.span_of(f"static_{noun}s"), message)
                 return
 

@@ -38,7 +38,9 @@ _COMBINING = {
     "memref.atomic_rmw": ("kind", "value"),
     "vector.reduction": ("kind", "dest"),
 }
-_FOR_FLOATS = frozenset({"addf", "mulf", "minf", "maxf", "minimumf", "maximumf", "minnumf", "maxnumf"})
+_FOR_FLOATS = frozenset(
+    {"addf", "mulf", "minf", "maxf", "minimumf", "maximumf", "minnumf", "maxnumf", "minimumnumf", "maximumnumf"}
+)
 _FOR_ANY_NUMBER = frozenset({"add", "mul", "min", "max", "assign"})
 
 
@@ -77,7 +79,7 @@ def invalid_constant_of_complex(op: ParsedOp) -> Iterator[Problem]:
             return
 
 
-@op_rule(*_WIDENING, *_NARROWING, "arith.bitcast", emits=[INVALID_CAST], when=is_source)
+@op_rule(*_WIDENING, *_NARROWING, "arith.bitcast", "arith.convertf", emits=[INVALID_CAST], when=is_source)
 def invalid_cast_of_width(op: ParsedOp) -> Iterator[Problem]:
     source, result = scalar_of(op.type_of("in")), scalar_of(op.type_of("out"))
     before, after = width_of(source), width_of(result)
@@ -86,6 +88,9 @@ def invalid_cast_of_width(op: ParsedOp) -> Iterator[Problem]:
     if op.key == "arith.bitcast":
         message = f"{op.name} keeps the bits, but {source} has {before} and {result} has {after}"
         is_right = before == after
+    elif op.key == "arith.convertf":
+        message = f"{op.name} needs another float type as wide as {source}, not {result}"
+        is_right = before == after and source is not result
     else:
         is_widening = op.key in _WIDENING
         message = (
@@ -113,7 +118,7 @@ def shape_mismatch_of_select(op: ParsedOp) -> Iterator[Problem]:
         yield must_be(SHAPE_MISMATCH, op, "condition", either if wanted.kind != "tensor" else wanted)
 
 
-@op_rule("arith.addui_extended", emits=[SHAPE_MISMATCH], when=is_source)
+@op_rule("arith.addui_extended", "arith.subui_extended", emits=[SHAPE_MISMATCH], when=is_source)
 def shape_mismatch_of_carry(op: ParsedOp) -> Iterator[Problem]:
     wanted = with_element(op.type_of("sum"), BOOL)
     if wanted.kind != "tensor" and not same(op.type_of("overflow"), wanted):

@@ -43,7 +43,8 @@ def _is_part(op: ParsedOp, found: Type, wanted: Type) -> bool:
         return shape_of(wanted) is None and not release_changes.SCALAR_VECTOR_PARTS.has(op.dialect)
     if op.key == "vector.insert":  # MLIR compares only the ranks
         return len(shape_of(found) or ()) == len(shape_of(wanted) or ())
-    return {shape_of(found), shape_of(wanted)} == {None, (1,)}  # a vector of one element counts as that element
+    is_lone_element = {shape_of(found), shape_of(wanted)} == {None, (1,)}
+    return is_lone_element and not release_changes.EXACT_VECTOR_PARTS.has(op.dialect)
 
 
 @op_rule("vector.extractelement", "vector.insertelement", emits=[INVALID_INDEX, TYPE_NOT_ALLOWED], when=is_source)

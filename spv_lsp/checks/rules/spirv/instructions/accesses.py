@@ -163,7 +163,14 @@ def _signed_indices(op: ParsedOp) -> list[Use]:
     return [use for use in indices if isinstance(use.type, IntegerType) and use.type.sign == "si"]
 
 
-@context_rule("AccessChain", "PtrAccessChain", emits=[NEGATIVE_INDEX], when=_signed_indices, only_in=LOGICAL & FINISHED)
+@context_rule(
+    "AccessChain",
+    "InBoundsAccessChain",
+    "PtrAccessChain",
+    emits=[NEGATIVE_INDEX],
+    when=_signed_indices,
+    only_in=LOGICAL & FINISHED,
+)
 def negative_index(op: Statement, context: Context) -> Iterator[Problem]:
     for use in _signed_indices(op.parsed):
         if (value := context.constant(op, use) or 0) < 0:

@@ -96,7 +96,7 @@ def nested_block(op: ParsedOp) -> Iterator[Problem]:
             return
 
 
-@op_rule("AccessChain", emits=[NESTED_BLOCK], only_in=FINISHED, when=holding("struct"))
+@op_rule("AccessChain", "InBoundsAccessChain", emits=[NESTED_BLOCK], only_in=FINISHED, when=holding("struct"))
 def nested_block_by_access_chain(op: ParsedOp) -> Iterator[Problem]:
     struct, base = pointee(op.result), pointee(op.type_of("base_ptr"))
     is_made_block = isinstance(op.result, PointerType) and op.result.storage_class in BLOCK_CLASSES

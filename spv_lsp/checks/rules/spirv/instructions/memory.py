@@ -41,7 +41,7 @@ _EXTERNAL = (*BUFFER_CLASSES, "Input", "Output", "Image", "AtomicCounter", "Shad
 _LONGEST_CHAIN = 16
 
 
-@op_rule("Store", *ATOMICS, emits=[READ_ONLY_STORAGE], only_in=FINISHED)
+@op_rule("Store", *ATOMICS, emits=[READ_ONLY_STORAGE], when=lambda op: op.key != "AtomicLoad", only_in=FINISHED)
 def read_only_storage(op: ParsedOp) -> Iterator[Problem]:
     pointer = op.operands["ptr" if op.key == "Store" else "pointer"][0]
     if (found := storage_class_in(pointer.type)) in READ_ONLY_CLASSES:

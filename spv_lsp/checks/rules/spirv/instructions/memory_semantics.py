@@ -23,7 +23,7 @@ SEMANTICS_NOT_ALLOWED = Code(
     spec=[
         "SPIR-V#Memory_Semantics_-id-",
         standalone("None-04641"),
-        *(standalone(f"MemorySemantics-{number}") for number in (10866, *range(10869, 10875))),
+        *(standalone(f"MemorySemantics-{number}") for number in range(10866, 10875)),
         *(standalone(f"UnequalMemorySemantics-{number}") for number in range(10875, 10880)),
     ],
 )
@@ -31,6 +31,11 @@ SEMANTICS_NOT_ALLOWED = Code(
 _ORDERS = ("Acquire", "Release", "AcquireRelease", "SequentiallyConsistent")
 _MEMORY = ("UniformMemory", "WorkgroupMemory", "ImageMemory", "OutputMemory")  # all that Vulkan tells apart
 _NAMES = ("memory_semantics", "semantics", "equal_semantics", "unequal_semantics")
+# The order that makes no sense for an atomic that only reads or only writes, its rule, and the order that does.
+_ONE_WAY = {
+    "AtomicLoad": ("Release", "MemorySemantics-10868", "Acquire"),
+    "AtomicStore": ("Acquire", "MemorySemantics-10867", "Release"),
+}
 _BY_VULKANS_RULES = VULKAN | (with_model("memory_model", "Vulkan") & FINISHED)
 
 
@@ -48,6 +53,9 @@ def _faults(op: ParsedOp, bits: tuple[str, ...]) -> Iterator[_Fault]:
     for bit, order, number in (("MakeAvailable", "Release", 10872), ("MakeVisible", "Acquire", 10873)):
         if bit in bits and _order(bits) not in (order, "AcquireRelease"):
             yield _Fault(bit, f"MemorySemantics-{number}", f"{bit} needs {order} or AcquireRelease beside it")
+    if op.key in _ONE_WAY and _order(bits) in (_ONE_WAY[op.key][0], "AcquireRelease"):
+        wrong, rule, right = _ONE_WAY[op.key]
+        yield _Fault(_order(bits), rule, f"{op.name} has nothing to {wrong.lower()}; write {right} or None")
     if "Volatile" in bits and op.key in BARRIERS:
         yield _Fault("Volatile", "MemorySemantics-10874", "Volatile is for atomics, not for a barrier")
 

@@ -96,7 +96,7 @@ def _component(found: Type) -> Type:
 
 @op_rule(*_UNSIGNED, emits=[SIGNED_OPERAND], only_in=SHADER)  # a kernel has no signed type at all
 def signed_operand(op: ParsedOp) -> Iterator[Problem]:
-    for name in _UNSIGNED[op.key]:
+    for name in filter(op.can_have, _UNSIGNED[op.key]):
         found = _component(op.type_of(name))
         is_packed = name.startswith("vector") and found is op.type_of(name)  # four bytes in one integer
         if isinstance(found, IntegerType) and found.sign == "si" and not is_packed:
@@ -105,7 +105,16 @@ def signed_operand(op: ParsedOp) -> Iterator[Problem]:
             return
 
 
-@op_rule("GL.FClamp", "GL.Fma", "GL.SClamp", "GL.UClamp", emits=[UNSUITABLE_OPERAND], only_in=FINISHED)
+@op_rule(
+    "GL.FClamp",
+    "GL.Fma",
+    "GL.NClamp",
+    "GL.SClamp",
+    "GL.SmoothStep",
+    "GL.UClamp",
+    emits=[UNSUITABLE_OPERAND],
+    only_in=FINISHED,
+)
 def unsuitable_operand_of_clamp(op: ParsedOp) -> Iterator[Problem]:
     def form(found: Type) -> object:
         """Integers may differ in signedness."""
@@ -150,7 +159,13 @@ def unsuitable_operand_of_tensor(op: ParsedOp) -> Iterator[Problem]:
         yield UNSUITABLE_OPERAND.at(type_span(op, "composite"), f"{op.name} cannot index into a tensor")
 
 
-@context_rule("GroupNonUniformQuadSwap", "GroupNonUniformBroadcast", emits=[UNSUITABLE_OPERAND], only_in=FINISHED)
+@context_rule(
+    "GroupNonUniformQuadSwap",
+    "GroupNonUniformBroadcast",
+    emits=[UNSUITABLE_OPERAND],
+    when=lambda op: len(op.uses) > 1,
+    only_in=FINISHED,
+)
 def unsuitable_operand_at_run_time(op: Statement, context: Context) -> Iterator[Problem]:
     """MLIR holds a broadcast's id against the target's version, but the binary gets that of `requires`."""
     is_swap = op.parsed.key == "GroupNonUniformQuadSwap"

@@ -37,6 +37,7 @@ from spv_lsp.checks.queries import (
 )
 from spv_lsp.checks.queries.branches import branches_to
 from spv_lsp.checks.queries.module_head import LOGICAL, not_requiring, requiring, with_model
+from spv_lsp.checks.queries.types import ACCESS_CHAINS
 from spv_lsp.ir.nodes import order
 from spv_lsp.model.types import UNKNOWN, MatrixType, PointerType, StructType, Type, member_type
 from spv_lsp.semantics.operations import operation_of
@@ -61,7 +62,6 @@ POINTER_STRIDE = Code(
 # The storage classes in which a pointer can be chosen at run time, with the capability that allows it.
 _VARIABLE = {"StorageBuffer": "VariablePointersStorageBuffer", "Workgroup": "VariablePointers"}
 _PASSABLE = ("UniformConstant", "Function", "Private", "Workgroup", "AtomicCounter", "StorageBuffer")
-_CHAINS = ("AccessChain", "PtrAccessChain", "InBoundsPtrAccessChain")
 _ACTIONS = {
     "Select": "be selected",
     "Load": "be loaded from memory",
@@ -189,10 +189,10 @@ def _derivation(pointer: Value, derivation_of: Callable[[Value], _Derivation]) -
     op, operation = pointer.producer, None if pointer.producer else operation_of(pointer)
     bases, own = list(operation.operands if operation else ()), _Derivation()
     if op and op.parsed.is_verifiable:
-        bases = op.operands()[:1] if op.key in _CHAINS else op.operands()[1:] if op.key == "Select" else []
+        bases = op.operands()[:1] if op.key in ACCESS_CHAINS else op.operands()[1:] if op.key == "Select" else []
         if op.key == "mlir.addressof":
             own = _Derivation(frozenset([op.statement]))
-        elif op.key in _CHAINS and _enters_matrix(op.statement, op.context):
+        elif op.key in ACCESS_CHAINS and _enters_matrix(op.statement, op.context):
             own = _Derivation(into_matrix=op.statement)
     parts = [own, *(derivation_of(base) for base in bases if base)]
     addresses: dict[tuple[str, ...], Statement] = {}
@@ -238,7 +238,7 @@ def logical_pointer_as_argument(op: Statement, context: Context) -> Iterator[Pro
             yield LOGICAL_POINTER.at(use.span, message)
         elif storage_class not in (None, "UniformConstant", "StorageBuffer"):
             source = context.producer(op, use)
-            if source and source.parsed.key in ("AccessChain", "Undef"):
+            if source and source.parsed.key in ("AccessChain", "InBoundsAccessChain", "Undef"):
                 name = f"%{shortened(op.name(use))}"
                 message = (
                     f"with logical addressing a call takes only a pointer to a whole variable, but {name} comes from "
@@ -268,7 +268,7 @@ def logical_pointer_undefined(op: Statement, context: Context) -> Iterator[Probl
 def logical_pointer_as_payload(op: Statement, context: Context) -> Iterator[Problem]:
     for use in op.parsed.operands.get("payload", ()):
         source = context.producer(op, use)
-        if source and source.parsed.key in ("AccessChain", "Undef"):
+        if source and source.parsed.key in ("AccessChain", "InBoundsAccessChain", "Undef"):
             message = f"the payload is a whole global variable; get it with {name_of('mlir.addressof', op.parsed)}"
             yield LOGICAL_POINTER.at(use.span, message)
 

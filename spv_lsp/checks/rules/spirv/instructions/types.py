@@ -16,6 +16,7 @@ from spv_lsp.checks.queries import (
     span_of_word,
 )
 from spv_lsp.checks.queries.environments import environments
+from spv_lsp.checks.queries.types import ACCESS_CHAINS
 from spv_lsp.model.attributes import ArrayAttr
 from spv_lsp.model.types import BOOL, CooperativeMatrixType, StructType, VectorType
 from spv_lsp.semantics.call_graph import entry_points_of
@@ -98,7 +99,7 @@ def universal_limit_of_type(op: ParsedOp) -> Iterator[Problem]:
 
 @op_rule(
     *("func", "Switch", "CompositeExtract", "CompositeInsert"),
-    *("AccessChain", "PtrAccessChain", "InBoundsPtrAccessChain"),
+    *ACCESS_CHAINS,
     emits=[UNIVERSAL_LIMIT],
     only_in=FINISHED,
 )
