@@ -87,7 +87,7 @@ SHAPED_MATRICES = ReleaseRange(first=21)  # a cooperative matrix has a shape, an
 GLOBAL_FROM_GLOBAL = ReleaseRange(last=21)  # a global variable may be initialized with another
 FLOAT_CASTS_CHANGE_WIDTH = ReleaseRange(last=22)  # later, FConvert may turn f16 into bf16
 UNSIZED_CONSTRUCTION = ReleaseRange(first=23)  # a runtime array may be constructed from one element
-STRUCT_AND_MATRIX_CONSTANTS = ReleaseRange(first=23)
+STRUCT_AND_MATRIX_CONSTANTS = ReleaseRange(first=23)  # a list makes a struct, and a dense value a matrix
 NESTED_SPEC_COMPOSITES = ReleaseRange(first=23)  # a composite specialization constant may hold another
 FETCHED_LEVELS = ReleaseRange(first=23)  # ImageFetch takes Lod, as an integer
 CONTROL_ATTRIBUTES = ReleaseRange(first=23)  # spirv.loop_control and spirv.selection_control on any op
@@ -110,8 +110,10 @@ VECTOR_ACCESS_RANKS = ReleaseRange(first=21)  # a loaded or stored vector has no
 SCALAR_VECTOR_PARTS = ReleaseRange(first=21)  # vector.extract and vector.insert take a scalar, not a 0-D vector
 EXACT_VECTOR_PARTS = ReleaseRange(first=24)  # and no vector of one element in place of a scalar
 
-# The serializer, asked through mlir-translate. What came between 17 and 19 is credited to 18.
+# The serializer, asked through mlir-translate, and for trunk through IREE's
+# iree-hal-serialize-all-executables. What came between two releases with data is credited to the one between them.
 FUNCTION_DECORATIONS = ReleaseRange(first=17)  # it takes a function's attributes for decorations
+NARROW_SWITCH_CASES = ReleaseRange(last=22)  # it writes each case of a switch as 32 bits without a sign
 # The decorations that it can write anywhere but on a struct's member.
 WRITTEN_DECORATIONS = {
     name: ReleaseRange(first=first)
@@ -122,6 +124,8 @@ WRITTEN_DECORATIONS = {
         18: "AliasedPointer FPFastMathMode NoContraction NoSignedWrap NoUnsignedWrap RestrictPointer",
         20: "CacheControlLoadINTEL CacheControlStoreINTEL Constant FPRoundingMode",
         22: "Block Coherent Index Invariant Patch",
+        23: """Alignment AlignmentId BufferBlock CounterBuffer CPacked FuncParamAttr MaxByteOffset MaxByteOffsetId
+            Offset SaturatedConversion Volatile XfbBuffer XfbStride""",
     }.items()
     for name in names.split()
 }

@@ -203,3 +203,30 @@ def test_what_iree_prints_on_the_way_to_spirv_has_no_error():
     assert "spirv.GL.NMax" in log and "gpu.barrier memfence" in log
     diagnostics = analyse(log).diagnostics()
     assert [one.message for one in diagnostics if one.severity == "error" or "release" in one.code] == []
+
+
+@pytest.mark.parametrize(
+    ("statement", "code"),
+    [
+        ("spirv.AtomicLoad <Device> <Release|WorkgroupMemory> %p : !p", "semantics-not-allowed"),
+        ("spirv.AtomicStore <CrossDevice> <None> %p, %n : !p", "scope-not-allowed"),
+        ("spirv.GroupNonUniformBroadcastFirst <Subgroup> %n : i32", "missing-capability"),
+        ("spirv.AtomicLoad <Device> <Acquire|WorkgroupMemory> %p : !p", None),
+    ],
+)
+def test_the_rules_of_spirv_and_vulkan_hold_for_the_new_ops(statement, code):
+    text = f"""
+        !p = !spirv.ptr<i32, Workgroup>
+        spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {{
+          spirv.GlobalVariable @shared : !p
+          spirv.func @main() "None" {{
+            %p = spirv.mlir.addressof @shared : !p
+            %n = spirv.Constant 1 : i32
+            {statement}
+            spirv.Return
+          }}
+          spirv.EntryPoint "GLCompute" @main
+          spirv.ExecutionMode @main "LocalSize", 1, 1, 1
+        }}"""
+    diagnostics = analyse(text, release=TRUNK, target="vulkan1.1").diagnostics()
+    assert {one.code for one in diagnostics if one.severity in ("error", "warning")} == {code} - {None}

@@ -26,7 +26,7 @@ from spv_lsp.model.attributes import (
 )
 from spv_lsp.model.marks import MarkKind, marks_of
 from spv_lsp.model.parsed_op import ParseError
-from spv_lsp.model.types import BOOL, F64, I64, UNKNOWN_LAYOUT, FloatType, Strided, Type
+from spv_lsp.model.types import BOOL, F64, I64, UNKNOWN_LAYOUT, FloatType, MatrixType, Strided, Type, VectorType
 from spv_lsp.syntax.reader import Mismatch, Reader, integer_value
 from spv_lsp.syntax.templates import MASK
 from spv_lsp.syntax.tokens import TokenTree
@@ -92,7 +92,7 @@ def _read_dense(reader: Reader, of: Type | None) -> Attribute:
         reader.expect(":")
         of = read_types.read_type(reader)
     body = item.text[len("dense<") : -1]
-    if fault := dense_fault(body, of):
+    if fault := dense_fault(body, _as_shaped(of, reader)):
         span = item.span if len(body) < 80 else Span(item.start, item.start + 5)
         reader.report(ParseError("invalid-literal", fault.message, span, slip=fault.slip))
     return DenseAttr(reader.since(item), of, is_splat(body))
@@ -286,3 +286,10 @@ def scan(reader: Reader) -> list[Attribute]:
         except Mismatch:
             reader.index = max(reader.index, start + 1)
     return found
+
+
+def _as_shaped(of: Type, reader: Reader) -> Type:
+    """On trunk, a matrix has a shape too: its rows, then its columns."""
+    if isinstance(of, MatrixType) and release_changes.STRUCT_AND_MATRIX_CONSTANTS.has(reader.dialect):
+        return VectorType((of.element.length, of.columns), of.element.element)
+    return of

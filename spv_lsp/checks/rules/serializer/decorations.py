@@ -13,7 +13,16 @@ from spv_lsp.checks.queries.attributes import dictionaries
 from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Dialect, EnumSpec
-from spv_lsp.model.attributes import ArrayAttr, Attribute, EnumAttr, IntegerAttr, RecordAttr, StringAttr, UnitAttr
+from spv_lsp.model.attributes import (
+    ArrayAttr,
+    Attribute,
+    EnumAttr,
+    IntegerAttr,
+    RecordAttr,
+    StringAttr,
+    SymbolAttr,
+    UnitAttr,
+)
 from spv_lsp.model.types import Decoration, StructType
 
 UNKNOWN_DECORATION = Code(
@@ -29,7 +38,7 @@ UNWRITABLE_DECORATION = Code(
     "unwritable-decoration",
     Severity.WARNING,
     """The serializer can write only some of SPIR-V's decorations on an op, an argument or a whole struct, and each with
-    one kind of value. It lacks `Centroid`, `Component`, `Volatile` and `BufferBlock`, for example. On a struct's member
+    one kind of value. MLIR 22's lacks `Centroid`, `Component`, `Volatile` and `BufferBlock`. On a struct's member
     it writes any decoration as it stands, so that needs just the number which SPIR-V expects.""",
     spec=["SPIR-V#Decoration"],
 )
@@ -43,6 +52,9 @@ _LENIENT = frozenset({
 # The decorations that take a value: its kind, and how a message asks for it. All others are bare names.
 _VALUES: dict[str, tuple[type[Attribute], str]] = {
     **dict.fromkeys(("Location", "Index", "Binding", "DescriptorSet"), (IntegerAttr, "an integer")),
+    **dict.fromkeys(("Alignment", "MaxByteOffset", "Offset", "XfbBuffer", "XfbStride"), (IntegerAttr, "an integer")),
+    **dict.fromkeys(("AlignmentId", "CounterBuffer", "MaxByteOffsetId"), (SymbolAttr, "a symbol")),
+    "FuncParamAttr": (ArrayAttr, "a list of #spirv.function_parameter_attribute<...>"),
     "BuiltIn": (StringAttr, "a string"),
     "FPRoundingMode": (EnumAttr, "a value such as #spirv.fp_rounding_mode<RTE>"),
     "FPFastMathMode": (EnumAttr, "a value such as #spirv.fastmath_mode<NotNaN>"),
@@ -124,7 +136,7 @@ def _fault(name: str, value: Attribute | None, dialect: Dialect) -> str | None:
         return None if is_bare else f"the decoration {name} takes no value; write its name alone"
     kind, wanted = _VALUES[name]
     is_right = isinstance(value, kind) and (not isinstance(value, EnumAttr) or value.enum.name == name)
-    if isinstance(value, ArrayAttr):
+    if isinstance(value, ArrayAttr) and name.endswith("INTEL"):
         mnemonics = {one.mnemonic if isinstance(one, RecordAttr) else "" for one in value.elements}
         is_right &= set(map(_camel_case, mnemonics)) == {name.replace("INTEL", "Intel")}
     return None if is_right else f"the serializer needs {wanted} for the decoration {name}"

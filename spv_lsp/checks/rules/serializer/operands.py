@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from spv_lsp.checks.api import Context, ParsedOp, Problem, Stage, Statement, context_rule, op_rule, type_span
 from spv_lsp.checks.codes.serializer import UNWRITABLE_OP
 from spv_lsp.checks.queries import FINISHED
+from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import EnumAttr, TripleAttr
 from spv_lsp.model.types import IntegerType
 from spv_lsp.semantics.module import entry_points, is_module
@@ -36,6 +37,8 @@ def unwritable_op_with_keyword(op: ParsedOp) -> Iterator[Problem]:
 def unwritable_op_as_switch(op: ParsedOp) -> Iterator[Problem]:
     selector, cases = op.type_of("selector"), op.integers("literals")
     if not isinstance(selector, IntegerType) or len(op.successors) < 2:
+        return
+    if not release_changes.NARROW_SWITCH_CASES.has(op.dialect):
         return
     if selector.width == 64:
         message = f"the serializer writes only 32 bits of each case; convert the {selector} to 32 bits first"

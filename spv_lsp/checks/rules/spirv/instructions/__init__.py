@@ -45,6 +45,7 @@ RULES: list[Rule] = [
     operands.signed_operand,
     operands.unsuitable_operand_of_clamp,
     operands.unsuitable_operand_of_cross,
+    operands.unsuitable_operand_of_exponent,
     operands.unsuitable_operand_of_printf,
     operands.unsuitable_operand_of_vector,
     operands.unsuitable_operand_of_tensor,

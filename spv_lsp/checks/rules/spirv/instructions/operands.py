@@ -135,6 +135,13 @@ def unsuitable_operand_of_cross(op: ParsedOp) -> Iterator[Problem]:
         yield _unsuitable(op, "result", "a vector of 3", spec="GLSL.std.450")
 
 
+@op_rule("CL.ldexp", "CL.pown", "CL.rootn", emits=[UNSUITABLE_OPERAND], only_in=FINISHED)
+def unsuitable_operand_of_exponent(op: ParsedOp) -> Iterator[Problem]:
+    _, exponent = op.operands
+    if bits_of(scalar_of(op.type_of(exponent))) != 32:
+        yield _unsuitable(op, exponent, "i32, or a vector of it", spec="OpenCL.std")
+
+
 @op_rule("CL.printf", emits=[UNSUITABLE_OPERAND], only_in=FINISHED)
 def unsuitable_operand_of_printf(op: ParsedOp) -> Iterator[Problem]:
     text = op.type_of("format")
