@@ -39,12 +39,14 @@ class Fixer:
 
     def quick_fixes(self, diagnostics: Sequence[Diagnostic]) -> Iterator[tuple[Fix, Diagnostic]]:
         """An editor's menu. It ends with the comments that silence a diagnostic, which are never preferred."""
-        from spv_lsp.fixes.migration import rewrite_fixes  # `check` starts faster without these
+        from spv_lsp.fixes.api_name import api_fixes  # `check` starts faster without these
+        from spv_lsp.fixes.migration import rewrite_fixes
         from spv_lsp.fixes.silencing import comment_fixes
 
         analysis = self._analysis
         for diagnostic in diagnostics:
-            fixes = self.fixes(diagnostic) + self._keeping_comments(rewrite_fixes(analysis, diagnostic))
+            for_a_person = rewrite_fixes(analysis, diagnostic) + api_fixes(analysis, diagnostic)
+            fixes = self.fixes(diagnostic) + self._keeping_comments(for_a_person)
             yield from ((fix, diagnostic) for fix in fixes)
         for diagnostic in diagnostics:
             match diagnostic.origin:

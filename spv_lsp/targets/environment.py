@@ -39,8 +39,12 @@ def environment_of(target: Target | None, requires: Target | None) -> Environmen
     """The API is never guessed. Where its version is not stated, it is the lowest that takes the module."""
     if target is None or target.api is None or target.api not in _LOWEST:
         return None
-    version = target.api_version or _LOWEST[target.api].get((requires or target).version or (0, 0))
+    version = target.api_version or lowest_environment(target.api, (requires or target).version).version
     return Environment(target.api, version, target.features & LAYOUT_FEATURES)
+
+
+def lowest_environment(api: str, spirv_version: Version | None) -> Environment:
+    return Environment(api, _LOWEST[api].get(spirv_version or (0, 0)))
 
 
 def environment_of_device(device: Device) -> Environment:

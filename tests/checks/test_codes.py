@@ -55,8 +55,11 @@ def test_bad_example_gets_its_code(code):
 
 @each_code
 def test_good_example_is_clean(code):
-    """Another code's hint is allowed: most examples are too small to use all that their triple lists."""
-    found = analyse(code.good).diagnostics()
+    """Another code's hint is allowed: most examples are too small to use all that their triple lists.
+
+    So is a word on the client API, which most examples leave out.
+    """
+    found = [d for d in analyse(code.good).diagnostics() if d.code != "api-not-named" or d.code == code.name]
     assert [(d.code, d.message) for d in found if d.severity != "hint" or d.code == code.name] == []
 
 

@@ -300,7 +300,8 @@ def test_cooperative_matrix_shapes(tmp_path):
 
 def test_a_device_brings_the_rules_of_its_client_api(five):
     unbound = shader("", "spirv.GlobalVariable @b : !spirv.ptr<!spirv.struct<(i32 [0]), Block>, StorageBuffer>")
-    assert messages(unbound, ()) == messages(unbound, five[-1:]) == []
+    assert [message.split(":")[0] for message in messages(unbound, ())] == ["information api-not-named"]
+    assert messages(unbound, five[-1:]) == []
     (message,) = messages(unbound, five)
     assert message.startswith("warning unbound-resource") and message.endswith("(all 5 devices refuse this)")
     assert as_json(analyse(unbound, devices=five))["modules"][0]["runs_on"] == "runs on 0 of 5 devices"

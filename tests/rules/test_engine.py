@@ -71,12 +71,12 @@ def test_an_edit_of_the_target_matters_only_if_it_changes_the_api(edit):
         assert len(probed(analysis)) == 50
 
 
-def test_the_rules_of_an_api_wait_until_it_is_named(edit):
+def test_the_rules_of_an_api_wait_until_it_is_named_or_likely(edit):
     ran = []
     with only_rules(op_rule("Undef", emits=[PROBE], api="Vulkan")(lambda op: ran.append(op) or [])):
-        analysis = analyse(MODULE)
+        analysis = analyse(MODULE.replace("GLSL450", "OpenCL"))
         assert (analysis.diagnostics(), ran) == ([], [])
-        edit(analysis, "OpenCL", "Vulkan")
+        edit(analysis, "api=OpenCL", "api=Vulkan")
         assert len(ran) == 1
 
 

@@ -21,7 +21,8 @@ def test_the_rule_passes_its_cases():
     slip, near_miss = cases_in("vulkan/guide", block("text"))
     with only_rules(module["unbound_resource"]):
         (found,) = analyse(slip.bad).diagnostics()
-        assert analyse(slip.good).diagnostics() == analyse(near_miss.good).diagnostics() == []
+        assert analyse(slip.good).diagnostics() == []
+        assert [other.code for other in analyse(near_miss.good).diagnostics()] == ["api-not-named"]
     assert (found.code, found.range) == (slip.code, slip.range)
     assert slip.message in found.message
     assert found.citation.url.endswith("#VUID-StandaloneSpirv-UniformConstant-06677")

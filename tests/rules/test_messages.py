@@ -36,7 +36,7 @@ def target(limits="", api=""):
 
 
 def warnings(text, **options):
-    return [found for found in analyse(text, **options).diagnostics() if found.severity != "hint"]
+    return [found for found in analyse(text, **options).diagnostics() if found.severity in ("error", "warning")]
 
 
 def fixed(text, **options):
@@ -76,6 +76,7 @@ def test_the_type_at_fault_is_underlined():
         spirv.module Logical GLSL450 {
           spirv.GlobalVariable @a : !spirv.ptr<!spirv.struct<(f32 [0], i1 [4])>, Uniform>
           //                                                           ^^ warning bool-in-interface: in Uniform
+          //< information api-not-named
           spirv.GlobalVariable @b : !spirv.ptr<!spirv.struct<(!spirv.rtarray<f32> [0])>, StorageBuffer>
           //                                                  ^^^^^^^^^^^^^^^^^^^ warning missing-layout: a stride
           spirv.func @main() "None" {

@@ -61,6 +61,8 @@ class Problem:
     at: Statement | None = None
     # Where it counts, in addition to the `only_in` of its rule.
     only_in: Condition | None = None
+    # It counts only under this client API, which is likely but not named; see queries/unnamed_api.py.
+    presumed_api: str | None = None
     # What finds it, where that is not what finds the other problems of its code; see engine/reach.py.
     stage: Stage | None = None
     stops: tuple[Stop, ...] = ()  # empty if it has nothing to do with the configured devices
@@ -95,7 +97,7 @@ class Condition:
     """
 
     apply: Callable[[Problem, Statement, Context], Problem | None]
-    api: str | None = None  # if it can hold only under this one. Its rules wait until the text or a setting names that.
+    api: str | None = None  # if it can hold only under this one. Its rules wait until a module may be for that.
 
     def __and__(self, other: Condition) -> Condition:
         def both(problem: Problem, op: Statement, context: Context) -> Problem | None:
@@ -105,9 +107,11 @@ class Condition:
         return Condition(both, self.api or other.api)
 
     def __or__(self, other: Condition) -> Condition:
-        return Condition(
-            lambda *args: self.apply(*args) or other.apply(*args), self.api if self.api == other.api else None
-        )
+        def either(problem: Problem, op: Statement, context: Context) -> Problem | None:
+            kept = self.apply(problem, op, context)
+            return kept if kept and not kept.presumed_api else other.apply(problem, op, context) or kept
+
+        return Condition(either, self.api if self.api == other.api else None)
 
 
 def where(holds: Callable[[Statement, Context], object]) -> Condition:

@@ -46,7 +46,7 @@ class Rule:
     when: Callable[[ParsedOp], object] | None = None
     only_in: Condition | None = None  # where its problems count; see `queries/conditions.py`
     # The client API under which alone its problems can count, if they carry their own conditions. The rule then waits
-    # until the text or a setting names that API, as it does if `only_in` says so.
+    # until that API is named, or likely for some module, as it does if `only_in` says so.
     api: str | None = None
     unverifiable_too: bool = False  # it also sees ops with a syntax error, or with an unknown type or attribute
     invalid_too: bool = False  # a context rule that runs even if an op rule has found an error

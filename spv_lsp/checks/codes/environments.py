@@ -68,3 +68,10 @@ NOT_IN_OPENCL = Code(
     the storage classes of shaders. Its atomics are on 32 or 64 bits, and most of its group ops take no vectors.""",
     spec=["OpenCL#validation-rules", "OpenCL#required-capabilities"],
 )
+API_NOT_NAMED = Code(
+    "api-not-named",
+    Severity.INFORMATION,
+    """The rules of Vulkan and OpenCL apply only where that client API is named: by `api=` in a target, by a preset such
+    as `--target vulkan1.3`, or by a device. This module names none, but the rules of its likely API would find a fault
+    in it. Name the API to see them all. A module gets this once, and a lit test never.""",
+)

@@ -31,7 +31,7 @@ from spv_lsp.semantics.context import Context
 from spv_lsp.syntax.split import REGIONLESS
 from spv_lsp.syntax.templates import REGION_OPEN
 from spv_lsp.syntax.values.types import SPIRV_PREFIXES
-from spv_lsp.targets.target import Target, apis_named_by, target_scope_of
+from spv_lsp.targets.target import Target, api_of, apis_named_by, target_scope_of
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span
 
@@ -49,7 +49,7 @@ class Checker:
         self._findings: dict[Statement, list[Finding]] = {}  # the same, each with the statement that it is shown on
         self.targets = TargetScopes(self.usage, default_target, devices)
         self._struct_names = StructNames()
-        # The client APIs that the settings name, and those that the text ever has. No other's rules run.
+        # The client APIs that the settings name, and those that the text is ever likely for. No other's rules run.
         self._apis = frozenset(one.api for one in (default_target, *devices.devices) if one and one.api)
         self._context = Context(default_target, devices, lambda parsed: is_valid(self._apis, parsed))
         self.postponed = Postponed(Context(default_target, devices, self._context.is_valid))
@@ -102,9 +102,10 @@ class Checker:
         self.targets.update([op for op in edited if target_scope_of(op) is op])
 
     def _learn_apis(self, changes: Changes) -> None:
-        """If a target names a client API for the first time, the statements that its rules are for become stale."""
+        """Once the text may be for a further client API, the statements that its rules are for become stale."""
         ops = [op for op in (changes.stale if changes.is_first else changes.touched) if type(op) is Boundary]
-        named = [apis_named_by(op) for op in ops if op.live and op.inside and op.inside[0].target_scope is op]
+        scopes = [op for op in ops if op.live and op.inside and op.inside[0].target_scope is op]
+        named = [{*apis_named_by(op), *filter(None, [api_of(op, None)])} for op in scopes]  # with the likely one
         if new := frozenset().union(*named) - self._apis:
             self._apis |= new
             pages = () if changes.is_first else next(op for op in ops if op.live).page.book

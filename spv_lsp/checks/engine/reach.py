@@ -60,7 +60,7 @@ def within_reach(findings: Iterable[Finding], script: Script, chunks: Sequence[R
 def stage_of(op: Statement, problem: Problem) -> Stage:
     if problem.stops:
         return Stage.DEVICE
-    if problem.stage:
+    if problem.stage is not None:
         return problem.stage
     if isinstance(problem, Shortfall):
         return _stage_of_shortfall(op, problem)

@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from spv_lsp.checks.api.citations import citation_for
 from spv_lsp.checks.api.problem import Finding, Problem
+from spv_lsp.checks.codes.environments import API_NOT_NAMED
 from spv_lsp.checks.engine.suppressions import honour_comments
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.text.diagnostic import Diagnostic, Note, Origin, Severity
@@ -75,10 +76,8 @@ def place(slip: Sequence[Finding], severity: Severity, source: Source) -> Diagno
     notes = [Note((other or statement).range(span), message) for other, span, message in problem.related]
     if where != word:
         notes.insert(0, Note(word, "the cause is here", is_culprit=True))
-    notes += [
-        Note(other.range(duplicate.span), "it is also used here")
-        for other, duplicate in duplicates[:_MOST_DUPLICATES_LINKED]
-    ]
+    also = "they would find more here" if problem.code == API_NOT_NAMED.name else "it is also used here"
+    notes += [Note(other.range(duplicate.span), also) for other, duplicate in duplicates[:_MOST_DUPLICATES_LINKED]]
     return Diagnostic(
         problem.code,
         severity,

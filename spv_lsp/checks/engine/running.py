@@ -9,6 +9,7 @@ from typing import ParamSpec
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.api.rule import ContextCheck, Rule
 from spv_lsp.checks.codes.syntax import INTERNAL_ERROR
+from spv_lsp.checks.queries.unnamed_api import as_information
 from spv_lsp.checks.rules import RULES
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.semantics.context import Context
@@ -79,4 +80,4 @@ def that_count(op: Statement, rule: Rule, problems: Iterable[Problem], context: 
             if kept and condition:
                 kept = condition.apply(kept, problem.at or op, context)
         if kept:
-            yield kept
+            yield as_information(kept, op) if kept.presumed_api else kept

@@ -10,6 +10,7 @@ from spv_lsp.checks.api.problem import Condition, Problem, Related, where
 from spv_lsp.checks.queries.device_shortfalls import stopping
 from spv_lsp.checks.queries.environments import target_environments
 from spv_lsp.checks.queries.origins import is_understood
+from spv_lsp.checks.queries.unnamed_api import presumed_environment
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.semantics.call_graph import Stage, function_around, route_to, stages_of
 from spv_lsp.semantics.context import Context, query
@@ -84,7 +85,10 @@ def meant_for(api: str, holds: Callable[[Environment], bool] = lambda _: True) -
         stopped = [device for one, devices in among.environments.items() if is_affected(one) for device in devices]
         if stopped:
             return stopping(problem, stopped, among, names_them=not is_own)
-        return problem if is_own else None
+        if is_own:
+            return problem
+        presumed = presumed_environment(op, context)
+        return replace(problem, presumed_api=api) if presumed and is_affected(presumed) else None
 
     return Condition(apply, api)
 

@@ -7,6 +7,7 @@ from functools import cache
 
 from spv_lsp.checks import codes
 from spv_lsp.checks.api import Code, Rule
+from spv_lsp.checks.codes.environments import API_NOT_NAMED
 from spv_lsp.checks.rules import behaviour, lowering, mlir, opencl, serializer, target, vulkan
 from spv_lsp.checks.rules.spirv import instructions, structure
 
@@ -27,5 +28,5 @@ RULES: list[Rule] = [
 @cache
 def all_codes() -> dict[str, Code]:
     """By name, in the order of the alphabet."""
-    found = {*codes.CODES, *(code for rule in RULES for code in rule.emits)}
+    found = {*codes.CODES, API_NOT_NAMED, *(code for rule in RULES for code in rule.emits)}
     return {code.name: code for code in sorted(found, key=lambda code: code.name)}
