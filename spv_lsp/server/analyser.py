@@ -73,15 +73,16 @@ class Analyser:
         """Whether a request reads what is not analysed yet. One that names no document may read all."""
         if request.uri is None or (task := self._tasks.get(request.uri)) is None:
             return request.uri is None and self.is_busy()
-        if not task.opening and task.seconds < _SECONDS_BEFORE_EXCERPTS:
-            return True
         analysis = self.workspace.documents[request.uri].analysis
+        is_lit_test = bool(analysis.script.steps)  # whose CHECK lines tie its chunks together
+        if is_lit_test or not (task.opening or task.seconds > _SECONDS_BEFORE_EXCERPTS):
+            return True
         task.excerpts = task.excerpts or Excerpts(analysis)
         if request.method != lsp.TEXT_DOCUMENT_DIAGNOSTIC:
             return not task.excerpts.serve(request)
-        # After an edit, a part would make all the other diagnostics vanish. A lit test is judged as a whole.
-        is_slow_to_open = task.opening and task.seconds > _SECONDS_BEFORE_PROGRESS and not analysis.script.steps
-        return task.has_reported_part or not (is_slow_to_open and task.excerpts.in_view)
+        # After an edit, a part would make the other diagnostics vanish. In a log, later dumps decide what is a fault.
+        is_slow_to_open, part = task.opening and task.seconds > _SECONDS_BEFORE_PROGRESS, task.excerpts.in_view
+        return task.has_reported_part or not is_slow_to_open or part is None or part.log is not None
 
     def analysed(self, uri: str) -> Document | None:
         """For a request that need not wait. While the whole text is not analysed, the result has only an excerpt."""

@@ -30,8 +30,8 @@ class Collector:
 
     def started(self) -> None:
         """Take all that exists now to live for good."""
+        self._live = max(gc.get_count()[0], _BULK)  # the collector is off from the start, and a true count is slow
         gc.freeze()
-        self._live = gc.get_freeze_count()
 
     def document_analysed(self, uri: str) -> None:
         """Take what was allocated lately to be this newly opened document."""

@@ -51,8 +51,12 @@ def test_an_edit_ends_an_excerpt(start_rigged):
 
 @pytest.mark.parametrize(
     ("text", "method"),
-    [(TEXT, "rename"), (TEXT.replace("    %1", "// -----\n    %1"), "definition")],
-    ids=["a request that edits", "a marker inside a module"],
+    [
+        (TEXT, "rename"),
+        (TEXT.replace("    %1", "// -----\n    %1"), "definition"),
+        (TEXT + "// RUN: mlir-opt %s\n", "hover"),
+    ],
+    ids=["a request that edits", "a marker inside a module", "a lit test"],
 )
 def test_what_waits_for_the_whole_text(start_rigged, text, method):
     line = max(number for number, row in enumerate(text.split("\n")) if "FAdd" in row)

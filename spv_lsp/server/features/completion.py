@@ -4,18 +4,19 @@ from __future__ import annotations
 
 import re
 from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from lsprotocol import types as lsp
 
-from spv_lsp.ide.check_lines.completion import check_completion
 from spv_lsp.ide.check_lines.site import check_site
-from spv_lsp.ide.completion.item import ItemKind
-from spv_lsp.ide.completion.menu import complete
 from spv_lsp.ide.support.markup import Markup, paragraphs
 from spv_lsp.server.client import Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.language_server import on_document, server
 from spv_lsp.text.source import Position, Range
+
+if TYPE_CHECKING:
+    from spv_lsp.ide.completion.item import ItemKind
 
 _ITEM = "textDocument.completion.completionItem"
 _escaped = re.compile(r"(?=[$\\}])").sub
@@ -40,6 +41,9 @@ _KINDS: dict[ItemKind, lsp.CompletionItemKind] = {
 @server.feature(lsp.TEXT_DOCUMENT_COMPLETION, lsp.CompletionOptions(trigger_characters=list('.%@^!#<"|[')))
 @on_document
 def answer_completion(document: Document, params: lsp.CompletionParams) -> Json:
+    from spv_lsp.ide.check_lines.completion import check_completion  # slow to import
+    from spv_lsp.ide.completion.menu import complete
+
     client, position = document.client, document.position(params.position)
     site = check_site(document.analysis, position)
     menu = check_completion(site) if site else complete(document.analysis, position)
