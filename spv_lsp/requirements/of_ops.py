@@ -15,7 +15,13 @@ from spv_lsp.model.types import IntegerType, PointerType, Type, VectorType, scal
 from spv_lsp.model.types import walk as walk_type
 from spv_lsp.requirements.descriptors import descriptor_array_in
 from spv_lsp.requirements.of_features import feature_uses_of
-from spv_lsp.requirements.of_spec import any_capability, carried_requirements, is_narrow, specified_type_requirements
+from spv_lsp.requirements.of_spec import (
+    any_capability,
+    carried_requirements,
+    entry_requirements,
+    is_narrow,
+    specified_type_requirements,
+)
 from spv_lsp.requirements.of_spec_uses import (
     SpecifiedCause,
     cooperative_matrix_causes,
@@ -59,7 +65,8 @@ def _all_uses(parsed: ParsedOp) -> tuple[tuple[RequirementUse, ...], tuple[Requi
     if _all_uses not in parsed.memo:
         ops = _ops_in(parsed)
         own = _first_of_each(use for find in (_of_op, _of_types) for op in ops for use in _placed(op, find(op), "mlir"))
-        of_khronos = (use for op in ops for use in _placed(op, _specified(op), "khronos"))
+        of_khronos = [use for op in ops for use in _placed(op, _specified(op), "khronos")]
+        of_khronos += _placed(parsed, _of_newer_op(parsed) or (), "khronos")
         specified = _first_of_each([*of_khronos, *_of_fork(own)])
         further = (
             use
@@ -108,6 +115,8 @@ def entails(first: Requirement, second: Requirement, dialect: Dialect) -> bool:
 
 def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
     """Statements with equal keys fare alike under every target. Empty for one that does not matter to any."""
+    if parsed.errors and (causes := _of_newer_op(parsed)) is not None:
+        return _shared(frozenset((cause.requirement, cause.given) for cause in causes))
     if failed or parsed.errors or (parsed.is_spirv and not parsed.is_verifiable):
         return frozenset([UNCLEAR] if parsed.role is not Role.ALIAS else [])
     key: set[object] = {use.requirement for use in feature_uses_of(parsed)}
@@ -120,6 +129,23 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
     if recipe := conversion_key_of(parsed):
         key.add(recipe)
     return _shared(frozenset(key))
+
+
+def _of_newer_op(parsed: ParsedOp) -> list[SpecifiedCause] | None:
+    """An op that the release lacks may be in Khronos's grammar, which then says what it requires.
+
+    None for any other op, and for one whose keywords might require more, since we cannot read them.
+    """
+    if parsed.spec or not parsed.is_spirv or len(parsed.errors) != 1:
+        return None
+    entry = khronos.instruction_named(parsed.name)
+    if entry is None or any(parameter.kind != "IdRef" for parameter in entry.parameters):
+        return None
+    own = [SpecifiedCause(one, parsed.name, parsed.span) for one in entry_requirements(parsed.dialect, entry)]
+    if entry.capabilities and not any(cause.requirement.kind == "capability" for cause in own):
+        return None  # the release cannot spell the capability
+    written = (mark.subject for mark in parsed.marked("type"))
+    return own + [cause for one in written for cause in _causes(specified_type_requirements, one, parsed.dialect)]
 
 
 def _add_requirements(op: ParsedOp, key: set[object]) -> None:

@@ -82,8 +82,10 @@ def _retirement(entry: khronos.Entry) -> Iterator[Requirement]:
 @lru_cache(maxsize=1024)
 def instruction_requirements(dialect: Dialect, op: OpSpec) -> tuple[Requirement, ...]:
     entry = khronos.instruction_of(op)
-    if entry is None:
-        return ()
+    return entry_requirements(dialect, entry) if entry else ()
+
+
+def entry_requirements(dialect: Dialect, entry: khronos.Entry) -> tuple[Requirement, ...]:
     # A capability brings its own version or extension, which is then the instruction's too.
     requirements = any_capability(dialect, entry.capabilities) if entry.capabilities else _provenance(dialect, entry)
     return *requirements, *_retirement(entry)

@@ -95,7 +95,7 @@ def main() -> None:
     parser.add_argument(
         "--corpus", type=Path, nargs="+", required=True, help="folders of .mlir files, such as llvm-project/mlir/test"
     )
-    parser.add_argument("--release", type=int, default=22, help="MLIR release of the oracle, sent as mlirVersion")
+    parser.add_argument("--release", type=int, default=22, help="of the oracle, sent as mlirVersion; 24 is iree-opt")
     parser.add_argument("--auto", action="store_true", help="do not send mlirVersion")
     parser.add_argument("--seed", type=int, default=0)
     parser.add_argument("--sample", type=int, help="use only this many chunks of the corpus")

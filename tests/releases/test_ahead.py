@@ -115,3 +115,18 @@ def test_syntax_that_we_cannot_follow_is_accepted_unchecked(syntax):
 def test_a_hand_parsed_op_that_a_fork_changed_is_accepted_unchecked():
     dialect = fork(None, name="Load", like="IAdd")
     assert codes(function("%0 = spirv.Load %a, %a : i32"), dialect=dialect) == []
+
+
+def test_an_op_that_only_khronos_has_still_counts_for_the_minimal_triple(tmp_path, capsys):
+    path = tmp_path / "a.mlir"
+    path.write_text("""
+        spirv.module Logical GLSL450 {
+          spirv.func @f(%x: f32) "None" {
+            %0 = spirv.DPdxFine %x : f32
+            %1 = spirv.Constant 1 : i64
+            spirv.Return
+          }
+        }""")
+    main(["requirements", "--format", "json", str(path)])
+    output = capsys.readouterr().out
+    assert "DerivativeControl" in output and "Int64" in output and '"complete": true' in output
