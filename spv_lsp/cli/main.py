@@ -22,6 +22,7 @@ COMMANDS = [
     "check",
     "requirements",
     "pipeline",
+    "lower",
     "target",
     "format",
     "migrate",

@@ -16,6 +16,7 @@ from pathlib import Path
 from spv_lsp.cli.files import FileError, read_file
 from spv_lsp.cli.flags import Subparsers, not_empty
 from spv_lsp.cli.terminal import Exit, complain, printable
+from spv_lsp.compiler.process import CannotRun, find_program, folders_to_search
 from spv_lsp.lit.running import chunk_alone, is_plain, own_substitutions, plain_name, shell_script
 from spv_lsp.lit.script import Script
 from spv_lsp.lit.script_lines import ScriptLines
@@ -25,10 +26,6 @@ from spv_lsp.text.spelling import listing
 _NOT_FOUND = 127  # how bash exits for a missing program
 # Up to release 21, mlir-opt counts the lines of an error from the start of its chunk.
 _place_in_chunk = re.compile(r"within split at (.+):(\d+) offset :(\d+):")
-
-
-class _CannotRun(Exception):
-    """The message tells the user why."""
 
 
 def register(subparsers: Subparsers) -> None:
@@ -51,7 +48,7 @@ def run(arguments: argparse.Namespace) -> int:
             signal.signal(getattr(signal, name), signal.default_int_handler)
     try:
         has_passed = _run_test(arguments)
-    except (FileError, _CannotRun) as reason:
+    except (FileError, CannotRun) as reason:
         complain(str(reason))
         return Exit.COULD_NOT_RUN
     subject = arguments.file if arguments.chunk is None else f"the chunk at {arguments.file}:{arguments.chunk}"
@@ -63,12 +60,12 @@ def _run_test(arguments: argparse.Namespace) -> bool:
     path, file = Path(arguments.file).absolute(), read_file(arguments.file)
     source = Source(file.text)
     if not ScriptLines(source).script.steps:
-        raise _CannotRun(f"{arguments.file} has no RUN line")
+        raise CannotRun(f"{arguments.file} has no RUN line")
     text = file.text if arguments.chunk is None else chunk_alone(source, _chunk_at(file.text, arguments.chunk))
-    data, search_path = file.encoding.encode(text), _search_path(arguments.tools)
+    data, search_path = file.encoding.encode(text), folders_to_search(arguments.tools)
     if arguments.lit:
         with _copy_for_lit(path, data, is_whole=arguments.chunk is None) as copy:
-            lit = _program(arguments.lit, search_path)
+            lit = find_program(arguments.lit, search_path)
             return _show_output([lit, "-v", str(copy)], copy, arguments.file, search_path) == 0
     return _run_without_lit(ScriptLines(Source(text)).script, arguments.file, data, search_path)
 
@@ -81,12 +78,12 @@ def _run_without_lit(script: Script, name: str, data: bytes, search_path: str) -
         if not is_plain(folder.as_posix()):
             folder = Path(scratch, "folder-of-test")
             folder.symlink_to(path.parent)
-        command = [_program("bash", search_path), "-c", shell_script(script, copy, folder, search_path)]
+        command = [find_program("bash", search_path), "-c", shell_script(script, copy, folder, search_path)]
         code = _show_output(command, copy, name, search_path)
     if code and (names := sorted(set(own_substitutions(script)))):
         complain(f"only your project's llvm-lit knows {listing(names, 'and')}; name it with --lit or litPath", "note")
     if code == _NOT_FOUND or (code and any(not shutil.which(tool, path=search_path) for tool in _tools_of(script))):
-        raise _CannotRun("a program of the test is not on PATH; name its folder with --tools or the setting toolsPath")
+        raise CannotRun("a program of the test is not on PATH; name its folder with --tools or the setting toolsPath")
     return bool(code) == script.is_expected_to_fail
 
 
@@ -102,29 +99,17 @@ def _chunk_at(text: str, line: int) -> range:
     analysis = Analysis(text)
     count = len(analysis.source.lines)
     if not 1 <= line <= count:
-        raise _CannotRun(f"there is no line {line}, as the file has {count}")
+        raise CannotRun(f"there is no line {line}, as the file has {count}")
     markers = [chunk.all_blocks[0].start.line for chunk in analysis.document.chunks]
     first = max(marker for marker in markers if marker < line)
     return range(first + 1, min((marker for marker in markers if marker > first), default=count))
-
-
-def _search_path(tools: str | None) -> str:
-    if tools and not os.path.isdir(tools):
-        raise _CannotRun(f"{tools} is no folder, so it holds no tools")
-    return os.pathsep.join([*([os.path.abspath(tools)] if tools else []), os.environ.get("PATH", os.defpath)])
-
-
-def _program(name: str, search_path: str) -> str:
-    if path := shutil.which(name, path=search_path):
-        return os.path.abspath(path)
-    raise _CannotRun(f"the program {name} was not found")
 
 
 @contextmanager
 def _copy_for_lit(path: Path, data: bytes, is_whole: bool) -> Iterator[Path]:
     """lit finds its configuration from the test's folder, so a copy must lie beside the test."""
     if not is_plain(path.parent.resolve().as_posix()):
-        raise _CannotRun(f"lit would hand the name of the folder {path.parent} to its shell unquoted; rename it")
+        raise CannotRun(f"lit would hand the name of the folder {path.parent} to its shell unquoted; rename it")
     if is_whole and is_plain(path.resolve().as_posix()):
         yield path
         return

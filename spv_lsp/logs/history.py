@@ -16,9 +16,9 @@ from functools import cached_property
 from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.logs.comparison import Comparison, compare
 from spv_lsp.logs.dumps import Dump, containers_in
+from spv_lsp.syntax.locations import replace_locations
 
 _aliases = re.compile(r"[#!][A-Za-z_][\w$-]*+(?![.<])").sub
-_without_location = re.compile(r' loc\((?>(?:[^()"]++|"[^"]*+"|\((?>(?:[^()"]++|"[^"]*+"|\([^()]*+\))*)\))*)\)').sub
 _without_values = re.compile(r"%[\w$.-]+").sub
 _LONGEST_ALIAS = 4000  # a longer one keeps its name, since aliases of aliases can double at each level
 
@@ -141,8 +141,7 @@ class _Reader:
         return [self._plain(text.rstrip().removeprefix(margin)) for text in self._lines[first:stop]]
 
     def _plain(self, text: str) -> str:
-        if " loc(" in text:
-            text = _without_location("", text)
+        text = replace_locations(text)
         if self._values and ("#" in text or "!" in text):
             text = _aliases(lambda name: self._values.get(name[0], name[0]), text)
         return text

@@ -10,7 +10,7 @@ from spv_lsp.server.client import Client, Json
 
 SECTION = "spv-lsp"
 # In our section, but read by the editor's plugin.
-_CLIENT_KEYS = {"python", "serverPath", "toolsPath", "litPath", "trace"}
+_CLIENT_KEYS = {"python", "serverPath", "toolsPath", "litPath", "mlirOpt", "lowerOnSave", "lowerTimeout", "trace"}
 
 
 class EditorSettings:

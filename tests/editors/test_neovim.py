@@ -414,6 +414,7 @@ def test_a_log_is_recognised_and_its_lens_opens_a_diff(nvim, project):
     smaller = NO_TARGET.replace("    %y = spirv.FAdd %x, %x : f64\n", "").replace("%y", "%x")
     (project / "k.log").write_text(banner.format("A") + NO_TARGET + banner.format("B") + smaller)
     sides = nvim("""
+        vim.cmd.runtime("ftdetect/spv_lsp.lua") -- as at the start, where the plugin is on the path by then
         open("k.log")
         local client = vim.lsp.get_clients()[1]
         local params = { textDocument = vim.lsp.util.make_text_document_params() }

@@ -17,6 +17,9 @@ end, { desc = "Show the target at the cursor and the MLIR release" })
 vim.api.nvim_buf_create_user_command(0, "SpvPick", function()
   require("spv_lsp").pick_target()
 end, { desc = "Choose the preset and the devices to check against" })
+vim.api.nvim_buf_create_user_command(0, "SpvLower", function(command)
+  require("spv_lsp.lower").run_here(command.bang)
+end, { bang = true, desc = "Lower this file with your mlir-opt; with !, stop that" })
 vim.api.nvim_buf_create_user_command(0, "SpvTest", function()
   require("spv_lsp.testing").run_here(false)
 end, { desc = "Run this lit test" })
@@ -27,5 +30,5 @@ end, { desc = "Run the chunk of this lit test that the cursor is in" })
 vim.b.undo_ftplugin = (vim.b.undo_ftplugin and vim.b.undo_ftplugin .. " | " or "")
   .. "setlocal commentstring< comments< expandtab< shiftwidth< softtabstop< formatoptions< completeopt<"
   .. " | silent! delcommand -buffer SpvRequirements | silent! delcommand -buffer SpvTarget"
-  .. " | silent! delcommand -buffer SpvPick"
+  .. " | silent! delcommand -buffer SpvPick | silent! delcommand -buffer SpvLower"
   .. " | silent! delcommand -buffer SpvTest | silent! delcommand -buffer SpvTestChunk"

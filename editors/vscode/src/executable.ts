@@ -22,7 +22,7 @@ export class SetupError extends Error {
 }
 
 /** The program that a setting names. VS Code itself hides an untrusted workspace's value. */
-export function configuredProgram(key: ProgramKey | "toolsPath" | "litPath"): string | undefined {
+export function configuredProgram(key: ProgramKey | "toolsPath" | "litPath" | "mlirOpt"): string | undefined {
   const value = vscode.workspace.getConfiguration(SECTION).get<string | null>(key)?.trim();
   if (!value) {
     return undefined;

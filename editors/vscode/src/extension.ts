@@ -1,6 +1,7 @@
 import * as vscode from "vscode";
 import { Closers } from "./closers";
 import { registerLogs } from "./logs";
+import { registerLowering } from "./lower";
 import { pickTarget } from "./picker";
 import { underlineProblems } from "./problems";
 import { registerRequirements } from "./requirements";
@@ -20,6 +21,7 @@ export async function activate(context: vscode.ExtensionContext): Promise<void> 
     showStatus(server),
     registerRequirements(server),
     registerLogs(),
+    registerLowering(server),
     underlineProblems(server),
     onTyping(new Closers()),
     onTyping({ follow: followTyping }),

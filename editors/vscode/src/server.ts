@@ -1,6 +1,7 @@
 // Starts, restarts and stops the language client.
 import * as vscode from "vscode";
 import {
+  type Diagnostic,
   DidChangeConfigurationNotification,
   type Executable,
   LanguageClient,
@@ -29,7 +30,12 @@ const NOT_FORMATTED = "spv-lsp/notFormatted";
 /** Tells the server that we show these ourselves, so that it sends no `window/showMessage` in their place. */
 const OWN_NOTIFICATIONS: StaticFeature = {
   fillClientCapabilities(capabilities) {
-    capabilities.experimental = { notifications: [SETTING_PROBLEMS, NOT_FORMATTED], runsTests: true, showsDiffs: true };
+    capabilities.experimental = {
+      notifications: [SETTING_PROBLEMS, NOT_FORMATTED],
+      runsTests: true,
+      showsDiffs: true,
+      lowers: true,
+    };
   },
   getState: () => ({ kind: "static" }),
   initialize: () => undefined,
@@ -102,14 +108,35 @@ export class Server {
 
   /** Send a request about a position, by default the cursor's. */
   async ask<Result>(method: string, editor: vscode.TextEditor, position?: vscode.Position): Promise<Result | null> {
-    if (!this.client?.isRunning()) {
-      throw new Error("The spv-lsp server is not running. Its log says why.");
-    }
-    const params: TextDocumentPositionParams = this.client.code2ProtocolConverter.asTextDocumentPositionParams(
+    const client = this.runningClient();
+    const params: TextDocumentPositionParams = client.code2ProtocolConverter.asTextDocumentPositionParams(
       editor.document,
       position ?? editor.selection.active,
     );
-    return this.client.sendRequest<Result | null>(method, params);
+    return client.sendRequest<Result | null>(method, params);
+  }
+
+  /** Run one of the server's commands on a document. */
+  async execute<Result>(
+    command: string,
+    document: vscode.TextDocument,
+    details: object,
+    token: vscode.CancellationToken,
+  ): Promise<Result> {
+    const client = this.runningClient();
+    const params = { command, arguments: [client.code2ProtocolConverter.asUri(document.uri), details] };
+    return client.sendRequest<Result>("workspace/executeCommand", params, token);
+  }
+
+  diagnosticsFrom(diagnostics: Diagnostic[]): Promise<vscode.Diagnostic[]> {
+    return this.runningClient().protocol2CodeConverter.asDiagnostics(diagnostics);
+  }
+
+  private runningClient(): LanguageClient {
+    if (!this.client?.isRunning()) {
+      throw new Error("The spv-lsp server is not running. Its log says why.");
+    }
+    return this.client;
   }
 
   private async start(): Promise<void> {

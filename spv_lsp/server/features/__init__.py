@@ -33,6 +33,7 @@ from spv_lsp.server.features import (  # noqa: F401
     links,
     lit_tests,
     logs,
+    lower,
     navigation,
     outline,
     pipeline,

@@ -33,11 +33,20 @@ function M.watch_project_file(client)
   })
 end
 
---- Send a request about a position, by default the cursor's, and pass a successful answer on, with the client.
-local function ask(method, on_result, position)
+--- The client of the current buffer. If there is none, the user is told.
+---@return vim.lsp.Client?
+function M.client()
   local client = vim.lsp.get_clients({ name = "spv_lsp", bufnr = 0 })[1]
   if not client then
     vim.notify("spv-lsp is not attached to this buffer: see :checkhealth spv_lsp", vim.log.levels.WARN)
+  end
+  return client
+end
+
+--- Send a request about a position, by default the cursor's, and pass a successful answer on, with the client.
+local function ask(method, on_result, position)
+  local client = M.client()
+  if not client then
     return
   end
   local params = vim.lsp.util.make_position_params(0, client.offset_encoding)

@@ -84,9 +84,8 @@ end
 --- Run the buffer's test, or the chunk at the cursor.
 function M.run_here(is_chunk)
   local buffer = vim.api.nvim_get_current_buf()
-  local client = vim.lsp.get_clients({ name = "spv_lsp", bufnr = buffer })[1]
+  local client = require("spv_lsp").client()
   if not client then
-    vim.notify("spv-lsp is not attached to this buffer: see :checkhealth spv_lsp", vim.log.levels.WARN)
     return
   end
   local arguments = { vim.uri_from_bufnr(buffer), { line = vim.fn.line(".") - 1, character = 0 }, { chunk = is_chunk } }

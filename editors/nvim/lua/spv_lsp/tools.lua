@@ -1,9 +1,9 @@
 -- Where the user's LLVM tools are, and whether they may run.
 local M = {}
 
---- The setting `toolsPath` or `litPath`. A relative path starts at the project's folder.
+--- The setting `toolsPath`, `litPath` or `mlirOpt`. A relative path starts at the project's folder.
 ---@param client vim.lsp.Client
----@param key "toolsPath"|"litPath"
+---@param key "toolsPath"|"litPath"|"mlirOpt"
 ---@return string?
 function M.path(client, key)
   local value = vim.tbl_get(client.settings, "spv-lsp", key)
@@ -11,7 +11,7 @@ function M.path(client, key)
     return nil
   end
   local path = vim.fs.normalize(value, { expand_env = false })
-  local is_on_path = key == "litPath" and not value:find("[/\\]")
+  local is_on_path = key ~= "toolsPath" and not value:find("[/\\]")
   if is_on_path or vim.fn.isabsolutepath(path) == 1 then
     return path
   end
