@@ -11,7 +11,8 @@ _VULKAN = {"1.0": "1.0", "1.1": "1.1", "1.2": "1.1", "1.3": "1.1", "1.4": "1.1sp
 
 
 def _serialize(text, *flags, release=22):
-    command = [llvm_tool("mlir-translate", release), "--no-implicit-module", "--serialize-spirv", *flags]
+    as_written = ["--no-implicit-module"] if release > 15 else []
+    command = [llvm_tool("mlir-translate", release), *as_written, "--serialize-spirv", *flags]
     environment = {**os.environ, "LLVM_DISABLE_SYMBOLIZATION": "1"}  # a crash is then quick
     return subprocess.run(command, input=text.encode(), capture_output=True, timeout=120, check=False, env=environment)
 

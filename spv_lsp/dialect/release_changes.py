@@ -112,6 +112,7 @@ EXACT_VECTOR_PARTS = ReleaseRange(first=24)  # and no vector of one element in p
 
 # The serializer, asked through mlir-translate, and for trunk through IREE's
 # iree-hal-serialize-all-executables. What came between two releases with data is credited to the one between them.
+SIGN_EXTENDED_CONSTANTS = ReleaseRange(last=16)  # it writes -7 : i16 as 0xFFFFFFF9, where SPIR-V wants 0xFFF9
 FUNCTION_DECORATIONS = ReleaseRange(first=17)  # it takes a function's attributes for decorations
 NARROW_SWITCH_CASES = ReleaseRange(last=22)  # it writes each case of a switch as 32 bits without a sign
 # The decorations that it can write anywhere but on a struct's member.

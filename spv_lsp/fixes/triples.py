@@ -1,8 +1,8 @@
 """The fixes that add to a triple what it lacks.
 
-To list what the code needs anyway changes nothing that it computes, so these are safe, with three exceptions: the
-memory model must change too, a device is lost, or a type that the lowering emulated becomes native. Other modules never
-pay for a fix: where they require the same alias, the module that lacks something gets a triple of its own.
+To list what the code needs anyway changes nothing that it computes, so these are safe, unless the memory model
+must change too, a device is lost, or a type that the lowering emulated becomes native. Other modules never pay for a
+fix: where they require the same alias, the module that lacks something gets a triple of its own.
 """
 
 from __future__ import annotations
@@ -172,6 +172,8 @@ class TripleFixer:
         target = lacking.target
         if not target.is_requires and (bystanders := self._bystanders(target, requirements)):
             yield f"also changes the 'requires' of {counted(len(bystanders), 'module')}"
+        if target.is_requires and (forbidden := lacking.platforms.forbidden(_added(target.listed, wanted))):
+            yield f"Vulkan does not allow {listing(forbidden)}"
         if target.is_requires and (lost := lacking.platforms.devices_lost(target.listed, wanted, requirements)):
             yield f"{counted(len(lost), 'device')} will no longer run it"
         if not lacking.is_written_out and self._changes_emulation(lacking.writer, wanted):
@@ -197,9 +199,13 @@ class TripleFixer:
         return False
 
 
+def _added(old: Triple, new: Triple) -> list[str]:
+    return [*new.capabilities[len(old.capabilities) :], *new.extensions[len(old.extensions) :]]
+
+
 def _title(target: Target, wanted: Triple) -> str:
     old, version = target.listed, spell(wanted.version)
-    added = [*wanted.capabilities[len(old.capabilities) :], *wanted.extensions[len(old.extensions) :]]
+    added = _added(old, wanted)
     if not added:
         return f"{'Raise' if wanted.version > old.version else 'Lower'} the version of {target.name} to {version}"
     ending = f" and raise its version to {version}" if wanted.version != old.version else ""

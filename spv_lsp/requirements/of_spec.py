@@ -31,7 +31,7 @@ from spv_lsp.requirements.of_types import (
     requires_nothing,
 )
 from spv_lsp.spec import khronos
-from spv_lsp.targets.requirement import LOWEST_VERSION, Requirement, at_least, capability
+from spv_lsp.targets.requirement import LOWEST_VERSION, Requirement, at_least, capability, requirements_in
 
 # The grammar has no entries for extensions.
 _EXTENSION_VERSIONS: dict[str, Version] = {
@@ -82,7 +82,9 @@ def _retirement(entry: khronos.Entry) -> Iterator[Requirement]:
 @lru_cache(maxsize=1024)
 def instruction_requirements(dialect: Dialect, op: OpSpec) -> tuple[Requirement, ...]:
     entry = khronos.instruction_of(op)
-    return entry_requirements(dialect, entry) if entry else ()
+    if entry is None:  # for a fork's own op, the fork's word stands in
+        return tuple(requirements_in(op.availability)) if dialect.imported else ()
+    return entry_requirements(dialect, entry)
 
 
 def entry_requirements(dialect: Dialect, entry: khronos.Entry) -> tuple[Requirement, ...]:

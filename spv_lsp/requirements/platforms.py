@@ -2,13 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 
 from spv_lsp.devices.device import Device
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.requirements.devices import DeviceSet, devices_under
-from spv_lsp.spec import vulkan
+from spv_lsp.requirements.host import names_in
+from spv_lsp.spec import khronos, vulkan
 from spv_lsp.targets.requirement import Requirement, at_least, capability, extension
 from spv_lsp.targets.target import Target, api_of, targets_of
 from spv_lsp.targets.triple import Triple
@@ -34,6 +35,12 @@ class Platforms:
         is_forbidden = self.api == "Vulkan" and item.kind == "extension" and not vulkan.extension_enablers(*item.names)
         of_targets = extension(*item.names) if item.kind == "extension" else item  # there a newer version stands in
         return is_forbidden, len(self._lacking(item)), sum(not target.meets(of_targets) for target in self.targets)
+
+    def forbidden(self, names: Iterable[str]) -> list[str]:
+        """The capabilities and extensions among these that Vulkan does not allow, if a target or a device names it."""
+        is_named = any(platform.api == "Vulkan" for platform in (*self.targets, *self.devices.devices))
+        known = (name for name in names if name.startswith("SPV_") or khronos.knows_keyword("Capability", name))
+        return [name for name in known if not names_in("Vulkan", name)] if is_named and self.api == "Vulkan" else []
 
     def devices_lost(self, old: Triple, new: Triple, requirements: Sequence[Requirement]) -> set[Device]:
         """Those that take one `requires` and meet the requirements, but refuse the other `requires`."""

@@ -37,6 +37,12 @@ def SPIRV_EngageOp : SPIRV_Op<"Engage", [AllTypesMatch<["speed", "result"]>, Pre
   let assemblyFormat = "operands attr-dict `:` type($speed) `,` type($fuel)";
 }
 """
+OP_WITH_OLD_CAPABILITY = """
+def SPIRV_DockOp : SPIRV_Op<"Dock", []> {
+  let availability = [MinVersion<SPIRV_V_1_3>, Capability<[SPIRV_C_Int64]>];
+  let assemblyFormat = "attr-dict";
+}
+"""
 NEW_MATH_OP = """
 def Math_SigmoidOp : Math_FloatUnaryOp<"sigmoid"> { let summary = "Squashes a float."; }
 """
@@ -68,7 +74,7 @@ def installed_include(release):
 
 @pytest.fixture(scope="module")
 def fork(tmp_path_factory):
-    """A checkout of 22 with one capability, one op of SPIR-V and one of math more."""
+    """A checkout of 22 with one capability, two ops of SPIR-V and one of math more."""
     source = installed_include(22)
     root = tmp_path_factory.mktemp("llvm-project")
     include = root / "mlir/include"
@@ -80,7 +86,7 @@ def fork(tmp_path_factory):
     before, marker, after = base.read_text().partition("def SPIRV_CapabilityAttr")
     base.write_text(before + NEW_CAPABILITY + marker + after.replace("[", "[SPIRV_C_WarpDrive,", 1))
     with (include / tablegen.OPS_FILE).open("a") as ops:
-        ops.write(NEW_OP)
+        ops.write(NEW_OP + OP_WITH_OLD_CAPABILITY)
     with (include / "mlir/Dialect/Math/IR/MathOps.td").open("a") as ops:
         ops.write(NEW_MATH_OP)
     return root
@@ -99,12 +105,29 @@ def dump(fork):
 
 def test_a_fork_keeps_its_op_capability_and_documentation(imported):
     dialect = read_dialect(imported)
-    assert (dialect.release, dialect.imported, len(dialect.ops)) == (22, True, 307)
+    assert (dialect.release, dialect.imported, len(dialect.ops)) == (22, True, 308)
     assert dialect.enums["Capability"].cases["WarpDrive"].implies == ("Shader",)
     op = dialect.ops["spirv.Engage"]
     assert (op.availability.min_version, op.availability.capabilities) == ((1, 4), ("WarpDrive",))
     assert op.documentation == "Goes faster.\n\nMuch *faster*."
     assert summary(op) == "Goes faster."
+
+
+def test_what_a_forks_op_needs_is_held_against_requires(imported):
+    def messages(triple):
+        text = f"""spirv.module Logical GLSL450 requires #spirv.vce<{triple}, []> {{
+          spirv.func @f() "None" {{
+            spirv.Dock
+            spirv.Return
+          }}
+        }}"""
+        return [found.message for found in analyse(text, dialect=read_dialect(imported)).diagnostics()]
+
+    assert messages("v1.0, [Shader]") == [
+        "spirv.Dock needs SPIR-V 1.3 or newer, but 'requires' has 1.0",
+        "spirv.Dock needs the capability Int64, which 'requires' lacks",
+    ]
+    assert messages("v1.3, [Shader, Int64]") == []
 
 
 def test_what_is_not_understood_of_a_fork_goes_unchecked(imported):

@@ -98,7 +98,7 @@ def _changed_numbers(text, fixed):
 
     def numbers(module):
         by_head = defaultdict(list)
-        for line in module.splitlines():
+        for line in re.sub(r"resource_limits<[^>]*>", "", module).splitlines():
             by_head[" ".join(line.split()[:2])] += _NUMBERS.findall(line)
         return by_head
 
@@ -118,8 +118,17 @@ def _lost_devices(text, fixed, devices):
         return [{row["name"]: row["lacks"] for row in table if row["lacks"]} for table in tables]
 
     return [
-        f"{name} is lost: {lacks[0]['what']}"
+        f"{name} is lost: {next(filter(_is_of_the_triple, lacks))['what']}"
         for before, after in zip(refusing(text), refusing(fixed), strict=True)
         for name, lacks in after.items()
-        if name not in before
+        if name not in before and any(map(_is_of_the_triple, lacks))
     ]
+
+
+def _is_of_the_triple(lack):
+    """Any other lack was there before, behind the fault that the fix mended.
+
+    So was that of Linkage: a module that needs it never ran under Vulkan, but is not told so while it is unfinished.
+    """
+    is_listed = lack["code"] in ("missing-capability", "missing-extension", "version-too-low")
+    return (is_listed or lack["code"].startswith(("capability-", "extension-"))) and "Linkage" not in lack["what"]

@@ -102,6 +102,15 @@ def test_the_version_is_raised_where_vulkan_forbids_the_extension(target):
     assert fixed(text, target=target) == text.replace("v1.0", "v1.4")
 
 
+EXPORT = 'linkage_attributes = #spirv.linkage_attributes<linkage_name = "f", linkage_type = <Export>>'
+
+
+def test_what_vulkan_forbids_is_not_added_unasked_once_vulkan_is_named():
+    text = read("extension-that-vulkan-lacks").replace('"None"', f'"None" attributes {{{EXPORT}}}')
+    assert "[Shader, Linkage]" in fixed(text)
+    assert fixed(text, target="vulkan1.3") == text.replace("v1.0", "v1.4")
+
+
 def test_a_kernel_gets_that_extension():
     text = read("extension-that-vulkan-lacks").replace("GLSL450", "OpenCL").replace("Shader", "Kernel")
     text = text.replace("GLCompute", "Kernel")

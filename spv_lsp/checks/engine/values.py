@@ -14,6 +14,7 @@ from spv_lsp.checks.codes.mlir import (
     USE_BEFORE_DEFINITION,
 )
 from spv_lsp.checks.codes.syntax import RESULT_COUNT, SYNTAX_ERROR
+from spv_lsp.checks.queries.origins import is_untyped_constant
 from spv_lsp.ir.dominance import flow_of
 from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.ir.values import Value, defined_in, find_value, visible_regions
@@ -37,6 +38,8 @@ def use_problem(op: Statement, use: Use, value: Value | None, context: Context) 
         return RESULT_COUNT.at(span, message, related=_defined_here(name, value), from_parser=True)
     actual = types[min(use.number, len(types) - 1)]
     if actual is not use.type and not (identical if op.parsed.bound_for_spirv else same)(actual, use.type):
+        if value.is_result and is_untyped_constant(value.statement.parsed):  # it is told at the constant
+            return None
         has, wanted = shortened(str(actual), 200), shortened(str(use.type), 200)
         return TYPE_MISMATCH.at(
             use.span,

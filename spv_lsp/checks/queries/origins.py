@@ -12,15 +12,32 @@ from spv_lsp.checks.codes.serializer import DANGLING_SYMBOL
 from spv_lsp.ir.nodes import Statement, Table
 from spv_lsp.ir.values import symbol_tables
 from spv_lsp.model.attributes import ArrayAttr, SymbolAttr
-from spv_lsp.model.parsed_op import Binding, ParsedOp, Use
+from spv_lsp.model.parsed_op import Binding, ParsedOp, Role, Use
 from spv_lsp.semantics.context import Context
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import closest, listing, shortened
 
+# The ops of builtin and func, which may leave out their dialect.
+_IMPLIED = ("module", "unrealized_conversion_cast", "return", "call", "call_indirect", "constant")
+
 
 def is_understood(op: ParsedOp) -> bool:
     """Whether it is certain which op this is. A misspelt one may have been meant as any."""
-    return op.spec is not None or not (op.is_spirv or op.errors)
+    return op.spec is not None or not (op.is_spirv or op.errors or is_a_bare_word(op))
+
+
+def is_a_bare_word(op: ParsedOp) -> bool:
+    """Whether its name has no dialect, as the `s` in a half-typed `%size = s`."""
+    if op.role is not Role.OP or op.spec or op.is_generic or op.errors or not op.name:
+        return False
+    is_rest_of_a_loop = bool(op.bindings and op.regions)  # `affine.for`, and on the next line `%i = max ... {`
+    return "." not in op.name and op.name not in _IMPLIED and not is_rest_of_a_loop
+
+
+def is_untyped_constant(op: ParsedOp) -> bool:
+    """Whether it is like `spirv.Constant 1`, which MLIR takes for an i64. It is mostly a line that is not finished."""
+    is_constant = op.key in ("Constant", "arith.constant") and op.is_verifiable and not op.aliases
+    return is_constant and str(op.result) in ("i64", "f64") and not op.marked("type")
 
 
 def must_come_from(op: Statement, use: Use, keys: Collection[str], what: str, context: Context) -> Problem | None:

@@ -24,6 +24,7 @@ from spv_lsp.checks.rules.mlir import (
     stray_text,
     structured,
     tensor_shapes,
+    untyped_constants,
 )
 
 RULES: list[Rule] = [
@@ -133,6 +134,7 @@ RULES: list[Rule] = [
     modules.missing_body,
     modules.undefined_symbol_as_mode_value,
     modules.inconsistent_types_of_reference,
+    untyped_constants.type_mismatch_of_untyped_constant,
     constants.constituent_mismatch_of_spec_composite,
     constants.not_constant_in_spec_constant,
     constants.invalid_region_of_spec_constant,

@@ -4,32 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api import (
-    Context,
-    ParsedOp,
-    Problem,
-    Role,
-    Span,
-    Statement,
-    context_rule,
-    did_you_mean,
-    name_of,
-    shortened,
-)
+from spv_lsp.checks.api import Context, Problem, Role, Span, Statement, context_rule, did_you_mean, name_of, shortened
 from spv_lsp.checks.codes.syntax import SYNTAX_ERROR, UNKNOWN_OP
-
-# The ops of builtin and func, which may leave out their dialect.
-_IMPLIED = ("module", "unrealized_conversion_cast", "return", "call", "call_indirect", "constant")
+from spv_lsp.checks.queries.origins import is_a_bare_word
 
 
-def _is_a_bare_word(op: ParsedOp) -> bool:
-    if op.role is not Role.OP or op.spec or op.is_generic or op.errors or not op.name:
-        return False
-    is_rest_of_a_loop = bool(op.bindings and op.regions)  # `affine.for`, and on the next line `%i = max ... {`
-    return "." not in op.name and op.name not in _IMPLIED and not is_rest_of_a_loop
-
-
-@context_rule(emits=[UNKNOWN_OP], invalid_too=True, when=_is_a_bare_word, unverifiable_too=True)
+@context_rule(emits=[UNKNOWN_OP], invalid_too=True, when=is_a_bare_word, unverifiable_too=True)
 def unknown_op_as_bare_word(op: Statement, context: Context) -> Iterator[Problem]:
     """An op that we do not know may imply its dialect in its regions, and a log may hold anything between its dumps."""
     around = next(context.surroundings(op), None)

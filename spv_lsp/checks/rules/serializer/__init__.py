@@ -19,6 +19,7 @@ RULES: list[Rule] = [
     types.unwritable_type_in_two_buffers,
     constants.unwritable_constant,
     constants.unwritable_constant_of_two_types,
+    constants.unwritable_constant_with_sign,
     operands.unwritable_op_with_keyword,
     operands.unwritable_op_as_switch,
     operands.unwritable_op_in_spec_constant,

@@ -22,8 +22,10 @@ from spv_lsp.checks.api import (
 from spv_lsp.checks.queries import FINISHED, module_body
 from spv_lsp.checks.queries.declared_types import declared_types
 from spv_lsp.checks.queries.leading_ops import leading_ops
+from spv_lsp.dialect import release_changes
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, TypedAttr
-from spv_lsp.model.types import ArrayType, Type, shape_of
+from spv_lsp.model.types import ArrayType, IntegerType, Type, shape_of, walk
+from spv_lsp.semantics.constants import literal_of
 
 UNWRITABLE_CONSTANT = Code(
     "unwritable-constant",
@@ -31,7 +33,7 @@ UNWRITABLE_CONSTANT = Code(
     """The serializer writes a constant in the shape of its value, so that must be the shape of its type; the verifier
     only counts the scalars of a dense value, and not the elements of a list. The serializer knows no sparse values, and
     no resources. One instruction holds at most 65,532 elements. And it writes equal values only once, even for two
-    types of array.""",
+    types of array. Up to MLIR 16, it extends the sign of an 8-bit or 16-bit integer even if the type has none.""",
     spec=["SPIR-V#OpConstantComposite"],
 )
 
@@ -110,3 +112,25 @@ def unwritable_constant_of_two_types(op: Statement, context: Context) -> Iterato
         message = f"{fault}, and the serializer gives both the type that it meets first; use one type for them"
         related = (Related(other, None, "the other constant is here"),)
         yield UNWRITABLE_CONSTANT.at(op.parsed.span_of("value"), message, related=related, duplicate_key=(body, value))
+
+
+def _value_with_extended_sign(op: ParsedOp) -> str | None:
+    """The name of the op's value, if that holds integers whose sign this release's serializer extends wrongly."""
+    if not release_changes.SIGN_EXTENDED_CONSTANTS.has(op.dialect):
+        return None
+    name = "value" if op.key == "Constant" else "default_value"
+    types = walk(op.result if op.key == "Constant" else op.type_attribute(name))
+    is_narrow = any(isinstance(part, IntegerType) and str(part) in ("i8", "ui8", "i16", "ui16") for part in types)
+    return name if is_narrow else None
+
+
+@context_rule("Constant", "SpecConstant", emits=[UNWRITABLE_CONSTANT], when=_value_with_extended_sign, only_in=FINISHED)
+def unwritable_constant_with_sign(op: Statement, _: Context) -> Iterator[Problem]:
+    name = _value_with_extended_sign(op.parsed) or ""
+    value = literal_of(op, op.parsed.attributes.get(name))
+    if value is not None and min(value if isinstance(value, tuple) else (value,)) < 0:
+        message = (
+            f"the serializer of MLIR {op.parsed.dialect.release} extends this value's top bit to 32 bits, which makes "
+            "the binary invalid; convert it from an i32 instead, or use MLIR 17"
+        )
+        yield UNWRITABLE_CONSTANT.at(op.parsed.span_of(name), message)

@@ -118,6 +118,11 @@ def built_in_declaration_twice(op: Statement, context: Context) -> Iterator[Prob
                 message = f"an entry point has one struct of built-ins in {storage_class}, and this is its second"
                 yield BUILT_IN_DECLARATION.at(item.span, message, related=defined_here(structs[storage_class]))
                 break
+            if declared.struct and item.span != _item(op.parsed, variable):
+                # From SPIR-V 1.4 on, any variable that is listed twice is reported as such.
+                message = f"{variable_name(variable.parsed)} is a struct of built-ins, so it may be listed only once"
+                yield BUILT_IN_DECLARATION.at(item.span, message, only_in=before((1, 4)))
+                break
             if first := owners.get((storage_class, declared.name)):
                 # From SPIR-V 1.4 on, any variable that is listed twice is reported as such.
                 is_repeated = first is variable and item.span != _item(op.parsed, variable)
