@@ -167,10 +167,9 @@ class Analysis:
 
     def edit(self, where: Range, text: str) -> LineChange:
         """Change the text. The rest follows at the next `work`, so that a burst of edits is analysed once."""
-        self._listing.notice(min(where).line, max(where).line)
         change = self.source.replace(where, text)
         if change.removed or change.added:
-            self._listing.notice(change.first, change.first + change.added)
+            self._listing.notice(change)
             self.script_lines.follow(change)
             if self._lit_check:
                 self._lit_check.comments.follow(change)

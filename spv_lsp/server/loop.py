@@ -107,7 +107,8 @@ class Loop:
                 self._abandon(message)
 
     def _must_wait(self, message: Message) -> bool:
-        if message.id is None or not self._server.is_initialized or message.method in (lsp.INITIALIZE, lsp.SHUTDOWN):
+        reads_analysis = message.id is not None or message.method == lsp.TEXT_DOCUMENT_DID_SAVE
+        if not reads_analysis or not self._server.is_initialized or message.method in (lsp.INITIALIZE, lsp.SHUTDOWN):
             return False
         return self._server.analyser.must_wait(message)
 

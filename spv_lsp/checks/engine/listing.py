@@ -21,14 +21,16 @@ from spv_lsp.checks.api.problem import Finding, Problem, suggesting
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.report import Severities, place, severity_of, shown_range
 from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.lit.marked_lines import MarkedLines
 from spv_lsp.syntax.comments import REACH
 from spv_lsp.text.diagnostic import Diagnostic, Severity, Slip
-from spv_lsp.text.source import Source
+from spv_lsp.text.source import LineChange, Source
 from spv_lsp.text.spelling import did_you_mean
 
 MAX_DIAGNOSTICS = 1000
 _MOST_LATE_SUGGESTIONS = 25  # each costs a search of the names in scope
 _MOST_INSERTED = 20  # it is quicker to sort more new entries with all the others
+_IGNORE = "spv-lsp:"
 _RELATING = ("expected-", "RUN:")  # what shows that the filters may relate findings
 _SUGGESTS = object()  # a link that is never settled, since "did you mean" depends on every name in scope
 _TOO_DEEP = object()  # a link for the one error that hides all others
@@ -85,18 +87,16 @@ class Listing:
         self._unsettled: set[Hashable] = set()  # links
         self._entries: list[Entry] = []  # in the order of the text
         self._pointing: defaultdict[Statement, set[Entry]] = defaultdict(set)
-        self._relates_findings: bool | None = None  # None until it matters. Once true, it stays so.
+        self._comments: MarkedLines | None = None  # those that the filters read; searched once there is a finding
 
-    def notice(self, first: int, last: int) -> None:
-        """Call it with the lines of an edit, before and after. A comment near them may change what the filters say."""
-        if not self._findings:
-            self._relates_findings = self._relates_findings or None
-            return
-        near = "".join(self._source.lines[max(first - REACH, 0) : last + REACH + 1])
-        text = self._source.text if self._relates_findings is None else near
-        self._relates_findings = self._relates_findings or any(mark in text for mark in _RELATING)
-        if self._relates_findings or "spv-lsp:" in near:
-            self._unsettled.update(self._findings)
+    def notice(self, change: LineChange) -> None:
+        """Call it after each change of the source. A comment near the change may alter what the filters say."""
+        if comments := self._comments:
+            was_near = comments.rows_on(range(change.first - REACH, change.first + change.removed + REACH))
+            rows = comments.rows
+            comments.follow(change)
+            if was_near or comments.rows is not rows or any(mark in row for row in rows for mark in _RELATING):
+                self._unsettled.update(self._findings)
 
     def follow(self, edited: Iterable[Statement] | None, lines_moved: bool) -> None:
         """Drop the entries that an edit has touched, and move the others. None stands for all statements."""
@@ -108,6 +108,8 @@ class Listing:
     def update(self, lists: list[list[Finding]], slips_in: Callable[[list[Finding]], list[list[Finding]]]) -> None:
         """A list must be the same object for as long as it holds the same findings. `slips_in` filters and merges."""
         self._file(dict(zip(map(id, lists), lists, strict=True)))
+        if self._findings and not self._comments:
+            self._comments = MarkedLines(self._source, (_IGNORE, *_RELATING))
         statements, findings = self._take_unsettled()
         if too_deep := self._findings.get(_TOO_DEEP):
             statements, findings = list(self._pointing), [min(too_deep, key=lambda finding: order(finding[0]))]
