@@ -6,6 +6,7 @@ a diagnostic came from. All are made on request, so that a keystroke does not pa
 
 from __future__ import annotations
 
+import logging
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
@@ -19,6 +20,8 @@ from spv_lsp.fixes.kept_comments import keeping_comments
 from spv_lsp.fixes.triples import TripleFixer
 from spv_lsp.text.diagnostic import Diagnostic, Fix, Severity
 
+_log = logging.getLogger(__name__)
+
 
 class Fixer:
     """For the diagnostics of one version of a text. No fix that it gives loses a comment."""
@@ -29,12 +32,16 @@ class Fixer:
 
     def fixes(self, diagnostic: Diagnostic) -> list[Fix]:
         """The ways to mend a diagnostic, the best first."""
-        fixes = list(diagnostic.fixes)
-        match diagnostic.origin:
-            case (statement, Shortfall() as problem, _):
-                fixes += self._triples.fixes(statement, problem)
-            case (statement, LayoutProblem() as problem, _):
-                fixes += self._layouts.fixes(statement, problem)
+        try:
+            fixes = list(diagnostic.fixes)
+            match diagnostic.origin:
+                case (statement, Shortfall() as problem, _):
+                    fixes += self._triples.fixes(statement, problem)
+                case (statement, LayoutProblem() as problem, _):
+                    fixes += self._layouts.fixes(statement, problem)
+        except Exception:  # `check` asks only to count them, and must still print the diagnostics
+            _log.exception("the fix of %s failed", diagnostic.code)
+            return []
         return self._keeping_comments(fixes)
 
     def quick_fixes(self, diagnostics: Sequence[Diagnostic]) -> Iterator[tuple[Fix, Diagnostic]]:

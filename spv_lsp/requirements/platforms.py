@@ -38,7 +38,7 @@ class Platforms:
 
     def forbidden(self, names: Iterable[str]) -> list[str]:
         """The capabilities and extensions among these that Vulkan does not allow, if a target or a device names it."""
-        is_named = any(platform.api == "Vulkan" for platform in (*self.targets, *self.devices.devices))
+        is_named = any(target.api == "Vulkan" for target in self.targets) or bool(self.devices.for_api("Vulkan"))
         known = (name for name in names if name.startswith("SPV_") or khronos.knows_keyword("Capability", name))
         return [name for name in known if not names_in("Vulkan", name)] if is_named and self.api == "Vulkan" else []
 

@@ -10,6 +10,7 @@ from marks import analyse
 from validator import complaint
 
 from spv_lsp.cli.main import main
+from spv_lsp.fixes.buffer_layout import LayoutFixer
 from spv_lsp.fixes.bulk import fix_all, fix_in_place
 from spv_lsp.fixes.fixer import Fixer
 from spv_lsp.text.source import apply_edits
@@ -168,6 +169,13 @@ def test_one_save_gives_what_the_command_line_gives(newline):
 def test_what_a_new_version_makes_right_is_not_touched():
     text = read("two-rounds")
     assert apply_edits(text, fix_all(analyse(text))) == text.replace("v1.3", "v1.4")
+
+
+def test_a_crash_in_a_fix_costs_only_that_fix(monkeypatch, caplog, capsys):
+    monkeypatch.setattr(LayoutFixer, "fixes", lambda *_: 1 / 0)
+    assert main(["check", str(INPUTS / "stride-only.mlir")]) == 0
+    assert "missing-layout" in capsys.readouterr().out
+    assert "the fix of missing-layout failed" in caplog.text
 
 
 def test_check_counts_both_kinds_and_applies_the_unsafe_ones_on_request(tmp_path, capsys):
