@@ -48,7 +48,7 @@ module attributes {gpu.container_module} {
 
 
 def test_messages_and_a_failed_dump_raise_only_the_compilers_error():
-    assert [(found.code, found.range.start.line) for found in analyse(LOG).diagnostics()] == [("compiler-error", 6)]
+    assert [(found.severity, found.code) for found in analyse(LOG).diagnostics()] == [("information", "compiler-error")]
 
 
 def test_the_dump_of_a_pass_that_worked_is_verified():

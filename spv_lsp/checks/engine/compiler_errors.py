@@ -23,6 +23,7 @@ from spv_lsp.syntax.ops.other_dialects import is_source_op
 from spv_lsp.syntax.statements import parse_template
 from spv_lsp.syntax.templates import without_names
 from spv_lsp.targets.target import Target, device_target_around, target_of
+from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
 
@@ -42,7 +43,9 @@ def compiler_errors(log: Log, default_target: Target | None) -> list[Finding]:
         said = shortened(error.message.text, _LONGEST_QUOTE)
         line = _span_of(error)
         if op is None:
-            findings[error.statement] = error.statement, COMPILER_ERROR.at(line, said, from_parser=True)
+            severity = Severity.INFORMATION if error.message.op else None  # it is about code that this log lacks
+            problem = COMPILER_ERROR.at(line, said, severity=severity, from_parser=True)
+            findings[error.statement] = error.statement, problem
             continue
         reason = _reason(error, op, default_target)
         message = f"{reason}; the compiler says: {said}" if reason else f"the compiler says: {said}"
