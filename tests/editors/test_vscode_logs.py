@@ -29,7 +29,7 @@ def test_from_a_failed_log_to_the_diff_and_the_source(window):
     window.page.locator(".codelens-decoration a", has_text="+0 -1 lines").click()
     removed = window.page.locator(".monaco-diff-editor .view-line", has_text="arith.addf")
     expect(removed.first).to_be_visible()
-    window.command("View: Close Editor")
+    window.page.locator(".tab", has_text="After CSE").click(button="middle")
 
     window.go_to("failing.mlir:5", 3)
     window.press("F12")
