@@ -9,7 +9,6 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from functools import cached_property
 
@@ -69,16 +68,24 @@ class LayoutFixer:
 
     def __init__(self, analysis: Analysis) -> None:
         self._analysis = analysis
-        self._fixes: dict[_Owned, list[Fix]] = {}
+        self._fixes: dict[tuple[_Owned, bool], Fix | None] = {}  # also by whether written numbers may move
 
     def fixes(self, statement: Statement, problem: LayoutProblem) -> list[Fix]:
         """The safe one if there is one, and else the one that moves what is written."""
         owned = _owned(statement, problem.buffer)
-        for may_move in (False, True):
-            if owned not in self._fixes:
-                with suppress(_NoLayout):
-                    self._fixes.update(self._fixes_from(owned, may_move))
-        return self._fixes.setdefault(owned, [])
+        fix = self._fix(owned, may_move=False) or self._fix(owned, may_move=True)
+        return [fix] if fix else []
+
+    def _fix(self, owned: _Owned, may_move: bool) -> Fix | None:
+        """Buffers that are joined get one answer, which is worked out once."""
+        if (owned, may_move) not in self._fixes:
+            joined = {owned: None}
+            try:
+                fix, sharers = self._joint_fix(joined, may_move), list(joined)
+            except _NoLayout:  # a joined buffer of another type may still have a fix that reaches less far
+                fix, sharers = None, [other for other in joined if other[1] == owned[1]]
+            self._fixes.update({(sharer, may_move): fix for sharer in sharers})
+        return self._fixes[owned, may_move]
 
     @cached_property
     def _flow(self) -> TypeFlow:
@@ -95,11 +102,11 @@ class LayoutFixer:
                 reported.setdefault(owned, []).append(op)
         return reported
 
-    def _fixes_from(self, first: _Owned, may_move: bool) -> dict[_Owned, list[Fix]]:
-        """Buffers whose types are joined, say by an alias or a copy, get one fix together."""
+    def _joint_fix(self, joined: dict[_Owned, None], may_move: bool) -> Fix:
+        """For some buffers, and for those that must change with them, say for an alias. It adds those to `joined`."""
         layouts: dict[_Owned, _Layout] = {}
         changes: dict[Type, Type] = {}
-        pending = [first]
+        pending = list(joined)
         while pending:
             for owned in pending:
                 if owned not in self._reported:  # it may be right as it is
@@ -111,11 +118,11 @@ class LayoutFixer:
             statements = self._flow.joined_to(starts, changes.keys())
             met = dict.fromkeys(_owned(op, buffer) for op in statements for buffer in buffers_of(op.parsed))
             pending = [owned for owned in met if owned not in layouts and _holds(owned[1].type, changes)]
+            joined.update(dict.fromkeys(pending))
         if not changes or _reaches_other_memory(statements, layouts, changes):
             raise _NoLayout
         edits = sorted({edit for statement in statements for edit in _edits_of(statement, changes)})
-        title, is_safe = _title(list(layouts.values())), not may_move
-        return {owned: [Fix(title, tuple(edits), preferred=True, safe=is_safe)] for owned in layouts}
+        return Fix(_title(list(layouts.values())), tuple(edits), preferred=True, safe=not may_move)
 
 
 def _owned(statement: Statement, buffer: Buffer) -> _Owned:
@@ -143,11 +150,8 @@ def _reaches_other_memory(
     if any(_holds(pointer.element, changes) for pointer in others):
         return True
     # A type that one buffer must change may be right in another that is joined to it.
-    return any(
-        part in changes and part not in layout.changes
-        for (_, buffer), layout in layouts.items()
-        for part in innermost_first(buffer.type)
-    )
+    kept = (set(innermost_first(buffer.type)) - layout.changes.keys() for (_, buffer), layout in layouts.items())
+    return not all(map(changes.keys().isdisjoint, kept))
 
 
 def _title(layouts: list[_Layout]) -> str:

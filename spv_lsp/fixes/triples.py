@@ -53,7 +53,11 @@ class TripleFixer:
         self._analysis = analysis
         origins = (diagnostic.origin for diagnostic in analysis.diagnostics() if diagnostic.origin)
         self.shown = [(op, problem) for op, problem, _ in origins if isinstance(problem, Shortfall)]
-        self._lacked = {(one.target.owner, one.requirement) for _, one in self.shown if one.target.is_requires}
+        self._modules_lacking: dict[tuple[Statement | None, Requirement], set[Statement]] = {}  # by the triple's writer
+        for _, problem in self.shown:
+            if problem.target.is_requires and problem.target.owner:
+                key = problem.target.writer, problem.requirement
+                self._modules_lacking.setdefault(key, set()).add(problem.target.owner)
         self._triples: dict[object, _Lacking] = {}
         self._triple_of: dict[tuple[Statement, Problem], _Lacking] = {}
         self._fixes: dict[tuple[int, Requirement, bool], list[Fix]] = {}
@@ -82,7 +86,7 @@ class TripleFixer:
         writer = statement if target.is_requires and not target.owner else target.writer
         if writer is None or not target.is_whole:
             return None
-        is_written_out = target.is_requires and bool(self._bystanders(target, [problem.requirement]))
+        is_written_out = target.is_requires and self._bystanders(target, [problem.requirement]) > 0
         if is_written_out and target.owner:
             writer = target.owner
         key = writer, is_written_out or target.triple.version.span
@@ -103,10 +107,12 @@ class TripleFixer:
                 requirers.setdefault(requires.writer, []).append(module)
         return requirers
 
-    def _bystanders(self, target: Target, requirements: Sequence[Requirement]) -> list[Statement]:
-        """The modules that require the alias in which a target's triple stands, and do not lack what it is to gain."""
-        modules = self._requirers.get(target.writer, []) if target.owner and target.alias else []
-        return [module for module in modules if any((module, one) not in self._lacked for one in requirements)]
+    def _bystanders(self, target: Target, requirements: Sequence[Requirement]) -> int:
+        """How many modules require the alias that holds a target's triple, and do not lack what it is to gain."""
+        if not (target.owner and target.alias):
+            return 0
+        fewest = min(len(self._modules_lacking.get((target.writer, one), ())) for one in requirements)
+        return len(self._requirers.get(target.writer, ())) - fewest
 
     def _fixes_of(self, lacking: _Lacking, problem: Shortfall) -> list[Fix]:
         requirement = problem.requirement
@@ -171,7 +177,7 @@ class TripleFixer:
     def _effects(self, lacking: _Lacking, wanted: Triple, requirements: Sequence[Requirement]) -> Iterator[str]:
         target = lacking.target
         if not target.is_requires and (bystanders := self._bystanders(target, requirements)):
-            yield f"also changes the 'requires' of {counted(len(bystanders), 'module')}"
+            yield f"also changes the 'requires' of {counted(bystanders, 'module')}"
         if target.is_requires and (forbidden := lacking.platforms.forbidden(_added(target.listed, wanted))):
             yield f"Vulkan does not allow {listing(forbidden)}"
         if target.is_requires and (lost := lacking.platforms.devices_lost(target.listed, wanted, requirements)):

@@ -9,6 +9,7 @@ from validator import complaints
 
 from spv_lsp.fixes.bulk import fix_in_place
 from spv_lsp.fixes.fixer import Fixer
+from spv_lsp.fixes.type_flow import TypeFlow
 
 _NUMBERS = ["f32", "i32", "f64", "vector<2xf32>", "vector<3xf32>", "vector<4xf32>", "vector<3xf64>"]
 
@@ -44,9 +45,8 @@ def fixed(text, unsafe_too=True):
 
 def titles(text):
     analysis = analyse(text)
-    return [
-        fix.title for found in analysis.diagnostics() if "layout" in found.code for fix in Fixer(analysis).fixes(found)
-    ]
+    fixer, of_layouts = Fixer(analysis), (found for found in analysis.diagnostics() if "layout" in found.code)
+    return [fix.title for found in of_layouts for fix in fixer.fixes(found)]
 
 
 def _member(rng, depth):
@@ -180,6 +180,13 @@ def test_two_buffers_that_lack_the_same_stride_both_get_it(is_aliased):
     subject = "2 buffers" if is_aliased else "the buffer"
     assert titles(text(BARE)) == [f"Complete the layout of {subject} by the std430 rules"] * 2
     assert fixed(text(BARE), unsafe_too=False) == text(STRIDED)
+
+
+def test_buffers_that_share_an_alias_and_have_no_fix_are_walked_together(monkeypatch):
+    walks, joined_to = [], TypeFlow.joined_to
+    monkeypatch.setattr(TypeFlow, "joined_to", lambda *arguments: walks.append(1) or joined_to(*arguments))
+    text = module(*[("!s", "StorageBuffer")] * 50, ("!s", "Private"), aliases=f"!s = {BARE}\n")
+    assert (titles(text), len(walks) < 5) == ([], True)
 
 
 def test_the_type_is_followed_through_calls_blocks_and_results():
