@@ -25,7 +25,7 @@ def test_a_list_of_flags_in_neovims_settings(nvim):
 def test_a_click_on_the_lens_copies_the_pipeline_in_vscode(window):
     window.page.context.grant_permissions(["clipboard-read", "clipboard-write"])
     window.edit(EXP)
-    lens = window.lenses.filter(has_text="Pipeline")
+    lens = window.page.locator(".codelens-decoration a", has_text="Pipeline")
     expect(lens).to_contain_text(DERIVED)
     lens.click()
     expect(window.page.locator(".statusbar")).to_contain_text("on the clipboard")

@@ -195,6 +195,9 @@ export class Server {
           if (command === SHOW_CHANGES) {
             return (next(command, args) as Promise<Changes>).then(showChanges);
           }
+          if (command === "spv-lsp.showPipeline") {
+            return (next(command, args) as Promise<{ pipeline: string } | undefined>).then(copyPipeline);
+          }
           // The server would put the table of devices in a notification, where its columns are lost.
           if (command !== "spv-lsp.showDevices") {
             return next(command, args);
@@ -218,5 +221,12 @@ export class Server {
     } else if (choice === "Restart Server") {
       await this.restart();
     }
+  }
+}
+
+async function copyPipeline(result: { pipeline: string } | undefined): Promise<void> {
+  if (result) {
+    await vscode.env.clipboard.writeText(result.pipeline);
+    vscode.window.setStatusBarMessage("spv-lsp: the pipeline is on the clipboard", 10_000);
   }
 }
