@@ -181,7 +181,8 @@ class TripleFixer:
         if target.is_requires and (forbidden := lacking.platforms.forbidden(_added(target.listed, wanted))):
             yield f"Vulkan does not allow {listing(forbidden)}"
         if target.is_requires and (lost := lacking.platforms.devices_lost(target.listed, wanted, requirements)):
-            yield f"{counted(len(lost), 'device')} will no longer run it"
+            whom = counted(len(lost), "device") if lacking.platforms.devices else "some devices"
+            yield f"{whom} will no longer run it"
         if not lacking.is_written_out and self._changes_emulation(lacking.writer, wanted):
             yield "emulated types become native; results and buffers may change"
 

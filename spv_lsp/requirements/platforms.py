@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cache
 
 from spv_lsp.devices.device import Device
 from spv_lsp.ir.nodes import Statement
@@ -34,7 +35,11 @@ class Platforms:
         """
         is_forbidden = self.api == "Vulkan" and item.kind == "extension" and not vulkan.extension_enablers(*item.names)
         of_targets = extension(*item.names) if item.kind == "extension" else item  # there a newer version stands in
-        return is_forbidden, len(self._lacking(item)), sum(not target.meets(of_targets) for target in self.targets)
+        return (
+            is_forbidden,
+            len(_lacking(self.devices, item)),
+            sum(not target.meets(of_targets) for target in self.targets),
+        )
 
     def forbidden(self, names: Iterable[str]) -> list[str]:
         """The capabilities and extensions among these that Vulkan does not allow, if a target or a device names it."""
@@ -43,19 +48,32 @@ class Platforms:
         return [name for name in known if not names_in("Vulkan", name)] if is_named and self.api == "Vulkan" else []
 
     def devices_lost(self, old: Triple, new: Triple, requirements: Sequence[Requirement]) -> set[Device]:
-        """Those that take one `requires` and meet the requirements, but refuse the other `requires`."""
-        lost_already = self._refusing(old).union(*map(self.devices.lacking, requirements))
-        return self._refusing(new) - lost_already
+        """Those that take one `requires` and meet the requirements, but refuse the other `requires`.
 
-    def _refusing(self, triple: Triple) -> set[Device]:
-        items = [at_least(triple.version), *map(capability, triple.capabilities), *map(extension, triple.extensions)]
-        return {device for item in items for device in self._lacking(item)}
-
-    def _lacking(self, item: Requirement) -> list[Device]:
-        lacking: list[Device] = []
-        for devices in self.devices.split():
-            lacking += devices.lacking(devices.declaring(*item.names) if item.kind == "extension" else item)
-        return lacking
+        Where none is configured for a shader, the least that each version of Vulkan guarantees stands in.
+        """
+        devices = self.devices if self.devices or self.api != "Vulkan" else _vulkan_presets()
+        lost_already = _refusing(devices, old).union(*map(devices.lacking, requirements))
+        return _refusing(devices, new) - lost_already
 
 
 ANYWHERE = Platforms()
+
+
+@cache
+def _vulkan_presets() -> DeviceSet:
+    from spv_lsp.devices.presets import NAMES, preset  # only a fix pays for them
+
+    return DeviceSet([preset(name) for name in NAMES if name.startswith("vulkan")])
+
+
+def _refusing(devices: DeviceSet, triple: Triple) -> set[Device]:
+    items = [at_least(triple.version), *map(capability, triple.capabilities), *map(extension, triple.extensions)]
+    return {device for item in items for device in _lacking(devices, item)}
+
+
+def _lacking(devices: DeviceSet, item: Requirement) -> list[Device]:
+    lacking: list[Device] = []
+    for of_one_api in devices.split():
+        lacking += of_one_api.lacking(of_one_api.declaring(*item.names) if item.kind == "extension" else item)
+    return lacking

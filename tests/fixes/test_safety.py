@@ -136,6 +136,17 @@ def test_it_is_unsafe_where_every_choice_loses_a_device(tmp_path):
     assert "(1 device will no longer run it)" in menu(SUBGROUP_SIZE, devices=devices)[0].title
 
 
+def test_with_no_device_configured_what_vulkan_guarantees_stands_in():
+    text = """spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
+      spirv.func @f(%x: f32) "None" {
+        %narrow = spirv.FConvert %x : f32 to f16
+        spirv.Return
+      }
+    }"""
+    assert fixed(text) == text  # Vulkan 1.4 guarantees 16-bit storage, which would do, but not Float16
+    assert menu(text)[0].title == "Add Float16 to 'requires' (some devices will no longer run it)"
+
+
 def test_a_target_does_not_grow_unasked_where_that_ends_an_emulation():
     target = "#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>"
     text = f"""gpu.module @kernels [{target}] {{

@@ -47,7 +47,7 @@ def test_each_alternative_is_offered_with_what_it_needs_in_turn():
     body = 'spirv.GlobalVariable @n built_in("NumSubgroups") : !spirv.ptr<i32, Input>'
     assert [(fix.title, fix.preferred) for fix in offered(module("v1.0, [Shader], []", body))] == [
         ("Add GroupNonUniform to 'requires' and raise its version to 1.3", True),
-        ("Add Kernel to 'requires'", False),
+        ("Add Kernel to 'requires' (some devices will no longer run it)", False),
     ]
 
 
