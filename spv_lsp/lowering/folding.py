@@ -9,6 +9,7 @@ from __future__ import annotations
 from typing import TYPE_CHECKING
 
 from spv_lsp.lowering.memrefs import is_memref
+from spv_lsp.lowering.type_classes import scalar_in
 from spv_lsp.model.conversion_key import ConversionKey
 from spv_lsp.model.types import VectorType
 
@@ -20,11 +21,15 @@ _IDENTITIES = frozenset(
     ["vector.shape_cast", "vector.broadcast", "vector.bitcast", "vector.extract", "vector.extract_strided_slice",
      "memref.cast", "memref.memory_space_cast", "memref.collapse_shape", "memref.expand_shape", "arith.bitcast"]
 )  # fmt: skip
-# Each cast, with the extension that --canonicalize merges it with.
-MERGED_CASTS = {
-    "arith.extui": "arith.extui", "arith.extsi": "arith.extui",
-    "arith.index_cast": "arith.extsi", "arith.index_castui": "arith.extui",
-}  # fmt: skip
+_TRUNCATION, _BY_SIGN, _BY_ZEROS = "arith.trunci", "arith.extsi", "arith.extui"
+# For a cast and the extension before it, the one cast that --canonicalize makes of them.
+_CANONICAL_CASTS = {
+    (_BY_SIGN, _BY_ZEROS): _BY_ZEROS,
+    ("arith.index_cast", _BY_SIGN): "arith.index_cast",
+    ("arith.index_castui", _BY_ZEROS): "arith.index_castui",
+}
+MERGING_CASTS = frozenset([_TRUNCATION, _BY_SIGN, _BY_ZEROS, "arith.index_cast", "arith.index_castui"])
+_LONGEST_CHAIN = 8  # of casts; also ends a circle, which only a faulty text has
 _FOLD_ON_CONSTANTS = ("arith.", "math.", "index.", "affine.apply", "affine.min", "affine.max")
 _ROUNDED_DIVISIONS = ("arith.ceildivsi", "arith.ceildivui", "arith.floordivsi")
 
@@ -67,24 +72,33 @@ def may_fold_to_an_operand(op: Op) -> bool:
     return is_reflexive or any(operand and operand.literal in neutral for operand in operands)
 
 
-def undone_cast_of(op: Op) -> Value | None:
-    """For an arith.trunci that takes back an extension, the value that was extended, to which it folds."""
-    inner = _inner_cast(op) if op.key == "arith.trunci" else None
-    is_undone = inner and inner.key in ("arith.extsi", "arith.extui") and inner.parsed.uses[0].type is op.parsed.result
-    return inner.operands()[0] if inner and is_undone else None
+def merged_cast(op: Op, is_canonicalized: bool) -> tuple[str, Value] | None:
+    """The name and the operand of the one cast that a chain of them becomes. None if the op stays as it is.
+
+    Where the chain ends in the type that it starts from, no cast is left, and the operand takes the result's place.
+    """
+    merged, name = None, op.key
+    operand = op.operands()[0] if name in MERGING_CASTS and op.parsed.uses else None
+    for _ in range(_LONGEST_CHAIN):
+        inner = operand.producer if operand and operand.type is not op.parsed.result else None
+        if inner is None or inner.key not in (_TRUNCATION, _BY_SIGN, _BY_ZEROS) or not inner.parsed.is_verifiable:
+            break
+        operand = inner.operands()[0]
+        name = _name_of_merged(name, inner, op, is_canonicalized)
+        if not name or operand is None:
+            break
+        merged = name, operand
+    return merged
 
 
-def merged_cast_of(op: Op, is_canonicalized: bool) -> Op | None:
-    """For a cast of an extension, that extension if the two become one cast, which then takes its operand."""
-    inner = _inner_cast(op) if op.key in MERGED_CASTS else None
-    is_folded = inner and inner.key == op.key and op.key.startswith("arith.ext")
-    return inner if inner and (is_folded or (is_canonicalized and inner.key == MERGED_CASTS[op.key])) else None
-
-
-def _inner_cast(cast: Op) -> Op | None:
-    operand = cast.operands()[0]
-    inner = operand.producer if operand else None
-    return inner if inner and inner.parsed.is_verifiable and inner.parsed.spec else None
+def _name_of_merged(outer: str, inner: Op, last: Op, is_canonicalized: bool) -> str:
+    """Empty if the two do not merge."""
+    if outer == inner.key:
+        return outer
+    if outer != _TRUNCATION:
+        return _CANONICAL_CASTS.get((outer, inner.key), "") if is_canonicalized else ""
+    source, result = (getattr(scalar_in(of), "width", 0) for of in (inner.parsed.uses[0].type, last.parsed.result))
+    return outer if source >= result else inner.key if is_canonicalized else ""
 
 
 def _is_known_size(dimension: Op) -> bool:

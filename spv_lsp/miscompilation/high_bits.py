@@ -14,9 +14,9 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement, order
-from spv_lsp.lowering.folding import undone_cast_of
 from spv_lsp.miscompilation.lookup import Narrowing, behaviours_under, resized_operands
 from spv_lsp.miscompilation.table import Extension, common
+from spv_lsp.miscompilation.uses import use_of
 from spv_lsp.model.conversion_key import ConversionKey, conversion_key_of, is_kernel
 from spv_lsp.model.types import scalar_of
 from spv_lsp.semantics.constants import integer_bits, limits_of
@@ -41,18 +41,18 @@ _HARMLESS = HighBits()  # also for what we cannot follow, which must raise no al
 _AnswerFor = Callable[[Value], HighBits]
 
 
-def high_bits_of(value: Value | None, narrowing: Narrowing, at: Op) -> HighBits:
+def high_bits_of(value: Value | None, narrowing: Narrowing, is_canonicalized: bool, at: Op) -> HighBits:
     """As an op sees them, under the conditions around it."""
-    return _refined(_question(narrowing)(value), value, at) if value else _HARMLESS
+    return _refined(_question(narrowing, is_canonicalized)(value), value, at) if value else _HARMLESS
 
 
 @lru_cache(maxsize=32)
-def _question(narrowing: Narrowing) -> _AnswerFor:
+def _question(narrowing: Narrowing, is_canonicalized: bool) -> _AnswerFor:
     @dataflow(start=_HARMLESS)
     def high_bits(value: Value, answer_for: _AnswerFor) -> HighBits:
         op = value.producer
         if op and not op.statement.regions:
-            return _refined(_of_result(value, op, narrowing, answer_for), value)
+            return _refined(_of_result(value, op, narrowing, is_canonicalized, answer_for), value)
         if operation := operation_of(value):  # what a loop or a branch passes on
             return _met([answer_for(operand) for operand in operation.operands if operand])
         owner = value.owner
@@ -61,14 +61,16 @@ def _question(narrowing: Narrowing) -> _AnswerFor:
     return high_bits
 
 
-def _of_result(value: Value, op: Op, narrowing: Narrowing, answer_for: _AnswerFor) -> HighBits:
-    key = conversion_key_of(op.parsed)
-    behaviour = behaviours_under(key, narrowing).get(op.results.index(value)) if key else None
-    if key is None or behaviour is None:
+def _of_result(value: Value, op: Op, narrowing: Narrowing, is_canonicalized: bool, answer_for: _AnswerFor) -> HighBits:
+    written = conversion_key_of(op.parsed)
+    if written is None:
         return _HARMLESS
-    if original := undone_cast_of(op):
-        return answer_for(original)
-    values = op.operands()
+    key, values = use_of(op, written, is_canonicalized)
+    if key != written and key.operands == key.results and values[0]:  # casts that undo each other
+        return answer_for(values[0])
+    behaviour = behaviours_under(key, narrowing).get(op.results.index(value))
+    if behaviour is None:
+        return _HARMLESS
     resized = [values[position] for position in resized_operands(key, narrowing)]
     operands = [answer_for(operand) if operand and narrowing.widens(operand.type) else _HARMLESS for operand in resized]
     # An op that goes wrong is reported itself. Its result then counts as the worst that a right one can be.

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from spv_lsp.lowering.folding import merged_cast_of
+from spv_lsp.lowering.folding import merged_cast
 from spv_lsp.model.conversion_key import ConversionKey
 from spv_lsp.model.types import I32, INDEX
 from spv_lsp.semantics.view import Op, Value
@@ -20,7 +20,7 @@ def use_of(op: Op, key: ConversionKey, is_canonicalized: bool) -> tuple[Conversi
             op.operand("lowerBound"),
             op.operand("upperBound"),
         ]
-    if inner := merged_cast_of(op, is_canonicalized):
-        name = inner.key if op.key == "arith.extsi" else op.key
-        return key._replace(name=name, operands=(inner.parsed.uses[0].type,)), inner.operands()
+    if merged := merged_cast(op, is_canonicalized):
+        name, operand = merged
+        return key._replace(name=name, operands=(operand.type,)), [operand]
     return key, op.operands()

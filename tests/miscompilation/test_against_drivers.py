@@ -69,7 +69,7 @@ def mended(text):
         ),
         (
             "i8",
-            LOAD + "%n = arith.constant 2 : i8\n%x = arith.shrui %byte, %n : i8\n%r = arith.uitofp %x : i8 to f32",
+            LOAD + "%n = arith.constant 2 : i8\n%x = arith.shrui %byte, %n : i8\n%r = arith.sitofp %x : i8 to f32",
             bytes(BYTES),
             [byte >> 2 for byte in BYTES],
         ),

@@ -1,11 +1,17 @@
 """The messages on ops that convert and compute something else, and right kernels that come close to one."""
 
+import re
+
 import pytest
 from gpu_kernels import KERNEL, SHADER, kernel
 from marks import analyse, at_cursor
 
+from spv_lsp.dialect import jsonlines
+from spv_lsp.dialect.releases import RELEASES
 from spv_lsp.fixes.fixer import Fixer
 from spv_lsp.ide.hover.words import hover
+from spv_lsp.miscompilation.advice import CORNERS
+from spv_lsp.miscompilation.table import DATA, behaviours_of
 from spv_lsp.pipeline.parser import parse_pipeline
 from spv_lsp.text.source import Position, Range, apply_edits
 
@@ -65,6 +71,11 @@ WRONG = [
     # The conversion folds the two into one.
     ("%w = arith.extui %byte : i8 to i32\n%x = arith.extui %w : i32 to i64" + TO_I64, "warning", "the i8 %byte"),
     ("%w = arith.extui %byte : i8 to i32\n%x = arith.trunci %w : i32 to i8" + UNSIGNED, "warning", "of its sign"),
+    (
+        "%w = arith.extsi %word : i32 to i64\n%y = arith.muli %w, %w : i64\n%x = arith.trunci %y : i64 to i8" + SIGNED,
+        "warning",
+        "the upper ones are stray bits",
+    ),
     ("%x = arith.shrui %byte, %seven : i8" + UNSIGNED, "warning", "arith.shrui reads all 32 bits"),
     (
         """%cut = arith.trunci %word : i32 to i8
@@ -129,6 +140,7 @@ RIGHT = [
     "%small = arith.remsi %byte, %seven : i8\n%x = arith.addi %small, %seven : i8" + SIGNED,
     "%sum = arith.addi %byte, %byte : i8\n%w = arith.extsi %sum : i8 to i32\n%r = arith.sitofp %w : i32 to f32" + KEEP,
     "%w = arith.extsi %byte : i8 to i32\n%x = arith.trunci %w : i32 to i8" + SIGNED,
+    "%w = arith.extui %byte : i8 to i64\n%x = arith.trunci %w : i64 to i8" + SIGNED,
     "%unused = arith.uitofp %byte : i8 to f32",
     "%x = arith.constant -1 : i8" + UNSIGNED,
     "%x, %high = arith.mulsi_extended %byte, %byte : i8\nmemref.store %x, %bytes[%i] : memref<32xi8>",
@@ -241,7 +253,7 @@ def test_adding_16_bit_storage_keeps_the_other_buffers_convertible():
     assert said(apply_edits(text, fix.edits)) == []
 
 
-@pytest.mark.parametrize("body", [WRONG[number][0] for number in (4, 8, 17, 19, 22)])
+@pytest.mark.parametrize("body", [WRONG[number][0] for number in (4, 9, 18, 20, 23)])
 def test_after_any_edit_it_says_what_a_fresh_open_says(body):
     text = text_of(body)
     analysis, lines = analyse(text), text.split("\n")
@@ -270,3 +282,17 @@ def test_hover_calls_an_emulation_one_only_if_it_is_right(line, part, is_emulate
     text = hover(*at_cursor(text_of(line, "%m: memref<32xf16>")), True).text
     assert part in text
     assert ("emulated" in text) == is_emulated
+
+
+def test_each_op_that_is_wrong_though_the_target_lacks_nothing_has_its_words():
+    """But for those on index, whose width is the target's to choose, and the loop, which has its own rule."""
+    unexplained = {
+        op
+        for op in jsonlines.index(DATA.read_text())["op"]
+        for release in RELEASES
+        for case, results in behaviours_of(op, release).items()
+        if not case.lacking and not re.search(r"index|i4", case.types)
+        if any(not behaviour.right and not behaviour.orders for behaviour in results.values())
+    }
+    assert unexplained == {"arith.remsi", "math.expm1", "math.log1p", "math.powf"}
+    assert unexplained <= CORNERS.keys()

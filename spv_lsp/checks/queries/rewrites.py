@@ -19,14 +19,17 @@ def widening(extension: str, op: Statement, source: Source) -> Iterator[Fix]:
     parsed = op.parsed
     narrow = parsed.uses[0].type
     wide = _with_i32(narrow)
-    names = {name: _unused(f"{name}_i32", source) for name in (op.word(use.span) for use in parsed.uses)}
+    # The new names follow the result's, so that the fixes of several ops can be applied at once.
+    result = f"%{op.name(parsed.bindings[0])}"
+    olds = list(dict.fromkeys(op.word(use.span) for use in parsed.uses))
+    roles = ("lhs", "rhs") if len(olds) > 1 else ("operand",)
+    names = {old: _unused(f"{result}_{role}", source) for old, role in zip(olds, roles, strict=True)}
     edits = [
         *(adding_above(op, f"{new} = {extension} {old} : {narrow} to {wide}", source) for old, new in names.items()),
         *(TextEdit(op.range(use.span), names[op.word(use.span)]) for use in parsed.uses),
         *(TextEdit(op.range(mark.span), wide) for mark in parsed.marked("type") if mark.subject is narrow),
     ]
     if parsed.result is narrow:
-        result = f"%{op.name(parsed.bindings[0])}"
         computed = _unused(f"{result}_i32", source)
         edits.append(TextEdit(op.range(parsed.bindings[0].span), computed))
         edits.append(adding_below(op, f"{result} = arith.trunci {computed} : {wide} to {narrow}", source))

@@ -20,7 +20,7 @@ _LARGE_INDEXES = {
     Extension.ANY: (5_000_000_000, 2**32, 2**32 + 1, -3_000_000_001),
 }
 _PACKING = {"f16": "<e", "f32": "<f", "f64": "<d"}
-_NOISE = 0x5A3C96E1  # fills the high bits of an integer that is not extended
+_NOISE = 0x5A3C96E1  # bits with no pattern, also for the high ones of an integer that is not extended
 
 
 class Integer(int):
@@ -81,7 +81,7 @@ def edge_values(scalar: str, holder: str, extension: Extension) -> tuple[Element
         exact = (float(value) for value in _FLOATS if rounded(value, scalar) == value)
         return tuple(Element(value, bits_of(value, holder)) for value in exact)
     top = (1 << width - 1) - 1
-    values = [0, 1, 2, 3, 7, 100, top // 2 + 1, top, -1, -2, -7, -100, -top, -top - 1]
+    values = [0, 1, 2, 3, 7, 100, top // 2 + 1, top, _NOISE << 32 | _NOISE, -1, -2, -7, -100, -top, -top - 1]
     if scalar == "index":
         values = [0, 1, 2, 3, 7, 100, 2**31 - 1, *_LARGE_INDEXES[extension]]
     integers = dict.fromkeys(Integer(value, width) for value in values)

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import random
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import chain, cycle, islice, product
@@ -43,6 +44,12 @@ class Point(NamedTuple):
     expected: Sequence[Number | None]  # None where any result will do
 
 
+class _Fault(NamedTuple):
+    point: Point
+    at: int  # the element of the result
+    computed: Number
+
+
 class Trial:
     """One probe, as one release converts it under one target."""
 
@@ -72,19 +79,22 @@ class Trial:
         holder = scalar if is_stored or not self._function.result else self._function.result.scalar
         computed = iter(self._stored(output.memory) if is_stored else output.results)
         results: dict[Extensions, Extension] = {}
-        examples: dict[Extensions, Example] = {}
+        faults: dict[Extensions, list[_Fault]] = defaultdict(list)
         is_widened = is_resized(scalar, holder) and scalar != "index"
         for point in self._points:
             results.setdefault(point.extensions, Extension.BOTH if is_widened else Extension.ANY)
             for at, expected in enumerate(point.expected):
                 bits = next(computed, 0)
-                if expected is None or point.extensions in examples:
+                if expected is None:
                     continue
                 if not self._agrees(expected, bits, holder):
-                    examples[point.extensions] = self._example(point, at, number_of(bits, holder))
+                    faults[point.extensions].append(_Fault(point, at, number_of(bits, holder)))
                 elif is_widened:
                     results[point.extensions] &= extension_of(bits, scalar, holder)
-        return _summary(results, examples, self._array())
+        examples = {extensions: self._example(*min(wrong, key=self._size)) for extensions, wrong in faults.items()}
+        summary = _summary(results, examples, self._array())
+        # What a wrong access gives hangs on the elements beside it, so it makes no example.
+        return summary._replace(examples={}) if self._function.buffer else summary
 
     def _choices(self) -> Iterator[tuple[Extensions, list[Sequence[Element]]]]:
         """Each way to extend the operands, with the values that each operand can then take."""
@@ -168,6 +178,13 @@ class Trial:
         is_exact = op in _EXACT_NEAR_ZERO or not op.startswith("math.")
         return math.isclose(computed, expected, rel_tol=tolerance, abs_tol=2**-40 if is_exact else tolerance)
 
+    def _shown_operands(self, point: Point, at: int) -> Sequence[Sequence[Element]]:
+        return [[operand[at]] if self._probe.reach is Reach.ELEMENT else operand for operand in point.operands]
+
+    def _size(self, fault: _Fault) -> float:
+        """The smallest numbers make the plainest example."""
+        return sum(abs(element.number) for element in chain(*self._shown_operands(fault.point, fault.at)))
+
     def _example(self, point: Point, at: int, computed: Number) -> Example:
         """Integers are shown as unsigned where the op reads them so."""
         sample = self._probe.sample
@@ -183,7 +200,7 @@ class Trial:
                 )
             return f"{number:.10g}"
 
-        operands = [[operand[at]] if self._probe.reach is Reach.ELEMENT else operand for operand in point.operands]
+        operands = self._shown_operands(point, at)
         texts = [", ".join(spell(element.number) for element in operand) for operand in operands]
         texts = [f"[{text}]" if len(operand) > 1 else text for text, operand in zip(texts, operands, strict=True)]
         if isinstance(computed, Integer):

@@ -20,7 +20,7 @@ from spv_lsp.checks.api import (
 from spv_lsp.checks.codes.miscompilation import MISCOMPILED
 from spv_lsp.checks.queries.miscompilation import Converted, FixMaker, first_problem
 from spv_lsp.checks.queries.rewrites import widening
-from spv_lsp.lowering.folding import MERGED_CASTS, folds, merged_cast_of
+from spv_lsp.lowering.folding import MERGING_CASTS, folds, merged_cast
 from spv_lsp.lowering.memrefs import is_memref
 from spv_lsp.miscompilation.advice import CORNERS, example_of, extension_for
 from spv_lsp.miscompilation.high_bits import HighBits, high_bits_of
@@ -39,14 +39,14 @@ def _may_compute_otherwise(op: ParsedOp) -> bool:
         return False
     if op.key == "scf.for":
         return op.type_of("lowerBound") is not INDEX
-    return op.key in MERGED_CASTS or can_be_wrong(key, op.dialect)
+    return op.key in MERGING_CASTS or can_be_wrong(key, op.dialect)
 
 
 @context_rule(emits=[MISCOMPILED], when=_may_compute_otherwise)
 def miscompiled(op: Statement, context: Context) -> Iterator[Problem]:
     key, view = conversion_key_of(op.parsed), Op(op, context)
-    is_harmless_cast = key and key.name in MERGED_CASTS and not can_be_wrong(key, op.parsed.dialect)
-    if not is_harmless_cast or merged_cast_of(view, is_canonicalized=True):
+    is_harmless_cast = key and key.name in MERGING_CASTS and not can_be_wrong(key, op.parsed.dialect)
+    if not is_harmless_cast or merged_cast(view, is_canonicalized=True):
         yield from first_problem(view, _problem_of)
 
 
@@ -60,13 +60,15 @@ def _problem_of(converted: Converted) -> Problem | None:
             problem = _of_high_bits(converted, behaviour, resized)
         else:
             problem = _of_any_operands(converted, behaviour, number)
-        if problem and not folds(op) and _is_used(op, number):
+        if problem and not folds(op) and _is_used(converted, number):
             return problem
     return None
 
 
-def _is_used(op: Op, number: int) -> bool:
-    return op.key == "scf.for" or any(result.users() for result in op.results[number : number + 1])
+def _is_used(converted: Converted, number: int) -> bool:
+    """A cast that merges with this one does not use its result."""
+    users = (user for result in converted.op.results[number : number + 1] for user, _ in result.users())
+    return converted.op.key == "scf.for" or any(not merged_cast(user, converted.route.folds) for user in users)
 
 
 def _of_any_operands(converted: Converted, behaviour: Behaviour, number: int) -> Problem | None:
@@ -90,7 +92,7 @@ def _of_high_bits(converted: Converted, behaviour: Behaviour, operands: list[Val
     op, narrowing = converted.op, converted.narrowing
     if behaviour.is_always_right or not all(operand and narrowing.widens(operand.type) for operand in operands):
         return None
-    bits = [high_bits_of(operand, narrowing, op) for operand in operands]
+    bits = [high_bits_of(operand, narrowing, converted.route.folds, op) for operand in operands]
     if behaviour.result_for([each.sure for each in bits]) is not None:
         return None
     usual = [each.usual for each in bits]
