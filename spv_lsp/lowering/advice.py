@@ -112,7 +112,6 @@ REWRITTEN = _table(
         "memref.cast reinterpret_cast memory_space_cast": "access the original memref",
         "memref.assume_alignment distinct_objects prefetch": "it is only a hint, so remove it",
         "memref.copy tensor_store": _AS_A_LOOP,
-        "linalg.softmax pack unpack": _AS_A_LOOP,
         "memref.dim": "a buffer does not carry its size, so pass the size as an argument",
         "memref.rank": "give the memref a shape",
         "memref.extract_strided_metadata extract_aligned_pointer_as_index": "pass what is needed as an argument",

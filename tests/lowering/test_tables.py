@@ -99,7 +99,7 @@ def disagreements(dialect, samples, rng, release=22):
             text = text.replace("{\nfunc.func @sample", "{\ngpu.module @kernels {\nfunc.func @sample") + "\n}"
         found = analyse(text, release=release).diagnostics()
         said = [one.message for one in found if one.severity == "error" or one.code == "needs-earlier-pass"]
-        said = [message for message in said if "gpu.module" not in message or dialect == "gpu"]
+        said = [message for message in said if "gpu.module gets" not in message or dialect == "gpu"]
         if bool(said) != bool(outcome.failure):
             yield f"{text}\nmlir-opt: {outcome}\nwe: {said}"
 
