@@ -6,7 +6,7 @@ branch that does. Such a value need not really differ: the buffer may hold the s
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
 from enum import IntEnum
 
 from spv_lsp.lowering.type_classes import storage_class_of
@@ -16,7 +16,7 @@ from spv_lsp.semantics.dataflow import dataflow
 from spv_lsp.semantics.effects import Effect, effect_of
 from spv_lsp.semantics.flow import FlowGraph, LoopValue, Node, flow_around
 from spv_lsp.semantics.kernels import launches_of
-from spv_lsp.semantics.operations import BUILT_INS, operation_of
+from spv_lsp.semantics.operations import Operation, operation_of
 from spv_lsp.semantics.ranges import range_of
 from spv_lsp.semantics.view import Op, Value
 
@@ -51,27 +51,44 @@ def is_reached_by_all(op: Op) -> bool:
     return all(selector and _uniformity(selector) is Uniformity.UNIFORM for selector in selectors)
 
 
+def inputs_of(value: Value) -> list[Value | None]:
+    """What a value is computed from or chosen by. It differs between two threads only if one of these does.
+
+    That leaves out what its own op adds, as a thread's id or an atomic op does.
+    """
+    return _inputs(value, operation_of(value))
+
+
 @dataflow(start=Uniformity.UNIFORM)
 def _uniformity(value: Value, answer_for: Callable[[Value], Uniformity]) -> Uniformity:
-    def worst(values: Iterable[Value | None]) -> Uniformity:
-        return max((answer_for(one) if one else Uniformity.UNKNOWN for one in values), default=Uniformity.UNIFORM)
-
-    if isinstance(value.site, LoopValue):
-        return worst(map(Op(value.statement, value.context).operand, ("lowerBound", "upperBound", "step")))
-    operation, op = operation_of(value), value.producer
+    operation, own = operation_of(value), Uniformity.UNIFORM
     if operation is None:
-        if isinstance(value.type, VectorType) and op and op.key == "Load" and operation_of(value.at(0)):
-            return worst(map(value.at, range(value.type.shape[0])))
-        return max(_of_source(value, op), worst(op.operands()) if op and not _is_across_threads(op) else worst(()))
-    interval = range_of(value)
-    if interval and interval.low == interval.high:
-        return Uniformity.UNIFORM
-    if operation.name in BUILT_INS.values():
-        return Uniformity.BY_THREAD if operation.name in _BY_THREAD else Uniformity.UNIFORM
+        own = own if _is_followed_vector(value) else _of_source(value, value.producer)
+    elif not isinstance(value.site, LoopValue):
+        interval = range_of(value)
+        if interval and interval.low == interval.high:
+            return Uniformity.UNIFORM
+        own = Uniformity.BY_THREAD if operation.name in _BY_THREAD else own
+    return max([own, *(answer_for(source) if source else Uniformity.UNKNOWN for source in _inputs(value, operation))])
+
+
+def _inputs(value: Value, operation: Operation | None) -> list[Value | None]:
+    if isinstance(value.site, LoopValue):
+        return list(map(Op(value.statement, value.context).operand, ("lowerBound", "upperBound", "step")))
+    if operation is None:
+        if isinstance(value.type, VectorType) and _is_followed_vector(value):
+            return list(map(value.at, range(value.type.shape[0])))
+        return op.operands() if (op := value.producer) and not _is_across_threads(op) else []
     graph = flow_around(value.statement, value.context) if operation.name == "merge" else None
     is_carried = value.owner is not None and value.owner.key == "scf.for"  # which cannot be used after its loop
     deciders = _deciders(operation.detail, graph) if graph and not is_carried else ()
-    return worst([*operation.operands, *(node.selector for node in deciders)])
+    return [*operation.operands, *(node.selector for node in deciders)]
+
+
+def _is_followed_vector(value: Value) -> bool:
+    """Whether it is a load of a vector whose components we know one by one, such as LocalInvocationId."""
+    op = value.producer if isinstance(value.type, VectorType) else None
+    return op is not None and op.key == "Load" and operation_of(value.at(0)) is not None
 
 
 def _is_across_threads(op: Op) -> bool:

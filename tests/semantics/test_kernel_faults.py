@@ -23,6 +23,8 @@ START = "".join(f"%c{number} = arith.constant {number} : index\n" for number in 
 )
 WRITE, READ = f"memref.store %own, %tile[%i] : {TILE}\n", f"%other = memref.load %tile[%mirror] : {TILE}\n"
 BARRIER = "gpu.barrier\n"
+HALVES = "%half = arith.divui %i, %c2 : index\n%j = arith.divui %i, %c2 : index\n"
+FLOATS = "%f1 = arith.constant 1.0 : f32\n%f2 = arith.constant 2.0 : f32\n"
 
 
 def text_of(body, **options):
@@ -43,6 +45,10 @@ def load(index):
 
 def when(condition, body):
     return f"scf.if {condition} {{\n{body}}}\n"
+
+
+def stores(value, index):
+    return f"memref.store {value}, %tile[{index}] : {TILE}\n"
 
 
 def loop(upper, body, lower="%zero", step="%c1"):
@@ -97,6 +103,15 @@ def loop(upper, body, lower="%zero", step="%c1"):
         (loop("%n", WRITE + BARRIER + READ), "information if the loop runs that far, thread 0 writes %tile[0]"),
         (WRITE + when("%some", READ), "information if %some leads here, thread 0 reads %tile[31]"),
         (f"memref.store %own, %tile[%zero] : {TILE}", "warning thread 0 and thread 1 both write %tile[0]"),
+        (HALVES + load("%mirror") + stores("%loaded", "%half"), "warning thread 0 and thread 1 both write %tile[0]"),
+        (
+            HALVES + load("%j") + stores("%loaded", "%half") + f"%r = memref.load %tile[%c1] : {TILE}",
+            "warning thread 0 reads %tile[1], which thread 2 writes",
+        ),
+        (
+            FLOATS + stores("%f1", "%i") + stores("%f2", "%mirror"),
+            "warning thread 0 writes %tile[31], which thread 31 writes",
+        ),
     ],
 )
 def test_fault(body, start):
@@ -124,6 +139,9 @@ def test_fault(body, start):
         WRITE + "other.barrier\n" + READ,
         WRITE + "gpu.barr\n" + READ,
         f"%nought = arith.constant 0.0 : f32\nmemref.store %nought, %tile[%zero] : {TILE}",
+        HALVES + load("%j") + "%twice = arith.addf %loaded, %loaded : f32\n" + stores("%twice", "%half"),
+        HALVES + load("%j") + stores("%loaded", "%half") + f"%r = memref.load %tile[%half] : {TILE}",
+        FLOATS + stores("%f1", "%i") + stores("%f1", "%mirror"),
         "%me = arith.cmpi eq, %i, %n : index\n" + when("%me", f"memref.store %own, %tile[%zero] : {TILE}\n"),
     ],
 )
@@ -143,6 +161,28 @@ def test_an_affine_map_is_followed_through_its_alias_and_its_edits():
 def test_a_stated_subgroup_size_counts():
     body = when("%low", "%sum = gpu.subgroup_reduce add %own uniform : (f32) -> f32\n")
     assert "needs all of the subgroup: thread 16 does not" in said(text_of(body, limits="subgroup_size = 32"))[0]
+
+
+@pytest.mark.parametrize(("model", "count"), [("GLCompute", 0), ("Kernel", 1)])
+def test_a_subgroup_barrier_needs_all_threads_only_in_opencl(model, count):
+    text = f"""spirv.module Logical GLSL450 {{
+      spirv.GlobalVariable @id built_in("LocalInvocationIndex") : !spirv.ptr<i32, Input>
+      spirv.func @main() "None" {{
+        %a = spirv.mlir.addressof @id : !spirv.ptr<i32, Input>
+        %i = spirv.Load "Input" %a : i32
+        %two = spirv.Constant 2 : i32
+        %low = spirv.ULessThan %i, %two : i32
+        spirv.BranchConditional %low, ^wait, ^end
+      ^wait:
+        spirv.ControlBarrier <Subgroup>, <Subgroup>, <AcquireRelease|WorkgroupMemory>
+        spirv.Branch ^end
+      ^end:
+        spirv.Return
+      }}
+      spirv.EntryPoint "{model}" @main, @id
+      spirv.ExecutionMode @main "LocalSize", 64, 1, 1
+    }}"""
+    assert [fault.code for fault in faults(text)] == ["divergent-barrier"] * count
 
 
 def test_a_barrier_in_a_callee_shows_the_branch_and_the_call():

@@ -69,7 +69,9 @@ class Frame:
     def _computed(self, term: Term) -> Lanes:
         if term.name == "constant":
             return same(term.detail) if isinstance(term.detail, int) else UNKNOWN
-        if term.name == "merge" or not term.operands:
+        if term.name == "merge":  # which no edge has set yet
+            return UNKNOWN
+        if not term.operands:
             return _built_in(term.name, term.detail or 0, self.launch, self.workgroup)
         operands, first = [self.values.get(operand, UNKNOWN) for operand in term.operands], term.operands[0]
         if term.name == "copy":

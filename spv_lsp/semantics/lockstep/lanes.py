@@ -33,6 +33,9 @@ class Lanes:
     def at(self, thread: int) -> int:
         return self.offset if self.base is None else self.base[thread] * self.scale + self.offset
 
+    def knows(self, thread: int) -> bool:
+        return not includes(self.unknown, thread)
+
     def numbers(self, count: int) -> Sequence[int]:
         if self.base is None:
             return [self.offset] * count
@@ -64,6 +67,10 @@ def flags_of(threads: Threads, count: int) -> bytes:
 
 def members(threads: Threads, count: int) -> list[int]:
     return list(compress(range(count), flags_of(threads, count)))
+
+
+def includes(threads: Threads, thread: int) -> bool:
+    return bool(threads >> 8 * thread & 1)
 
 
 def first_of(threads: Threads) -> int:

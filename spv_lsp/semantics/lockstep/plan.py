@@ -13,6 +13,7 @@ from typing import Any, NamedTuple
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.types import INDEX, CooperativeMatrixType, PointerType
 from spv_lsp.semantics.accesses import Access, access_of, is_global, is_whole
+from spv_lsp.semantics.call_graph import function_around, stages_of
 from spv_lsp.semantics.constants import integer_bits
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
@@ -22,6 +23,7 @@ from spv_lsp.semantics.operations import BUILT_INS, Operation, operation_of
 from spv_lsp.semantics.variables import history_of
 from spv_lsp.semantics.view import Op, Value
 
+COMPUTABLE = frozenset([*ARITHMETIC, *BUILT_INS.values(), "constant", "copy", "merge", "given"])  # names of terms
 _RETURNS = ("ReturnValue", "func.return", "return", "gpu.return")
 
 
@@ -121,16 +123,14 @@ class _Planner:
             return Term(None)
         term = self._plan.terms.get(value)
         if term is None:
-            of = value.type
-            bits = integer_bits(of.element if isinstance(of, PointerType) else of) or 0
-            term = self._plan.terms[value] = Term(value, bits=bits, is_index=of is INDEX)
-            if bits:
+            term = self._plan.terms[value] = term_for(value)
+            if term.bits:
                 self._unexpanded.append(term)
         return term
 
     def _expand(self, term: Term) -> None:
         operation = term.value and (operation_of(term.value) or self._from_a_call(term.value))
-        if not operation or not (operation.name in ARITHMETIC or operation.name in _OTHER_NAMES):
+        if not operation or operation.name not in COMPUTABLE:
             return
         term.name, term.detail = operation.name, operation.detail
         term.operands = [self._term(operand) for operand in operation.operands]
@@ -155,7 +155,11 @@ class _Planner:
         return None
 
 
-_OTHER_NAMES = frozenset(["constant", "copy", "merge", "given", *BUILT_INS.values()])
+def term_for(value: Value) -> Term:
+    """An unknown one. That of a pointer stands for the integer that it points to."""
+    of = value.type
+    bits = integer_bits(of.element if isinstance(of, PointerType) else of) or 0
+    return Term(value, bits=bits, is_index=of is INDEX)
 
 
 def _exchanged_buffers(graph: FlowGraph) -> set[Hashable]:
@@ -190,4 +194,11 @@ def _scope_of(op: Op) -> str:
         return "Subgroup" if op.key.startswith("gpu.subgroup") else "Workgroup"
     matrices = [of for of in (parsed.result, *(use.type for use in parsed.uses)) if type(of) is CooperativeMatrixType]
     scope = matrices[0].scope if matrices else parsed.keyword("execution_scope")
+    if op.key == "ControlBarrier" and scope == "Subgroup" and not _is_for_opencl(op):
+        return ""  # in a shader, it waits only for the threads that are active
     return scope if scope in ("Workgroup", "Subgroup") else ""
+
+
+def _is_for_opencl(op: Op) -> bool:
+    function = function_around(op.statement)
+    return function is not None and any(stage.model == "Kernel" for stage in stages_of(function, op.context))

@@ -17,12 +17,12 @@ class Kind(Enum):
     READ = auto()
     WRITE = auto()
     ATOMIC = auto()
-    AGREED_WRITE = auto()  # all threads write one value to one place, as when each clears a flag
+    AGREED_WRITE = auto()  # the threads that write one place store one value, as when each clears a flag
 
 
 # For each kind, the earlier ones that it must not meet.
 _CONFLICTS = {
-    Kind.READ: (Kind.WRITE, Kind.ATOMIC),
+    Kind.READ: (Kind.WRITE, Kind.ATOMIC, Kind.AGREED_WRITE),
     Kind.WRITE: tuple(Kind),
     Kind.ATOMIC: (Kind.READ, Kind.WRITE, Kind.AGREED_WRITE),
     Kind.AGREED_WRITE: (Kind.READ, Kind.WRITE, Kind.ATOMIC),
@@ -54,9 +54,12 @@ class Visits:
     barrier: tuple[Op, int] | None = None  # for a buffer: the last gpu.barrier, which did not order it, and its time
     _unfiled: dict[Kind, list[Visit]] = field(default_factory=dict)
     _owners: dict[Kind, dict[int, int]] = field(default_factory=dict)
+    _agreed: set[tuple[int, int]] = field(default_factory=set)  # each address with a thread that has written it so
 
     def add(self, visit: Visit) -> None:
         self.log.append(visit)
+        if visit.kind is Kind.AGREED_WRITE:
+            self._agreed.update(zip(visit.addresses, visit.threads, strict=True))
         self._unfiled.setdefault(visit.kind, []).append(visit)
 
     def copy(self) -> Visits:
@@ -67,6 +70,9 @@ class Visits:
 
     def conflict_with(self, later: Visit) -> Conflict | None:
         """A certain one, if there is any."""
+        if later.kind is Kind.READ and self._agreed:  # a thread may read back what it has written itself
+            pairs = [pair for pair in zip(later.addresses, later.threads, strict=True) if pair not in self._agreed]
+            later = later._replace(addresses=[pair[0] for pair in pairs], threads=[pair[1] for pair in pairs])
         for kind in _CONFLICTS[later.kind]:
             owners = self._owners_of(kind)
             if owners and list(map(owners.get, later.addresses, later.threads)) != later.threads:

@@ -13,10 +13,10 @@ from spv_lsp.semantics.flow import Node, flow_around, is_structured
 from spv_lsp.semantics.integers import COMPARISONS
 from spv_lsp.semantics.lockstep.faults import Divergence, Doubt, Exchange, Fault, OutOfBounds, Race, Split, Touch
 from spv_lsp.semantics.lockstep.frames import Frame
-from spv_lsp.semantics.lockstep.lanes import Lanes, Threads, first_of, flags_of, members, threads_where
+from spv_lsp.semantics.lockstep.lanes import Lanes, Threads, first_of, flags_of, includes, members, threads_where
 from spv_lsp.semantics.lockstep.plan import Step, Term
 from spv_lsp.semantics.lockstep.races import Conflict, Kind, Visit, Visits, meeting
-from spv_lsp.semantics.uniformity import Uniformity, uniformity_of
+from spv_lsp.semantics.lockstep.stored_values import store_one_constant, stores_alike
 from spv_lsp.semantics.view import Op
 
 _KINDS = {Effect.READ: Kind.READ, Effect.WRITE: Kind.WRITE, Effect.ATOMIC: Kind.ATOMIC}
@@ -115,15 +115,15 @@ class Watcher:
         visit = Visit(access, _KINDS[step.effect], addresses, present, self._time, setting.doubt)
         conflict = None
         if visit.kind is Kind.WRITE and len(set(addresses)) < len(addresses):
-            if _stores_one_value(access.op):
-                visit = visit._replace(kind=Kind.AGREED_WRITE)
-            else:
-                conflict = meeting(visit, visit)
+            conflict = meeting(visit, visit)
+            if conflict and stores_alike(access.op, frame, conflict.earlier_thread, conflict.later_thread):
+                visit, conflict = visit._replace(kind=Kind.AGREED_WRITE), None
         if not access.is_shared:
             self._visit_buffer(memory, visit, indices, frame)
             return
         visits = self.visits.setdefault(memory, Visits())
-        if conflict := conflict or visits.conflict_with(visit):
+        conflict = conflict or visits.conflict_with(visit)
+        if conflict and not _is_harmless(conflict.earlier, visit):
             self._note_race(memory, conflict, visit, indices, frame, setting)
             visits = self.visits[memory] = Visits()  # as the barrier that mends it would
         if conflict is None or conflict.earlier is not visit:
@@ -170,7 +170,7 @@ class Watcher:
 
     def _split(self, present: int, absent: int) -> Split | None:
         for node, is_loop, ways, shown in reversed(self.partings):
-            taken = [[way >> 8 * thread & 1 for way in ways] for thread in (present, absent)]
+            taken = [[includes(way, thread) for way in ways] for thread in (present, absent)]
             if node.branch and all(map(any, taken)) and taken[0] != taken[1]:
                 differing = ((term.value, (int(lanes.at(present)), int(lanes.at(absent)))) for term, lanes in shown)
                 named = ((value, pair) for value, pair in differing if value and value.name and pair[0] != pair[1])
@@ -223,9 +223,9 @@ def _addresses(access: Access, indices: list[Lanes], threads: Threads, count: in
     return [address + scalar for scalar in range(scalars) for address in addresses], present * scalars
 
 
-def _stores_one_value(store: Op) -> bool:
-    stored = store.operands()[store.key == "Store"]
-    return stored is None or uniformity_of(stored) is not Uniformity.BY_THREAD
+def _is_harmless(earlier: Visit, later: Visit) -> bool:
+    are_writes = {earlier.kind, later.kind} <= {Kind.WRITE, Kind.AGREED_WRITE}
+    return are_writes and store_one_constant(earlier.access.op, later.access.op)
 
 
 def _counters(op: Op, frame: Frame, thread: int) -> tuple[tuple[str, int], ...]:
@@ -235,6 +235,6 @@ def _counters(op: Op, frame: Frame, thread: int) -> tuple[tuple[str, int], ...]:
         for term in loop.counters if node in loop.nodes else ():
             lanes, value = frame.value(term), term.value
             name = value and (value.name or (value.statement.names and f"%{value.statement.names[0]}"))
-            if name and not lanes.unknown >> 8 * thread & 1:
+            if name and lanes.knows(thread):
                 counters.append((str(name), int(lanes.at(thread))))
     return tuple(counters[-3:])
