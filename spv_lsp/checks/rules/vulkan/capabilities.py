@@ -5,7 +5,18 @@ from __future__ import annotations
 from collections.abc import Iterator
 from dataclasses import replace
 
-from spv_lsp.checks.api import Code, Context, ParsedOp, Problem, Severity, Statement, context_rule, listing, op_rule
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    ParsedOp,
+    Problem,
+    Severity,
+    Statement,
+    context_rule,
+    listing,
+    op_rule,
+    query,
+)
 from spv_lsp.checks.queries import VULKAN, module_body
 from spv_lsp.model.attributes import TripleAttr
 from spv_lsp.requirements.of_ops import requirement_uses_of
@@ -43,19 +54,26 @@ def _foreign_uses(op: ParsedOp) -> list[RequirementUse]:
 
 
 def _may_require_foreign(op: ParsedOp) -> bool:
-    """Declarations and group ops show an OpenCL capability, and are few: each of these ops has to watch the target."""
+    """Declarations and group ops are those that show an OpenCL capability."""
     is_declaration = op.key in ("module", "func", "GlobalVariable", "EntryPoint", "ExecutionMode")
-    return op.is_spirv and (is_declaration or "Group" in op.key) and bool(_foreign_uses(op))
+    return op.is_spirv and (is_declaration or "Group" in op.key)
+
+
+@query
+def _takes_triple_from_target(module: Statement, context: Context) -> bool:
+    """Most edits of a triple leave this as it is, and so check no op again that has asked only this."""
+    return bool(context.target(module)) and not context.requires(module)
 
 
 @context_rule(emits=[CAPABILITY_NOT_IN_VULKAN], when=_may_require_foreign, only_in=VULKAN)
 def capability_not_in_vulkan_for_op(op: Statement, context: Context) -> Iterator[Problem]:
     """For a module without `requires`, whose triple --spirv-update-vce will take from what the target lists."""
-    target = context.target(op)
-    if not target or context.requires(op):
+    body = module_body(op)
+    if not (body and body.owner and _takes_triple_from_target(body.owner, context)):
         return
     for use in {use.requirement: use for use in _foreign_uses(op.parsed)}.values():
-        if target.meets(use.requirement):  # or else the capability is reported as missing
+        target = context.target(op)
+        if target and target.meets(use.requirement):  # or else the capability is reported as missing
             message = (
                 f"{use.subject} needs the capability {listing(use.requirement.names)}, which Vulkan does not allow"
             )
