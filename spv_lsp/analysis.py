@@ -305,7 +305,7 @@ class Analysis:
     def _slips(self, found: Iterable[Finding]) -> list[list[Finding]]:
         """The filters. If one relates findings to each other, listing.py must know the texts in which it does."""
         findings = explained(found, self.dialect, self._dialects, is_auto=bool(self._chooser))
-        if not any(statement.parsed.errors for statement in self._checker.found):
+        if self._dialects and not any(statement.parsed.errors for statement in self._checker.found):
             self._dialects.clear()
         if self.script.steps:
             findings = within_reach(findings, self.script, self._document.chunks)

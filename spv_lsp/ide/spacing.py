@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from spv_lsp.dialect.formats.host_ops import OTHER_OPS
 from spv_lsp.model.parsed_op import ParsedOp, Role
-from spv_lsp.syntax.tokens import TokenTree, parse, walk
+from spv_lsp.syntax.frames import items_of
+from spv_lsp.syntax.tokens import TokenTree, walk
 from spv_lsp.syntax.values.types import SPIRV_PREFIXES
 
 INDENT = 2
@@ -70,14 +71,13 @@ def layout(parsed: ParsedOp) -> tuple[Space | Break, ...] | None:
 def _layout(parsed: ParsedOp) -> tuple[Space | Break, ...] | None:
     if not parsed.complete or parsed.errors:
         return None
-    items = parse(parsed.template)
+    items = items_of(parsed.template)
     if any(_is_unbalanced(item) for item in walk(items)):
         return None
     steps = tuple(_Walk(parsed).statement(items))
     spaces = [step for step in steps if isinstance(step, Space)]
-    if spaces and _tokens(parse(_respaced(parsed.template, spaces))) != _tokens(
-        items
-    ):  # `0 x f32` would become a number
+    respaced = items_of(_respaced(parsed.template, spaces)) if spaces else None
+    if respaced is not None and _tokens(respaced) != _tokens(items):  # `0 x f32` would become a number
         return tuple(step for step in steps if isinstance(step, Break))
     return steps
 

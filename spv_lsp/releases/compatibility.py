@@ -64,6 +64,9 @@ class DialectCache:
     def __getitem__(self, release: int) -> Dialect:
         return self._held.get(release) or self._held.setdefault(release, borrow(release))
 
+    def __len__(self) -> int:
+        return len(self._held)
+
     def clear(self) -> None:
         self._held.clear()
 
