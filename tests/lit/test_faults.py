@@ -44,7 +44,7 @@ FAULTS = [
     (FIRST + "// «CHECK NEXT»: nothing", "misspelt-directive", "did you mean 'CHECK-NEXT'?", False),
     (FIRST + "// «check-next»: nothing", "misspelt-directive", "did you mean 'CHECK-NEXT'?", False),
     (FIRST + "// «CHECK-CONT-2»: nothing", "misspelt-directive", "did you mean 'CHECK-COUNT-2'?", False),
-    (FIRST + "// «CHECK» spirv.IMul %a", "misspelt-directive", "no colon", False),
+    (FIRST + "// «CHECK» spirv.Constant -1 : i8", "misspelt-directive", "no colon", False),
     (FIRST + "// «CHECK-SAME» nothing at all", "misspelt-directive", "no colon", False),
     (FIRST + "// «CHECK :» nothing at all", "misspelt-directive", "no colon", False),
     (FIRST + "// «CHECK_NEXT»: IAdd", "misspelt-directive", "refuses", True),

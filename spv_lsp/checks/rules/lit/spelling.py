@@ -33,8 +33,8 @@ _is_negated = re.compile(r"-NOT-(?:DAG|NEXT|SAME|EMPTY)|-(?:DAG|NEXT|SAME|EMPTY)
 _is_pattern = re.compile(
     r'\[\[\$?[A-Za-z_]\w*[:\]]|\{\{.*?\}\}|^\s*(?:%\w+ =|[a-z_]+(?:\.\w+)+\s*(?:$|[%@^"<{(:\[\d]))'
 ).search
-# Enough after a word that is nearly a directive: a sigil or a bracket, one word alone, or `func @main`.
-_may_be_pattern = re.compile(r"\s*(?:[%@^#!{}\[(<\"]|\S+\s*$|[\w.]+ [%@])|.*[=<>{}]").match
+# Enough after a word that is nearly a directive: a sigil or a bracket, one word alone, `func @main`, or an op.
+_may_be_pattern = re.compile(r"\s*(?:[%@^#!{}\[(<\"]|\S+\s*$|\w+ [%@]|[a-z_]+\.\w\w)|.*[=<>{}]").match
 # These start a note, a line for lit, or a check that is turned off on purpose, such as `TODO-CHECK:`.
 _NOTES = ("TODO", "FIXME", "NOTE", "XXX", "BUG", "DISABLE", "SKIP", "SEE", *(keyword[:-1] for keyword in KEYWORDS))
 
