@@ -14,6 +14,7 @@ from spv_lsp.generate.spec import grammar, registry
 from spv_lsp.spec import files, khronos, vulkan
 
 STALE = "the data is stale: run python -m spv_lsp.generate"
+WITH_SOURCES = [release for release in releases.RELEASES if release != releases.TRUNK]
 
 
 def include_folder(release):
@@ -48,7 +49,7 @@ def test_release_data_is_fresh(release):
     assert sources.source_data(release) == {name: jsonlines.shipped(name) for name in shipped}, STALE
 
 
-@pytest.mark.parametrize("release", releases.RELEASES)
+@pytest.mark.parametrize("release", WITH_SOURCES)
 def test_enum_availability_is_what_mlir_compiles(release):
     compiled = {}
     cpp = generated_cpp(release, "SPIRVEnumAvailability.cpp.inc")
@@ -71,7 +72,7 @@ def test_enum_availability_is_what_mlir_compiles(release):
     assert ours == expected
 
 
-@pytest.mark.parametrize("release", releases.RELEASES)
+@pytest.mark.parametrize("release", WITH_SOURCES)
 def test_op_availability_is_what_mlir_compiles(release):
     dialect = releases.load(release)
     classes = re.findall(
