@@ -29,6 +29,8 @@ _FEATURES = [  # Int64Atomics implies Int64, so it comes first and is the first 
     "SPV_KHR_no_integer_wrap_decoration",
 ]
 _RETYPES = {"f32": ["f32", "f16", "f64", "f64"], "i32": ["i32", "i8", "i16", "i64", "i64"]}
+_TRUNK = 24
+_IN_THE_PASS = re.compile("failed to legalize operation '(?:arith|memref|scf|vector|affine)")
 _STUCK_CODES = {"not-convertible", "needs-earlier-pass"}
 
 
@@ -55,6 +57,8 @@ def _kernel(function: Chunk, features: list[str]) -> Chunk:
 
 def _stuck(kernel: Chunk, release: int) -> list[int] | None:
     """The zero-based lines of the ops that no pass converts; None if the passes fail for another reason."""
+    if release >= _TRUNK:
+        return _stuck_on_trunk(kernel, release)
     api = "opencl" if "[Kernel" in kernel.text else "vulkan"
     passes = [
         f"--map-memref-spirv-storage-class=client-api={api}",
@@ -68,6 +72,18 @@ def _stuck(kernel: Chunk, release: int) -> list[int] | None:
     return sorted(
         int(place[1]) - 1 if place else kernel.text.count("\n") for place in places
     )  # an op with a region has no place here
+
+
+def _stuck_on_trunk(kernel: Chunk, release: int) -> list[int] | None:
+    """iree-opt has these dialects' patterns only in --convert-gpu-to-spirv, which takes kernels and stops at one op."""
+    abi = "spirv.entry_point_abi = #spirv.entry_point_abi<workgroup_size = [1, 1, 1]>"
+    head = rf"gpu.func \1 kernel attributes {{{abi}}} {{"
+    text = re.sub(r"(?m)func\.func (?:\w+ )?(@[^(]+\(.*?\))(?: -> .*| attributes .*)? \{$", head, kernel.text)
+    text = re.sub(r"(?m)^( *)(?:func\.)?return\b.*", r"\1gpu.return", text)
+    verdict = mlir_opt(text, "--convert-gpu-to-spirv", release=release)
+    if verdict.valid:
+        return []
+    return [verdict.line] if _IN_THE_PASS.search(verdict.message) else None
 
 
 def conversion(chunk: Chunk, rng: random.Random, release: int) -> Iterator[Case]:
