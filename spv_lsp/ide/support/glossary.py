@@ -17,8 +17,8 @@ TYPES = {
     "coopmatrix": "A matrix whose elements are spread over the invocations of a scope.",
     "NV.coopmatrix": "NVIDIA's matrix whose elements are spread over the invocations of a scope.",
     "jointmatrix": "Intel's matrix whose elements are spread over the invocations of a scope.",
-    "sampler": "How an image is filtered and addressed. `spirv.SampledImage` joins it to an image.",
-    "named_barrier": "A barrier for a set number of subgroups, made by `spirv.NamedBarrierInitialize`.",
+    "sampler": "How an image is filtered and addressed. spirv.SampledImage joins it to an image.",
+    "named_barrier": "A barrier for a set number of subgroups, made by spirv.NamedBarrierInitialize.",
     "arm.tensor": "A tensor, as the ops of a graph take and give it.",
 }
 
