@@ -95,3 +95,12 @@ def extension_for(key: ConversionKey) -> str | None:
     if name in ("uitofp", "shrui", "maxui", "minui"):
         return "arith.extui"
     return "arith.extsi" if name in ("sitofp", "shrsi", "maxsi", "minsi", "divsi", "remsi") else None
+
+
+def way_round(key: ConversionKey) -> str:
+    """For a use that reads the upper bits, and that cannot simply take extended operands."""
+    if key.name in ("arith.extui", "arith.index_castui", "index.castu"):
+        return "mask the result with arith.andi"
+    if key.name in ("arith.extsi", "arith.index_cast", "index.casts"):
+        return "shift the result up with arith.shli, and back with arith.shrsi"
+    return "compute in i32"

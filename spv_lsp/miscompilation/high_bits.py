@@ -80,7 +80,8 @@ def _of_result(value: Value, op: Op, narrowing: Narrowing, is_canonicalized: boo
     inherited = _met(operands[:1] if key.name == "arith.shli" else operands)
     if not _may_wrap(key):
         return HighBits(sure, usual, _met(operands).doubt)
-    sure |= inherited.sure & _unwrapped(value, op)
+    if inherited.sure not in sure:
+        sure |= inherited.sure & _unwrapped(value, op)
     usual |= inherited.usual
     is_doubtful = inherited.sure not in sure
     return HighBits(sure, usual, _first([inherited.doubt, op.statement if is_doubtful else None]))

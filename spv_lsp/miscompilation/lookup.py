@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
 from itertools import combinations
 from typing import NamedTuple
@@ -32,9 +32,14 @@ Features = Mapping[str, tuple[Requirement, ...]]  # narrow features by name, eac
 
 # These choose another pattern, but not other arithmetic, so they were not run.
 _MODIFIERS = frozenset(["dynamic", "uniform", "cluster"])
+_ARITHMETIC_REQUIREMENTS: dict[str | None, tuple[Requirement, ...]] = {
+    scalar: requirements
+    for scalar in ("i8", "i16", "f16", "bf16")
+    for requirements in narrow_features([TypeClass(scalar)]).values()
+}
 _NARROW_REQUIREMENTS = frozenset(
     requirement
-    for scalar in ("i8", "i16", "f16", "bf16")
+    for scalar in filter(None, _ARITHMETIC_REQUIREMENTS)
     for storage_class in STORAGE_CLASSES["shader"].values()
     for requirements in narrow_features([TypeClass(scalar, "", storage_class)]).values()
     for requirement in requirements
@@ -64,7 +69,7 @@ class Narrowing(NamedTuple):
 
     def lacks(self, of: Type) -> bool:
         """Whether the target cannot compute in a narrow type."""
-        return bool(self.lacking([TypeClass(scalar_class(scalar_of(of)) or "")]))
+        return not self.unmet.isdisjoint(_ARITHMETIC_REQUIREMENTS.get(scalar_class(scalar_of(of)), ()))
 
     def resizes(self, of: Type) -> bool:
         return scalar_of(of) is INDEX or self.widens(of)
@@ -95,7 +100,8 @@ def can_be_wrong(key: ConversionKey, dialect: Dialect) -> bool:
     return False
 
 
-def resized_operands(key: ConversionKey, narrowing: Narrowing) -> list[int]:
+@lru_cache(maxsize=4096)
+def resized_operands(key: ConversionKey, narrowing: Narrowing) -> Sequence[int]:
     """The positions of the operands whose extensions a `Behaviour` goes by."""
     has_position = any(map(is_memref, key.operands)) or key.name.startswith(("vector.extract", "vector.insert"))
     return [

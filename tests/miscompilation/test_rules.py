@@ -83,7 +83,7 @@ WRONG = [
         %r = arith.uitofp %less : i1 to f32"""
         + KEEP,
         "warning",
-        "the i8 %cut, and the upper ones are zeros",
+        "the i8 %cut, and the upper bits are zeros",
     ),
     (
         """%x = scf.for %k = %zero to %one step %one iter_args(%sum = %byte) -> (i8) {

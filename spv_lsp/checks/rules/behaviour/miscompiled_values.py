@@ -22,7 +22,7 @@ from spv_lsp.checks.queries.miscompilation import Converted, FixMaker, first_pro
 from spv_lsp.checks.queries.rewrites import widening
 from spv_lsp.lowering.folding import MERGING_CASTS, folds, merged_cast
 from spv_lsp.lowering.memrefs import is_memref
-from spv_lsp.miscompilation.advice import CORNERS, example_of, extension_for
+from spv_lsp.miscompilation.advice import CORNERS, example_of, extension_for, way_round
 from spv_lsp.miscompilation.high_bits import HighBits, high_bits_of
 from spv_lsp.miscompilation.lookup import behaviours_under, can_be_wrong, resized_operands
 from spv_lsp.miscompilation.table import Behaviour, Extension
@@ -101,11 +101,11 @@ def _of_high_bits(converted: Converted, behaviour: Behaviour, operands: list[Val
     name, narrow = shortened(culprit.name or ""), scalar_of(culprit.type)
     span = next((use.span for use in op.parsed.uses if op.value(use) == culprit), None)
     rewriting = _rewriting(converted)
-    ways = converted.ways_round("extend it to i32 first" if rewriting else "compute in i32")
+    ways = converted.ways_round("extend it to i32 first" if rewriting else way_round(converted.key))
     start = f"{op.key} reads all 32 bits in which the target holds the {narrow} {name}"
     fixes = converted.fixes(rewriting)
     if not is_doubtful:
-        message = f"{start}, and the upper ones are {_HELD_WITH[held.usual]}{example_of(behaviour, usual)}; {ways}"
+        message = f"{start}, and the upper bits are {_HELD_WITH[held.usual]}{example_of(behaviour, usual)}; {ways}"
         return MISCOMPILED.at(span, message, fixes=fixes)
     condition, note = _doubt(held.doubt, str(narrow))
     return MISCOMPILED.at(
