@@ -74,7 +74,7 @@ WRONG = [
     (
         "%w = arith.extsi %word : i32 to i64\n%y = arith.muli %w, %w : i64\n%x = arith.trunci %y : i64 to i8" + SIGNED,
         "warning",
-        "the upper ones are stray bits",
+        "the upper bits are stray bits",
     ),
     ("%x = arith.shrui %byte, %seven : i8" + UNSIGNED, "warning", "arith.shrui reads all 32 bits"),
     (
