@@ -1,7 +1,11 @@
 """The table, the warnings and their fixes, held against what a driver computes."""
 
+import json
 import re
 import struct
+import subprocess
+import sys
+from pathlib import Path
 
 import pytest
 from gpu_kernels import kernel
@@ -128,3 +132,22 @@ def test_the_table_is_fresh():
         for release in 17, 22:
             for case, results in decoded(lines, release).items():
                 assert results.items() <= behaviours_of(op, release)[case].items(), (op, release, case)
+
+
+def test_random_kernels_through_whole_pipelines():
+    program("spirv-val"), llvm_tool("mlir-opt")
+    judge = Path(__file__).parents[1] / "conformance" / "execution.py"
+    command = [
+        sys.executable,
+        judge,
+        "--count",
+        "6",
+        "--seed",
+        "1",
+        "--json",
+        "--server",
+        f'"{sys.executable}" -m spv_lsp',
+    ]
+    scores = json.loads(subprocess.run(command, capture_output=True, text=True, timeout=600, check=True).stdout)
+    assert scores["wrong"][0] == scores["wrong"][1] > 0
+    assert scores["right"][0] == scores["right"][1] > 0
