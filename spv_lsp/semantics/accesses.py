@@ -20,6 +20,7 @@ from spv_lsp.model.types import (
     Type,
     VectorType,
 )
+from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.view import Op, Value
 
 _CHAINS = ("AccessChain", "InBoundsAccessChain")
@@ -33,15 +34,8 @@ class Index(NamedTuple):
     use: Use
     size: int | None  # of its dimension, if that is fixed
     stride: int  # in scalars
-    length: int = 1  # how many elements are touched from it on
-
-    @property
-    def may_pass_an_end(self) -> bool:
-        """Whether it has one, and is not a literal that stays within it."""
-        if not self.size or self.value is None:
-            return False
-        literal = self.value.literal
-        return not (isinstance(literal, int) and 0 <= literal <= self.size - self.length)
+    length: int  # how many elements are touched from it on
+    may_pass_an_end: bool  # its dimension has one, and it is not a literal that stays within that
 
 
 class Access(NamedTuple):
@@ -55,8 +49,10 @@ class Access(NamedTuple):
     scalars: int  # how many it touches
 
 
-def access_of(op: Op) -> Access | None:
-    """For an op that reads, writes or is atomic."""
+@query
+def access_of(statement: Statement, context: Context) -> Access | None:
+    """For an op that reads, writes or is atomic. As a query, it spares an edit of one index the work on all others."""
+    op = Op(statement, context)
     if not op.parsed.is_verifiable or not op.parsed.uses:
         return None
     return _through_pointer(op, op.value(op.parsed.uses[0])) if op.parsed.is_spirv else _through_memref(op)
@@ -107,7 +103,7 @@ def _through_memref(op: Op) -> Access | None:
     count = moved.shape[-1] if is_several and isinstance(moved, VectorType) and moved.shape else 1
     indices, stride = list[Index](), 1
     for use, size in zip(reversed(uses), reversed(memref.shape), strict=True):
-        indices.append(Index(op.value(use), op.statement, use, size, stride, 1 if indices else count))
+        indices.append(_index(op, use, size, stride, 1 if indices else count))
         stride *= size or _UNBOUNDED
     is_shared = is_workgroup_memory(memref) and is_whole(base)
     return Access(op, *memory_of(base), is_shared, tuple(reversed(indices)), 0, count)
@@ -125,20 +121,27 @@ def _through_pointer(op: Op, base: Value | None) -> Access | None:
     inner, indices, offset = pointer.element, [], 0
     for chain in reversed(chains):
         for use in chain.parsed.uses[1:]:
-            value = chain.value(use)
             if isinstance(inner, StructType):
-                member = value.literal if value else None
+                member = value.literal if (value := chain.value(use)) else None
                 if not isinstance(member, int) or not 0 <= member < len(inner.members):
                     return None
                 offset += sum(_scalars_in(earlier.type) for earlier in inner.members[:member])
                 inner = inner.members[member].type
             elif isinstance(inner, ArrayType | RuntimeArrayType | VectorType | MatrixType):
-                indices.append(Index(value, chain.statement, use, _length_of(inner), _scalars_in(inner.element)))
+                indices.append(_index(chain, use, _length_of(inner), _scalars_in(inner.element)))
                 inner = inner.element
             else:
                 return None
     is_shared = is_workgroup_memory(pointer) and is_whole(base)
     return Access(op, *memory_of(base), is_shared, tuple(indices), offset, _scalars_in(inner))
+
+
+def _index(op: Op, use: Use, size: int | None, stride: int, length: int = 1) -> Index:
+    value, may_pass_an_end = op.value(use), False
+    if size and value:
+        literal = value.literal
+        may_pass_an_end = not (isinstance(literal, int) and 0 <= literal <= size - length)
+    return Index(value, op.statement, use, size, stride, length, may_pass_an_end)
 
 
 def _length_of(of: ArrayType | RuntimeArrayType | VectorType | MatrixType) -> int | None:

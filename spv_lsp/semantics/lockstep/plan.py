@@ -93,7 +93,7 @@ class _Planner:
         if effect is Effect.INDEX:  # it counts where its pointer is used
             return None
         if effect in (Effect.READ, Effect.WRITE, Effect.ATOMIC):
-            access = access_of(op)
+            access = access_of(op.statement, op.context)
             may_exchange = access is not None and access.memory in self._exchanged
             is_watched = access is not None and (access.is_shared or may_exchange)
             if access is None or not (is_watched or any(index.may_pass_an_end for index in access.indices)):
@@ -169,7 +169,7 @@ def _exchanged_buffers(graph: FlowGraph) -> set[Hashable]:
         return set()
     buffers: dict[Effect | None, set[Hashable]] = {Effect.READ: set(), Effect.WRITE: set(), Effect.ATOMIC: set()}
     for op in ops:
-        access = access_of(op) if (effect := effect_of(op.parsed)) in buffers else None
+        access = access_of(op.statement, op.context) if (effect := effect_of(op.parsed)) in buffers else None
         if access and isinstance(access.memory, Value) and is_whole(access.memory) and is_global(access.memory.type):
             buffers[effect].add(access.memory)
     return buffers[Effect.READ] & (buffers[Effect.WRITE] | buffers[Effect.ATOMIC])
