@@ -19,9 +19,9 @@ from spv_lsp.text.spelling import did_you_mean, shortened
 _MOST_UNMATCHED = 3  # letters of both names together: a wrong or swapped letter makes two
 _SHORTEST, _LONGEST = 5, 100
 _OF_EXPORTERS = {"pipelineCacheUUID", "CL_DRIVER_VERSION"}  # nobody types these
-_IN_PROFILES = """capabilities profiles api-version extensions features properties limits deviceName
-    maxComputeWorkGroupSize maxComputeWorkGroupInvocations maxComputeSharedMemorySize minSubgroupSize maxSubgroupSize
-    VkPhysicalDeviceSubgroupProperties supportedOperations supportedStages quadOperationsInAllStages
+_IN_PROFILES = """capabilities profiles api-version requirements depends extensions features properties limits
+    deviceName maxComputeWorkGroupSize maxComputeWorkGroupInvocations maxComputeSharedMemorySize minSubgroupSize
+    maxSubgroupSize VkPhysicalDeviceSubgroupProperties supportedOperations supportedStages quadOperationsInAllStages
     VkCooperativeMatrixPropertiesKHR saturatingAccumulation"""
 _IN_CLINFO = """NAME VERSION PROFILE EXTENSIONS IL_VERSION ADDRESS_BITS MAX_WORK_ITEM_SIZES MAX_WORK_GROUP_SIZE
     LOCAL_MEM_SIZE GLOBAL_MEM_SIZE SUB_GROUP_SIZES_INTEL"""

@@ -39,16 +39,11 @@ class Block:
     vendor_id: int | None
     kind: str | None
     told: frozenset[str]  # the properties that it has a value for
+    depends: frozenset[str]  # it holds only for a device that has all these features and extensions
 
 
 def read_block(block: Json, is_from_gpuinfo: bool) -> Block:
-    features = dict.fromkeys(table(block, "extensions"), True)
-    for name, value in _members(table(block, "features")):
-        if value in (True, False):
-            features[name] = features.get(name, False) or bool(value)
-        elif value is not None and vulkan.enabled_capabilities({name}):
-            raise wrong(name, value, "true or false")
-    structs = table(block, "properties")
+    features, structs = _features(block), table(block, "properties")
     properties: Json = {}
     for name, value in _members({name: one for name, one in structs.items() if not _lists_matrices(name)}):
         properties[name] = properties.get(name) or value  # a struct that the driver did not fill in is all zeros
@@ -62,7 +57,23 @@ def read_block(block: Json, is_from_gpuinfo: bool) -> Block:
         number(properties, "vendorID"),
         _KINDS.get(kind),
         frozenset([*booleans, *flags, *([SUBGROUP_SIZE] if properties.get(SUBGROUP_SIZE) else [])]),
+        _conditions(table(block, "depends")),
     )
+
+
+def _features(block: Json) -> dict[str, bool]:
+    features = dict.fromkeys(table(block, "extensions"), True)
+    for name, value in _members(table(block, "features")):
+        if value in (True, False):
+            features[name] = features.get(name, False) or bool(value)
+        elif value is not None and vulkan.enabled_capabilities({name}):
+            raise wrong(name, value, "true or false")
+    return features
+
+
+def _conditions(depends: Json) -> frozenset[str]:
+    """Any other kind of condition stays as its key, which no device has, so that the block promises nothing."""
+    return frozenset([*_features(depends), *(depends.keys() - {"extensions", "features"})])
 
 
 def _booleans(structs: Json, properties: Json, is_from_gpuinfo: bool) -> dict[str, bool]:

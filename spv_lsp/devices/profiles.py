@@ -1,7 +1,8 @@
 """Read a Vulkan Profiles file, which is also what `vulkaninfo --json` writes.
 
 A file has named blocks of features, and profiles. A profile lists the blocks that it has, where a nested list means
-any one of them, and the other profiles that it requires.
+any one of them, and the other profiles that it requires. A block can bring others along under `requirements`, and can
+hold only for the devices that have what it lists under `depends`.
 """
 
 from __future__ import annotations
@@ -9,6 +10,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import chain
 
 from spv_lsp.devices.device import Device, DeviceError, in_common, most_generous, with_offers_of
 from spv_lsp.devices.json_values import Json, items, table, text, versions_in, wrong
@@ -21,12 +23,16 @@ from spv_lsp.text.spelling import shortened
 _driver_in_label = re.compile(r" driver [0-9]").search
 
 
+Blocks = tuple[Block, ...]
+
+
 @dataclass(frozen=True)
 class Profile:
     name: str
     label: str
     api_version: Version
-    choices: tuple[tuple[Block, ...], ...]  # a device has one block of each
+    blocks: Blocks  # a device has all of them
+    choices: tuple[tuple[Blocks, ...], ...]  # and one alternative of each of these
     requires: tuple[str, ...]  # the names of other profiles
 
 
@@ -43,26 +49,35 @@ def read_profiles(document: Json) -> dict[str, Profile]:
         "gpuinfo" in f"{name} {text(table(profiles, name), 'description')}".lower() for name in profiles
     )
 
-    def block(name: object) -> Block:
-        if not isinstance(name, str) or name not in written:
-            raise DeviceError(f"has a profile that lists '{shortened(str(name))}', which is not under 'capabilities'")
-        if name not in blocks:
-            blocks[name] = read_block(table(written, name), is_from_gpuinfo)
-        return blocks[name]
+    def blocks_of(listed: object) -> Blocks:
+        """A block, and those that it brings along."""
+        pending, reached = [listed], dict[str, Block]()
+        for name in pending:  # which grows meanwhile
+            if not isinstance(name, str) or name not in written:
+                shown = shortened(str(name))
+                raise DeviceError(f"has a profile that lists '{shown}', which is not under 'capabilities'")
+            if name not in blocks:
+                blocks[name] = read_block(table(written, name), is_from_gpuinfo)
+            if name not in reached:
+                reached[name] = blocks[name]
+                pending += items(table(written, name), "requirements")
+        return tuple(reached.values())
 
-    return {name: _profile(name, table(profiles, name), block) for name in profiles}
+    return {name: _profile(name, table(profiles, name), blocks_of) for name in profiles}
 
 
-def _profile(name: str, profile: Json, block: Callable[[object], Block]) -> Profile:
+def _profile(name: str, profile: Json, blocks_of: Callable[[object], Blocks]) -> Profile:
     versions = versions_in(text(profile, "api-version"))
     if not versions or versions[0] < (1, 0):
         raise wrong("api-version", profile.get("api-version"), 'a version of Vulkan such as "1.3.280"')
-    choices = (one if isinstance(one, list) else [one] for one in items(profile, "capabilities"))
+    listed = (entry if isinstance(entry, list) else [entry] for entry in items(profile, "capabilities"))
+    choices = [tuple(map(blocks_of, names)) for names in listed]
     return Profile(
         name,
         text(profile, "label"),
         versions[0],
-        tuple(tuple(map(block, choice)) for choice in choices if choice),
+        tuple(block for choice in choices if len(choice) == 1 for block in choice[0]),
+        tuple(choice for choice in choices if len(choice) > 1),
         tuple(map(str, items(profile, "profiles"))),
     )
 
@@ -72,7 +87,7 @@ def profile_device(profile: Profile, find: Callable[[str], Profile | None]) -> D
     required = _with_required(profile, find)[1:]
     version = max(one.api_version for one in (profile, *required))
     inherited = [_of_own_blocks(other, other.api_version) for other in required]
-    own = [choice[0] for choice in profile.choices if len(choice) == 1]
+    own = profile.blocks
     device_name = next((block.device_name for block in own if block.device_name), None) or _labelled_device(profile)
     device = replace(
         with_offers_of(_of_own_blocks(profile, version), inherited),
@@ -83,16 +98,17 @@ def profile_device(profile: Profile, find: Callable[[str], Profile | None]) -> D
     if not device_name:
         # A profile for many devices states the least that they have: "subgroupSize": 4 means 4 or more.
         return replace(device, limits=replace(device.assured, subgroup_size=None))
-    blocks = (block for each in (profile, *required) for choice in each.choices for block in choice)
+    blocks = (block for each in (profile, *required) for block in chain(each.blocks, *chain(*each.choices)))
     return replace(device, unknown=untold(device, {name for block in blocks for name in block.told}))
 
 
 def _of_own_blocks(profile: Profile, version: Version) -> Device:
     """Alternatives can enable one capability in different ways, so each is worked out before they are compared."""
-    sure = [choice[0] for choice in profile.choices if len(choice) == 1]
-    choices = (choice for choice in profile.choices if len(choice) > 1)
-    shared = [in_common([_device([*sure, one], version) for one in choice]) for choice in choices]
-    return with_offers_of(_device(sure, version), shared)
+    shared = [
+        in_common([_device(profile.blocks + alternative, version) for alternative in choice])
+        for choice in profile.choices
+    ]
+    return with_offers_of(_device(profile.blocks, version), shared)
 
 
 def _with_required(profile: Profile, find: Callable[[str], Profile | None]) -> list[Profile]:
@@ -112,7 +128,18 @@ def _with_required(profile: Profile, find: Callable[[str], Profile | None]) -> l
     return found
 
 
-def _device(blocks: Sequence[Block], version: Version) -> Device:
+def _device(blocks: Blocks, version: Version) -> Device:
+    """One block can give what another depends on."""
+    holding = [block for block in blocks if not block.depends]
+    while True:
+        device = _with_all(holding, version)
+        met = [block for block in blocks if block.depends <= device.features]
+        if len(met) <= len(holding):
+            return device
+        holding = met
+
+
+def _with_all(blocks: Sequence[Block], version: Version) -> Device:
     features: dict[str, bool] = {}
     for block in blocks:
         features = {**block.features, **features} | {name: True for name, has in block.features.items() if has}

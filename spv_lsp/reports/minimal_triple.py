@@ -63,7 +63,7 @@ class Requirements:
     triple: Triple
     target: Target | None  # for a gpu.module, the one that it is converted for
     gap: str | None  # why the triple may be too small
-    samples: list[ParsedOp]  # one op for each different set of needs
+    samples: list[ParsedOp]  # one op for each different set of requirements
     _groups: dict[Requirement, list[RequirementGroup]]
     _others: dict[Requirement, Cause]
     _uses_of: _Uses
@@ -89,7 +89,7 @@ class Requirements:
         return found + [self._item("extension", name, triple.without(name)) for name in triple.extensions]
 
     def _item(self, kind: Kind, name: str, rest: Triple) -> Item:
-        """An item's causes are the needs that the rest of the triple leaves unmet."""
+        """An item's causes are the requirements that the rest of the triple leaves unmet."""
         requirements = {
             requirement
             for requirement in (*self._groups, *self._others)
@@ -97,6 +97,8 @@ class Requirements:
         }
         if kind == "version":  # the others could do with an extension
             requirements = {requirement for requirement in requirements if requirement.kind == "min-version"}
+        implied = self._only_implied(name, requirements) if kind == "capability" else {}
+        requirements -= implied.keys()
         groups = list(
             dict.fromkeys(group for requirement in requirements for group in self._groups.get(requirement, ()))
         )
@@ -105,12 +107,17 @@ class Requirements:
         for op in shown:
             use = next(one for one in self._uses_of(op.parsed) if one.requirement in requirements)
             causes.append(Cause(use.subject.partition(",")[0], op.range(use.span).start))
-        return Item(
-            kind,
-            name,
-            causes + [cause for requirement, cause in self._others.items() if requirement in requirements],
-            more,
-        )
+        causes += [cause for requirement, cause in self._others.items() if requirement in requirements]
+        causes += [Cause(f"it implies {other}, which the module needs too") for other in sorted({*implied.values()})]
+        return Item(kind, name, causes, more)
+
+    def _only_implied(self, name: str, requirements: set[Requirement]) -> dict[Requirement, str]:
+        """Those that a capability meets through another, such as Shader, whose many uses would bury its own."""
+        closure = self.triple.closure(name)
+        others = [requirement for requirement in requirements if name not in requirement.names]
+        if len(others) == len(requirements):
+            return {}
+        return {other: met for other in others if (met := min(closure.intersection(other.names), default=None))}
 
 
 def _same(first: Triple, second: Triple) -> bool:

@@ -137,6 +137,20 @@ def test_alternatives_give_what_each_of_them_has(tmp_path):
     assert device.limits.shared_memory == 32768
 
 
+def test_a_block_brings_others_along_as_far_as_their_conditions_hold(tmp_path):
+    blocks = {
+        "all": {"requirements": ["then", "base", "unmet", "all"]},
+        "base": block(features=["shaderInt16"]),
+        "then": {
+            "depends": {"features": block(features=["shaderInt16"])["features"]},
+            **block(features=["shaderInt64"]),
+        },
+        "unmet": {"depends": {"extensions": {"VK_KHR_8bit_storage": 1}}, **block(features=["shaderFloat64"])},
+    }
+    (device,) = loaded(tmp_path, profiles(blocks, VP_A={"capabilities": ["all"]}))
+    assert device.capabilities & {"Int16", "Int64", "Float64"} == {"Int16", "Int64"}
+
+
 def test_a_required_profile_in_a_neighbouring_file(tmp_path):
     own = {"capabilities": ["own"], "profiles": ["VP_OLD"]}
     (path,) = saved(tmp_path, profiles({"own": block(features=["shaderInt16"])}, VP_NEW=own))

@@ -8,6 +8,7 @@ import pytest
 from device_files import block, clinfo, loaded, saved, subgroups, vulkaninfo
 from devices.rule_cases import CASES, opencl_device, vulkan_device
 from devices.shaders import Shader, descriptors, float_modes, listing, matrices, storing
+from gpu_kernels import kernel
 from marks import analyse
 
 from spv_lsp.analysis import Analysis
@@ -102,6 +103,42 @@ def test_the_roadmap_profiles_of_khronos():
 def test_shared_memory_that_fits_only_without_padding(tmp_path, limit, verdict):
     devices = loaded(tmp_path, vulkan_device("A", maxComputeSharedMemorySize=limit))
     assert verdicts(shared("!spirv.array<2600 x vector<3xf32>>"), devices) == [verdict]
+
+
+TILE = "memref<8192xf32, $Workgroup>"
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [(32767, "no"), (32768, "yes")])
+@pytest.mark.parametrize(
+    ("body", "beside"),
+    [
+        ("func.call @f() : () -> ()\n" * 2, f"func.func @f() {{\n%tile = memref.alloc() : {TILE}\nreturn\n}}"),
+        (
+            f"%a = memref.get_global @tile : {TILE}\n%b = memref.get_global @tile : {TILE}",
+            f'memref.global "private" @tile : {TILE}',
+        ),
+    ],
+    ids=["callee", "global"],
+)
+def test_shared_memory_from_outside_a_kernel_counts_once(tmp_path, body, beside, limit, verdict):
+    devices = loaded(tmp_path, vulkan_device("A", maxComputeSharedMemorySize=limit))
+    assert report(kernel(body, beside=beside), devices)["devices"][0]["verdict"] == verdict
+
+
+@pytest.mark.parametrize(("limit", "verdict"), [(127, "no"), (128, "yes")])
+def test_known_block_size_stands_for_a_workgroup_size_to_come(tmp_path, limit, verdict):
+    text = kernel("", tail="kernel attributes {known_block_size = array<i32: 16, 8, 1>}")
+    devices = loaded(tmp_path, vulkan_device("A", maxComputeWorkGroupInvocations=limit))
+    assert report(text, devices)["devices"][0]["verdict"] == verdict
+
+
+def test_a_capability_shows_its_own_causes_and_names_what_it_implies():
+    (item,) = report(Shader("Geometry", stage="Geometry").text(), ())["items"]
+    subjects = [cause["subject"] for cause in item["causes"]]
+    assert (subjects[0], subjects[-1]) == (
+        "the execution model Geometry",
+        "it implies Shader, which the module needs too",
+    )
 
 
 @pytest.mark.parametrize(("other", "verdict"), [(True, "unknown"), (False, "yes")])

@@ -23,6 +23,7 @@ RULES: list[Rule] = [
     triples.missing_extension_of_triple,
     triples.memory_model_mismatch,
     limits.resource_limit_of_abi,
+    limits.resource_limit_of_known_block,
     limits.resource_limit_of_mode,
     limits.resource_limit_of_descriptor_set,
     memory.resource_limit_of_shared_memory,

@@ -16,8 +16,10 @@ from spv_lsp.lowering.memrefs import element_bytes, element_count, is_memref
 from spv_lsp.lowering.type_classes import storage_class_of as storage_class_of_memref
 from spv_lsp.model.conversion_key import is_kernel
 from spv_lsp.model.types import ArrayType, Member, StructType, VectorType
+from spv_lsp.semantics.effects import Effect, effect_of
 from spv_lsp.targets.buffer_layout import SCALAR, STD430, extents, is_decorated, rounded_up, size_of
 
+_ALLOCATING = ("memref.alloc", "memref.get_global")
 _MOST_VARIABLES_SHOWN = 4
 _BYTES_OF_LOCATION = 16
 _MOST_GRANULARITY = 32  # to which a driver rounds up the vertices and the primitives of a mesh
@@ -73,16 +75,28 @@ def _variables(entry: EntryInterface, storage_class: str) -> dict[Statement, _Si
 
 
 def _allocations(kernel: Statement, context: Context) -> dict[Statement, _Size]:
-    """Each memref.alloc in workgroup memory becomes a variable, even after a dealloc."""
+    """Each memref.alloc in workgroup memory becomes a variable, even after a dealloc. So does each global in use."""
     sizes = {}
-    for op in Op(kernel, context).walk():
+    for op in _ops_run_by(Op(kernel, context)):
         memref = op.parsed.result
-        if op.key == "memref.alloc" and is_memref(memref) and storage_class_of_memref(memref, "shader") == "Workgroup":
+        if op.key in _ALLOCATING and is_memref(memref) and storage_class_of_memref(memref, "shader") == "Workgroup":
             count, stride = element_count(memref) or 0, element_bytes(memref) or 1
             has_three = isinstance(memref.element, VectorType) and memref.element.length == 3
             padded = stride // 3 * 4 if has_three else stride
-            sizes[op.statement] = _Size(count * stride, count * padded, padded)
+            variable = op.symbol() or op
+            sizes[variable.statement] = _Size(count * stride, count * padded, padded)
     return sizes
+
+
+def _ops_run_by(kernel: Op) -> Iterator[Op]:
+    """Its own, and those of the functions that it calls, each once."""
+    functions, seen = [kernel], {kernel}
+    for function in functions:  # which grows meanwhile
+        for op in function.walk():
+            yield op
+            if effect_of(op.parsed) is Effect.CALL and (callee := op.symbol()) and callee not in seen:
+                seen.add(callee)
+                functions.append(callee)
 
 
 def _total(sizes: Mapping[Statement, _Size]) -> _Size:
