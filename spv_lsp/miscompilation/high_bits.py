@@ -28,6 +28,7 @@ from spv_lsp.semantics.view import Op, Value
 # As long as the exact result of one of these fits its type, it is extended as its operands are.
 _WRAPPING = ("arith.addi", "arith.subi", "arith.muli", "arith.shli", "math.absi")
 _WRAPPING_KINDS = frozenset(["add", "mul"])  # of a reduction
+_NARROWING = ("arith.trunci", "arith.index_cast", "arith.index_castui", "index.casts", "index.castu")
 _PROMISES = {"nsw": Extension.SIGN, "nuw": Extension.ZERO}
 
 
@@ -71,6 +72,8 @@ def _of_result(value: Value, op: Op, narrowing: Narrowing, is_canonicalized: boo
     behaviour = behaviours_under(key, narrowing).get(op.results.index(value))
     if behaviour is None:
         return _HARMLESS
+    if key.name in _NARROWING and not any(behaviour.right.values()):
+        return _of_cut(value, op, values[0], narrowing)
     resized = [values[position] for position in resized_operands(key, narrowing)]
     operands = [answer_for(operand) if operand and narrowing.widens(operand.type) else _HARMLESS for operand in resized]
     # An op that goes wrong is reported itself. Its result then counts as the worst that a right one can be.
@@ -85,6 +88,17 @@ def _of_result(value: Value, op: Op, narrowing: Narrowing, is_canonicalized: boo
     usual |= inherited.usual
     is_doubtful = inherited.sure not in sure
     return HighBits(sure, usual, _first([inherited.doubt, op.statement if is_doubtful else None]))
+
+
+def _of_cut(value: Value, cast: Op, source: Value | None, narrowing: Narrowing) -> HighBits:
+    """A cast that leaves the upper bits as its operand has them. They are in order if that fits the narrow type."""
+    least, greatest = limits_of(integer_bits(scalar_of(value.type)) or 0)
+    interval = range_of(source, cast) if source and not narrowing.widens(source.type) else None
+    sure = Extension.ANY
+    for extension, low, high in (Extension.SIGN, least, greatest), (Extension.ZERO, 0, greatest - least):
+        if interval and interval.within(low, high) == interval:
+            sure |= extension
+    return HighBits(sure, Extension.BOTH, None if sure is Extension.BOTH else cast.statement)
 
 
 def _may_wrap(key: ConversionKey) -> bool:

@@ -73,8 +73,8 @@ WRONG = [
     ("%w = arith.extui %byte : i8 to i32\n%x = arith.trunci %w : i32 to i8" + UNSIGNED, "warning", "of its sign"),
     (
         "%w = arith.extsi %word : i32 to i64\n%y = arith.muli %w, %w : i64\n%x = arith.trunci %y : i64 to i8" + SIGNED,
-        "warning",
-        "the upper bits are stray bits",
+        "information",
+        "only if the arith.trunci before it never wraps",
     ),
     ("%x = arith.shrui %byte, %seven : i8" + UNSIGNED, "warning", "arith.shrui reads all 32 bits"),
     (
@@ -141,6 +141,7 @@ RIGHT = [
     "%sum = arith.addi %byte, %byte : i8\n%w = arith.extsi %sum : i8 to i32\n%r = arith.sitofp %w : i32 to f32" + KEEP,
     "%w = arith.extsi %byte : i8 to i32\n%x = arith.trunci %w : i32 to i8" + SIGNED,
     "%w = arith.extui %byte : i8 to i64\n%x = arith.trunci %w : i64 to i8" + SIGNED,
+    "%x = arith.index_cast %i : index to i8" + SIGNED,
     "%unused = arith.uitofp %byte : i8 to f32",
     "%x = arith.constant -1 : i8" + UNSIGNED,
     "%x, %high = arith.mulsi_extended %byte, %byte : i8\nmemref.store %x, %bytes[%i] : memref<32xi8>",

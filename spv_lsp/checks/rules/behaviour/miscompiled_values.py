@@ -30,7 +30,7 @@ from spv_lsp.miscompilation.uses import use_of
 from spv_lsp.model.conversion_key import conversion_key_of
 from spv_lsp.model.types import I32, INDEX, VectorType, scalar_of
 
-_HELD_WITH = {Extension.SIGN: "copies of its sign", Extension.ZERO: "zeros", Extension.ANY: "stray bits"}
+_HELD_WITH = {Extension.SIGN: "copies of its sign", Extension.ZERO: "zeros", Extension.ANY: "arbitrary"}
 
 
 def _may_compute_otherwise(op: ParsedOp) -> bool:
