@@ -114,7 +114,7 @@ class Context:
         self.reads += [(scope, "users", name) for name in names]
 
     def constant(self, op: Statement, use: Use) -> int | None:
-        """The value of an operand that is an integer constant."""
+        """The integer of the constant op that gives an operand. Verifiers look no further; `constant_of` computes."""
         producer = self.producer(op, use)
         if producer is None or not producer.parsed.has("constant"):
             return None

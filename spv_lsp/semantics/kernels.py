@@ -59,7 +59,13 @@ def declared_workgroup_size(function: ParsedOp) -> Sizes | None:
 
 def known_sizes(function: ParsedOp, what: str) -> Sizes | None:
     """What `known_block_size` or `known_grid_size` promises."""
-    return _sizes(function.integers(f"known_{what}_size") or function.integers(f"gpu.known_{what}_size") or ())
+    return _sizes(function.integers(known_size_key(function, what)) or ())
+
+
+def known_size_key(function: ParsedOp, what: str) -> str:
+    """The attribute as it is written. Older releases, and functions of other dialects, have a prefix."""
+    key = f"known_{what}_size"
+    return key if key in function.attributes else f"gpu.{key}"
 
 
 def sizes_given_by(launch: Op) -> Launch:

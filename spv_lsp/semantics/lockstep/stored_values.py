@@ -47,7 +47,7 @@ def stores_alike(store: Op, frame: Frame, first: int, second: int) -> bool:
 
 
 def _stored_by(store: Op) -> Value | None:
-    return store.operands()[store.key == "Store"]
+    return store.operands()[1 if store.parsed.is_spirv else 0]
 
 
 def _term_beside_plan(value: Value | None, frame: Frame, terms: dict[Value, Term], depth: int) -> Term:

@@ -86,21 +86,23 @@ class Watcher:
         One fault is noted for each end of a dimension, since an unrolled loop would repeat it a hundred times.
         """
         last = (index.size or 0) - index.length
-        ends = [(access.memory, index.stride, is_start) for is_start in (lanes.low < 0, lanes.high <= last)]
-        if not access.is_shared and all(self._is_settled(end, setting) for end in ends):
+        start, end = ((access.memory, index.stride, side) for side in ("start", "end"))
+        passed = [side for side, is_passed in ((start, lanes.low < 0), (end, lanes.high > last)) if is_passed]
+        if not access.is_shared and all(self._is_settled(side, setting.doubt) for side in passed):
             return threads
         inside = threads_where([0 <= number <= last for number in lanes.numbers(frame.count)])
         if (outside := threads & ~inside & ~lanes.unknown) and not setting.is_hazy:
             thread = first_of(outside)
             number = int(lanes.at(thread))
-            if not self._is_settled(end := (access.memory, index.stride, number < 0), setting):
+            side = start if number < 0 else end
+            if not self._is_settled(side, setting.doubt):
                 where, counters = (frame.workgroup, frame.calls, setting.doubt), _counters(access.op, frame, thread)
-                self.faults[end] = OutOfBounds(*where, Touch(access, thread), index, number, counters)
+                self.faults[side] = OutOfBounds(*where, Touch(access, thread), index, number, counters)
         return threads & inside
 
-    def _is_settled(self, key: Hashable, setting: Setting) -> bool:
-        """A certain fault replaces a doubtful one."""
-        return key in self.faults and (self.faults[key].doubt is None or bool(setting.doubts))
+    def _is_settled(self, key: Hashable, doubt: Doubt | None) -> bool:
+        """Whether a new fault, with this doubt, adds nothing. Only a certain one replaces a doubtful one."""
+        return key in self.faults and (self.faults[key].doubt is None or doubt is not None)
 
     def _visit(
         self, step: Step, access: Access, indices: list[Lanes], frame: Frame, threads: Threads, setting: Setting
@@ -133,11 +135,10 @@ class Watcher:
         visits = self.visits.get(memory)
         if visits and visits.barrier and (conflict := visits.conflict_with(visit)):
             (barrier, time), earlier = visits.barrier, conflict.earlier
-            if earlier.time < time and not self._is_settled((Exchange, barrier), Setting(0)):
-                touches = Touch(earlier.access, conflict.earlier_thread), Touch(visit.access, conflict.later_thread)
-                element = tuple(int(lanes.at(conflict.later_thread)) for lanes in indices)
-                where = frame.workgroup, frame.calls, visit.doubt or earlier.doubt
-                self.faults[Exchange, barrier] = Exchange(*where, *touches, element, barrier)
+            doubt = visit.doubt or earlier.doubt
+            if earlier.time < time and not self._is_settled((Exchange, barrier), doubt):
+                touches = _touches_and_element(conflict, visit, indices)
+                self.faults[Exchange, barrier] = Exchange(frame.workgroup, frame.calls, doubt, *touches, barrier)
         if visit.kind is not Kind.READ:
             self.visits.setdefault(memory, Visits()).add(visit)
 
@@ -146,18 +147,17 @@ class Watcher:
     ) -> None:
         earlier, op = conflict.earlier, later.access.op
         doubt = setting.doubt or earlier.doubt
-        if op in self.faults and (doubt or not self.faults[op].doubt):
+        if self._is_settled(op, doubt):
             return
         places = _places_before(frame.calls[0] if frame.calls else op)
         between = tuple(one for one in places if self._started.get(one.statement, 0) > earlier.time)
-        touches = Touch(earlier.access, conflict.earlier_thread), Touch(later.access, conflict.later_thread)
-        element = tuple(int(lanes.at(conflict.later_thread)) for lanes in indices)
-        self.faults[op] = Race(frame.workgroup, frame.calls, doubt, *touches, element, earlier is later, between)
+        touches = _touches_and_element(conflict, later, indices)
+        self.faults[op] = Race(frame.workgroup, frame.calls, doubt, *touches, earlier is later, between)
         self._races[memory] = self._races.get(memory, 0) + 1
 
     def meeting_point(self, step: Step, frame: Frame, threads: Threads, setting: Setting) -> None:
         """A barrier or a group op."""
-        if self._is_settled(step.op, setting) or frame.count == 1:
+        if self._is_settled(step.op, setting.doubt) or frame.count == 1:
             return
         where, arrived = (frame.workgroup, frame.calls), threads.bit_count()
         absent = setting.expected & ~threads
@@ -181,6 +181,13 @@ class Watcher:
 def telling_terms(selector: Term) -> list[Term]:
     """A comparison's operands say more than its result."""
     return [*selector.operands, selector] if selector.name in COMPARISONS else [selector]
+
+
+def _touches_and_element(
+    conflict: Conflict, later: Visit, indices: list[Lanes]
+) -> tuple[Touch, Touch, tuple[int, ...]]:
+    element = tuple(int(lanes.at(conflict.later_thread)) for lanes in indices)
+    return Touch(conflict.earlier.access, conflict.earlier_thread), Touch(later.access, conflict.later_thread), element
 
 
 def _places_before(op: Op) -> list[Op]:

@@ -25,6 +25,7 @@ from spv_lsp.semantics.kernels import (
     Sizes,
     declared_workgroup_size,
     kernel_of,
+    known_size_key,
     known_sizes,
     launch_ops_of,
     sizes_given_by,
@@ -80,7 +81,7 @@ def resource_limit_of_launch(statement: Statement, context: Context) -> Iterator
 @context_rule("gpu.func", emits=[RESOURCE_LIMIT], when=lambda op: op.bound_for_spirv and known_sizes(op, "grid"))
 def resource_limit_of_known_grid(statement: Statement, context: Context) -> Iterator[Problem]:
     """A launch in the same text gets the message in its place."""
-    kernel, name = Op(statement, context), next(key for key in statement.parsed.attributes if "known_grid_size" in key)
+    kernel, name = Op(statement, context), known_size_key(statement.parsed, "grid")
     for axis, groups in enumerate(known_sizes(kernel.parsed, "grid") or ()):
         problems = list(_too_many_workgroups(groups, axis, kernel, kernel.parsed.span_of(name)))
         if problems and not any(sizes_given_by(launch).grid[axis] for launch in launch_ops_of(statement, context)):

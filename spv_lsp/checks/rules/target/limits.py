@@ -27,7 +27,7 @@ from spv_lsp.devices.vulkan_limits import SUBGROUPS_IN_WORKGROUP
 from spv_lsp.model.attributes import Attribute, DenseAttr, IntegerAttr, InterfaceVarAttr
 from spv_lsp.requirements.of_features import subgroup_size_requirements
 from spv_lsp.semantics.call_graph import stages_of
-from spv_lsp.semantics.kernels import declared_workgroup_size, known_sizes
+from spv_lsp.semantics.kernels import declared_workgroup_size, known_size_key, known_sizes
 from spv_lsp.targets.limits import numbers_of
 
 _WORKGROUP_MODES = ("LocalSize", "LocalSizeId")
@@ -55,8 +55,8 @@ def _promises_a_size(kernel: ParsedOp) -> bool:
 def resource_limit_of_known_block(kernel: Statement, context: Context) -> Iterator[Problem]:
     """Whichever pass gives the kernel its workgroup size has to give it this one."""
     sizes = [size or 1 for size in known_sizes(kernel.parsed, "block") or ()]
-    name = next(key for key in kernel.parsed.attributes if "known_block_size" in key)
-    yield from beyond_limits(kernel, context, kernel.parsed.span_of(name), *_workgroup(sizes))
+    span = kernel.parsed.span_of(known_size_key(kernel.parsed, "block"))
+    yield from beyond_limits(kernel, context, span, *_workgroup(sizes))
 
 
 @context_rule(
