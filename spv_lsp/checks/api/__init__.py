@@ -1,6 +1,7 @@
 """What a rule is written with. A rule imports all of it from here."""
 
 from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.op_kind import OpKind, labels, ops_to_convert
 from spv_lsp.checks.api.problem import Condition, Finding, Problem, Related, where
 from spv_lsp.checks.api.rule import Rule, context_rule, op_rule, target_rule
 from spv_lsp.checks.api.target_scope import TargetScope
@@ -28,9 +29,9 @@ from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, counted, did_you_mean, listing, shortened
 
 __all__ = [
-    "Block", "Code", "Condition", "Context", "Finding", "Fix", "Op", "ParsedOp", "Problem", "Related", "Role", "Rule",
-    "Severity", "Span", "Stage", "Statement", "TargetScope", "TextEdit", "Use", "Value", "closest", "constant_of",
-    "context_rule", "counted", "dataflow", "defined_here", "did_you_mean", "inside", "integer_of", "listing", "must_be",
-    "name_of", "op_rule", "query", "result_span", "role", "shortened", "shown", "storage_class_span", "target_rule",
-    "type_span", "where",
+    "Block", "Code", "Condition", "Context", "Finding", "Fix", "Op", "OpKind", "ParsedOp", "Problem", "Related", "Role",
+    "Rule", "Severity", "Span", "Stage", "Statement", "TargetScope", "TextEdit", "Use", "Value", "closest",
+    "constant_of", "context_rule", "counted", "dataflow", "defined_here", "did_you_mean", "inside", "integer_of",
+    "labels", "listing", "must_be", "name_of", "op_rule", "ops_to_convert", "query", "result_span", "role", "shortened",
+    "shown", "storage_class_span", "target_rule", "type_span", "where",
 ]  # fmt: skip

@@ -25,6 +25,7 @@ from dataclasses import dataclass
 from typing import NotRequired, TypedDict, Unpack
 
 from spv_lsp.checks.api.code import Code
+from spv_lsp.checks.api.op_kind import OpKind
 from spv_lsp.checks.api.problem import Condition, Finding, Problem
 from spv_lsp.checks.api.target_scope import TargetScope
 from spv_lsp.ir.nodes import Statement
@@ -42,6 +43,8 @@ class Rule:
     # The ops that it is for, such as "IAdd", "mlir.loop" or "gpu.shuffle". With none, it is for every statement.
     keys: tuple[str, ...]
     emits: Sequence[Code]  # every code that it can give
+    # For a rule that names no op: the kinds of statement that it is for. This is asked once for each kind.
+    among: Callable[[OpKind], object] | None = None
     # Narrows the ops down, once for each template, so that other statements cost nothing.
     when: Callable[[ParsedOp], object] | None = None
     only_in: Condition | None = None  # where its problems count; see `queries/conditions.py`
@@ -73,6 +76,7 @@ class TargetRule(Rule):
 
 class _Declaration(TypedDict):
     emits: Sequence[Code]
+    among: NotRequired[Callable[[OpKind], object]]
     when: NotRequired[Callable[[ParsedOp], object]]
     only_in: NotRequired[Condition]
     api: NotRequired[str]

@@ -1,13 +1,17 @@
-"""Which rules are for an op, by its name."""
+"""Which rules are for an op, by its name and its kind."""
 
 from __future__ import annotations
 
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
+from spv_lsp.checks.api.op_kind import OpKind
 from spv_lsp.checks.api.rule import ContextRule, OpRule, Rule, TargetRule
 from spv_lsp.checks.rules import RULES
+from spv_lsp.dialect.model import OpSpec
 from spv_lsp.model.parsed_op import ParsedOp, Role
+
+_KindFields = tuple[Role, OpSpec | None, bool, bool]  # a plain tuple is much quicker to make than an OpKind
 
 
 class Candidates(NamedTuple):
@@ -21,7 +25,8 @@ class Candidates(NamedTuple):
 def candidates_for(op: ParsedOp, apis: frozenset[str]) -> Candidates:
     """Without the rules that count only under another client API."""
     is_op = op.spec or (op.role is Role.OP and not op.is_spirv)
-    return _candidates(op.key if is_op and op.key in _named_keys() else None, op.is_verifiable, apis)
+    key = op.key if is_op and op.key in _by_key() else None
+    return _candidates(key, (op.role, op.spec, op.is_spirv, op.bound_for_spirv), op.is_verifiable, apis)
 
 
 @cache
@@ -31,18 +36,28 @@ def target_rules(whole_module: bool) -> list[TargetRule]:
 
 def forget_rules() -> None:
     """For tests that change the list."""
-    for index in (target_rules, _named_keys, _candidates):
+    for index in (target_rules, _by_key, _candidates):
         index.cache_clear()
 
 
 @cache
-def _named_keys() -> frozenset[str]:
-    return frozenset(key for rule in RULES for key in rule.keys)
+def _by_key() -> dict[str | None, list[tuple[int, Rule]]]:
+    """Each rule with its place in the list. Under None, those that name no op."""
+    index: dict[str | None, list[tuple[int, Rule]]] = {None: []}
+    for place, rule in enumerate(RULES):
+        for key in dict.fromkeys(rule.keys) or [None]:
+            index.setdefault(key, []).append((place, rule))
+    return index
 
 
-@cache
-def _candidates(key: str | None, is_verifiable: bool, apis: frozenset[str]) -> Candidates:
-    rules = [rule for rule in RULES if (not rule.keys or key in rule.keys) and (is_verifiable or rule.unverifiable_too)]
+@lru_cache(maxsize=4096)
+def _candidates(key: str | None, fields: _KindFields, is_verifiable: bool, apis: frozenset[str]) -> Candidates:
+    kind = OpKind(*fields)
+    rules = [
+        rule
+        for _, rule in sorted(_by_key()[None] + (_by_key()[key] if key else []))
+        if (is_verifiable or rule.unverifiable_too) and (rule.among is None or rule.among(kind))
+    ]
     skipped = frozenset(filter(None, map(_api_of, rules))) - apis
     rules = [rule for rule in rules if _api_of(rule) not in skipped]
     op_rules = tuple(rule for rule in rules if isinstance(rule, OpRule))

@@ -15,6 +15,7 @@ from spv_lsp.checks.api import (
     Statement,
     Value,
     context_rule,
+    ops_to_convert,
     shortened,
 )
 from spv_lsp.checks.codes.miscompilation import MISCOMPILED
@@ -42,7 +43,7 @@ def _may_compute_otherwise(op: ParsedOp) -> bool:
     return op.key in MERGING_CASTS or can_be_wrong(key, op.dialect)
 
 
-@context_rule(emits=[MISCOMPILED], when=_may_compute_otherwise)
+@context_rule(emits=[MISCOMPILED], among=ops_to_convert, when=_may_compute_otherwise)
 def miscompiled(op: Statement, context: Context) -> Iterator[Problem]:
     key, view = conversion_key_of(op.parsed), Op(op, context)
     is_harmless_cast = key and key.name in MERGING_CASTS and not can_be_wrong(key, op.parsed.dialect)

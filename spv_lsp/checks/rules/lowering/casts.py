@@ -21,6 +21,7 @@ from spv_lsp.checks.api import (
     Statement,
     TargetScope,
     context_rule,
+    ops_to_convert,
     shortened,
     target_rule,
 )
@@ -75,7 +76,7 @@ def _may_leave_a_cast(op: ParsedOp) -> bool:
     return key is not None and any(_is_changed(type_, NARROW_CAPABILITIES) for type_ in key.types)
 
 
-@context_rule(emits=[NEEDS_EARLIER_PASS], when=_may_leave_a_cast)
+@context_rule(emits=[NEEDS_EARLIER_PASS], among=ops_to_convert, when=_may_leave_a_cast)
 def needs_earlier_pass_for_cast(op: Statement, context: Context) -> Iterator[Problem]:
     in_kernel = any(key in ("gpu.func", "gpu.launch") for key, _ in context.surroundings(op))
     targets = conversion_targets(op, context) if in_kernel else ()

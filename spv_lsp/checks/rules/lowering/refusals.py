@@ -18,6 +18,7 @@ from spv_lsp.checks.api import (
     Value,
     context_rule,
     dataflow,
+    ops_to_convert,
     target_rule,
 )
 from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS, NOT_CONVERTIBLE
@@ -49,7 +50,9 @@ _PURE = ("arith.", "math.", "index.", "complex.", "ub.", "tosa.", "affine.", "ve
 _computes_an_index = re.compile(r"->\s*\([^)]*?(?:[-+*]|mod|div)").search
 
 
-@context_rule(emits=[NOT_CONVERTIBLE, NEEDS_EARLIER_PASS], when=may_be_refused, unverifiable_too=True)
+@context_rule(
+    emits=[NOT_CONVERTIBLE, NEEDS_EARLIER_PASS], among=ops_to_convert, when=may_be_refused, unverifiable_too=True
+)
 def not_convertible(op: Statement, context: Context) -> Iterator[Problem]:
     for target in conversion_targets(op, context):
         route, lowering = route_to(op, target), lowering_of(op.parsed, target)
@@ -84,7 +87,11 @@ def _with_own_conversion(release: int) -> tuple[str, ...]:
     return tuple(f"{dialect}." for dialect in CONVERTED_DIALECTS if dialect not in included)
 
 
-@context_rule(emits=[NEEDS_EARLIER_PASS], when=lambda op: _has_its_own_conversion(op) and conversion_key_of(op))
+@context_rule(
+    emits=[NEEDS_EARLIER_PASS],
+    among=ops_to_convert,
+    when=lambda op: _has_its_own_conversion(op) and conversion_key_of(op),
+)
 def needs_earlier_pass_in_pipeline(op: Statement, context: Context) -> Iterator[Problem]:
     if not op.block.region.pipeline:
         return

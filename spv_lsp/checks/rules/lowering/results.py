@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator
 from typing import NamedTuple
 
-from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, context_rule
+from spv_lsp.checks.api import Context, ParsedOp, Problem, Statement, context_rule, ops_to_convert
 from spv_lsp.checks.codes.lowering import INVALID_AFTER_LOWERING
 from spv_lsp.checks.queries.lowering import conversion_targets, for_target, route_to
 from spv_lsp.lowering.conversion import Lowering, lowering_of, side_of, span_of
@@ -159,7 +159,7 @@ def _scalable_vector(op: ParsedOp) -> VectorType | None:
     return scalable_vector_in(key) if key else None
 
 
-@context_rule(emits=[INVALID_AFTER_LOWERING], when=_scalable_vector)
+@context_rule(emits=[INVALID_AFTER_LOWERING], among=ops_to_convert, when=_scalable_vector)
 def invalid_after_lowering_scalable(op: Statement, context: Context) -> Iterator[Problem]:
     vector = _scalable_vector(op.parsed)
     for target in conversion_targets(op, context)[:1]:

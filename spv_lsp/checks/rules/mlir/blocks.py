@@ -12,11 +12,11 @@ from spv_lsp.checks.api import (
     ParsedOp,
     Problem,
     Related,
-    Role,
     Severity,
     Statement,
     context_rule,
     counted,
+    labels,
     name_of,
     op_rule,
     shortened,
@@ -46,7 +46,9 @@ MISPLACED_TERMINATOR = Code(
 _MOST_SEARCHED = 200  # each edit of a broken block repeats the search
 
 
-@context_rule(emits=[MISPLACED_TERMINATOR], invalid_too=True, when=lambda op: op.has("terminator"), by_outline=True)
+@context_rule(
+    emits=[MISPLACED_TERMINATOR], invalid_too=True, among=lambda kind: kind.has("terminator"), by_outline=True
+)
 def misplaced_terminator(op: Statement, context: Context) -> Iterator[Problem]:
     # What follows may be the rest of a broken statement, such as a label without its colon.
     if not context.is_last(op) and not op.block.region.opaque and (last := op.block.last) and not last.parsed.errors:
@@ -83,7 +85,7 @@ def _unterminated(block: Block, context: Context) -> Iterator[Problem]:
 @context_rule(
     emits=[MISSING_TERMINATOR],
     invalid_too=True,
-    when=lambda op: op.role is Role.LABEL,
+    among=labels,
     unverifiable_too=True,
     by_outline=True,
 )

@@ -89,7 +89,11 @@ def unsupported_attribute_of_op(op: ParsedOp) -> Iterator[Problem]:
             yield from _entry_faults(op, key, value, (span, value.span), known + controls, "an op")
 
 
-@op_rule(emits=[UNSUPPORTED_ATTRIBUTE, INVALID_ATTRIBUTE], when=lambda op: op.has("function") and op.signature)
+@op_rule(
+    emits=[UNSUPPORTED_ATTRIBUTE, INVALID_ATTRIBUTE],
+    among=lambda kind: kind.has("function"),
+    when=lambda op: op.signature,
+)
 def unsupported_attribute_of_argument(op: ParsedOp) -> Iterator[Problem]:
     if not (signature := op.signature):
         return

@@ -4,7 +4,18 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api import Context, ParsedOp, Problem, Related, Statement, context_rule, must_be, op_rule, shortened
+from spv_lsp.checks.api import (
+    Context,
+    OpKind,
+    ParsedOp,
+    Problem,
+    Related,
+    Statement,
+    context_rule,
+    must_be,
+    op_rule,
+    shortened,
+)
 from spv_lsp.checks.codes.mlir import INVALID_CLUSTER_SIZE, INVALID_SCOPE, NOT_CONSTANT, TYPE_NOT_ALLOWED
 from spv_lsp.checks.queries.attributes import is_power_of_two
 from spv_lsp.checks.queries.expectations import scope_is
@@ -22,7 +33,13 @@ _SHUFFLES = {
 _CONSTANT_ID_VERSIONS = ("v1.0", "v1.1", "v1.2", "v1.3", "v1.4")
 
 
-@op_rule(emits=[INVALID_SCOPE], when=lambda op: op.has("has-verifier") and op.key.startswith(("Group", "KHR.Group")))
+def _can_be_clustered(kind: OpKind) -> bool:
+    return kind.can_have("cluster_size")
+
+
+@op_rule(
+    emits=[INVALID_SCOPE], among=lambda kind: kind.has("has-verifier") and kind.key.startswith(("Group", "KHR.Group"))
+)
 def invalid_scope(op: ParsedOp) -> Iterator[Problem]:
     return scope_is(op, "execution_scope", ("Workgroup", "Subgroup"))
 
@@ -41,9 +58,7 @@ def type_not_allowed_as_invocation(op: ParsedOp) -> Iterator[Problem]:
         yield must_be(TYPE_NOT_ALLOWED, op, _SHUFFLES[op.key], "signless or unsigned")
 
 
-@op_rule(
-    emits=[INVALID_CLUSTER_SIZE], when=lambda op: op.can_have("cluster_size") and op.operands.get("cluster_size") == []
-)
+@op_rule(emits=[INVALID_CLUSTER_SIZE], among=_can_be_clustered, when=lambda op: op.operands.get("cluster_size") == [])
 def invalid_cluster_size_left_out(op: ParsedOp) -> Iterator[Problem]:
     if op.keyword("group_operation") == "ClusteredReduce":
         message = "ClusteredReduce needs a size: add cluster_size(%size) after the value"
@@ -52,7 +67,8 @@ def invalid_cluster_size_left_out(op: ParsedOp) -> Iterator[Problem]:
 
 @context_rule(
     emits=[INVALID_CLUSTER_SIZE, NOT_CONSTANT],
-    when=lambda op: op.can_have("cluster_size") and op.operands.get("cluster_size"),
+    among=_can_be_clustered,
+    when=lambda op: op.operands.get("cluster_size"),
 )
 def invalid_cluster_size(op: Statement, context: Context) -> Iterator[Problem]:
     use = op.parsed.operands["cluster_size"][0]

@@ -22,7 +22,8 @@ _SIZES = {"Dim1D": 1, "Buffer": 1, "Dim2D": 2, "Cube": 2, "Rect": 2, "Dim3D": 3}
 
 @op_rule(
     emits=[INVALID_IMAGE_OPERANDS],
-    when=lambda op: op.can_have("operand_arguments") and "operand_arguments" in op.operands,
+    among=lambda kind: kind.can_have("operand_arguments"),
+    when=lambda op: "operand_arguments" in op.operands,
 )
 def invalid_image_operands(op: ParsedOp) -> Iterator[Problem]:
     values = op.operands["operand_arguments"]

@@ -4,7 +4,19 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
 
-from spv_lsp.checks.api import Code, Context, Problem, Related, Role, Severity, Span, Statement, context_rule, shortened
+from spv_lsp.checks.api import (
+    Code,
+    Context,
+    Problem,
+    Related,
+    Role,
+    Severity,
+    Span,
+    Statement,
+    context_rule,
+    labels,
+    shortened,
+)
 from spv_lsp.checks.codes.mlir import UNDEFINED_ALIAS
 from spv_lsp.checks.codes.syntax import SYNTAX_ERROR
 from spv_lsp.checks.queries.origins import nearest_name
@@ -42,7 +54,7 @@ _FIRST = "the first definition is here"
 @context_rule(
     emits=[REDEFINED_BLOCK],
     invalid_too=True,
-    when=lambda op: op.role is Role.LABEL,
+    among=labels,
     unverifiable_too=True,
     by_outline=True,
 )
@@ -76,7 +88,7 @@ def redefined_symbol(op: Statement, context: Context) -> Iterator[Problem]:
 @context_rule(
     emits=[REDEFINED_ALIAS, SYNTAX_ERROR],
     invalid_too=True,
-    when=lambda op: op.role is Role.ALIAS,
+    among=lambda kind: kind.role is Role.ALIAS,
     unverifiable_too=True,
 )
 def redefined_alias(alias: Statement, context: Context) -> Iterable[Problem]:

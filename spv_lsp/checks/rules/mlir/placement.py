@@ -56,7 +56,7 @@ def _may_be_a_function(op: ParsedOp) -> bool:
 @context_rule(
     emits=[MISPLACED_OP],
     invalid_too=True,
-    when=lambda op: op.has("in-function") or op.has("in-graph"),
+    among=lambda kind: kind.has("in-function") or kind.has("in-graph"),
     by_outline=lambda op: not op.has("in-graph"),
 )
 def misplaced_op_outside_function(op: Statement, context: Context) -> Iterator[Problem]:
@@ -75,7 +75,10 @@ def misplaced_op_outside_function(op: Statement, context: Context) -> Iterator[P
 
 
 @context_rule(
-    emits=[MISPLACED_OP], invalid_too=True, when=lambda op: op.has("in-module") or (op.has("symbol") and op.symbol)
+    emits=[MISPLACED_OP],
+    invalid_too=True,
+    among=lambda kind: kind.has("in-module") or kind.has("symbol"),
+    when=lambda op: op.has("in-module") or op.symbol,
 )
 def misplaced_op_outside_module(op: Statement, context: Context) -> Iterator[Problem]:
     if not op.block.region.has_symbols and (parent := context.parent(op)):
@@ -97,7 +100,13 @@ def _lacks_its_dialect(op: ParsedOp) -> bool:
     return name_of(op.name, op) in op.dialect.ops or ("." not in op.name and bool(op.bindings))
 
 
-@context_rule(emits=[UNKNOWN_OP], invalid_too=True, when=_lacks_its_dialect, unverifiable_too=True)
+@context_rule(
+    emits=[UNKNOWN_OP],
+    invalid_too=True,
+    among=lambda kind: kind.spec is None,
+    when=_lacks_its_dialect,
+    unverifiable_too=True,
+)
 def unknown_op_without_dialect(op: Statement, context: Context) -> Iterator[Problem]:
     """Inside a SPIR-V op no dialect is implied."""
     if (parent := context.parent(op)) and parent.parsed.is_spirv:
@@ -127,7 +136,13 @@ def _misspelt_implied_op(op: ParsedOp) -> str | None:
     return _SLIPS.get(op.name)
 
 
-@context_rule(emits=[UNKNOWN_OP], invalid_too=True, when=_misspelt_implied_op, unverifiable_too=True)
+@context_rule(
+    emits=[UNKNOWN_OP],
+    invalid_too=True,
+    among=lambda kind: kind.spec is None,
+    when=_misspelt_implied_op,
+    unverifiable_too=True,
+)
 def unknown_op_of_implied_dialect(op: Statement, context: Context) -> Iterator[Problem]:
     key, _ = next(context.surroundings(op), ("builtin.module", None))
     meant = _misspelt_implied_op(op.parsed)
@@ -140,7 +155,13 @@ def _is_foreign(op: ParsedOp) -> bool:
     return op.role is Role.OP and not op.is_spirv and not op.errors and bool(op.spec or op.is_generic or "." in op.name)
 
 
-@context_rule(emits=[MISPLACED_OP], invalid_too=True, when=_is_foreign, unverifiable_too=True)
+@context_rule(
+    emits=[MISPLACED_OP],
+    invalid_too=True,
+    among=lambda kind: not kind.is_spirv,
+    when=_is_foreign,
+    unverifiable_too=True,
+)
 def misplaced_op_of_other_dialect(op: Statement, context: Context) -> Iterator[Problem]:
     """MLIR looks at a module's own ops and at those of its functions, and no deeper."""
     around = context.surroundings(op)

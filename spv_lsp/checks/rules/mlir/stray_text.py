@@ -9,7 +9,13 @@ from spv_lsp.checks.codes.syntax import SYNTAX_ERROR, UNKNOWN_OP
 from spv_lsp.checks.queries.origins import is_a_bare_word
 
 
-@context_rule(emits=[UNKNOWN_OP], invalid_too=True, when=is_a_bare_word, unverifiable_too=True)
+@context_rule(
+    emits=[UNKNOWN_OP],
+    invalid_too=True,
+    among=lambda kind: kind.spec is None,
+    when=is_a_bare_word,
+    unverifiable_too=True,
+)
 def unknown_op_as_bare_word(op: Statement, context: Context) -> Iterator[Problem]:
     """An op that we do not know may imply its dialect in its regions, and a log may hold anything between its dumps."""
     around = next(context.surroundings(op), None)
@@ -21,7 +27,9 @@ def unknown_op_as_bare_word(op: Statement, context: Context) -> Iterator[Problem
     yield UNKNOWN_OP.at(None, f"unknown op '{shortened(name)}'{hint}", suggestion=meant, from_parser=True)
 
 
-@context_rule(emits=[SYNTAX_ERROR], invalid_too=True, when=lambda op: op.role is Role.MESSAGES, unverifiable_too=True)
+@context_rule(
+    emits=[SYNTAX_ERROR], invalid_too=True, among=lambda kind: kind.role is Role.MESSAGES, unverifiable_too=True
+)
 def syntax_error_as_message(op: Statement, context: Context) -> Iterator[Problem]:
     """In a log, messages stand between the dumps. Inside an op, one was pasted by mistake."""
     around = next(context.surroundings(op), None)

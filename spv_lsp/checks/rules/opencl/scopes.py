@@ -23,7 +23,9 @@ def scope_not_allowed_in_opencl(op: ParsedOp) -> Iterator[Problem]:
         yield SCOPE_NOT_ALLOWED.at(keyword_span(op, "memory_scope"), message, spec=_RULE)
 
 
-@op_rule(emits=[SCOPE_NOT_ALLOWED, NOT_IN_OPENCL], when=lambda op: op.is_spirv and "Group" in op.key, only_in=OPENCL)
+@op_rule(
+    emits=[SCOPE_NOT_ALLOWED, NOT_IN_OPENCL], among=lambda kind: kind.is_spirv and "Group" in kind.key, only_in=OPENCL
+)
 def not_in_opencl_for_group(op: ParsedOp) -> Iterator[Problem]:
     scope = op.keyword("execution_scope")
     wanted = "Subgroup" if "NonUniform" in op.key else "Workgroup" if op.key.startswith("KHR.") else scope

@@ -19,6 +19,7 @@ from spv_lsp.checks.api import (
     Stage,
     Statement,
     context_rule,
+    labels,
     name_of,
     shortened,
 )
@@ -157,7 +158,7 @@ def _holds_image(label: ParsedOp) -> bool:
     )
 
 
-@context_rule(emits=[UNWRITABLE_BLOCK_ARGUMENT], when=_holds_image, only_in=FINISHED)
+@context_rule(emits=[UNWRITABLE_BLOCK_ARGUMENT], among=labels, when=_holds_image, only_in=FINISHED)
 def unwritable_block_argument_of_image(label: Statement, context: Context) -> Iterator[Problem]:
     if context.blocks(label.region)[0] is label.block:  # the generic form names a function's arguments so
         return

@@ -9,10 +9,10 @@ from spv_lsp.checks.api import (
     ParsedOp,
     Problem,
     Related,
-    Role,
     Stage,
     Statement,
     context_rule,
+    labels,
     op_rule,
     query,
     shown,
@@ -89,7 +89,7 @@ def unwritable_type(op: ParsedOp) -> Iterator[Problem]:
             yield UNWRITABLE_TYPE.at(span_of_type(op, found), message, only_in=once_for(found))
 
 
-@op_rule(emits=[UNWRITABLE_TYPE], when=lambda op: op.role is Role.LABEL and op.bindings, only_in=FINISHED)
+@op_rule(emits=[UNWRITABLE_TYPE], among=labels, when=lambda op: op.bindings, only_in=FINISHED)
 def unwritable_type_of_block_argument(label: ParsedOp) -> Iterator[Problem]:
     return _foreign_types(label)
 

@@ -8,6 +8,7 @@ from dataclasses import replace
 from spv_lsp.checks.api import (
     Code,
     Context,
+    OpKind,
     ParsedOp,
     Problem,
     Severity,
@@ -53,10 +54,10 @@ def _foreign_uses(op: ParsedOp) -> list[RequirementUse]:
     return [use for use in needed if all(map(_is_foreign, use.requirement.names))]
 
 
-def _may_require_foreign(op: ParsedOp) -> bool:
+def _may_require_foreign(kind: OpKind) -> bool:
     """Declarations and group ops are those that show an OpenCL capability."""
-    is_declaration = op.key in ("module", "func", "GlobalVariable", "EntryPoint", "ExecutionMode")
-    return op.is_spirv and (is_declaration or "Group" in op.key)
+    is_declaration = kind.key in ("module", "func", "GlobalVariable", "EntryPoint", "ExecutionMode")
+    return kind.is_spirv and (is_declaration or "Group" in kind.key)
 
 
 @query
@@ -65,7 +66,7 @@ def _takes_triple_from_target(module: Statement, context: Context) -> bool:
     return bool(context.target(module)) and not context.requires(module)
 
 
-@context_rule(emits=[CAPABILITY_NOT_IN_VULKAN], when=_may_require_foreign, only_in=VULKAN)
+@context_rule(emits=[CAPABILITY_NOT_IN_VULKAN], among=_may_require_foreign, only_in=VULKAN)
 def capability_not_in_vulkan_for_op(op: Statement, context: Context) -> Iterator[Problem]:
     """For a module without `requires`, whose triple --spirv-update-vce will take from what the target lists."""
     body = module_body(op)

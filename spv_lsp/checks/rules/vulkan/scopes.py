@@ -52,7 +52,7 @@ def scope_not_allowed_for_execution(op: ParsedOp) -> Iterator[Problem]:
         yield _problem(op, "execution_scope", message, "None-04636")
 
 
-@op_rule(emits=[SCOPE_NOT_ALLOWED], when=lambda op: op.is_spirv and op.key.startswith("GroupNonUniform"))
+@op_rule(emits=[SCOPE_NOT_ALLOWED], among=lambda kind: kind.is_spirv and kind.key.startswith("GroupNonUniform"))
 def scope_not_allowed_for_group(op: ParsedOp) -> Iterator[Problem]:
     if (scope := op.keyword("execution_scope")) not in ("Subgroup", None):
         yield _problem(op, "execution_scope", f"in Vulkan {op.name} runs in a Subgroup, not a {scope}", "None-04642")

@@ -37,7 +37,7 @@ def _is_foreign(op: Statement, context: Context) -> bool:
     return bool(body and body.owner and _foreign_set(body.owner, context) == op.parsed.key[:2])
 
 
-@context_rule(emits=[WRONG_INSTRUCTION_SET], when=lambda op: op.spec and op.spec.extended, only_in=FINISHED)
+@context_rule(emits=[WRONG_INSTRUCTION_SET], among=lambda kind: kind.spec and kind.spec.extended, only_in=FINISHED)
 def wrong_instruction_set(op: Statement, context: Context) -> Iterator[Problem]:
     if _is_foreign(op, context):
         other = counterpart(op.parsed)

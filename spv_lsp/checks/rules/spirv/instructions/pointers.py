@@ -19,6 +19,7 @@ from spv_lsp.checks.api import (
     Value,
     context_rule,
     dataflow,
+    labels,
     name_of,
     op_rule,
     shortened,
@@ -151,7 +152,7 @@ def _pointer_arguments(op: ParsedOp) -> list[int]:
     return [index for index, binding in enumerate(bindings) if _logical(binding.types[0])]
 
 
-@context_rule(emits=[LOGICAL_POINTER], when=_pointer_arguments, only_in=LOGICAL & FINISHED)
+@context_rule(emits=[LOGICAL_POINTER], among=labels, when=_pointer_arguments, only_in=LOGICAL & FINISHED)
 def logical_pointer_as_block_argument(label: Statement, context: Context) -> Iterator[Problem]:
     for index in _pointer_arguments(label.parsed):
         binding = label.parsed.bindings[index]
