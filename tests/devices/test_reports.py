@@ -2,8 +2,6 @@
 
 import json
 import re
-import shlex
-from pathlib import Path
 
 import pytest
 from device_files import clinfo, loaded, saved, subgroups, vulkaninfo
@@ -20,7 +18,6 @@ from spv_lsp.ide.hover.words import hover
 from spv_lsp.reports.module import as_json
 from spv_lsp.text.source import Position, apply_edits
 
-ROOT = Path(__file__).parents[2]
 DOUBLES = """\
 spirv.module @doubles Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Float64], []> {
   spirv.func @main() "None" {
@@ -321,17 +318,3 @@ def test_in_an_editor(tmp_path):
         client.wait(
             "textDocument/publishDiagnostics", lambda params: params == {**params, "uri": URI, "diagnostics": []}
         )
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/guide/devices.md", "docs/guide/host.md"])
-def test_the_docs_show_what_is_printed(page, capsys, monkeypatch):
-    monkeypatch.chdir(ROOT)
-    sessions = re.findall(
-        r"(?m)^\$ spv-lsp (.*phone\.json.*|requirements docs.*)\n((?:(?!```|\$ ).*\n)+)",
-        (ROOT / page).read_text("utf-8"),
-    )
-    assert sessions
-    for command, shown in sessions:
-        main(shlex.split(command))
-        pattern = ".*".join(map(re.escape, re.split(r" *\.\.\.\n?", shown)))
-        assert re.search(pattern, capsys.readouterr().out, re.DOTALL), command

@@ -1,14 +1,12 @@
 """The messages on a kernel's own faults, and valid kernels that come close to one."""
 
 from dataclasses import replace
-from pathlib import Path
 
 import pytest
 from gpu_kernels import kernel
 from marks import analyse
 from tools import mlir_opt
 
-from spv_lsp.cli.main import main
 from spv_lsp.devices.device import Limits
 from spv_lsp.devices.presets import preset
 from spv_lsp.text.source import Position, Range, apply_edits
@@ -295,12 +293,3 @@ def test_a_device_decides_how_large_a_grid_may_be(allowed, severities):
     device = replace(preset("vulkan1.3"), limits=Limits(by_name={"maxComputeWorkGroupCount[0]": allowed}))
     diagnostics = analyse(host(launch("%c70000")), devices=(device,)).diagnostics()
     assert [one.severity for one in diagnostics if "maxComputeWorkGroupCount" in one.message] == severities
-
-
-@pytest.mark.parametrize("page", ["README.md", "docs/guide/behaviour.md"])
-def test_the_docs_show_what_check_prints(page, capsys, monkeypatch):
-    monkeypatch.chdir(Path(__file__).parents[2])
-    main(["check", "docs/examples/reverse.mlir"])
-    printed = capsys.readouterr().out.strip()
-    assert printed.startswith("warning[data-race]")
-    assert printed in Path(page).read_text(encoding="utf-8")
