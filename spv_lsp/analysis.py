@@ -24,6 +24,7 @@ from spv_lsp.dialect.releases import NEWEST, load
 from spv_lsp.ir.dirty import Stretch, with_change
 from spv_lsp.ir.document import Document
 from spv_lsp.ir.memos import Memos, edited_statements
+from spv_lsp.ir.parse_cache import SharedTemplates
 from spv_lsp.lit.script import Script
 from spv_lsp.lit.script_lines import ScriptLines
 from spv_lsp.logs.log import Log, log_of
@@ -57,14 +58,16 @@ def warm_up(options: Options | None = None) -> None:
 
 
 class Analysis:
-    def __init__(self, text: str, options: Options | None = None, postpones: bool = False) -> None:
+    def __init__(
+        self, text: str, options: Options | None = None, postpones: bool = False, shared: SharedTemplates | None = None
+    ) -> None:
         """With `postpones`, the diagnostics on behaviour in a very large function wait for `finish`."""
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL + 1000))
         self.source = Source(text)
         self.script_lines = ScriptLines(self.source)
         self._lit_check: LitCheck | None = None
         self.options = options or Options()
-        self._postpones = postpones
+        self._postpones, self._shared = postpones, shared
         self._dialects = DialectCache()
         self._tried: set[int] = set()  # the releases that the present text was read as
         self._lines: range | None = None  # of an excerpt
@@ -96,7 +99,7 @@ class Analysis:
         self._log: Log | None = None
         self._listing = Listing(self.source, self.options.severities)
         self._script, self._pipeline = self.script, self._known_pipeline()
-        self._document = Document(self.dialect, bool(self.default_target or self.devices), self._pipeline)
+        self._document = Document(self.dialect, bool(self.default_target or self.devices), self._pipeline, self._shared)
         self._checker = Checker(self.default_target, self.devices, self._postpones)
         is_auto = not (self.options.release or self.options.dialect)
         self._chooser = Chooser(self._document, self._dialects) if is_auto else None

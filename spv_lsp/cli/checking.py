@@ -8,15 +8,31 @@ from contextlib import closing
 from spv_lsp.analysis import Analysis
 from spv_lsp.cli.formats import FORMATS, Page
 from spv_lsp.cli.outcome import Outcome, Request
+from spv_lsp.ir.parse_cache import SharedTemplates
 from spv_lsp.options import Options
 from spv_lsp.text.diagnostic import Fix
+
+
+class _Templates:
+    """Those of the files that this process has checked, for as long as their options stay the same."""
+
+    def __init__(self) -> None:
+        self._options, self._shared = Options(), SharedTemplates()
+
+    def under(self, options: Options) -> SharedTemplates:
+        if options != self._options:
+            self._options, self._shared = options, SharedTemplates()
+        return self._shared
+
+
+_templates = _Templates()
 
 
 def check_text(
     text: str, name: str, options: Options, request: Request, progress: Callable[[float], None] | None
 ) -> tuple[str, Outcome]:
     """The text, fixed if the request says so, and what is then found in it."""
-    with closing(Analysis(text, options)) as analysis:
+    with closing(Analysis(text, options, shared=_templates.under(options))) as analysis:
         for done in analysis.work():
             if progress:
                 progress(done)

@@ -12,6 +12,7 @@ from spv_lsp.ir.dirty import Stretch
 from spv_lsp.ir.index import Changes, Index
 from spv_lsp.ir.nesting import pair_braces, unseal
 from spv_lsp.ir.nodes import Block, Boundary, Region, Statement, order
+from spv_lsp.ir.parse_cache import SharedTemplates, parse_caches_for
 from spv_lsp.ir.sequence import Page, Sequence
 from spv_lsp.ir.structure import Builder, character_of
 from spv_lsp.pipeline.model import Pipeline
@@ -23,12 +24,19 @@ _MANY = 2000
 
 
 class Document:
-    def __init__(self, dialect: Dialect, has_default_target: bool = False, pipeline: Pipeline | None = None) -> None:
+    def __init__(
+        self,
+        dialect: Dialect,
+        has_default_target: bool = False,
+        pipeline: Pipeline | None = None,
+        shared: SharedTemplates | None = None,
+    ) -> None:
         self.dialect = dialect
         self.sequence = Sequence(Boundary(SPLIT, -1, 0, ""))
         self.skeleton: list[Boundary] = [self.sequence.origin]  # type: ignore[list-item]
         self.chunks: list[Region] = []  # the top levels between `// -----` markers
-        self._index = Index(dialect, has_default_target, pipeline)
+        parse_caches = shared.parse_caches(dialect) if shared else parse_caches_for(dialect)
+        self._index = Index(parse_caches, has_default_target, pipeline)
         self._balanced = False
         self._must_rebuild = True
         self._seams: list[Statement] = []  # where spliced statements meet the others

@@ -6,7 +6,6 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
 from itertools import chain, repeat
 
-from spv_lsp.dialect.model import Dialect
 from spv_lsp.ir.destination import Destination, destination_inside
 from spv_lsp.ir.nodes import Block, Region, Statement, Table, Users, order
 from spv_lsp.ir.parse_cache import ParseCache
@@ -44,9 +43,10 @@ class Changes:
 
 
 class Index:
-    def __init__(self, dialect: Dialect, has_default_target: bool, pipeline: Pipeline | None) -> None:
-        # For host code and for code that is bound for SPIR-V, since one template means more in the second.
-        self.parse_caches = ParseCache(dialect), ParseCache(dialect, bound_for_spirv=True)
+    def __init__(
+        self, parse_caches: tuple[ParseCache, ParseCache], has_default_target: bool, pipeline: Pipeline | None
+    ) -> None:
+        self.parse_caches = parse_caches  # by whether the code is bound for SPIR-V
         self._top_level = Destination(has_target=has_default_target or bool(pipeline and pipeline.reaches_spirv))
         self._pipeline = pipeline
         self.changes = Changes()

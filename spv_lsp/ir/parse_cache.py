@@ -20,12 +20,13 @@ from spv_lsp.text.span import Span
 
 _log = logging.getLogger(__name__)
 _SPARE_TEMPLATES = 500
+_SHARED_TEMPLATES = 5000
 _SPARE_CHARACTERS = 1_000_000
 
 
 class ParseCache:
-    def __init__(self, dialect: Dialect, bound_for_spirv: bool = False) -> None:
-        self.dialect, self.bound_for_spirv = dialect, bound_for_spirv
+    def __init__(self, dialect: Dialect, bound_for_spirv: bool = False, spare: int = _SPARE_TEMPLATES) -> None:
+        self.dialect, self.bound_for_spirv, self._spare = dialect, bound_for_spirv, spare
         self._plain: dict[str, ParsedOp] = {}
         self._with_aliases: dict[tuple[object, ...], ParsedOp] = {}
         self._alike: dict[tuple[object, ...], dict[tuple[int, ...], ParsedOp]] = {}  # by the lengths of their names
@@ -55,7 +56,7 @@ class ParseCache:
     def trim(self) -> None:
         """Forget the templates that typing passes through. Statements keep the parsed ops that they have."""
         self.texts = KnownTexts(self._of_text)
-        if self._read_count > _SPARE_TEMPLATES or self._read_size > _SPARE_CHARACTERS:
+        if self._read_count > self._spare or self._read_size > _SPARE_CHARACTERS:
             self._plain.clear()
             self._with_aliases.clear()
             self._alike.clear()
@@ -104,6 +105,26 @@ class ParseCache:
             parsed.alike = first
         alike.setdefault(lengths, parsed)
         return parsed
+
+
+class SharedTemplates:
+    """Lets texts with equal options share their templates, as the chunks of one text do.
+
+    The shaders of one folder spell most statements alike, so most are then parsed and checked only once.
+    """
+
+    def __init__(self) -> None:
+        self._by_dialect: dict[Dialect, tuple[ParseCache, ParseCache]] = {}
+
+    def parse_caches(self, dialect: Dialect) -> tuple[ParseCache, ParseCache]:
+        if dialect not in self._by_dialect:
+            self._by_dialect[dialect] = parse_caches_for(dialect, _SHARED_TEMPLATES)
+        return self._by_dialect[dialect]
+
+
+def parse_caches_for(dialect: Dialect, spare: int = _SPARE_TEMPLATES) -> tuple[ParseCache, ParseCache]:
+    """For host code and for code that is bound for SPIR-V, since one template means more in the second."""
+    return ParseCache(dialect, spare=spare), ParseCache(dialect, bound_for_spirv=True, spare=spare)
 
 
 def visible_aliases(statement: Statement, names: tuple[str, ...]) -> dict[str, Type | Attribute]:

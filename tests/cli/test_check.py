@@ -2,6 +2,7 @@
 
 import json
 import os
+import random
 import re
 import signal
 import subprocess
@@ -12,8 +13,11 @@ from pathlib import Path
 
 import pytest
 
+from spv_lsp.analysis import Analysis
+from spv_lsp.checks.rules import all_codes
 from spv_lsp.cli import terminal
 from spv_lsp.cli.main import main
+from spv_lsp.ir.parse_cache import SharedTemplates
 
 COMMAND = [sys.executable, "-m", "spv_lsp"]
 BAD = "spirv.module Logical GLSL450 {\n  spirv.GlobalVariable @v : !spirv.ptr<f32, Privat>\n}\n"
@@ -252,3 +256,10 @@ def test_checking_does_not_import_pygls():
     assert "lark" in imports
     assert "pygls" not in imports
     assert "lsprotocol" not in imports
+
+
+def test_files_that_share_their_templates_get_what_each_gets_alone():
+    texts = [text for code in all_codes().values() for text in (code.bad, code.good)]
+    shared = SharedTemplates()
+    for text in random.Random(0).sample(texts, len(texts)):
+        assert Analysis(text, shared=shared).diagnostics() == Analysis(text).diagnostics(), text
