@@ -6,6 +6,7 @@ import re
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.codes import PASS_CODES
+from spv_lsp.checks.codes.logs import COMPILER_ERROR
 from spv_lsp.ir.document import Document
 from spv_lsp.model.derived_types import DERIVATIONS
 from spv_lsp.syntax.comments import REACH, designator, has_code, ignore_comment, next_code, previous_code
@@ -25,7 +26,7 @@ def comment_fixes(diagnostic: Diagnostic, analysis: Analysis) -> list[Fix]:
     line, code = diagnostic.range.start.line, diagnostic.code
     ignore = Fix(f"Ignore {code} here", _ignoring(source, line, code))
     is_error_to_mlir = diagnostic.origin and diagnostic.origin.problem.is_error  # whatever a setting has made of it
-    if code in PASS_CODES or diagnostic.severity is not Severity.ERROR or not is_error_to_mlir:
+    if code in (*PASS_CODES, COMPILER_ERROR.name) or diagnostic.severity is not Severity.ERROR or not is_error_to_mlir:
         return [ignore]
     if not has_code(source.line(line)) or _is_unpredictable(diagnostic, source, document):  # MLIR reads no comment
         return [ignore]

@@ -149,7 +149,8 @@ def fixes_of(text, code=None, **options):
 def test_fixes_of_each_code(code):
     *announced, ignored = fixes_of(code.bad, code.name)
     assert codes(ignored).count(code.name) == codes(code.bad).count(code.name) - 1
-    assert len(announced) == (code.severity == "error" and code.name not in PASS_CODES and "RUN:" not in code.bad)
+    is_the_verifiers = code.name not in PASS_CODES and "RUN:" not in code.bad and "IR Dump" not in code.bad
+    assert len(announced) == (code.severity == "error" and is_the_verifiers)
     for text in announced:
         assert codes(text) == []
         assert lit_passes(text), text

@@ -342,12 +342,12 @@ def test_target_in_a_linked_folder_has_the_settings_of_check(repository, tmp_pat
     assert run("target", "vulkan1.1", cwd=link, env={"PWD": str(link)})[1].startswith("#spv.target_env")
 
 
-def test_migrate_warns_once_of_an_exclusion_that_does_not_apply():
+def test_migrate_tells_once_of_an_exclusion_that_does_not_apply():
     write("spv-lsp.toml", 'exclude = "old"')
     write("old/a.mlir", GOOD)
     write("old/b.mlir", GOOD)
     code, _, said = run("migrate", "--to", "22", ".")
-    assert (code, said.count("exclude: expected a list")) == (0, 1)
+    assert (code, said.count("exclude: expected a list")) == (2, 1)
 
 
 @pytest.mark.parametrize("command", ["check --fix", "format", "migrate --to 22"])

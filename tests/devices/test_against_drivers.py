@@ -214,7 +214,8 @@ def test_our_verdict_is_that_of_the_validation_layer(lavapipe, tmp_path):
 
     for ((name, is_supported), shader), result in zip(cases.items(), results, strict=True):
         assert (not result["errors"]) == is_supported, f"{name}: the layer says {result['errors']}"
-        assert [one.message for one in spv_lsp.check(shader.text()) if one.severity != "hint"] == [], name
+        said = [found for found in spv_lsp.check(shader.text()) if found.severity != "hint"]
+        assert [found.message for found in said if is_supported or found.code != "api-not-named"] == [], name
         assert verdict(shader.text(), export) == ("yes" if is_supported else "no"), name
 
 

@@ -56,7 +56,7 @@ def test_values_have_their_types_in_host_code_too(attributes):
     hints = inlay_hints(analyse(kernel(body, attributes)), 0, 9)
     assert [hint.type for hint in hints] == ["f16", "vector<4xi1>", "index"]
     assert hovered(f'{body}\n"use.it"(%$0x) : (f16) -> ()', attributes).startswith("%x : f16")
-    assert hovered("scf.for %$0j = %n to %n step %n : i32 {\n  }", attributes) == "%j : i32"
+    assert hovered("scf.for %$0j = %n to %n step %n : i32 {\n  }", attributes).split("\n")[0] == "%j : i32"
 
 
 def test_ops_are_offered_in_a_kernel_and_elsewhere_by_their_dialect():

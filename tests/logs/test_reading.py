@@ -251,7 +251,7 @@ func.func @main(%a: tensor<8x64xf16>, %b: tensor<64x64xf16>, %c: tensor<8x64xf16
     ("source", "op", "cause"),
     [
         (elementwise("f64", "math.sqrt"), "hal.interface.binding.subspan", "f64 needs the capability Float64"),
-        (elementwise("f32", "math.erfc"), "math.erfc", "math.erfc has no conversion to SPIR-V"),
+        (elementwise("f32", "math.erfc"), "math.erfc", "it converts only in a kernel"),
         (MATMUL, "vector.bitcast", "needs the capability Float16"),
     ],
     ids=["double", "erfc", "halves"],

@@ -7,7 +7,7 @@ from marks import analyse
 RICH = "v1.3, [Shader, GroupNonUniformArithmetic], []"
 MATRICES = "v1.6, [Shader, CooperativeMatrixKHR], [SPV_KHR_cooperative_matrix]"
 FIRST = "%first = arith.cmpi eq, %i, %zero : index\n"
-FOURS = "memref<4xvector<4xf32>, $Uniform>"
+FOURS = "memref<32xvector<4xf32>, $Uniform>"
 LEAD = "{leadDimension = 16 : index}"
 
 
@@ -24,12 +24,12 @@ def warnings(text, **options):
     [
         ("%r = gpu.all_reduce add %x {} : (f32) -> f32", "%x: f32", "only over a subgroup", "04642"),
         (
-            "%r = memref.atomic_rmw addi %x, %m[%i] : (i32, memref<4xi32>) -> i32",
-            "%m: memref<4xi32>, %x: i32",
+            "%r = memref.atomic_rmw addi %x, %m[%i] : (i32, memref<32xi32>) -> i32",
+            "%m: memref<32xi32>, %x: i32",
             "AcquireRelease",
             "10870",
         ),
-        ("memref.store %x, %m[%i] : memref<4xi8>", "%m: memref<4xi8>, %x: i8", "the storage capability", "10870"),
+        ("memref.store %x, %m[%i] : memref<32xi8>", "%m: memref<32xi8>, %x: i8", "the storage capability", "10870"),
         (
             f"%v = memref.load %m[%i] : {FOURS}\nmemref.store %v, %m[%zero] : {FOURS}",
             f"%m: {FOURS}",
@@ -37,8 +37,8 @@ def warnings(text, **options):
             "06925",
         ),
         (
-            "%v = vector.load %m[%i] : memref<8xf32>, vector<4xf32>",
-            "%m: memref<8xf32>",
+            "%v = vector.load %m[%i] : memref<64xf32>, vector<4xf32>",
+            "%m: memref<64xf32>",
             "casts a pointer",
             "logical pointer",
         ),
@@ -48,7 +48,7 @@ def warnings(text, **options):
             "variable pointers",
             "VariablePointers",
         ),
-        (FIRST + "cf.cond_br %first, ^a, ^b\n^a:\ncf.br ^b\n^b:", "", "--lift-cf-to-scf", "must be structured"),
+        (FIRST + "cf.cond_br %first, ^a, ^b\n^a:\ncf.br ^b\n^b:", "", "use scf.if or scf.while", "must be structured"),
         (
             f"%t = gpu.subgroup_mma_constant_matrix %x : {matrix('COp')}\n"
             f"gpu.subgroup_mma_store_matrix %t, %m[%i, %i] {LEAD} : {matrix('COp')}, memref<16x16xf32>",
@@ -72,7 +72,7 @@ def test_we_warn_where_spirv_val_will_object(body, arguments, ours, theirs):
 
 
 def reading_an_image(texel, api, capabilities="Int8, Int16, Int64, Float16, Float64, StorageImageExtendedFormats"):
-    image = f"memref<2x3x{texel}, $Image>"
+    image = f"memref<32x32x{texel}, $Image>"
     return kernel(f"%v = memref.load %m[%i, %i] : {image}", f"%m: {image}", f"v1.3, [Shader, {capabilities}], []", api)
 
 
@@ -110,12 +110,12 @@ def test_only_an_image_of_16_bits_gets_a_format_that_needs_a_capability(texel, o
 
 
 def rounding(mode, wide, narrow, user=""):
-    body = f"""%x = memref.load %m[%i] : memref<4x{wide}>
+    body = f"""%x = memref.load %m[%i] : memref<32x{wide}>
       %v = arith.truncf %x {mode} : {wide} to {narrow}
       {user}
-      memref.store %v, %out[%i] : memref<4x{narrow}>"""
+      memref.store %v, %out[%i] : memref<32x{narrow}>"""
     triple = "v1.3, [Shader, Float16, Float64, StorageBuffer16BitAccess], []"
-    return kernel(body, f"%m: memref<4x{wide}>, %out: memref<4x{narrow}>", triple, "Vulkan")
+    return kernel(body, f"%m: memref<32x{wide}>, %out: memref<32x{narrow}>", triple, "Vulkan")
 
 
 @pytest.mark.parametrize(
@@ -164,7 +164,7 @@ def test_a_sound_kernel_is_left_alone():
         memref.store %sum, %m[%zero] : memref<?xf32>
       }}"""
     text = kernel(body, f"%m: memref<?xf32>, %scales: {FOURS}", RICH, "Vulkan", "max_compute_shared_memory_size = 128")
-    assert analyse(text).diagnostics() == []
+    assert [found.code for found in analyse(text).diagnostics()] == ["needs-earlier-pass"]  # for math.sqrt
     assert complaint_after_lowering(text) == ""
 
 
@@ -185,8 +185,8 @@ def test_what_opencl_cannot_pass(argument, part):
 
 
 def test_a_wide_atomic_converts_without_its_capability():
-    body = "%r = memref.atomic_rmw addi %x, %m[%i] : (i64, memref<4xi64>) -> i64"
-    text = kernel(body, "%m: memref<4xi64>, %x: i64", "v1.3, [Shader, Int64], []")
+    body = "%r = memref.atomic_rmw addi %x, %m[%i] : (i64, memref<32xi64>) -> i64"
+    text = kernel(body, "%m: memref<32xi64>, %x: i64", "v1.3, [Shader, Int64], []")
     assert warnings(text) == [("missing-capability", "memref.atomic_rmw on i64 needs the capability Int64Atomics")]
     assert converts(text)
 
@@ -201,7 +201,7 @@ def test_allocations_add_up():
     assert warnings(kernel(body, limits="max_compute_shared_memory_size = 12288")) == warnings(kernel(body)) == []
 
 
-@pytest.mark.parametrize(("k", "expected"), [(16, []), (8, ["resource-limit"])])
+@pytest.mark.parametrize(("k", "expected"), [(16, []), (8, ["resource-limit"] * 3)])  # both factors, and the product
 def test_the_shape_of_a_matrix_product(k, expected):
     a, b, c = matrix("AOp", f"16x{k}"), matrix("BOp", f"{k}x16"), matrix("COp")
     made = [f"%{name} = gpu.subgroup_mma_constant_matrix %x : {of}" for name, of in zip("abc", (a, b, c), strict=True)]

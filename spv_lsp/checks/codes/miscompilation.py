@@ -12,4 +12,5 @@ MISCOMPILED = Code(
     target lacks a narrow type, and the conversion's emulation of it is incomplete. The message says what is computed
     instead, and the way round. It is information where only some value from outside brings the fault out, and then
     says what must hold.""",
+    spec=["SPIR-V dialect"],
 )

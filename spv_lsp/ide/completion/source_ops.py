@@ -16,6 +16,8 @@ from spv_lsp.spec.summaries import summary
 from spv_lsp.syntax.ops.other_dialects import spec_of
 from spv_lsp.syntax.reader import Expectation
 
+_FOR_THE_HOST = ("gpu.launch", "gpu.launch_func")
+
 
 def source_op_items(site: Site, is_alone: bool, has_results: bool) -> Iterator[Item]:
     """All of them in a function that is yet to be converted. Elsewhere, those of the dialect that has been typed."""
@@ -45,6 +47,8 @@ def source_keyword_items(expectation: Expectation) -> Iterator[Item]:
 
 
 def _fits(spec: OpSpec, region: Region) -> bool:
+    if spec.key in _FOR_THE_HOST:
+        return not region.bound_for_spirv
     if spec.parents:
         return region.owner is not None and region.owner.parsed.key in spec.parents
     return ("symbol" in spec.traits) == ("symbol-table" in region.traits or region.parent is None)

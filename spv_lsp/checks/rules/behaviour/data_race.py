@@ -27,6 +27,7 @@ DATA_RACE = Code(
     """One thread writes a place in workgroup memory that another reads or writes, with no barrier between the two.
     The result then depends on which comes first, and often looks right on one GPU and not on the next. It is
     information where the two meet only if some value from outside lets them.""",
+    spec=["Vulkan#memory-model-access-data-race"],
 )
 
 

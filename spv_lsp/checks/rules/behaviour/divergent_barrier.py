@@ -23,6 +23,7 @@ DIVERGENT_BARRIER = Code(
     Severity.WARNING,
     """A barrier, or a group op that needs all threads, is reached by only some of them. The result is undefined, and
     a GPU may hang. It is information where the branch depends both on the thread and on a value from outside.""",
+    spec=["SPIR-V#OpControlBarrier"],
 )
 
 

@@ -37,6 +37,7 @@ LAUNCH_SIZE = Code(
     """A kernel's workgroup size is part of its code. Vulkan runs that many threads, whatever a launch asks for, and
     OpenCL refuses the launch. A launch must also keep what known_block_size and known_grid_size promise, since
     passes compute with those.""",
+    spec=["SPIR-V#Execution_Mode"],
 )
 
 

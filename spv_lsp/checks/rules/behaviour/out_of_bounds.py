@@ -23,6 +23,7 @@ OUT_OF_BOUNDS = Code(
     """Some thread uses an index that lies outside a memref or an array of fixed size. No validator objects, and the
     device reads or overwrites other data, or drops the access. The message names the thread and the index. It is
     information where the access runs only if some value from outside lets it.""",
+    spec=["SPIR-V#OpAccessChain"],
 )
 
 
