@@ -17,7 +17,7 @@ from spv_lsp.checks.api.wording import (
     type_span,
 )
 from spv_lsp.ir.nodes import Block, Statement
-from spv_lsp.lit.stages import Stage
+from spv_lsp.lit.checkpoints import Checkpoint
 from spv_lsp.model.parsed_op import ParsedOp, Role, Use
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.dataflow import dataflow
@@ -29,8 +29,8 @@ from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, counted, did_you_mean, listing, shortened
 
 __all__ = [
-    "Block", "Code", "Condition", "Context", "Finding", "Fix", "Op", "OpKind", "ParsedOp", "Problem", "Related", "Role",
-    "Rule", "Severity", "Span", "Stage", "Statement", "TargetScope", "TextEdit", "Use", "Value", "closest",
+    "Block", "Checkpoint", "Code", "Condition", "Context", "Finding", "Fix", "Op", "OpKind", "ParsedOp", "Problem",
+    "Related", "Role", "Rule", "Severity", "Span", "Statement", "TargetScope", "TextEdit", "Use", "Value", "closest",
     "constant_of", "context_rule", "counted", "dataflow", "defined_here", "did_you_mean", "inside", "integer_of",
     "labels", "listing", "must_be", "name_of", "op_rule", "ops_to_convert", "query", "result_span", "role", "shortened",
     "shown", "storage_class_span", "target_rule", "type_span", "where",

@@ -21,7 +21,7 @@ from typing import TYPE_CHECKING, TypedDict, Unpack
 
 from spv_lsp.checks.api.citations import citation
 from spv_lsp.checks.api.problem import Condition, FixMaker, Problem, Related, suggesting
-from spv_lsp.lit.stages import Stage
+from spv_lsp.lit.checkpoints import Checkpoint
 from spv_lsp.text.diagnostic import Citation, Severity, Slip
 from spv_lsp.text.span import Span
 
@@ -44,7 +44,7 @@ class _Details(TypedDict, total=False):
     unnecessary: bool
     at: Statement | None
     only_in: Condition | None
-    stage: Stage | None
+    checkpoint: Checkpoint | None
 
 
 @dataclass(frozen=True, eq=False)

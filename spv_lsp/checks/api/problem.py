@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from spv_lsp.devices.device import Device
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.lit.stages import Stage
+from spv_lsp.lit.checkpoints import Checkpoint
 from spv_lsp.text.diagnostic import Fix, Severity, Slip
 from spv_lsp.text.source import Source, TextEdit
 from spv_lsp.text.span import Span
@@ -64,7 +64,7 @@ class Problem:
     # It counts only under this client API, which is likely but not named; see queries/unnamed_api.py.
     presumed_api: str | None = None
     # What finds it, where that is not what finds the other problems of its code; see engine/reach.py.
-    stage: Stage | None = None
+    checkpoint: Checkpoint | None = None
     stops: tuple[Stop, ...] = ()  # empty if it has nothing to do with the configured devices
     # The files of those devices do not tell whether it is one. It is then no diagnostic, and shows only in their table.
     is_unknown: bool = False

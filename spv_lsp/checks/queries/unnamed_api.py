@@ -11,7 +11,7 @@ from dataclasses import replace
 from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.codes.environments import API_NOT_NAMED
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.lit.stages import Stage
+from spv_lsp.lit.checkpoints import Checkpoint
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.module import entry_points, module_body
 from spv_lsp.targets.environment import Environment, lowest_environment
@@ -45,4 +45,4 @@ def as_information(problem: Problem, op: Statement) -> Problem:
     api = problem.presumed_api
     message = f"{api}'s rules are off, since no client API is named; they would say: {problem.message}"
     information = API_NOT_NAMED.at(problem.span, message, at=problem.at, duplicate_key=module_body(problem.at or op))
-    return replace(information, stage=Stage.NONE)  # a lit test says by its RUN lines what it is for
+    return replace(information, checkpoint=Checkpoint.NONE)  # a lit test says by its RUN lines what it is for

@@ -10,7 +10,7 @@ from spv_lsp.checks.api.lit_test import CommentProblem, LitTest, place_of
 from spv_lsp.checks.codes import PASS_CODES
 from spv_lsp.checks.codes.lit import UNMET_EXPECTATION
 from spv_lsp.ir.nodes import Region
-from spv_lsp.lit.stages import only_verifies, readers_of_test
+from spv_lsp.lit.checkpoints import only_verifies, readers_of_test
 
 # The ops of other dialects whose verifiers we know in full.
 _KNOWN_HOST_OPS = ("builtin.module", "func.func", "func.return")

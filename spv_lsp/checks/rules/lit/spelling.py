@@ -11,10 +11,10 @@ from spv_lsp.checks.api.lit_test import CommentProblem
 from spv_lsp.checks.codes.lit import MISSPELT_DIRECTIVE, UNUSED_CHECK_PREFIX
 from spv_lsp.dialect.model import Dialect
 from spv_lsp.lit.check_file import CheckFile
+from spv_lsp.lit.checkpoints import readers_of_test
 from spv_lsp.lit.comment_lines import CommentLines
 from spv_lsp.lit.directives import SUFFIX, SUFFIXES
 from spv_lsp.lit.script import KEYWORDS
-from spv_lsp.lit.stages import readers_of_test
 from spv_lsp.text.spelling import closest, is_one_slip
 
 _LONGEST_PATTERN = 500  # no more of it is needed to tell it from prose

@@ -10,8 +10,8 @@ from spv_lsp.checks.api import Severity, Span, shortened
 from spv_lsp.checks.api.lit_test import CommentProblem, LitTest
 from spv_lsp.checks.codes.lit import MISSING_SPLIT
 from spv_lsp.ir.nodes import Region
+from spv_lsp.lit.checkpoints import readers_of_test
 from spv_lsp.lit.script import Command
-from spv_lsp.lit.stages import readers_of_test
 
 _is_conversion = re.compile(r"--?convert-\w+-to-\w+").match
 _is_conversion_of_top_op = re.compile(r"--?convert-(?!gpu)\w+-to-spirv").match

@@ -9,6 +9,7 @@ from collections.abc import Iterator
 
 from spv_lsp.checks.api import (
     Block,
+    Checkpoint,
     Code,
     Context,
     ParsedOp,
@@ -16,7 +17,6 @@ from spv_lsp.checks.api import (
     Related,
     Role,
     Severity,
-    Stage,
     Statement,
     context_rule,
     labels,
@@ -61,7 +61,7 @@ def unwritable_block_argument(op: Statement, context: Context) -> Iterator[Probl
     if flow is None:
         if op.parsed.key != "func" and op.regions and not context.blocks(op.regions[0]):
             message = f"the serializer crashes on an empty {op.parsed.name}; fill or remove it"
-            yield UNWRITABLE_OP.at(None, message, stage=Stage.SERIALIZER)
+            yield UNWRITABLE_OP.at(None, message, checkpoint=Checkpoint.SERIALIZER)
         return
     loop_entry = loop_exit = None
     if flow.continue_block:

@@ -7,7 +7,18 @@ from collections.abc import Iterator
 from difflib import SequenceMatcher
 from functools import cache, lru_cache
 
-from spv_lsp.checks.api import Code, ParsedOp, Problem, Severity, Span, Stage, closest, did_you_mean, op_rule, shortened
+from spv_lsp.checks.api import (
+    Checkpoint,
+    Code,
+    ParsedOp,
+    Problem,
+    Severity,
+    Span,
+    closest,
+    did_you_mean,
+    op_rule,
+    shortened,
+)
 from spv_lsp.checks.queries import FINISHED, holding, once_for, span_of_type
 from spv_lsp.checks.queries.attributes import dictionaries
 from spv_lsp.checks.queries.declared_types import DECLARING, declared_types
@@ -160,8 +171,10 @@ def unwritable_decoration_of_struct(op: ParsedOp) -> Iterator[Problem]:
             for decoration, fault in faults.items():
                 if fault:
                     span = _span_of(op, struct, decoration)
-                    stage = Stage.SERIALIZER if decoration in struct.decorations else Stage.VALIDATOR
-                    yield UNWRITABLE_DECORATION.at(span, fault, only_in=once_for((struct, decoration)), stage=stage)
+                    checkpoint = Checkpoint.SERIALIZER if decoration in struct.decorations else Checkpoint.VALIDATOR
+                    yield UNWRITABLE_DECORATION.at(
+                        span, fault, only_in=once_for((struct, decoration)), checkpoint=checkpoint
+                    )
 
 
 def _struct_fault(decoration: Decoration, dialect: Dialect) -> str | None:

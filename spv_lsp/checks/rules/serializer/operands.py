@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from spv_lsp.checks.api import Context, ParsedOp, Problem, Stage, Statement, context_rule, op_rule, type_span
+from spv_lsp.checks.api import Checkpoint, Context, ParsedOp, Problem, Statement, context_rule, op_rule, type_span
 from spv_lsp.checks.codes.serializer import UNWRITABLE_OP
 from spv_lsp.checks.queries import FINISHED
 from spv_lsp.dialect import release_changes
@@ -60,7 +60,7 @@ def unwritable_op_as_inner_module(module: Statement, context: Context) -> Iterat
     inners = context.members(module.regions[0], "module") if module.regions else []
     for inner in inners if inners and entry_points(module, context) else ():
         message = f"the serializer cannot write a {inner.parsed.name} inside another"
-        yield UNWRITABLE_OP.at(None, message, at=inner, stage=Stage.SERIALIZER)
+        yield UNWRITABLE_OP.at(None, message, at=inner, checkpoint=Checkpoint.SERIALIZER)
 
 
 @op_rule("module", emits=[UNWRITABLE_OP], when=is_module, only_in=FINISHED)

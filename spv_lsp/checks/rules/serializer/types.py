@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from spv_lsp.checks.api import (
+    Checkpoint,
     Context,
     ParsedOp,
     Problem,
     Related,
-    Stage,
     Statement,
     context_rule,
     labels,
@@ -60,9 +60,11 @@ def _foreign_types(op: ParsedOp) -> Iterator[Problem]:
         found = NONE if isinstance(found, FunctionType | StructType) else found
         allowing = _ANY_SIZE.get(found.kind)
         condition = once_for(found) & not_requiring(allowing) if allowing else once_for(found)
-        stage = Stage.VALIDATOR if allowing or found is NONE or found.kind == "float" else Stage.SERIALIZER
+        checkpoint = (
+            Checkpoint.VALIDATOR if allowing or found is NONE or found.kind == "float" else Checkpoint.SERIALIZER
+        )
         message = f"SPIR-V has no type {shown(found)}"
-        yield UNWRITABLE_TYPE.at(span_of_type(op, found), message, only_in=condition, stage=stage)
+        yield UNWRITABLE_TYPE.at(span_of_type(op, found), message, only_in=condition, checkpoint=checkpoint)
 
 
 def _block_target(found: Type) -> StructType | None:

@@ -8,7 +8,7 @@ from enum import Flag, auto
 from spv_lsp.lit.script import Command, Script, Word, flag_name
 
 
-class Stage(Flag):
+class Checkpoint(Flag):
     """Something on the way from text to a device that can find fault with code."""
 
     NONE = 0
@@ -23,12 +23,12 @@ class Stage(Flag):
 
 
 # What an argument of mlir-opt or mlir-translate runs. The name may also stand inside a --pass-pipeline.
-_STAGES_OF_ARGUMENTS = (
-    (re.compile(r"-to-spirv\b|-(?:vulkan|cpu)-runner-pipeline"), Stage.CONVERSION),
-    (re.compile(r"spirv-update-vce|-(?:vulkan|cpu)-runner-pipeline"), Stage.TARGET),
+_CHECKPOINTS_OF_ARGUMENTS = (
+    (re.compile(r"-to-spirv\b|-(?:vulkan|cpu)-runner-pipeline"), Checkpoint.CONVERSION),
+    (re.compile(r"spirv-update-vce|-(?:vulkan|cpu)-runner-pipeline"), Checkpoint.TARGET),
     (
         re.compile(r"(?<!de)serialize-spirv|test-spirv-roundtrip|gpu-module-to-binary|vulkan-runner-pipeline"),
-        Stage.SERIALIZER,
+        Checkpoint.SERIALIZER,
     ),
 )
 # The flags of mlir-opt that add nothing to parsing, verifying and printing.
@@ -37,24 +37,26 @@ _IDLE_FLAGS = (
 )  # fmt: skip
 
 
-def stages_to_pass(script: Script) -> Stage:
+def checkpoints_to_pass(script: Script) -> Checkpoint:
     """Those at which a fault in the code makes the test fail. Under `not`, a fault is what the test is for."""
     if not script.names_the_test:
-        return Stage.ALL
+        return Checkpoint.ALL
     if script.is_expected_to_fail:
-        return Stage.NONE
-    passing = failing = Stage.NONE
+        return Checkpoint.NONE
+    passing = failing = Checkpoint.NONE
     for chain in script.chains():
         for command in chain:
             if command.must_fail:
-                failing |= _stages_of(command)
+                failing |= _checkpoints_of(command)
             else:
-                passing |= _stages_of(command)
-    if Stage.SERIALIZER in passing:  # its files reach spirv-val in many ways, such as through a folder
+                passing |= _checkpoints_of(command)
+    if Checkpoint.SERIALIZER in passing:  # its files reach spirv-val in many ways, such as through a folder
         for command in script.commands:
             if command.program == "spirv-val" and not command.must_fail:
-                passing |= Stage.VALIDATOR | (Stage.CLIENT_API if _names_client_api(command) else Stage.NONE)
-    return passing if Stage.VERIFIER in failing else passing | Stage.VERIFIER
+                passing |= Checkpoint.VALIDATOR | (
+                    Checkpoint.CLIENT_API if _names_client_api(command) else Checkpoint.NONE
+                )
+    return passing if Checkpoint.VERIFIER in failing else passing | Checkpoint.VERIFIER
 
 
 def readers_of_test(script: Script) -> list[Command]:
@@ -73,16 +75,16 @@ def _is_mlir_tool(command: Command) -> bool:
     return command.program.endswith(("-opt", "-translate", "-runner"))
 
 
-def _stages_of(command: Command) -> Stage:
+def _checkpoints_of(command: Command) -> Checkpoint:
     if not _is_mlir_tool(command):
-        return Stage.NONE
+        return Checkpoint.NONE
     if command.program == "mlir-vulkan-runner" or any(map(_is_gpu_runtime, command.values("shared-libs"))):
-        return Stage.ALL
-    stages = Stage.VERIFIER
-    for pattern, stage in _STAGES_OF_ARGUMENTS:
+        return Checkpoint.ALL
+    checkpoints = Checkpoint.VERIFIER
+    for pattern, checkpoint in _CHECKPOINTS_OF_ARGUMENTS:
         if any(map(pattern.search, command.arguments)):
-            stages |= stage
-    return stages
+            checkpoints |= checkpoint
+    return checkpoints
 
 
 def _is_gpu_runtime(libraries: Word) -> bool:
