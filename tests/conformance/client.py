@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import shlex
+import time
 from pathlib import Path
 from typing import Any
 
@@ -40,6 +41,10 @@ class Client(Connection):
     def peak_memory_mb(self) -> float:
         status = Path(f"/proc/{self.process.pid}/status").read_text()
         return int(status.split("VmHWM:")[1].split()[0]) / 1024
+
+    def cpu_seconds(self) -> float:
+        """Of all the server's threads. Unlike the time on the wall, it hardly depends on what else runs."""
+        return time.clock_gettime(~self.process.pid << 3 | 2)  # Linux's id for the CPU clock of a process
 
     def open(self, uri: str, text: str) -> list[Json]:
         """Open a document and return the first diagnostics published for it."""
