@@ -38,7 +38,7 @@ function editorsOf(uri: vscode.Uri): vscode.TextEditor[] {
 
 export function registerLowering(server: Server): vscode.Disposable {
   const results = new Map<string, Result>(); // by the URI of the result
-  const runs = new Map<string, vscode.CancellationTokenSource>(); // likewise
+  const runs = new Map<string, { run: vscode.CancellationTokenSource; opensResult: boolean }>(); // likewise
   const changed = new vscode.EventEmitter<vscode.Uri>();
   const findings = vscode.languages.createDiagnosticCollection("spv-lsp lowering");
   const highlight = vscode.window.createTextEditorDecorationType({
@@ -46,12 +46,14 @@ export function registerLowering(server: Server): vscode.Disposable {
     backgroundColor: new vscode.ThemeColor("editor.findMatchHighlightBackground"),
   });
 
-  /** A newer run of the same file takes the place of one that is still going. */
-  async function lower(document: vscode.TextDocument, opensResult: boolean): Promise<void> {
+  /** A newer run of the same file takes the place of one that is still going, and opens the result if that would have. */
+  async function lower(document: vscode.TextDocument, isAskedFor: boolean): Promise<void> {
     const uri = resultUri(document.uri);
     const [key, run] = [uri.toString(), new vscode.CancellationTokenSource()];
-    runs.get(key)?.cancel();
-    runs.set(key, run);
+    const earlier = runs.get(key);
+    const opensResult = isAskedFor || earlier?.opensResult === true;
+    earlier?.run.cancel();
+    runs.set(key, { run, opensResult });
     try {
       const answer = await server.execute<Answer>("spv-lsp.runCompiler", document, compiler(), run.token);
       if (run.token.isCancellationRequested) {
@@ -77,7 +79,7 @@ export function registerLowering(server: Server): vscode.Disposable {
         void vscode.window.showErrorMessage(`spv-lsp: ${error instanceof Error ? error.message : String(error)}`);
       }
     } finally {
-      if (runs.get(key) === run) {
+      if (runs.get(key)?.run === run) {
         runs.delete(key);
       }
     }
@@ -150,7 +152,7 @@ export function registerLowering(server: Server): vscode.Disposable {
     }),
     vscode.workspace.onDidCloseTextDocument(({ uri }) => {
       forget(uri);
-      runs.get(resultUri(uri).toString())?.cancel();
+      runs.get(resultUri(uri).toString())?.run.cancel();
     }),
     findings,
     highlight,

@@ -123,8 +123,9 @@ function M.run(client, source, opens_result)
   if not tools.may_run(client, source, "run your compiler") then
     return
   end
-  M.cancel(client, source)
   local state = state_of(source)
+  state.opens_result = opens_result or (state.request ~= nil and state.opens_result) -- as the run that this replaces
+  M.cancel(client, source)
   local compiler = {
     program = tools.path(client, "mlirOpt") or "mlir-opt",
     tools = tools.path(client, "toolsPath"),
@@ -141,7 +142,7 @@ function M.run(client, source, opens_result)
       vim.diagnostic.reset(findings, source)
       vim.notify("spv-lsp: " .. err.message, vim.log.levels.ERROR)
     else
-      show(source, client, answer, opens_result)
+      show(source, client, answer, state.opens_result)
     end
   end, source)
   state.request, state.tick = request, vim.b[source].changedtick
