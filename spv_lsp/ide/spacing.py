@@ -55,6 +55,7 @@ _BUILTIN_WITH_OWN_SYNTAX = frozenset({"affine_map", "affine_set", "dense", "spar
 _SPACED_DIMENSIONS = ("!array", "!matrix")
 _SPACE_BEFORE_PARENTHESIS = ("SpecConstantComposite", "EXT.SpecConstantCompositeReplicate")
 _INDEXING = ("AccessChain", "CompositeExtract", "CompositeInsert", "Dynamic")  # how the keys of such ops end
+_ODDLY_SPACED = ("gpu.launch", "gpu.launch_func")  # mlir-opt prints `launch_func  @k blocks in (` but `args(`
 _LOOSE = ("-", "+", "*", "?", "...")
 _dense_commas = re.compile(r"[ \t]*+,[ \t]*+").sub
 _dense_padding = re.compile(r"(?<=[\[<])[ \t]++|(?<![ \t])[ \t]++(?=[\]>]|$)").sub
@@ -103,6 +104,7 @@ class _Walk:
         self.declared = {binding.span.start for binding in parsed.bindings}
         # The other ops of source dialects are read only in kernels, and should look the same in host code.
         self.is_known = bool(parsed.spec) and (parsed.is_spirv or parsed.name in OTHER_OPS)
+        self.is_known &= parsed.name not in _ODDLY_SPACED
         self.is_known |= parsed.role in (Role.LABEL, Role.ALIAS)
         self.is_known |= parsed.is_generic and parsed.results is not None
 

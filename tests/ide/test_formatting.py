@@ -190,3 +190,8 @@ def test_damaged_text_keeps_its_tokens_and_settles_at_once(seed):
         return
     assert TOKEN.findall(once) == TOKEN.findall(text)
     assert formatted(once) == once
+
+
+def test_a_launch_keeps_the_spacing_that_mlir_opt_gives_it():
+    launch = "gpu.launch_func  @kernels::@k blocks in (%n, %n, %n) threads in (%n, %n, %n)  args(%n : index)"
+    assert format_edits(Analysis(f"func.func @main(%n: index) {{\n  {launch}\n  return\n}}\n")) == []
