@@ -14,7 +14,7 @@ from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.checker import Checker
 from spv_lsp.checks.engine.listing import MAX_DIAGNOSTICS, Entry, Listing
-from spv_lsp.checks.engine.log_faults import told_once
+from spv_lsp.checks.engine.log_faults import account_of
 from spv_lsp.checks.engine.reach import within_reach
 from spv_lsp.checks.engine.report import count, slips_in
 from spv_lsp.checks.engine.suppressions import honour_comments
@@ -315,7 +315,8 @@ class Analysis:
         if self._log:
             from spv_lsp.checks.engine.compiler_errors import compiler_errors  # with the tables of lowering
 
-            findings = told_once(findings, self._log) + compiler_errors(self._log, self.default_target)
+            failures = compiler_errors(self._log, findings, self.default_target)
+            findings = account_of(self._log, findings, failures)
         return slips_in(findings, self.source, self.options.severities)
 
     def close(self) -> None:

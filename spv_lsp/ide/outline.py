@@ -135,7 +135,7 @@ class _Builder(Generic[_Made]):
             entries = [self._form.make(_of_dump(dump, name, self._log, entries), "")]
         for error in errors_in(chunk):
             self._left -= 1
-            title = f"error: {shortened(error.message.text, 100)}"
+            title = "crash" if error.message.is_crash else f"error: {shortened(error.message.text, 100)}"
             entries.append(self._form.make(Entry(title, Category.ERROR, "", error.range, error.range, []), ""))
         return entries
 

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.ir.sequence import Page
 from spv_lsp.model.parsed_op import Role
-from spv_lsp.syntax.logs import Banner, ErrorMessage, banner_of, errors_among
+from spv_lsp.syntax.logs import Banner, ErrorMessage, banner_of, crash_among, errors_among
 from spv_lsp.text.source import Range
 
 
@@ -56,6 +56,13 @@ def dump_in(chunk: Region) -> Dump | None:
     return Dump(chunk, banner) if banner else None
 
 
+def statements_of(chunk: Region) -> Iterator[Statement]:
+    statement: Statement | None = chunk.all_blocks[0].start
+    while statement and statement is not chunk.all_blocks[-1].end:
+        yield statement
+        statement = Page.following(statement)
+
+
 def message_runs(chunk: Region) -> Iterator[Statement]:
     statement: Statement | None = chunk.all_blocks[0].start
     while statement and statement is not chunk.all_blocks[-1].end:
@@ -65,8 +72,12 @@ def message_runs(chunk: Region) -> Iterator[Statement]:
 
 
 def errors_in(chunk: Region) -> list[CompilerError]:
-    runs = (run for run in message_runs(chunk) if "error:" in run.text)
-    return [CompilerError(run, message) for run in runs for message in errors_among(run.text)]
+    """A crash counts as one."""
+    errors = []
+    for run in message_runs(chunk):
+        messages = [*(errors_among(run.text) if "error:" in run.text else ()), crash_among(run.text)]
+        errors += [CompilerError(run, message) for message in messages if message]
+    return errors
 
 
 def is_container(op: Statement) -> bool:

@@ -24,16 +24,19 @@ _FILE = r'(?>(?:[^"%{}\r\n:/\x1b]|/(?!/)|:(?![0-9\s])){0,1000})'
 # Under --split-input-file, older releases put `within split at k.mlir:9 offset ` before the line and the column.
 _PLACE = rf"{_FILE}(?::[0-9]++ offset )?:[0-9]++(?::[0-9]++)?"
 _TOOL = r"[\w./\\-]{1,300}-(?:opt|translate|compile)(?:-[0-9]++|\.exe)?"
+_BUG_REPORT = r"(?i:please) (?:submit a bug report|report issues) |Stack dump\b"
+_LAST_WORDS = rf"LLVM ERROR: |UNREACHABLE executed|{_TOOL}: .*?Assertion "
 _MESSAGES = (
     rf"{_COLOUR}(?:{_PLACE}: |loc\(.{{1,2000}}?\): )?{_LEVEL}",  # k.mlir:2:3: error: ...
     r"===-{20,}+===",  # the heading of a report, as from --mlir-timing
     r"Pass Manager with [0-9]++ passes:",  # from --dump-pass-pipeline; `builtin.module(` follows
-    r"LLVM ERROR: |UNREACHABLE executed|Stack dump\b|(?i:please) (?:submit a bug report|report issues) ",  # a crash
-    rf"{_TOOL}: |\$ {_TOOL}\s",  # `mlir-opt: Pass.cpp:12: Assertion failed`, or the command, copied with its prompt
+    rf"{_LAST_WORDS}|{_BUG_REPORT}",  # a crash
+    rf"{_TOOL}: |\$ {_TOOL}\s",  # `mlir-opt: Unknown argument`, or the command, copied with its prompt
     r'\[\s*+\{"(?:wall|user)": ',  # --mlir-timing as JSON
     r"ExecutionContext registered |\[thread [^\]\n]{0,200}\] (?:begins|completed) ",  # --log-actions-to
 )
 starts_message = re.compile("|".join(_MESSAGES)).match
+_crash = re.compile(rf"^(?:(?P<last_words>{_LAST_WORDS})|{_BUG_REPORT}).*", re.MULTILINE).search
 _is_caret = re.compile(rf"{_COLOUR}[ \t~]*+\^[ \t~]*+{_COLOUR}\s*+$").match
 _link = re.compile(rf"[ \t]*+{_COLOUR}(?!<)(({_FILE}):([0-9]{{1,9}})(?::([0-9]{{1,9}}))?): {_LEVEL}").match
 # `// -----// IR Dump After CSE Failed (cse) ('func.func' operation: @f) //----- //`, or from release 23 on
@@ -44,6 +47,7 @@ _head = re.compile(rf"(?P<level>error|warning|note|remark): {_COLOUR}").search
 _without_colour = re.compile(r"\x1b\[[0-9;]*+m").sub
 _op_in_message = re.compile(r"operation '([\w.$]+)'|^'([\w.$]+)' op ").search
 _op_in_quote = re.compile(r'"([\w.$]+)"\(').search
+_flag = re.compile(r"\(?([\w-]+)").match
 _QUOTE = "see current operation:"
 
 
@@ -54,6 +58,22 @@ class Banner(NamedTuple):
     detail: str  # the pass's flag and perhaps the op: "(cse) ('func.func' operation: @f)"
     failed: bool  # the pass gave up half-way, so the IR need not be valid
 
+    @property
+    def pass_name(self) -> str:
+        """Without C++'s namespaces."""
+        return self.title.partition(" ")[2].rpartition("::")[2]
+
+    @property
+    def when(self) -> str:
+        """To end a sentence with: "after CSE"."""
+        return f"{self.title.partition(' ')[0].lower()} {self.pass_name}"
+
+    @property
+    def flag(self) -> str:
+        """Without dashes in front. Old releases print none."""
+        flag = _flag(self.detail)
+        return flag[1] if flag else ""
+
 
 class ErrorMessage(NamedTuple):
     start: int  # of its first line, in the run of messages
@@ -61,6 +81,7 @@ class ErrorMessage(NamedTuple):
     text: str  # after `error: `
     op: str = ""  # the name of the op that it is about
     quoted: str = ""  # the first line of that op, in generic form
+    is_crash: bool = False  # `text` is then the assertion that failed, if there is one
 
 
 class Place(NamedTuple):
@@ -102,11 +123,21 @@ def errors_among(messages: str) -> Iterator[ErrorMessage]:
     yield from filter(None, [error])
 
 
+def crash_among(messages: str) -> ErrorMessage | None:
+    crash = _crash(messages)
+    if crash is None:
+        return None
+    line = crash[0].rstrip()
+    return ErrorMessage(crash.start(), crash.start() + len(line), line if crash["last_words"] else "", is_crash=True)
+
+
 def _error(start: int, end: int, said: str) -> ErrorMessage:
     """Trunk quotes the op in the message itself."""
     named = _op_in_message(said)
-    if named and named[1] and said.startswith(": ", named.end()) and _op_in_quote(said, named.end()):
-        return ErrorMessage(start, end, said[: named.end()], named[1], said[named.end() + 2 :])
+    if named and named[1]:
+        ending, _, quoted = said[named.end() :].partition(": ")
+        if _op_in_quote(quoted):
+            return ErrorMessage(start, end, said[: named.end()] + ending, named[1], quoted)
     return ErrorMessage(start, end, said, named[1] or named[2] if named else "")
 
 
