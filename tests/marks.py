@@ -44,6 +44,10 @@ def analyse(text, **options):
     return analysis
 
 
+def codes(text, **options):
+    return [diagnostic.code for diagnostic in analyse(text, **options).diagnostics()]
+
+
 def at_cursor(text, **options):
     """The analysis of the text without its `$0`, and the position of that."""
     before, after = dedent(text).split("$0")

@@ -175,7 +175,7 @@ def typical_outcome(entry: Entry, side: Side) -> Outcome:
 
 @lru_cache(maxsize=4096)
 def can_be_refused(key: ConversionKey, dialect: Dialect) -> bool:
-    """Whether the op meets an obstacle under any target at all."""
+    """Whether the op is refused under any target at all."""
     for side in SIDES:
         for kept in _subsets(sorted(features_of(key, side))):
             if (conversion := conversion_of(key, dialect, side, kept)) and conversion.refusal:

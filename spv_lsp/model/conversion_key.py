@@ -46,6 +46,11 @@ def conversion_key_of(op: ParsedOp) -> ConversionKey | None:
     return key
 
 
+def has_kernel_mark(function: ParsedOp) -> bool:
+    """The keyword `kernel`, or the attribute that the generic form has for it."""
+    return "kernel" in function.attributes or "gpu.kernel" in function.attributes
+
+
 def is_kernel(op: ParsedOp) -> bool:
     """Whether this is a gpu.func that is marked as a kernel, and on its way to SPIR-V."""
     key = conversion_key_of(op)
@@ -70,7 +75,7 @@ def words_of(op: ParsedOp) -> frozenset[str]:
         words.add("unmoved")
     if _has_constant_result(op):
         words.add("constant")
-    if op.key == "gpu.func" and ("kernel" in op.attributes or "gpu.kernel" in op.attributes):
+    if op.key == "gpu.func" and has_kernel_mark(op):
         words.add("kernel")
     return frozenset(words)
 

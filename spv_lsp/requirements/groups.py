@@ -1,4 +1,4 @@
-"""Statements grouped by what they need, so that a change of target re-checks needs and not ops."""
+"""Statements grouped by their requirements, so that a change of target checks each group and not each op."""
 
 from __future__ import annotations
 
@@ -17,7 +17,7 @@ _USES_SHOWN = 3
 
 
 class RequirementGroup:
-    """The statements with one set of needs, under one target scope."""
+    """The statements with one set of requirements, under one target scope."""
 
     __slots__ = ("_earliest", "members", "requirements", "target_scope")
 

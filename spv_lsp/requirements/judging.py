@@ -21,7 +21,7 @@ _OWN_VERSION = "a module that says its version"
 
 
 def circumstances(target_scope: Statement | None, target: Target | None, judge: Target | None) -> frozenset[str]:
-    """What a demand's `given` can name: the capabilities of `judge`, the addressing model, the client API."""
+    """What a requirement's `given` can name: the capabilities of `judge`, the addressing model, the client API."""
     found = set(judge.capabilities or ()) if judge else set()
     module = module_of(target_scope)
     if module and module.parsed.keyword("addressing_model") in ("Logical", "PhysicalStorageBuffer64"):
@@ -55,12 +55,12 @@ def is_error(use: RequirementUse, target: Target) -> bool:
 
 
 def specified_under(parsed: ParsedOp, facts: frozenset[str]) -> Iterator[RequirementUse]:
-    """The demands of a SPIR-V op on whatever no tool of MLIR's reads: `requires`, a further target, a device."""
+    """The requirements of a SPIR-V op on whatever no tool of MLIR's reads: `requires`, a further target, a device."""
     return (use for use in specified_uses_of(parsed) if facts.issuperset(use.given))
 
 
 def held_against(parsed: ParsedOp, target: Target, facts: frozenset[str]) -> Iterator[RequirementUse]:
-    """The demands of a SPIR-V op that a target or a `requires` triple must meet."""
+    """The requirements of a SPIR-V op that a target or a `requires` triple must meet."""
     if target.is_advisory:
         yield from specified_under(parsed, facts)
         return
@@ -113,7 +113,7 @@ def keyword_requirements(dialect: Dialect, enum: str, name: str) -> list[Require
 
 
 def all_type_requirements(of: Type, dialect: Dialect) -> list[Cause]:
-    """By MLIR and by the specification: each need with its subject, and the type or keyword that causes it."""
+    """By MLIR and by the specification: each requirement with its subject, and the type or keyword that causes it."""
     found: dict[Requirement, Cause] = {}
     for cause in type_requirements(of, dialect):
         found.setdefault(cause[0], cause)

@@ -15,7 +15,7 @@ from spv_lsp.requirements.of_types import ARITHMETIC, placed_parts
 from spv_lsp.targets.requirement import Requirement, at_least
 from spv_lsp.text.span import Span
 
-# What a demand can be conditional on, beside capabilities.
+# What a requirement can be conditional on, beside capabilities.
 LOGICAL = "logical addressing"
 VULKAN = "a Vulkan target"
 
@@ -23,7 +23,7 @@ _HOLDERS_OF_KEYWORDS = (EnumAttr, ArrayAttr, RecordAttr, DictionaryAttr)
 
 
 class SpecifiedCause(NamedTuple):
-    """A demand that still has to be placed in the text."""
+    """A requirement that still has to be placed in the text."""
 
     requirement: Requirement
     subject: str

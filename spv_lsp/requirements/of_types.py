@@ -33,7 +33,7 @@ _BY_KIND = {
     "arm.tensor": ("a tensor", "TensorsARM", "SPV_ARM_tensors"),
 }
 
-Cause = tuple[Requirement, str, Type | str]  # the need, its subject, and the type or keyword to underline
+Cause = tuple[Requirement, str, Type | str]  # the requirement, its subject, and the type or keyword to underline
 
 
 def type_requirements(root: Type, dialect: Dialect) -> Iterator[Cause]:

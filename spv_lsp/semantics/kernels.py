@@ -10,6 +10,7 @@ from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, RecordAttr, SymbolAttr
+from spv_lsp.model.conversion_key import has_kernel_mark
 from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.semantics.call_graph import entry_points_of, stages_of
 from spv_lsp.semantics.context import Context, query
@@ -90,8 +91,7 @@ def kernel_of(launch: Op) -> Op | None:
 
 
 def _is_marked_as_kernel(function: ParsedOp) -> bool:
-    marks = ("kernel", "gpu.kernel", f"{function.dialect.prefix}.entry_point_abi")
-    return any(mark in function.attributes for mark in marks)
+    return has_kernel_mark(function) or f"{function.dialect.prefix}.entry_point_abi" in function.attributes
 
 
 def _positive(size: int | None) -> int | None:

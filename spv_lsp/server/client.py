@@ -12,8 +12,8 @@ from pygls.protocol import LanguageServerProtocol
 Json = dict[str, Any]
 
 
-class Refusal(JsonRpcException):
-    """`raise Refusal("why")` declines a request, with a message that the editor shows to the user."""
+class Declined(JsonRpcException):
+    """`raise Declined("why")` declines a request, with a message that the editor shows to the user."""
 
     CODE = lsp.LSPErrorCodes.RequestFailed.value
 

@@ -24,7 +24,7 @@ from pygls.io_ import StdoutWriter, run
 from pygls.lsp.server import LanguageServer
 from pygls.protocol import JsonRPCNotification, JsonRPCRequestMessage, JsonRPCResponseMessage, LanguageServerProtocol
 
-from spv_lsp.server.client import Refusal
+from spv_lsp.server.client import Declined
 from spv_lsp.server.encoded import Encoded
 from spv_lsp.server.params import typed_params
 
@@ -117,7 +117,7 @@ class QueueingProtocol(LanguageServerProtocol):
     def _execute_command(self, params: lsp.ExecuteCommandParams) -> Generator[Any, Any, Any]:
         """pygls's own handler would keep the result of each long command for good."""
         if params.command not in self.fm.commands:
-            raise Refusal(f"unknown command '{params.command}'")
+            raise Declined(f"unknown command '{params.command}'")
         result = self.fm.commands[params.command](*params.arguments or ())
         return (yield from result) if isgenerator(result) else result
 

@@ -20,11 +20,11 @@ class Requirement(NamedTuple):
     kind: Literal["capability", "extension", "min-version", "max-version"]
     names: tuple[str, ...] = ()
     version: Version = LOWEST_VERSION
-    core: Version | None = None  # for an extension: the version that meets the need as well
+    core: Version | None = None  # for an extension: the version that meets the requirement as well
 
 
 class RequirementUse(NamedTuple):
-    """A need of one statement, with its cause."""
+    """A requirement of one statement, with its cause."""
 
     requirement: Requirement
     subject: str  # starts a message: "f16 in a StorageBuffer"

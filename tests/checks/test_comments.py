@@ -3,7 +3,7 @@
 from textwrap import dedent
 
 import pytest
-from marks import analyse
+from marks import analyse, codes
 from tools import mlir_opt
 
 from spv_lsp.checks.codes import PASS_CODES
@@ -21,10 +21,6 @@ ANNOUNCE = "// expected-error @+1 {{}}"
 
 def function(*lines, name="f"):
     return "\n  ".join([f'spirv.func @{name}(%a: i32) "None" {{', *lines, "spirv.Return"]) + "\n}\n"
-
-
-def codes(text, **options):
-    return [found.code for found in analyse(text, **options).diagnostics()]
 
 
 def lit_passes(text, *flags):

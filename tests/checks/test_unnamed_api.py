@@ -1,7 +1,7 @@
 """Where no client API is named and the likely one would find something, one information says so."""
 
 import pytest
-from marks import analyse
+from marks import analyse, codes
 from validator import complaint
 
 from spv_lsp.fixes.bulk import fix_all
@@ -24,10 +24,6 @@ spirv.module Logical GLSL450 {REQUIRES} {{
 }}
 """
 BOUND = UNBOUND.replace("@a : !", "@a bind(0, 0) : !", 1).replace("@b : !", "@b bind(0, 1) : !", 1)
-
-
-def codes(text, **options):
-    return [found.code for found in analyse(text, **options).diagnostics()]
 
 
 def with_target(target):

@@ -9,7 +9,7 @@ from lsprotocol import types as lsp
 from spv_lsp.analysis import Analysis
 from spv_lsp.cli.main import main
 from spv_lsp.server import analyser, loop
-from spv_lsp.server.client import Refusal
+from spv_lsp.server.client import Declined
 from spv_lsp.server.language_server import on_document, server
 from spv_lsp.text.source import TextEdit
 
@@ -80,7 +80,7 @@ def workspace(params):
 def misbehave(params):
     print("noise on stdout")
     if params["how"] == "refuse":
-        raise Refusal("not today")
+        raise Declined("not today")
     return {"crash": lambda: 1 / 0, "unserializable": lambda: {1}, "typed": lambda: lsp.Position(1, 2)}[params["how"]]()
 
 
@@ -114,7 +114,7 @@ def failing_job(document, params):
     try:
         yield from server.jobs.run(document.client, "Failing", lambda job: 1 / 0)
     except ZeroDivisionError:
-        raise Refusal("the job failed") from None
+        raise Declined("the job failed") from None
 
 
 analyser.Analysis = RiggedAnalysis

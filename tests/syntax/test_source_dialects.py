@@ -5,7 +5,7 @@ import subprocess
 import sys
 
 import pytest
-from marks import analyse, check, no_crashes
+from marks import analyse, check, codes, no_crashes
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.dialect import releases, source_dialects
@@ -20,10 +20,6 @@ from spv_lsp.text.source import Position, Range
 TARGET = "#spirv.target_env<#spirv.vce<v1.3, [Shader], []>, #spirv.resource_limits<>>"
 DECLARED = f"spirv.target_env = {TARGET}"
 SLIP = "func.func @f(%x: f32) {\n  %y = math.sqtr %x : f32\n  return\n}"
-
-
-def codes(text, **options):
-    return [found.code for found in analyse(text, **options).diagnostics()]
 
 
 def inside(*heads):

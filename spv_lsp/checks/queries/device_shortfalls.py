@@ -67,7 +67,7 @@ def unknown(code: Code, span: Span | None, stops: Iterable[Stop]) -> Problem:
 
 
 def _words(requirement: Requirement, api: str) -> tuple[str, str]:
-    """A need for a table and for a message, with what the client API calls it: "Float64 (shaderFloat64)"."""
+    """A requirement for a table and for a message, with what the client API calls it: "Float64 (shaderFloat64)"."""
     from spv_lsp.requirements.host import names_in
 
     if not requirement.names:

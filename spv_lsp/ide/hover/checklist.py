@@ -1,4 +1,4 @@
-"""A list of needs, each with whether the target and the module's `requires` meet it."""
+"""A list of requirements, each with whether the target and the module's `requires` meet it."""
 
 from __future__ import annotations
 
@@ -21,7 +21,7 @@ class Entry(NamedTuple):
     cause: str = ""  # what asks for it, if that is not the thing that the hover is about
     target_meets: bool | None = None
     requires_meets: bool | None = None
-    words: str = ""  # instead of the usual ones for the need
+    words: str = ""  # instead of the usual ones for the requirement
 
     @property
     def is_unmet(self) -> bool:
@@ -40,7 +40,7 @@ def limits_of(statement: Statement, default: Target | None) -> Limits:
 
 
 def judged(requirement: Requirement, cause: str, limits: Limits) -> Entry:
-    """For a need that no diagnostic speaks of. MLIR's versions and extensions do not bind `requires`."""
+    """For a requirement that no diagnostic speaks of. MLIR's versions and extensions do not bind `requires`."""
     target, requires, _ = limits
     in_requires = requires.meets(requirement) if requires else None
     is_binding = in_requires or requirement.kind == "capability"

@@ -65,7 +65,7 @@ def _cause(markup: Markup, use: RequirementUse, op: str) -> str:
 
 
 def _as_far_as_read(markup: Markup, parsed: ParsedOp, spec: OpSpec, limits: Limits) -> Iterator[Entry]:
-    """The checks say nothing about the needs of an op with an error, but most of them are plain."""
+    """The checks say nothing about the requirements of an op with an error, but most of them are plain."""
     yield from (judged(requirement, "", limits) for requirement in requirements_in(spec.availability))
     for keyword in (mark.subject for mark in parsed.marked("keyword")):
         if keyword.enum.name not in ("Capability", "Extension"):

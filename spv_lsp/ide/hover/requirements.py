@@ -14,7 +14,7 @@ from spv_lsp.targets.target import Target, requires_of, target_of, target_scope_
 
 
 class ChecklistItem(NamedTuple):
-    """`describe(demand.need)` puts the need in words. None: there is no such target, or it is not held to this."""
+    """Whether each target meets a requirement. None: there is no such target, or it is not held to this."""
 
     use: RequirementUse
     target_meets: bool | None

@@ -9,7 +9,7 @@ A feature converts between LSP and a plain function of `spv_lsp.ide`. pygls tell
         return document.lsp_location(where) if where else None
 
 A handler runs once its document is analysed. The params of a method of our own are JSON. The result is plain JSON (the
-fastest) or lsprotocol's objects. `raise Refusal("why")` declines; after any other exception the server goes on too.
+fastest) or lsprotocol's objects. `raise Declined("why")` declines; after any other exception the server goes on too.
 
 A command takes its document's URI first. Work that takes long goes into a job, so that it holds up no typing:
 

@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types as lsp
 from pygls.exceptions import JsonRpcInvalidParams
 
-from spv_lsp.server.client import Json, Refusal
+from spv_lsp.server.client import Declined, Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.language_server import on_document, server
 from spv_lsp.text.diagnostic import Diagnostic, Fix
@@ -55,9 +55,9 @@ def apply_fix(*arguments: Any) -> None:
         case [str(uri), version, str(title), list(edits)]:
             document = server.workspace.documents.get(uri)
             if document is None or document.version != version:
-                raise Refusal("the text has changed since this fix was offered; ask for the fixes again")
+                raise Declined("the text has changed since this fix was offered; ask for the fixes again")
             if not document.client.applies_edits:
-                raise Refusal("this editor takes no edits from a command")
+                raise Declined("this editor takes no edits from a command")
             document.apply(title, edits)
         case _:
             raise JsonRpcInvalidParams(f"invalid params: {APPLY_FIX} takes a URI, a version, a title and edits")

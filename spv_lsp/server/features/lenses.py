@@ -13,7 +13,7 @@ from spv_lsp.fixes.minimal_triple import minimal_triple_fix
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.reports.devices import device_reports, module_around, report_as_json, reported_modules, table_lines
 from spv_lsp.reports.minimal_triple import module_at, modules_of, requirements_of, target_scope_at
-from spv_lsp.server.client import Json, Refusal
+from spv_lsp.server.client import Declined, Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.encoded import Encoded, encode, encoded_list
 from spv_lsp.server.language_server import on_document, server
@@ -94,7 +94,7 @@ def clicked(name: str, arguments: Sequence[Any]) -> tuple[Document, Position | N
         raise JsonRpcInvalidParams(f"invalid params: {name} takes a document's URI and a position")
     document = server.workspace.documents.get(uri)
     if document is None:
-        raise Refusal("the document is not open")
+        raise Declined("the document is not open")
     position: Place | None = place(given)
     if position and origin.get("version", document.version) != document.version:
         position = document.recent_edits.follow(position, origin["version"])
@@ -106,11 +106,11 @@ def clicked_module(name: str, arguments: Sequence[Any]) -> tuple[Document, State
     if position and (module := module_at(document.analysis, position)):
         return document, module
     if origin.get("version", document.version) == document.version:
-        raise Refusal("there is no spirv.module here")
+        raise Declined("there is no spirv.module here")
     # The module's first line was replaced, as by an editor that sends whole lines or the whole text.
     modules = modules_of(document.analysis)
     if origin.get("modules") != len(modules) or origin.get("module") not in range(len(modules)):
-        raise Refusal("the module of that lens has been replaced or removed")
+        raise Declined("the module of that lens has been replaced or removed")
     return document, modules[int(origin["module"])]
 
 
@@ -118,10 +118,10 @@ def clicked_module(name: str, arguments: Sequence[Any]) -> tuple[Document, State
 def write_requires(*arguments: Any) -> None:
     document, module = clicked_module(WRITE_REQUIRES, arguments)
     if not document.client.applies_edits:
-        raise Refusal("this editor takes no edits from a command; use the code action on the module's first line")
+        raise Declined("this editor takes no edits from a command; use the code action on the module's first line")
     found = requirements_of(document.analysis, module)
     if not found.is_complete:
-        raise Refusal("an error hides what some ops of this module need; mend it first")
+        raise Declined("an error hides what some ops of this module need; mend it first")
     if fix := minimal_triple_fix(document.analysis, found):
         document.apply(fix.title, [document.lsp_edit(edit) for edit in fix.edits])
     elif found.fix():
@@ -136,7 +136,7 @@ def show_devices(*arguments: Any) -> Json:
     reports = device_reports(document.analysis)
     module = module_around(target_scope_at(document.analysis, position)) if position else None
     if not reports:
-        raise Refusal("there is no module to hold against devices, or no device; see the setting 'devices'")
+        raise Declined("there is no module to hold against devices, or no device; see the setting 'devices'")
     shown = [reports[module]] if module and module in reports else reports.values()
     tables = ((report.module.line + 1, dedent("\n".join(table_lines(report_as_json(report))))) for report in shown)
     text = "\n\n".join(f"The module at line {line} {table}" for line, table in tables)

@@ -11,7 +11,7 @@ from typing import Any
 
 from lsprotocol import types as lsp
 
-from spv_lsp.server.client import Json, Refusal
+from spv_lsp.server.client import Declined, Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.encoded import encode
 from spv_lsp.server.features.lenses import clicked, lens_provider
@@ -49,13 +49,13 @@ def _lens(document: Document, line: int, title: str, is_chunk: bool) -> str:
 def run_test(*arguments: Any) -> Json:
     document, position, origin = clicked(RUN_TEST, arguments)
     if document.path is None:
-        raise Refusal("save the test in a file first")
+        raise Declined("save the test in a file first")
     if not document.analysis.script.steps:
-        raise Refusal("this file has no RUN line")
+        raise Declined("this file has no RUN line")
     words = ["test", str(document.path)]
     if origin.get("chunk"):
         if position is None:
-            raise Refusal("the chunk of that lens has been replaced or removed")
+            raise Declined("the chunk of that lens has been replaced or removed")
         words += ["--chunk", str(position.line + 1)]
     if not document.client.supports("experimental.runsTests"):
         message = f"spv-lsp: to run this, save it and enter in a terminal: spv-lsp {shlex.join(words)}"

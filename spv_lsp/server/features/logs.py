@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any
 
-from spv_lsp.server.client import Json, Refusal
+from spv_lsp.server.client import Declined, Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.features.lenses import clicked, lens, lens_provider
 from spv_lsp.server.language_server import server
@@ -29,8 +29,8 @@ def show_changes(*arguments: Any) -> Json:
     log, located = document.analysis.log, position and document.analysis.document.sequence.at(position)
     step = log.steps.get(located.block.region.chunk) if log and located else None
     if step is None:
-        raise Refusal("there is no dump of a pass here")
+        raise Declined("there is no dump of a pass here")
     if step.comparison is None:
-        raise Refusal("no earlier dump shows this op")
+        raise Declined("no earlier dump shows this op")
     before, after = ("".join(f"{line}\n" for line in lines) for lines in step.comparison[:2])
     return {"title": step.dump.banner.title, "before": before, "after": after}

@@ -8,7 +8,7 @@ from typing import Any
 from pygls.exceptions import JsonRpcInvalidParams
 
 from spv_lsp.reports.pipeline import kernel_holders
-from spv_lsp.server.client import Json, Refusal
+from spv_lsp.server.client import Declined, Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.features.lenses import clicked, lens, lens_provider
 from spv_lsp.server.language_server import server
@@ -44,7 +44,7 @@ def run_compiler(*arguments: Any) -> Generator[Any, Any, Json]:
             document.client, "Lowering", lambda job: lower(order, Compiler(**given), job.cancelled)
         )
     except CannotRun as reason:
-        raise Refusal(str(reason)) from None
+        raise Declined(str(reason)) from None
     is_current = document.version == version and server.workspace.documents.get(document.uri) is document
     return {
         "version": version,

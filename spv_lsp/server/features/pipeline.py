@@ -8,7 +8,7 @@ from typing import Any
 from lsprotocol import types as lsp
 
 from spv_lsp.reports.pipeline import NoPipeline, derive_pipeline, kernel_holders, quick_derivation
-from spv_lsp.server.client import Json, Refusal
+from spv_lsp.server.client import Declined, Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.features.lenses import clicked, lens, lens_provider
 from spv_lsp.server.language_server import server
@@ -41,7 +41,7 @@ def show_pipeline(*arguments: Any) -> Json:
     document, _, _ = clicked(SHOW_PIPELINE, arguments)
     derived = derive_pipeline(document.analysis)
     if isinstance(derived, NoPipeline):
-        raise Refusal(": ".join(filter(None, [_culprit(derived), derived.reason])))
+        raise Declined(": ".join(filter(None, [_culprit(derived), derived.reason])))
     document.client.show_message(f"--pass-pipeline='{derived}'", lsp.MessageType.Info)
     return {"pipeline": str(derived)}
 

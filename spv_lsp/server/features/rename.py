@@ -6,7 +6,7 @@ from lsprotocol import types as lsp
 
 from spv_lsp.ide.check_lines.navigation import prepare_check_rename, rename_with_checks
 from spv_lsp.ide.rename import CannotRename, prepare_rename
-from spv_lsp.server.client import Json, Refusal
+from spv_lsp.server.client import Declined, Json
 from spv_lsp.server.document import Document
 from spv_lsp.server.language_server import on_document, server
 
@@ -27,5 +27,5 @@ def rename_at(document: Document, params: lsp.RenameParams) -> Json:
     try:
         edits = rename_with_checks(document.analysis, document.position(params.position), params.new_name)
     except CannotRename as reason:
-        raise Refusal(str(reason)) from None
+        raise Declined(str(reason)) from None
     return document.lsp_workspace_edit(edits)

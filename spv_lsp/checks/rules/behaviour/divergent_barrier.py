@@ -41,10 +41,10 @@ def _message(fault: Divergence) -> str:
     name, group = fault.op.parsed.name, fault.scope.lower()
     if fault.threads is None and fault.doubt:
         if fault.doubt.is_loop:
-            demand = "the loop must run equally often for all of them, though its end"
+            condition = "the loop must run equally often for all of them, though its end"
         else:
-            demand = f"{selector_name(fault.doubt)} must be the same for all of them, though it"
-        return f"{name} needs all threads of the {group}, so {demand} depends on the thread"
+            condition = f"{selector_name(fault.doubt)} must be the same for all of them, though it"
+        return f"{name} needs all threads of the {group}, so {condition} depends on the thread"
     absent = thread_name(fault, fault.threads[1]) if fault.threads else "another"
     is_loop = fault.split is not None and fault.split.is_loop
     way = "let the loop run equally often for all threads" if is_loop else "move it to where all threads pass"

@@ -1,4 +1,4 @@
-"""The decorations that Vulkan allows only in some storage classes and stages, and the one that it demands: Flat."""
+"""The decorations that Vulkan allows only in some storage classes and stages, and the one that it requires: Flat."""
 
 from __future__ import annotations
 

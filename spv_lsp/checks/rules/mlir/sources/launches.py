@@ -8,6 +8,7 @@ from spv_lsp.checks.api import Context, Op, ParsedOp, Problem, Statement, contex
 from spv_lsp.checks.codes.mlir import ARGUMENT_MISMATCH, UNDEFINED_SYMBOL, WRONG_SYMBOL_KIND
 from spv_lsp.checks.queries.expectations import passed
 from spv_lsp.model.attributes import SymbolAttr
+from spv_lsp.model.conversion_key import has_kernel_mark
 from spv_lsp.semantics.kernels import kernel_of
 
 
@@ -26,7 +27,7 @@ def argument_mismatch_of_launch(op: Statement, context: Context) -> Iterator[Pro
     is_ours = parsed.bound_for_spirv or "spirv.entry_point_abi" in parsed.attributes
     if parsed.key != "gpu.func" or not is_ours or not parsed.signature or not context.is_valid(parsed):
         return
-    if "kernel" not in parsed.attributes and "gpu.kernel" not in parsed.attributes:
+    if not has_kernel_mark(parsed):
         yield WRONG_SYMBOL_KIND.at(symbol.span, f"{name} is no kernel; mark it 'kernel'", related=related)
     else:
         uses = op.parsed.operands.get("kernelOperands", [])

@@ -205,25 +205,25 @@ def _uses_depth(function: Statement, context: Context) -> bool:
 def _missing(entry: Statement, function: Statement, given: set[str], context: Context) -> Iterator[Problem]:
     symbol, model = function_named(entry.parsed), entry.parsed.keyword("execution_model") or ""
     known = entry.parsed.dialect.enums["ExecutionMode"].cases
-    needs = tables.NEEDED.get(model, [])
+    required = tables.NEEDED.get(model, [])
     if model == "Fragment" and _uses_depth(function, context):
-        needs = [*needs, tables.ModeChoice("to say that it sets FragDepth", ("DepthReplacing",), vuid=_DEPTH)]
-    for need in needs:
-        if symbol and given.isdisjoint(need.modes):
+        required = [*required, tables.ModeChoice("to say that it sets FragDepth", ("DepthReplacing",), vuid=_DEPTH)]
+    for choice in required:
+        if symbol and given.isdisjoint(choice.modes):
             name, op = f"@{shortened(symbol.name)}", name_of("ExecutionMode", entry.parsed)
-            choices = [mode for mode in need.modes[: need.offered] if mode in known]
+            choices = [mode for mode in choice.modes[: choice.offered] if mode in known]
             if len(choices) == 1:
-                remedy = f'{op} {name} "{choices[0]}"{need.placeholders}'
+                remedy = f'{op} {name} "{choices[0]}"{choice.placeholders}'
             else:
                 remedy = f"the mode {listing(choices)}"
-            lines = [f'{op} {entry.word(symbol.span)} "{mode}"{need.values}' for mode in choices]
+            lines = [f'{op} {entry.word(symbol.span)} "{mode}"{choice.values}' for mode in choices]
             yield MISSING_EXECUTION_MODE.at(
                 symbol.span,
-                f"the {model} entry point {name} needs {need.what}; add {remedy}",
+                f"the {model} entry point {name} needs {choice.what}; add {remedy}",
                 at=entry,
-                spec=need.vuid,
-                only_in=VULKAN & ALL_OPS_KNOWN if need.vuid else ALL_OPS_KNOWN,
-                fixes=partial(_adding, lines, len(lines) == 1 and not need.values),
+                spec=choice.vuid,
+                only_in=VULKAN & ALL_OPS_KNOWN if choice.vuid else ALL_OPS_KNOWN,
+                fixes=partial(_adding, lines, len(lines) == 1 and not choice.values),
             )
 
 
