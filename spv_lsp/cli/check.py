@@ -116,11 +116,11 @@ class _FileChecker:
 
 
 def _checked(file: TextFile, configuration: Configuration, outcome: Outcome, is_fixed: bool) -> Checked:
-    return Checked(outcome, configuration.problems, _describe(file, configuration, outcome.release), is_fixed)
+    return Checked(outcome, configuration.problems, _describe(file, configuration, outcome), is_fixed)
 
 
-def _describe(file: TextFile, configuration: Configuration, release: int) -> str:
-    options = configuration.options
+def _describe(file: TextFile, configuration: Configuration, outcome: Outcome) -> str:
+    options, release = configuration.options, outcome.release
     how = "pinned" if options.release else "auto"
     chosen = f"MLIR {release} ({how})"
     if release in NEIGHBOURS:
@@ -131,6 +131,7 @@ def _describe(file: TextFile, configuration: Configuration, release: int) -> str
         f"dialect {configuration.dialect_file}" if configuration.dialect_file else chosen,
         f"default target {options.target}" if options.target else "no default target",
         *([f"devices {listing((device.name for device in options.devices), 'and')}"] if options.devices else []),
+        outcome.pipeline,
         f"settings from {configuration.file}" if configuration.file else "no spv-lsp.toml",
         file.encoding.codec,
     ]

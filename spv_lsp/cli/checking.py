@@ -44,7 +44,15 @@ def check_text(
         fixes = _bulk_fixes(analysis)
         entries = _entries(analysis, name, request, fixes)
         safeties = [fix.safe for fix in fixes if fix]
-        return text, Outcome(entries, analysis.counts(), safeties.count(True), safeties.count(False), analysis.release)
+        fix_counts = safeties.count(True), safeties.count(False)
+        return text, Outcome(entries, analysis.counts(), *fix_counts, analysis.release, _describe_pipeline(analysis))
+
+
+def _describe_pipeline(analysis: Analysis) -> str:
+    pipeline = analysis.pipeline
+    if pipeline is None:
+        return "no pipeline"
+    return f"pipeline {pipeline} ({'from its RUN lines' if pipeline.is_from_run_lines else 'from the settings'})"
 
 
 def _bulk_fixes(analysis: Analysis) -> list[Fix | None]:

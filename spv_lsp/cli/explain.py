@@ -18,6 +18,7 @@ if TYPE_CHECKING:
 _WIDEST = 100
 _MOST_CITATIONS = 16
 _PAGE_WIDTH = 120
+_HEADINGS = {"error": "Errors", "warning": "Warnings", "information": "Information", "hint": "Hints"}
 _INTRODUCTION = """\
 # Diagnostics
 
@@ -30,10 +31,12 @@ silences one statement. The examples are in the syntax of the newest release.
 | severity | meaning |
 |---|---|
 | error | MLIR's own tools reject this: the parser, the verifier or, under a target, a pass. |
-| warning | MLIR accepts this, but its serializer, `spirv-val` or a driver will not. |
+| warning | MLIR accepts this, but its serializer, `spirv-val` or a driver will not, or it computes something else. |
+| information | This depends on what is not in sight: a pass that may run first, an unnamed API, a value from outside. |
 | hint | This is harmless. |
 
-The severity listed is the usual one: an error's code is a warning in those cases that MLIR accepts.
+The severity listed is the usual one. An error's code is a warning in those cases that MLIR accepts, and a missing pass
+is an error once your pipeline is known.
 """
 
 
@@ -104,8 +107,8 @@ def page(codes: Iterable[Code]) -> str:
     for code in listed:
         links.setdefault(code.severity, []).append(f"[{code.name}](#{code.name})")
     index = (
-        _wrapped(f"**{severity.capitalize()}s:** {', '.join(links[severity])}.", _PAGE_WIDTH) + "\n"
-        for severity in ("error", "warning", "information", "hint")
+        _wrapped(f"**{heading}:** {', '.join(links[severity])}.", _PAGE_WIDTH) + "\n"
+        for severity, heading in _HEADINGS.items()
         if severity in links
     )
     return "\n".join([_INTRODUCTION, *index, *map(as_markdown, listed)])

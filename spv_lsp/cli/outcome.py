@@ -38,17 +38,19 @@ class Outcome:
     safe_fixes: int
     unsafe_fixes: int
     release: int
+    pipeline: str  # in words, with where it comes from
 
     def as_json(self) -> object:
         counts = [(code, severity, count) for (code, severity), count in self.counts.items()]
-        return [self.entries, counts, self.safe_fixes, self.unsafe_fixes, self.release]
+        return [self.entries, counts, self.safe_fixes, self.unsafe_fixes, self.release, self.pipeline]
 
     @staticmethod
     def from_json(value: Any) -> Outcome | None:
         """None for anything but what `as_json` gives."""
         try:
-            entries, counts, *numbers = value
+            entries, counts, safe_fixes, unsafe_fixes, release, pipeline = value
             by_code = Counts({(str(code), Severity(severity)): int(count) for code, severity, count in counts})
-            return Outcome(list(map(str, entries)), by_code, *map(int, numbers))
+            numbers = int(safe_fixes), int(unsafe_fixes), int(release)
+            return Outcome(list(map(str, entries)), by_code, *numbers, str(pipeline))
         except (TypeError, ValueError):
             return None

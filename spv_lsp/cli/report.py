@@ -15,7 +15,7 @@ from spv_lsp.config.problems import SettingProblem
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import counted
 
-_NOUNS = {Severity.ERROR: "error", Severity.WARNING: "warning", Severity.INFORMATION: "remark", Severity.HINT: "hint"}
+_NOUNS = {severity: severity.value for severity in Severity} | {Severity.INFORMATION: "information message"}
 
 
 @dataclass(frozen=True)

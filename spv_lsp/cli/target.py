@@ -9,6 +9,7 @@ from pathlib import Path
 from spv_lsp.cli.files import STDIN
 from spv_lsp.cli.flags import Subparsers, add_settings_flags, configuration_of, flag_settings, not_empty
 from spv_lsp.cli.terminal import Exit, complain
+from spv_lsp.dialect.releases import NEWEST, load
 from spv_lsp.text.spelling import listing
 
 
@@ -17,7 +18,7 @@ def register(subparsers: Subparsers) -> None:
         "target",
         help="print the #spirv.target_env of devices",
         description="Print the #spirv.target_env of a device, or of what several have in common, with its limits. "
-        "It is spelt for the newest MLIR release, unless a flag or spv-lsp.toml names another.",
+        f"It is spelt for MLIR {NEWEST}, unless a flag or spv-lsp.toml names another.",
     )
     meaning = "an export of vulkaninfo or clinfo, a Vulkan profile (FILE#NAME picks one), a folder, or a preset"
     parser.add_argument("sources", nargs="+", metavar="FILE", type=not_empty, help=meaning)
@@ -29,7 +30,6 @@ def run(arguments: argparse.Namespace) -> int:
     from spv_lsp.devices.device import in_common
     from spv_lsp.devices.files import load_devices
     from spv_lsp.devices.presets import NAMES, preset
-    from spv_lsp.dialect.releases import NEWEST, load
     from spv_lsp.targets.of_devices import least_subgroup_size, target_env_text
 
     loaded = load_devices([Path(os.path.expanduser(source)) for source in arguments.sources if source not in NAMES])

@@ -106,9 +106,11 @@ def test_the_settings_file_is_found_upward_and_its_faults_are_told_once(project)
     (project / "bad.mlir").rename(project / "sub" / "bad.mlir")
     code, out, err = check("--verbose", ".")
     assert (code, out, err.count("did you mean 'target'?")) == (0, "", 1)
-    assert f"sub/bad.mlir: MLIR 19 (pinned); no default target; settings from {project / 'spv-lsp.toml'}" in err
-    code, _, err = check("--verbose", "--strict", "--mlir-version", "auto", "good.mlir")
+    facts = f"MLIR 19 (pinned); no default target; no pipeline; settings from {project / 'spv-lsp.toml'}"
+    assert f"sub/bad.mlir: {facts}" in err
+    code, _, err = check("--verbose", "--strict", "--mlir-version", "auto", "--pipeline=--cse", "good.mlir")
     assert code == 1
+    assert "pipeline builtin.module(cse) (from the settings)" in err
     assert "good.mlir: MLIR 22 (auto)" in err
 
 
