@@ -16,7 +16,7 @@ from spv_lsp.compiler.process import CannotRun, Compiler, Finished, find_program
 from spv_lsp.compiler.source_map import Mapped, mapped, origin_in, without_own_locations
 from spv_lsp.options import Options
 from spv_lsp.pipeline.model import Pass, Pipeline
-from spv_lsp.pipeline.passes import GPU_TO_SPIRV, LOWER_ABI, UPDATE_VCE
+from spv_lsp.pipeline.passes import GPU_TO_SPIRV, KNOWN, LOWER_ABI, UPDATE_VCE
 from spv_lsp.reports.minimal_triple import modules_of
 from spv_lsp.reports.pipeline import NoPipeline, pipeline_to_spirv
 from spv_lsp.syntax.logs import errors_among
@@ -64,10 +64,10 @@ def lower(order: Order, compiler: Compiler, cancelled: threading.Event) -> Lower
     """Raises CannotRun if the compiler gives neither a result nor an error in the text."""
     program = find_program(compiler.program, folders_to_search(compiler.tools), _ADVICE)
     name, source = os.path.basename(program), Source(order.text)
-    pipeline, remark = _USUAL_PASSES, ""
     if isinstance(order.pipeline, Pipeline):
-        pipeline = order.pipeline
+        pipeline, remark = order.pipeline, ""
     else:  # the user's compiler may know better
+        pipeline = order.pipeline.attempt or _USUAL_PASSES
         remark = f"the usual passes were run, since no pipeline was found: {order.pipeline.reason}"
     finished = _run(program, pipeline, order, compiler.seconds, cancelled)
     if finished.code and (unknown := _unknown_pass(finished.messages)) and unknown[1] == UPDATE_VCE:  # as in iree-opt
@@ -98,7 +98,9 @@ def _run(program: str, pipeline: Pipeline, order: Order, seconds: float, cancell
 
 def _errors_of(finished: Finished, name: str, source: Source) -> list[Diagnostic]:
     if unknown := _unknown_pass(finished.messages):
-        raise CannotRun(f"{name} has no pass {shortened(unknown[1])}; give the passes that it has as the pipeline")
+        is_of_llvm = unknown[1] in KNOWN and name != "mlir-opt"  # iree-opt, for one, converts no math op by itself
+        way = "name LLVM's own mlir-opt, or give" if is_of_llvm else "give"
+        raise CannotRun(f"{name} has no pass {shortened(unknown[1])}; {way} the passes that it has as the pipeline")
     errors: dict[Diagnostic, None] = {}
     for error in errors_among(finished.messages) if finished.code == 1 else ():
         if len(errors) == _MOST_ERRORS:

@@ -137,6 +137,7 @@ CHECKED_CAPABILITY_VERSIONS = ReleaseRange(first=22)  # it checks the versions o
 CHECKED_SAMPLED_TYPES = ReleaseRange(first=22)  # it checks the sampled type of images
 
 # The conversions to SPIR-V.
+WHILE_CONVERTS_TYPES = ReleaseRange(first=20)  # before, the arguments of its regions keep their old types
 STRICT_CONVERSIONS = ReleaseRange(first=16)  # it rejects what it cannot emulate; we follow no older conversion
 LOWERED_KHR_MATRICES = ReleaseRange(first=18)  # a gpu.mma_matrix becomes Khronos's cooperative matrix, not NVIDIA's
 FOLDED_MASKS = ReleaseRange(first=22)  # a vector.constant_mask that is all set or all clear folds to a constant

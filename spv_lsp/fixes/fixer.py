@@ -12,7 +12,9 @@ from dataclasses import replace
 from functools import cached_property
 
 from spv_lsp.analysis import Analysis
+from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.queries.layout_faults import LayoutProblem
+from spv_lsp.checks.queries.miscompilation import Remedies
 from spv_lsp.checks.queries.shortfalls import Shortfall
 from spv_lsp.fixes.buffer_layout import LayoutFixer
 from spv_lsp.fixes.instruction_sets import foreign_op_fixes
@@ -37,6 +39,8 @@ class Fixer:
             match diagnostic.origin:
                 case (statement, Shortfall() as problem, _):
                     fixes += self._triples.fixes(statement, problem)
+                case (statement, Problem(fixes=Remedies() as remedies), _):
+                    fixes += self._triples.remedy_fixes(statement, remedies)
                 case (statement, LayoutProblem() as problem, _):
                     fixes += self._layouts.fixes(statement, problem)
         except Exception:  # `check` asks only to count them, and must still print the diagnostics

@@ -13,6 +13,7 @@ from functools import cached_property
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.api.problem import Problem
+from spv_lsp.checks.queries.miscompilation import Remedies
 from spv_lsp.checks.queries.shortfalls import Shortfall
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.lowering.conversion import lowering_of
@@ -62,7 +63,7 @@ class TripleFixer:
         self._triple_of: dict[tuple[Statement, Problem], _Lacking] = {}
         self._fixes: dict[tuple[int, Requirement, bool], list[Fix]] = {}
         for statement, problem in self.shown:
-            if lacking := self._lacking(statement, problem):
+            if lacking := self._lacking(statement, problem.target, [problem.requirement]):
                 lacking.shortfalls.append(problem)
                 self._triple_of[statement, problem] = lacking
 
@@ -70,6 +71,15 @@ class TripleFixer:
         """One for each way to meet the requirement, the best first."""
         lacking = self._triple_of.get((statement, problem))
         return self._fixes_of(lacking, problem) if lacking else []
+
+    def remedy_fixes(self, statement: Statement, remedies: Remedies) -> list[Fix]:
+        """Add what keeps an op from being miscompiled. A rewrite is preferred, as it asks nothing of devices."""
+        target, requirements = remedies.target, remedies.requirements
+        lacking = self._lacking(statement, target, requirements) if requirements and target.written else None
+        if lacking is None:
+            return []
+        fix = self._fix(lacking, grown(target.listed, requirements, platforms=lacking.platforms), requirements)
+        return [replace(fix, preferred=not remedies.rewriting, safe=False)]
 
     def whole_fix(self, statement: Statement, problem: Shortfall) -> Fix | None:
         """Add all that this problem's triple lacks, if that is more than the problem's own fixes do."""
@@ -80,13 +90,13 @@ class TripleFixer:
     def whole_fixes(self, unsafe_too: bool) -> list[Fix]:
         return [fix for lacking in self._triples.values() if (fix := self._whole_fix(lacking, unsafe_too))]
 
-    def _lacking(self, statement: Statement, problem: Shortfall) -> _Lacking | None:
+    def _lacking(self, statement: Statement, target: Target, requirements: Sequence[Requirement]) -> _Lacking | None:
         """None for a target from the settings, and for a triple with a misspelling, which is to be mended first."""
-        analysis, target = self._analysis, problem.target
+        analysis = self._analysis
         writer = statement if target.is_requires and not target.owner else target.writer
         if writer is None or not target.is_whole:
             return None
-        is_written_out = target.is_requires and self._bystanders(target, [problem.requirement]) > 0
+        is_written_out = target.is_requires and self._bystanders(target, requirements) > 0
         if is_written_out and target.owner:
             writer = target.owner
         key = writer, is_written_out or target.triple.version.span

@@ -7,6 +7,7 @@ second.
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from typing import NamedTuple
 
@@ -17,6 +18,12 @@ from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.pipeline.model import Pass
 from spv_lsp.pipeline.passes import CONVERTED_DIALECTS, dialects_converted_by, in_working_order
 from spv_lsp.targets.target import Target
+
+# What a linalg op computes, in its name (`linalg.exp`), in an attribute (`#linalg.unary_fn<exp>`), or as the short form
+# of its body (`{ math.exp }`).
+_math_of_linalg = re.compile(
+    r"(?:linalg\.|_(?:fn|kind)<)(exp|log|abs|ceil|floor|round|sqrt|rsqrt|tanh|erf|powf)\b|\{\s*math\.(\w+)"
+).search
 
 
 class Leftover(NamedTuple):
@@ -88,6 +95,8 @@ class _Follower(NamedTuple):
         if names is None:
             has_new_types = remedy is not None and remedy.name == rewriter.name
             return [Leftover(leftover.name, None, leftover.is_certain, rewriter)] if has_new_types else None
+        if leftover.name.startswith("linalg.") and (math := _math_of_linalg(self.op.template)):
+            names = (*names, "math.absf" if math[1] == "abs" else f"math.{math[1] or math[2]}")
         return [
             Leftover(
                 name.lstrip("?"),

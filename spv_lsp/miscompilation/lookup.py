@@ -12,6 +12,7 @@ from spv_lsp.lowering.conversion import Lowering
 from spv_lsp.lowering.memrefs import is_memref
 from spv_lsp.lowering.table import Case
 from spv_lsp.lowering.type_classes import (
+    NARROW_CAPABILITIES,
     STORAGE_CLASSES,
     Side,
     Signature,
@@ -146,12 +147,14 @@ def _case_of(key: ConversionKey, narrowing: Narrowing) -> Case | None:
 def _nearest(case: Case) -> Iterator[Case]:
     yield case
     # A vector of one element becomes a scalar, and some ops were run only on scalars, or only on longer vectors.
+    # In memory a longer vector is not like its scalar, which is packed into words.
     signature = Signature.parse(case.types)
-    for shapes in {"1x": ""}, {"1x": "Nx"}, {"1x": "", "Nx": ""}:
+    is_in_memory = any(part.storage_class for part in signature.classes)
+    for shapes in {"1x": ""}, {"1x": "Nx"}, {"1x": "", "Nx": "Nx" if is_in_memory else ""}:
         halves = (
             frozenset(part._replace(shape=shapes.get(part.shape, part.shape)) for part in half) for half in signature
         )
         yield case._replace(types=str(Signature(*halves)))
-    # A float that is widened in its buffer, but not outside it, leaves a cast behind, which a later pass may remove.
-    if any("16" in name and name not in ("Float16", "Int16") for name in case.lacking):
+    # A type that is widened in its buffer, but not outside it, does not convert, so that is no way round.
+    if case.lacking - NARROW_CAPABILITIES:
         yield case._replace(lacking=frozenset(narrow_features(signature.classes)))

@@ -40,6 +40,7 @@ class NoPipeline(NamedTuple):
     reason: str
     op: str | None = None  # that stands in the way
     position: Position | None = None
+    attempt: Pipeline | None = None  # with the passes that the other ops need, so that it fails only at that op
 
 
 class _Proposal(NamedTuple):
@@ -85,23 +86,28 @@ def kernel_holders(analysis: Analysis) -> list[Statement]:
 def _propose(analysis: Analysis, chosen: frozenset[Pass]) -> Pipeline | NoPipeline | _Proposal:
     """`analysis` is under the pipeline that the `chosen` passes make, or under none."""
     added: dict[Pass, Finding] = {}
+    refused: list[Finding] = []
     for finding in sorted(filter(_bears_on_pipeline, analysis.checker.problems()), key=lambda found: order(found[0])):
         passes = set(finding[1].passes) - chosen if isinstance(finding[1], PassProblem) else set()
         if not passes:
-            return _stopped_by(finding[0], finding[1].message)
+            refused.append(finding)
         added = dict.fromkeys(passes, finding) | added
-    holders = kernel_holders(analysis)
+    holders, wanted = kernel_holders(analysis), chosen.union(added)
+    if refused:
+        op, problem = refused[0]
+        attempt = _assembled(wanted, holders, analysis) if holders else None
+        return _stopped_by(op, problem.message)._replace(attempt=attempt)
     if not holders:
         return _of_spirv_modules(analysis)
     if analysis.release < FIRST_RELEASE:
         return NoPipeline(f"the conversions of MLIR {analysis.release} are not followed")
     for name in _ONCE_FOR_ALL_KERNELS:
-        if len(rivals := [member for member in (*chosen, *added) if member.name == name]) > 1:
+        if len(rivals := [member for member in wanted if member.name == name]) > 1:
             op = max((added[rival][0] for rival in rivals if rival in added), key=order)
             return _stopped_by(op, f"--{name} treats all kernels alike, and these differ; give each its own attributes")
-    pipeline = _assembled(chosen.union(added), holders, analysis)
-    is_settled = not any(member.name in _CALL_FOR_ANOTHER_LOOK for member in added)
-    return pipeline if is_settled else _Proposal(pipeline, chosen.union(added))
+    pipeline = _assembled(wanted, holders, analysis)
+    is_settled = not added or not any(member.name in _CALL_FOR_ANOTHER_LOOK for member in wanted)
+    return pipeline if is_settled else _Proposal(pipeline, wanted)
 
 
 def _bears_on_pipeline(finding: Finding) -> bool:

@@ -249,9 +249,19 @@ def test_adding_16_bit_storage_keeps_the_other_buffers_convertible():
     analysis = analyse(text)
     [finding] = [diagnostic for diagnostic in analysis.diagnostics() if diagnostic.code == "miscompiled"]
     [fix] = Fixer(analysis).fixes(finding)
-    assert fix.title == "Add Float16, StorageBuffer16BitAccess and Int16 to the target (devices then need them)"
+    assert fix.title.startswith("Add Float16, StorageBuffer16BitAccess and Int16 to the target (emulated types become")
     assert not fix.safe
     assert said(apply_edits(text, fix.edits)) == []
+
+
+def test_the_fix_says_when_other_modules_require_the_same_alias():
+    text = text_of("%h = memref.load %m[%i] : memref<32xf16>", "%m: memref<32xf16>", SHADER)
+    triple = re.search(r"#spirv\.vce<.*?>", text)[0]
+    text = f"#vce = {triple}\nspirv.module Logical GLSL450 requires #vce {{}}\n{text.replace(triple, '#vce')}"
+    analysis = analyse(text)
+    [finding] = [diagnostic for diagnostic in analysis.diagnostics() if diagnostic.code == "miscompiled"]
+    [fix] = Fixer(analysis).fixes(finding)
+    assert "also changes the 'requires' of 1 module" in fix.title
 
 
 @pytest.mark.parametrize("body", [WRONG[number][0] for number in (4, 9, 18, 20, 23)])

@@ -1,9 +1,9 @@
-"""What the rules on miscompiled ops share: the targets under which an op converts, and the fix that widens a target."""
+"""What the rules on miscompiled ops share: the targets under which an op converts, and what would mend it."""
 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from functools import partial
+from dataclasses import dataclass
 from typing import NamedTuple
 
 from spv_lsp.checks.api.problem import Problem
@@ -20,12 +20,23 @@ from spv_lsp.semantics.flow import body_owner
 from spv_lsp.semantics.view import Op
 from spv_lsp.targets.requirement import Requirement
 from spv_lsp.targets.target import Target
-from spv_lsp.targets.triple_edits import growing_edits
 from spv_lsp.text.diagnostic import Fix
 from spv_lsp.text.source import Source
 from spv_lsp.text.spelling import listing
 
 FixMaker = Callable[[Statement, Source], Iterator[Fix]]
+
+
+@dataclass(frozen=True)
+class Remedies:
+    """A problem's `fixes`. It makes the rewrite; `fixes/triples.py` adds the requirements to the target."""
+
+    rewriting: FixMaker | None
+    target: Target
+    requirements: tuple[Requirement, ...]
+
+    def __call__(self, statement: Statement, source: Source) -> Iterator[Fix]:
+        return self.rewriting(statement, source) if self.rewriting else iter(())
 
 
 class Converted(NamedTuple):
@@ -55,11 +66,7 @@ class Converted(NamedTuple):
         return body_owner(self.op.statement), kind
 
     def fixes(self, rewriting: FixMaker | None = None) -> FixMaker:
-        """A rewrite comes first, since it asks nothing more of a device."""
-        makers = [rewriting] if rewriting else []
-        if self.remedy and self.target.writer and self.target.written and self.target.is_whole:
-            makers.append(partial(_adding, self.target, self._requirements_to_add(), not rewriting))
-        return lambda statement, source: (fix for maker in makers for fix in maker(statement, source))
+        return Remedies(rewriting, self.target, tuple(self._requirements_to_add()))
 
     def _requirements_to_add(self) -> list[Requirement]:
         """Once the target keeps 16 bits in buffers, the conversion refuses each such type that it cannot compute in."""
@@ -96,16 +103,3 @@ def _converts(op: ParsedOp, target: Target, route: Route) -> bool:
     if lowering is None or lowering.refusal or not was_run(lowering):
         return False
     return all(target.meets(use.requirement) for use in lowering.uses if use.source == "lowering")
-
-
-def _adding(
-    target: Target, requirements: list[Requirement], preferred: bool, _op: Statement, source: Source
-) -> Iterator[Fix]:
-    from spv_lsp.requirements.solving import grown  # only a fix pays for it
-
-    listed, writer = target.listed, target.writer
-    wanted = grown(listed, requirements)
-    names = [*wanted.capabilities[len(listed.capabilities) :], *wanted.extensions[len(listed.extensions) :]]
-    if writer and names:
-        title = f"Add {listing(names, 'and')} to {target.name} (devices then need {'them' if names[1:] else 'it'})"
-        yield Fix(title, growing_edits(source, writer, target, wanted), preferred)

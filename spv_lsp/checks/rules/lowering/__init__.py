@@ -26,6 +26,8 @@ RULES: list[Rule] = [
     kernels.needs_earlier_pass_for_abi,
     kernels.needs_earlier_pass_for_launch,
     casts.needs_earlier_pass_for_cast,
+    casts.missing_capability_for_load,
+    casts.not_convertible_while,
     kernels.invalid_after_lowering_without_size,
     arguments.invalid_after_lowering_argument,
     results.invalid_after_lowering,

@@ -1,9 +1,10 @@
-"""Ops that convert in their own dialect's pass, but that do not fit what the conversion of the module does later.
+"""Ops that convert, but leave a cast between a type and what it becomes, which the conversion of the module refuses.
 
     %i = gpu.thread_id x
     %j = index.add %i, %i
 
 --convert-index-to-spirv has to run first. It wants %i as an i32, so it casts it, and no pattern takes that cast.
+A few patterns of the module's own conversion leave such a cast too.
 """
 
 from __future__ import annotations
@@ -17,6 +18,7 @@ from spv_lsp.checks.api import (
     Op,
     ParsedOp,
     Problem,
+    Severity,
     Span,
     Statement,
     TargetScope,
@@ -25,16 +27,19 @@ from spv_lsp.checks.api import (
     shortened,
     target_rule,
 )
-from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS
-from spv_lsp.checks.queries.lowering import conversion_targets, kernel_holder, route_to
+from spv_lsp.checks.codes.lowering import NEEDS_EARLIER_PASS, NOT_CONVERTIBLE
+from spv_lsp.checks.codes.target import SHORTFALLS
+from spv_lsp.checks.queries.lowering import conversion_targets, for_target, kernel_holder, route_to
 from spv_lsp.checks.queries.missing_passes import needing
+from spv_lsp.checks.queries.shortfalls import shortfall
+from spv_lsp.dialect.release_changes import WHILE_CONVERTS_TYPES
 from spv_lsp.ir.nodes import order
-from spv_lsp.lowering.conversion import lowering_of
+from spv_lsp.lowering.conversion import lowering_of, side_of, span_of
 from spv_lsp.lowering.folding import folds, may_fold_to_an_operand
 from spv_lsp.lowering.route import Route, route_of
-from spv_lsp.lowering.type_classes import NARROW_CAPABILITIES, class_of, narrow_features
+from spv_lsp.lowering.type_classes import NARROW_CAPABILITIES, class_of, narrow_features, scalar_in
 from spv_lsp.model.conversion_key import conversion_key_of
-from spv_lsp.model.types import Type, VectorType
+from spv_lsp.model.types import FloatType, Type, VectorType
 from spv_lsp.pipeline.model import Pass
 from spv_lsp.pipeline.passes import EXTEND_MATH, REWRITES, all_in_one_conversion, dialects_converted_by
 
@@ -132,6 +137,55 @@ def _way_round(dialect: str, of: Type, emulated: Set[str], route: Route) -> tupl
     if together and dialect in dialects_converted_by(together, route.release):
         return (together,), f"{way}, or convert the module with {together.flag}"
     return (), way
+
+
+def _loads_narrow_floats_or_vectors(op: ParsedOp) -> bool:
+    """A narrow integer is cut out of its word. These are not: they keep the width that they get in the buffer."""
+    loaded = op.result if conversion_key_of(op) else None
+    return isinstance(loaded, FloatType | VectorType) and 1 < getattr(scalar_in(loaded), "width", 32) < 32
+
+
+@context_rule("memref.load", emits=SHORTFALLS, when=_loads_narrow_floats_or_vectors)
+def missing_capability_for_load(op: Statement, context: Context) -> Iterator[Problem]:
+    """With Float16 but no 16-bit storage, the load gives an f32 to ops that want an f16."""
+    memref = op.parsed.type_of("memref")
+    for target in conversion_targets(op, context):
+        lowering, known = (
+            route_to(op, target).lowering(op.parsed, target),
+            class_of(memref, side_of(target) or "kernel"),
+        )
+        features = list(narrow_features([known]).values()) if known and lowering and not lowering.refusal else []
+        if not known or len(features) < 2 or not all(map(target.meets, features[0])):
+            continue
+        lacked = tuple(requirement for requirement in features[1] if not target.meets(requirement))
+        if lacked and context.is_used(op):
+            scalar = scalar_in(memref)
+            subject = f"memref.load cannot emulate {op.parsed.result} in a {known.storage_class}, so it"
+            severity = Severity.WARNING if target.is_advisory else Severity.ERROR
+            for requirement in lacked:
+                yield shortfall(requirement, target, subject, span_of(op.parsed, scalar), severity)
+            return
+
+
+@context_rule(
+    "scf.while",
+    emits=[NOT_CONVERTIBLE],
+    when=lambda op: not WHILE_CONVERTS_TYPES.has(op.dialect) and conversion_key_of(op),
+)
+def not_convertible_while(op: Statement, context: Context) -> Iterator[Problem]:
+    key = conversion_key_of(op.parsed)
+    for target in conversion_targets(op, context):
+        lowering = route_to(op, target).lowering(op.parsed, target)
+        if not key or not lowering or not lowering.ops:
+            continue
+        if carried := next((type_ for type_ in key.types if _is_changed(type_, lowering.emulated)), None):
+            wide = "f32" if isinstance(scalar_in(carried), FloatType) else "i32"
+            message = (
+                f"scf.while cannot be lowered: up to MLIR 19 it cannot carry {shortened(str(carried))}, which gets "
+                f"another type in SPIR-V; carry {wide}, or use scf.for"
+            )
+            yield for_target(NOT_CONVERTIBLE.at(span_of(op.parsed, carried), message), target)
+            return
 
 
 @target_rule(emits=[NEEDS_EARLIER_PASS])

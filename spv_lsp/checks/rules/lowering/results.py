@@ -68,6 +68,14 @@ def _chosen_memref(op: ParsedOp, _lowering: Lowering, target: Target) -> _Compla
     return None
 
 
+def _passed_memref(op: ParsedOp, _lowering: Lowering, target: Target) -> _Complaint | None:
+    places = {storage_class_of(use.type, "shader") for use in op.uses if is_memref(use.type)}
+    if side_of(target) == "shader" and not places.isdisjoint(("StorageBuffer", "Workgroup")):
+        message = "passes a memref, so it needs variable pointers, which --spirv-update-vce does not declare"
+        return _Complaint(f"{message}; pass the elements, or write the function's body here")
+    return None
+
+
 def _unstructured(_op: ParsedOp, _lowering: Lowering, target: Target) -> _Complaint | None:
     if side_of(target) == "shader":
         message = "becomes a branch with no merge block, which a shader cannot have; use scf.if or scf.while"
@@ -116,6 +124,7 @@ _CHECKS: dict[str, tuple[_Check, ...]] = {
     "memref.store": (_read_only, _atomic),
     "vector.load": (_pointer_cast,),
     "vector.store": (_read_only, _pointer_cast),
+    "func.call": (_passed_memref,),
     "cf.cond_br": (_unstructured,),
     **dict.fromkeys(("arith.select", "scf.if", "scf.for", "scf.while"), (_chosen_memref,)),
 }
@@ -127,6 +136,8 @@ def _may_be_invalid(op: ParsedOp) -> bool:
         return False
     if op.key == "memref.load":
         return _odd_texel(op) is not None
+    if op.key == "func.call":
+        return any(is_memref(use.type) for use in op.uses)
     if op.key == "memref.store":
         memref = op.type_of("memref")
         is_narrow = scalar_class(scalar_in(memref)) not in ("i32", "f32", "i64", "f64", "index")
