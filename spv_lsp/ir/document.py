@@ -106,7 +106,7 @@ class Document:
                 del block.region, block.start, block.end
             vars(region).clear()
         for boundary in self.skeleton:
-            boundary.tails = boundary.inside = ()
+            boundary.tails = boundary.regions = ()
         for page in self.sequence.pages:
             for statement in page.statements:
                 statement.group = None
@@ -224,7 +224,7 @@ class Document:
             self._unlink(op)
         self._must_rebuild |= boundary.kind is not kind
         boundary.kind, boundary.text = kind, text
-        self._must_rebuild |= bool(op.inside) and op.character != character_of(op, op.tails, self.dialect)
+        self._must_rebuild |= bool(op.regions) and op.character != character_of(op, op.tails, self.dialect)
 
     def _unlink(self, statement: Statement) -> None:
         self._index.remove(statement)

@@ -38,6 +38,7 @@ class Statement:
     parsed: ParsedOp
     names: Sequence[str]  # its SSA names in order, without their %
     group: Any  # belongs to the checks
+    regions: Sequence[Region] = ()  # only a boundary can have any
 
     def __init__(self, kind: Kind, line: int, column: int, text: str) -> None:
         self.kind, self.row, self.column, self.text = kind, line, column, text
@@ -66,10 +67,6 @@ class Statement:
     def whole(self) -> Statement:
         """The statement that this is a segment of: itself, unless it follows one of an op's regions."""
         return self
-
-    @property
-    def regions(self) -> Sequence[Region]:
-        return ()
 
     @property
     def region(self) -> Region:
@@ -153,14 +150,14 @@ class BraceError(Enum):
 class Boundary(Statement):
     """A statement at which a region, a block or a chunk of a split file starts or ends; a dedented op may be one."""
 
-    __slots__ = ("after", "brace_error", "character", "extent", "head", "inside", "tails")
+    __slots__ = ("after", "brace_error", "character", "extent", "head", "regions", "tails")
 
     def __init__(self, kind: Kind, line: int, column: int, text: str) -> None:
         Statement.__init__(self, kind, line, column, text)
         self.after: Block | None = None  # the block of the statements that follow
         self.head: Boundary | None = None  # for a closing segment, the op that it belongs to
         self.tails: tuple[Boundary, ...] = ()
-        self.inside: tuple[Region, ...] = ()
+        self.regions = ()
         self.character: tuple[str, bool, int] | None = None  # what its regions' traits were derived from
         self.extent = 0  # for a sealed op (see nesting.py), how many boundaries follow up to its end
         self.brace_error: BraceError | None = None
@@ -172,10 +169,6 @@ class Boundary(Statement):
     @property
     def whole(self) -> Statement:
         return self.head or self
-
-    @property
-    def regions(self) -> Sequence[Region]:
-        return self.inside
 
 
 def order(statement: Statement) -> tuple[int, int]:
@@ -239,8 +232,9 @@ class Block:
     def ops(self) -> Iterator[Statement]:
         """The ops directly in this block. Stop early: a block can hold 100,000."""
         statement: Statement = self.start
-        while (following := statement.page.following(statement)) and following is not self.end:
-            if following.is_op:
+        after = statement.page.following
+        while (following := after(statement)) and following is not self.end:
+            if following.live and following.parsed.role is _OP:
                 yield following
             statement = following
             if following.regions and following.regions[-1].all_blocks[-1].end is not following:

@@ -55,7 +55,7 @@ class Builder:
                 block = self._outer.pop()
             if boundary in self.nesting.skipped:
                 if boundary.block is block:
-                    block.region.children += boundary.inside
+                    block.region.children += boundary.regions
                 else:
                     pending += reversed(self.nesting.enter(boundary))
                 continue
@@ -76,7 +76,7 @@ class Builder:
             self._place(boundary, self._outer[-1])
             if boundary.kind is CLOSE:
                 return self._outer.pop()
-            return self._enter(head.inside[block.region.index + 1], boundary)
+            return self._enter(head.regions[block.region.index + 1], boundary)
         if boundary.kind is LABEL:
             self._end(block, boundary)
             region, own = block.region, boundary.after
@@ -90,9 +90,9 @@ class Builder:
             return self._chunk(boundary)
         if boundary in nesting.tails:
             return self._open(boundary, block)
-        if boundary.inside:
+        if boundary.regions:
             self.relink(boundary)
-            boundary.inside, boundary.tails, boundary.character = (), (), None
+            boundary.regions, boundary.tails, boundary.character = (), (), None
         self._place(boundary, block)
         return block
 
@@ -114,7 +114,7 @@ class Builder:
         tails = tuple(self.nesting.tails[head])
         unchanged = head.live and head.tails == tails
         character = head.character if unchanged and head.character else character_of(head, tails, self.dialect)
-        kept = head.inside and head.character == character and head.inside[0].parent is block.region
+        kept = head.regions and head.character == character and head.regions[0].parent is block.region
         if not kept or not unchanged:
             self.relink(head)
         self._place(head, block)
@@ -124,10 +124,10 @@ class Builder:
             spec = spec_of(name, self.dialect)
             traits = [*spec.traits] if spec else [] if name in _TRANSPARENT else ["opaque"]
             traits += ["target-scope"] * is_target_scope
-            head.inside = tuple(Region(head, head, index, *traits) for index in range(count))
-        block.region.children += head.inside
+            head.regions = tuple(Region(head, head, index, *traits) for index in range(count))
+        block.region.children += head.regions
         self._outer.append(block)
-        return self._enter(head.inside[0], head)
+        return self._enter(head.regions[0], head)
 
     def _enter(self, region: Region, start: Boundary) -> Block:
         self._earlier_blocks[region] = region.all_blocks

@@ -9,7 +9,7 @@ from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.model.attributes import Attribute, UnknownAttr
 from spv_lsp.model.parsed_op import Binding, Role, Use
 from spv_lsp.model.types import UNKNOWN, Type
-from spv_lsp.text.span import Span
+from spv_lsp.text.span import Span, quick_constructor
 
 _MANY_BINDINGS = 32
 
@@ -38,6 +38,9 @@ class Value(NamedTuple):
         return self.statement.block if self.statement.block.region is self.region else self.region.all_blocks[0]
 
 
+_new_value = quick_constructor(Value)
+
+
 def defined_in(region: Region, name: str) -> Value | None:
     statement = region.values.first.get(name)
     if statement is None:
@@ -46,7 +49,7 @@ def defined_in(region: Region, name: str) -> Value | None:
     names, bindings = statement.names, statement.parsed.bindings
     for binding in bindings if len(bindings) < _MANY_BINDINGS else _bindings_by_name(statement).get(name, ()):
         if names[binding.name_index] == name and binding.region == index:
-            return Value(statement, region, binding)
+            return _new_value((statement, region, binding))
     return None
 
 

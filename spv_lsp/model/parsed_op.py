@@ -11,10 +11,11 @@ The parser fills it in. After that only the caches `plan` and `memo` change.
 
 from __future__ import annotations
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from enum import Enum
-from typing import Any, NamedTuple
+from functools import wraps
+from typing import Any, NamedTuple, TypeVar
 
 from spv_lsp.dialect.model import Dialect, OpSpec
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseArrayAttr, EnumAttr, IntegerAttr, SymbolAttr
@@ -23,6 +24,8 @@ from spv_lsp.model.masks import MaskedError
 from spv_lsp.model.types import UNKNOWN, FunctionType, Type
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span, new_span
+
+T = TypeVar("T")
 
 
 class Role(Enum):
@@ -131,6 +134,8 @@ class ParsedOp:
         return []
 
     def type_of(self, name: str) -> Type:
+        if uses := self.operands.get(name):
+            return uses[0].type
         types = self.types_of(name)
         return types[0] if types else UNKNOWN
 
@@ -196,3 +201,15 @@ class ParsedOp:
 
 
 Aliases = Mapping[str, Type | Attribute]
+
+
+def per_template(compute: Callable[[ParsedOp], T]) -> Callable[[ParsedOp], T]:
+    """Keep a fact that follows from a parsed op alone in its `memo`. Nobody may change the result."""
+
+    @wraps(compute)
+    def cached(parsed: ParsedOp) -> T:
+        memo = parsed.memo
+        fact: T = memo[compute] if compute in memo else memo.setdefault(compute, compute(parsed))
+        return fact
+
+    return cached

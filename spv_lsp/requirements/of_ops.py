@@ -10,7 +10,7 @@ from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Dialect, EnumSpec, OpSpec
 from spv_lsp.model.attributes import EnumAttr
 from spv_lsp.model.conversion_key import conversion_key_of
-from spv_lsp.model.parsed_op import ParsedOp, Role
+from spv_lsp.model.parsed_op import ParsedOp, Role, per_template
 from spv_lsp.model.types import IntegerType, PointerType, Type, VectorType, scalar_of
 from spv_lsp.model.types import walk as walk_type
 from spv_lsp.requirements.descriptors import descriptor_array_in
@@ -61,21 +61,15 @@ def specified_uses_of(parsed: ParsedOp) -> tuple[RequirementUse, ...]:
     return _all_uses(parsed)[1]
 
 
+@per_template
 def _all_uses(parsed: ParsedOp) -> tuple[tuple[RequirementUse, ...], tuple[RequirementUse, ...]]:
-    if _all_uses not in parsed.memo:
-        ops = _ops_in(parsed)
-        own = _first_of_each(use for find in (_of_op, _of_types) for op in ops for use in _placed(op, find(op), "mlir"))
-        of_khronos = [use for op in ops for use in _placed(op, _specified(op), "khronos")]
-        of_khronos += _placed(parsed, _of_newer_op(parsed) or (), "khronos")
-        specified = _first_of_each([*of_khronos, *_of_fork(own)])
-        further = (
-            use
-            for use in specified
-            if not any(entails(one.requirement, use.requirement, parsed.dialect) for one in own)
-        )
-        parsed.memo[_all_uses] = ((*own, *further), specified)
-    found: tuple[tuple[RequirementUse, ...], tuple[RequirementUse, ...]] = parsed.memo[_all_uses]
-    return found
+    ops, dialect = _ops_in(parsed), parsed.dialect
+    own = _first_of_each(use for find in (_of_op, _of_types) for op in ops for use in _placed(op, find(op), "mlir"))
+    of_khronos = [use for op in ops for use in _placed(op, _specified(op), "khronos")]
+    of_khronos += _placed(parsed, _of_newer_op(parsed) or (), "khronos")
+    specified = _first_of_each([*of_khronos, *_of_fork(own)])
+    further = (use for use in specified if not any(entails(one.requirement, use.requirement, dialect) for one in own))
+    return (*own, *further), specified
 
 
 def _ops_in(parsed: ParsedOp) -> list[ParsedOp]:
@@ -129,6 +123,11 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
     if recipe := conversion_key_of(parsed):
         key.add(recipe)
     return _shared(frozenset(key))
+
+
+def requirements_of_key(key: frozenset[object]) -> Iterator[Requirement]:
+    """All that the uses of an op with this `group_key` require, under any circumstances."""
+    return (part[0] for part in key if type(part) is tuple)
 
 
 def _of_newer_op(parsed: ParsedOp) -> list[SpecifiedCause] | None:

@@ -54,8 +54,13 @@ class Dependencies:
         """File the reads from a position on under whoever made them."""
         self.read_by[reader] = keys = self.reads[start:]
         del self.reads[start:]
+        readers_of = self._readers
         for key in keys:
-            self._readers.setdefault(key, {})[reader] = None
+            readers = readers_of.get(key)
+            if readers is None:
+                readers_of[key] = {reader: None}
+            else:
+                readers[reader] = None
 
     def discard_reads(self) -> None:
         """For a check whose result nobody keeps."""
@@ -170,13 +175,14 @@ class Dependencies:
                 self._mark_readers(answer)
 
     def _refresh(self, answer: _Answer) -> None:
-        for key in self.read_by.get(answer, ()):
-            if type(key) is _Answer and answer.state is _DOUBTFUL:
-                self._refresh_quietly(key)
-        if answer.state is _DOUBTFUL and answer.value is not NOTHING:
-            answer.state = _FRESH
-            return
-        self.forget(answer)
+        if answer in self.read_by:
+            for key in self.read_by[answer]:
+                if type(key) is _Answer and answer.state is _DOUBTFUL:
+                    self._refresh_quietly(key)
+            if answer.state is _DOUBTFUL and answer.value is not NOTHING:
+                answer.state = _FRESH
+                return
+            self.forget(answer)
         old, answer.value, start = answer.value, NOTHING, len(self.reads)
         self.reads.append(answer.subject)
         try:

@@ -11,7 +11,7 @@ from spv_lsp.semantics.context import Context
 
 def module_body(op: Statement) -> Region | None:
     """The region of the spirv.module around an op, or of the op itself if it is one."""
-    region: Region | None = op.regions[0] if op.regions else op.region
+    region: Region | None = op.regions[0] if op.regions else op.block.region
     while region and not (region.owner and region.owner.parsed.is_spirv and region.owner.parsed.key == "module"):
         region = region.parent
     return region

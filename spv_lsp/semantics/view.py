@@ -18,7 +18,9 @@ from spv_lsp.model.parsed_op import Binding, ParsedOp, Role, Use
 from spv_lsp.model.types import INDEX, UNKNOWN, Type, scalar_of
 from spv_lsp.semantics.constants import Constant, literal_of
 from spv_lsp.semantics.context import Context
+from spv_lsp.text.span import quick_constructor
 
+_OP = Role.OP  # looking up a member costs as much as a call
 _GIVE_AN_INDEX = ("affine.apply", "affine.min", "affine.max")  # which their text does not say
 
 
@@ -42,7 +44,7 @@ class Op(NamedTuple):
         if definition is None:
             return None
         self.context.reads.append(definition.statement)
-        return Value(definition.statement, definition.site, self.context, use.number)
+        return _new_value((definition.statement, definition.site, self.context, use.number, None))
 
     def operand(self, name: str, position: int = 0) -> Value | None:
         """By the name in the op's spec. A name that the spec lacks is a mistake in the rule, so it raises."""
@@ -70,7 +72,10 @@ class Op(NamedTuple):
 
     @property
     def result(self) -> Value | None:
-        return next(iter(self.results), None)
+        for binding in self.statement.parsed.bindings:
+            if binding.region is None and binding.types:
+                return _new_value((self.statement, binding, self.context, 0, None))
+        return None
 
     @property
     def parent(self) -> Op | None:
@@ -124,13 +129,14 @@ class Value(NamedTuple):
     @property
     def name(self) -> str | None:
         """As it is written, with its %."""
-        return f"%{self.statement.name(self.site)}" if isinstance(self.site, Binding | Use) else None
+        return f"%{self.statement.name(self.site)}" if isinstance(self.site, (Binding, Use)) else None
 
     @property
     def producer(self) -> Op | None:
         """The op whose result it is. None for an argument."""
-        is_result = isinstance(self.site, Binding) and self.site.region is None
-        return Op(self.statement, self.context) if is_result and self.statement.parsed.role is Role.OP else None
+        statement, site, context, _, _ = self
+        is_result = isinstance(site, Binding) and site.region is None and statement.parsed.role is _OP
+        return _new_op((statement, context)) if is_result else None
 
     @property
     def owner(self) -> Op | None:
@@ -155,6 +161,9 @@ class Value(NamedTuple):
 
     def at(self, component: int | None) -> Value:
         return Value(self.statement, self.site, self.context, self.number, component)
+
+
+_new_op, _new_value = quick_constructor(Op), quick_constructor(Value)
 
 
 def arguments_of(block: Block, context: Context) -> list[Value]:

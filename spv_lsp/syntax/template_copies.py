@@ -10,7 +10,7 @@ from dataclasses import fields, replace
 from operator import attrgetter
 
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, DictionaryAttr, StringAttr, SymbolAttr
-from spv_lsp.model.parsed_op import ParsedOp, Role, Successor
+from spv_lsp.model.parsed_op import ParsedOp, Role, Successor, per_template
 from spv_lsp.syntax.values.literals import is_splat
 
 _NAME = re.compile(r"@[A-Za-z_][A-Za-z0-9_$.]*|\^[A-Za-z0-9_$.-]+")
@@ -44,14 +44,9 @@ def name_lengths(template: str) -> tuple[int, ...]:
     return tuple(map(len, _NAME.findall(template)))
 
 
+@per_template
 def can_be_copied(parsed: ParsedOp) -> bool:
     """Whether each name in the template is one that `template_copy` knows where to find."""
-    if can_be_copied not in parsed.memo:
-        parsed.memo[can_be_copied] = _has_plain_names(parsed)
-    return bool(parsed.memo[can_be_copied])
-
-
-def _has_plain_names(parsed: ParsedOp) -> bool:
     if not parsed.complete or parsed.wrapped or any(fault.code != "undefined-alias" for fault in parsed.errors):
         return False
     notes = parsed.mark_notes

@@ -6,6 +6,7 @@ allow, so `!spirv.struct<(f32, vector<3xf32>)>` has its vector at 16 and takes 2
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Container, Iterator
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
@@ -53,7 +54,7 @@ class Placement(NamedTuple):
     reserved: int  # its size, and the padding after an array or a struct, in which no other member may lie
 
 
-_placements: dict[Rules, WeakKeyDictionary[Type, tuple[Placement, ...] | None]] = {}
+_placements: dict[Rules, WeakKeyDictionary[Type, tuple[Placement, ...] | None]] = defaultdict(WeakKeyDictionary)
 
 
 def standard_rules(storage_class: str) -> Rules:
@@ -94,7 +95,7 @@ def written_offset(member: Member) -> int | None:
 def arrays_around(of: Type) -> tuple[list[ArrayType | RuntimeArrayType], Type]:
     """The arrays that a type consists of, the outermost first, and what the innermost holds."""
     arrays = []
-    while isinstance(of, ArrayType | RuntimeArrayType):
+    while isinstance(of, (ArrayType, RuntimeArrayType)):
         arrays.append(of)
         of = of.element
     return arrays, of
@@ -137,7 +138,7 @@ def extents(member: Member, rules: Rules) -> list[Extent]:
 
 def placements(struct: StructType, rules: Rules) -> tuple[Placement, ...] | None:
     """One for each member. None if a member has no size."""
-    known = _placements.setdefault(rules, WeakKeyDictionary())
+    known = _placements[rules]
     for part in innermost_first(struct, known):
         if isinstance(part, StructType):
             known[part] = _placed(part, rules)
@@ -150,7 +151,7 @@ def place(member: Member, lowest: int, rules: Rules) -> Placement | None:
     if not found:
         return None
     size, alignment = found[0]
-    is_padded = isinstance(member.type, ArrayType | StructType) and not rules.is_scalar
+    is_padded = isinstance(member.type, (ArrayType, StructType)) and not rules.is_scalar
     offset = written_offset(member)
     offset = rounded_up(lowest, alignment) if offset is None else offset
     return Placement(offset, size, alignment, rounded_up(size, alignment) if is_padded else size)
@@ -177,7 +178,7 @@ def _placed(struct: StructType, rules: Rules) -> tuple[Placement, ...] | None:
 def _bytes(scalar: Type) -> int | None:
     if isinstance(scalar, PointerType):
         return 8 if scalar.storage_class == "PhysicalStorageBuffer" else None
-    return 4 if scalar is BOOL else scalar.width // 8 or None if isinstance(scalar, IntegerType | FloatType) else None
+    return 4 if scalar is BOOL else scalar.width // 8 or None if isinstance(scalar, (IntegerType, FloatType)) else None
 
 
 def _vector(length: int, component: int, rules: Rules) -> Extent:

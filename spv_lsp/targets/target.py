@@ -10,7 +10,7 @@ from spv_lsp.devices.device import Device, Limits
 from spv_lsp.dialect.model import Dialect, Version
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.attributes import ArrayAttr, Attribute, TargetEnvAttr, TripleAttr, UnknownAttr
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.parsed_op import ParsedOp, per_template
 from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.spec import khronos
 from spv_lsp.spec.absorbed_extensions import ABSORBED_IN
@@ -89,6 +89,12 @@ class Target:
             listed, version, capabilities, extensions, device.api, device.api_version, device.features, device.limits
         )
 
+    def owned_by(self, owner: Statement) -> Target:
+        """A copy for one op of a template. Most checks ask for one, and `replace` takes ten times as long."""
+        owned = object.__new__(Target)
+        vars(owned).update(vars(self), owner=owner)
+        return owned
+
     @property
     def dialect(self) -> Dialect:
         return self.listed.dialect
@@ -141,15 +147,9 @@ def target_scope_of(statement: Statement) -> Statement | None:
     return statement.regions[0].target_scope if statement.regions else statement.block.region.target_scope
 
 
+@per_template
 def _declared(parsed: ParsedOp) -> tuple[Target, ...] | None:
     """The targets on an op, without an owner. None if an error hides the first."""
-    if _declared not in parsed.memo:
-        parsed.memo[_declared] = _read_targets(parsed)
-    found: tuple[Target, ...] | None = parsed.memo[_declared]
-    return found
-
-
-def _read_targets(parsed: ParsedOp) -> tuple[Target, ...] | None:
     own, listed = parsed.attributes.get(f"{parsed.dialect.prefix}.target_env"), parsed.attributes.get("targets")
     found: list[Attribute] = [own] if own else []
     for one in listed.elements if isinstance(listed, ArrayAttr) else ():
@@ -164,14 +164,12 @@ def _read_targets(parsed: ParsedOp) -> tuple[Target, ...] | None:
     return first, *(replace(target, is_advisory=True, number=number) for number, target in enumerate(further, 2))
 
 
+@per_template
 def _wrapped(parsed: ParsedOp) -> tuple[Target, ...]:
     """The target inside another dialect's attribute on an op. Of several, we cannot tell which code is for which."""
-    if _wrapped not in parsed.memo:
-        found = targets_among(parsed.marks, only_wrapped=True)
-        targets = (replace(Target.of_attribute(parsed.dialect, one), is_advisory=True) for one in found)
-        parsed.memo[_wrapped] = tuple(targets) if len(found) == 1 else ()
-    wrapped: tuple[Target, ...] = parsed.memo[_wrapped]
-    return wrapped
+    may_hold_one = parsed.aliases or "target_env" in parsed.template
+    targets = targets_among(parsed.marks, only_wrapped=True) if may_hold_one else ()
+    return (replace(Target.of_attribute(parsed.dialect, targets[0]), is_advisory=True),) if len(targets) == 1 else ()
 
 
 def apis_named_by(target_scope: Statement) -> set[str]:
@@ -204,7 +202,7 @@ def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[
         if declared == () and in_module:
             declared = _wrapped(parsed)
         if declared != ():
-            return tuple(replace(target, owner=target_scope) for target in declared or ())
+            return tuple(target.owned_by(target_scope) for target in declared or ())
         target_scope = target_scope.block.region.target_scope
     nearest = (in_module and device_target_around(innermost)) or default
     return (nearest,) if nearest else ()
@@ -219,12 +217,10 @@ def device_target_around(target_scope: Statement | None) -> Target | None:
     return None
 
 
+@per_template
 def _device_on(parsed: ParsedOp) -> Target | None:
-    if _device_on not in parsed.memo:
-        devices = () if parsed.is_spirv else devices_among(parsed.marks)
-        parsed.memo[_device_on] = _of_iree_device(devices[0], parsed.dialect) if len(devices) == 1 else None
-    device: Target | None = parsed.memo[_device_on]
-    return device
+    devices = () if parsed.is_spirv else devices_among(parsed.marks)
+    return _of_iree_device(devices[0], parsed.dialect) if len(devices) == 1 else None
 
 
 @lru_cache(maxsize=32)
@@ -270,7 +266,7 @@ def attribute_target(target_scope: Statement | None) -> tuple[Target, ...] | Non
         parsed = target_scope.parsed
         declared = _declared(parsed)
         if declared is None or f"{parsed.dialect.prefix}.target_env" in parsed.attributes:
-            return declared and (replace(declared[0], owner=target_scope),)
+            return declared and (declared[0].owned_by(target_scope),)
         target_scope = target_scope.block.region.target_scope
     return ()
 
@@ -305,14 +301,14 @@ def module_of(target_scope: Statement | None) -> Statement | None:
 
 def requires_of(target_scope: Statement | None) -> Target | None:
     module = module_of(target_scope)
-    triple = module.parsed.attributes.get("vce_triple") if module else None
-    if module is None or not isinstance(triple, TripleAttr):
-        return None
-    memo = module.parsed.memo
-    if requires_of not in memo:
-        memo[requires_of] = Target.of_triple(module.parsed.dialect, triple)
-    requires: Target = memo[requires_of]
-    return replace(requires, owner=module)
+    requires = _required_by(module.parsed) if module else None
+    return requires.owned_by(module) if module and requires else None
+
+
+@per_template
+def _required_by(module: ParsedOp) -> Target | None:
+    triple = module.attributes.get("vce_triple")
+    return Target.of_triple(module.dialect, triple) if isinstance(triple, TripleAttr) else None
 
 
 def parse_target(text: str, dialect: Dialect) -> Target:

@@ -2,7 +2,9 @@
 
 from collections.abc import Callable
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple, TypeVar
+
+_Named = TypeVar("_Named", bound=tuple[Any, ...])
 
 
 class Span(NamedTuple):
@@ -12,5 +14,9 @@ class Span(NamedTuple):
     end: int
 
 
-# From a pair, in half the time of `Span(start, end)`, for the parser.
-new_span: Callable[[tuple[int, int]], Span] = partial(tuple.__new__, Span)
+def quick_constructor(named_tuple: type[_Named]) -> Callable[[tuple[Any, ...]], _Named]:
+    """For hot loops. It takes a tuple of all the fields, and needs half the time of calling the class."""
+    return partial(tuple.__new__, named_tuple)
+
+
+new_span = quick_constructor(Span)

@@ -13,7 +13,7 @@ from itertools import chain
 from spv_lsp.checks.api.problem import Finding, Problem
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED, SYNTAX_ERROR
 from spv_lsp.checks.engine.outlines import Outlines
-from spv_lsp.checks.engine.plan import Checks, Plan, is_valid, plan_of
+from spv_lsp.checks.engine.plan import Checks, Plan, plan_of
 from spv_lsp.checks.engine.postponed import Postponed
 from spv_lsp.checks.engine.running import run_context_rules, statements_named_by
 from spv_lsp.checks.engine.struct_names import StructNames
@@ -51,9 +51,9 @@ class Checker:
         self._struct_names = StructNames()
         # The client APIs that the settings name, and those that the text is ever likely for. No other's rules run.
         self._apis = frozenset(one.api for one in (default_target, *devices.devices) if one and one.api)
-        self._context = Context(default_target, devices, lambda parsed: is_valid(self._apis, parsed))
-        self.postponed = Postponed(Context(default_target, devices, self._context.is_valid))
-        self._postpones = postpones
+        self._context = Context(default_target, devices, self._is_valid)
+        self.postponed = Postponed(Context(default_target, devices, self._is_valid))
+        self._puts_off = self.postponed.takes if postpones else None
         self._outlines = Outlines(self._context)
         self._dependencies = self._context.dependencies
 
@@ -101,10 +101,17 @@ class Checker:
         edited = (key for key in changes.touched if type(key) is Boundary and key.live)
         self.targets.update([op for op in edited if target_scope_of(op) is op])
 
+    def _is_valid(self, parsed: ParsedOp) -> bool:
+        """Whether an op is right in itself."""
+        if not parsed.is_verifiable:
+            return False
+        problems = (parsed.plan or plan_of(parsed, self._apis)).problems
+        return not (problems and any(problem.is_error for problem in problems))
+
     def _learn_apis(self, changes: Changes) -> None:
         """Once the text may be for a further client API, the statements that its rules are for become stale."""
         ops = [op for op in (changes.stale if changes.is_first else changes.touched) if type(op) is Boundary]
-        scopes = [op for op in ops if op.live and op.inside and op.inside[0].target_scope is op]
+        scopes = [op for op in ops if op.live and op.regions and op.regions[0].target_scope is op]
         named = [{*apis_named_by(op), *filter(None, [api_of(op, None)])} for op in scopes]  # with the likely one
         if new := frozenset().union(*named) - self._apis:
             self._apis |= new
@@ -166,8 +173,10 @@ class Checker:
                 problems = [*problems, *redefinitions(statement)]
             if problems or plan.problems or (type(statement) is Boundary and statement.brace_error):
                 self._keep(statement, self._with_the_rest(statement, plan, rules, list(problems)))
-            elif rules and (problems := self._run(rules, statement)):
-                self._keep(statement, problems)
+            elif rules:
+                context.subject = statement
+                if problems := run_context_rules(rules, statement, context, self._puts_off):
+                    self._keep(statement, problems)
             if reads:
                 self._dependencies.record(statement)
 
@@ -179,12 +188,9 @@ class Checker:
         if isinstance(statement, Boundary) and statement.brace_error:
             return _brace_problems(statement, statement.brace_error, problems)
         if rules and not (parsed.is_verifiable and any(problem.from_parser for problem in problems)):
-            problems += self._run(rules, statement)
+            self._context.subject = statement
+            problems += run_context_rules(rules, statement, self._context, self._puts_off)
         return problems
-
-    def _run(self, rules: Checks, statement: Statement) -> list[Problem]:
-        self._context.subject = statement
-        return run_context_rules(rules, statement, self._context, self.postponed.takes if self._postpones else None)
 
     def _keep(self, statement: Statement, problems: Sequence[Problem]) -> None:
         if problems and not _is_foreign_data(statement):

@@ -59,7 +59,8 @@ def _candidates(key: str | None, fields: _KindFields, is_verifiable: bool, apis:
         if (is_verifiable or rule.unverifiable_too) and (rule.among is None or rule.among(kind))
     ]
     skipped = frozenset(filter(None, map(_api_of, rules))) - apis
-    rules = [rule for rule in rules if _api_of(rule) not in skipped]
+    if skipped:
+        rules = [rule for rule in rules if _api_of(rule) not in skipped]
     op_rules = tuple(rule for rule in rules if isinstance(rule, OpRule))
     context_rules = tuple(rule for rule in rules if isinstance(rule, ContextRule))
     return Candidates(op_rules, context_rules, skipped)

@@ -34,6 +34,7 @@ _IGNORE = "spv-lsp:"
 _RELATING = ("expected-", "RUN:")  # what shows that the filters may relate findings
 _SUGGESTS = object()  # a link that is never settled, since "did you mean" depends on every name in scope
 _TOO_DEEP = object()  # a link for the one error that hides all others
+_REGIONS_TOO_DEEP = Slip.REGIONS_TOO_DEEP  # looking up a member costs as much as a call
 _RANKS = {severity: rank for rank, severity in enumerate(Severity)}
 
 _Slip = tuple[Finding, ...]  # the findings that are shown as one diagnostic
@@ -83,7 +84,8 @@ class Listing:
     def __init__(self, source: Source, severities: Severities) -> None:
         self._source, self._severities = source, severities
         self._lists: dict[int, list[Finding]] = {}  # as they were last given, by their ids
-        self._findings: defaultdict[Hashable, dict[Finding, None]] = defaultdict(dict)  # under each of their links
+        # Under each of its links, each finding with all of them.
+        self._findings: defaultdict[Hashable, dict[Finding, list[Hashable]]] = defaultdict(dict)
         self._unsettled: set[Hashable] = set()  # links
         self._entries: list[Entry] = []  # in the order of the text
         self._pointing: defaultdict[Statement, set[Entry]] = defaultdict(set)
@@ -139,27 +141,31 @@ class Listing:
 
     def _file(self, lists: dict[int, list[Finding]]) -> None:
         earlier, self._lists = self._lists, lists
+        by_link, unsettled = self._findings, self._unsettled
         for finding in chain.from_iterable(map(earlier.__getitem__, filterfalse(lists.__contains__, earlier))):
-            for link in _links(finding):
-                self._unsettled.add(link)
-                self._findings[link].pop(finding, None)
-                if not self._findings[link]:
-                    del self._findings[link]
+            unsettled.update(links := _links(finding))
+            for link in links:
+                linked = by_link[link]
+                linked.pop(finding, None)
+                if not linked:
+                    del by_link[link]
         for finding in chain.from_iterable(map(lists.__getitem__, filterfalse(earlier.__contains__, lists))):
-            for link in _links(finding):
-                self._unsettled.add(link)
-                self._findings[link][finding] = None
+            unsettled.update(links := _links(finding))
+            for link in links:
+                by_link[link][finding] = links
 
     def _take_unsettled(self) -> tuple[list[Statement], list[Finding]]:
         """With all that is linked to them."""
-        reached = self._unsettled | {_SUGGESTS}
-        pending = list(reached)
-        findings: dict[Finding, None] = {}
+        reached: set[Hashable] = set()
+        findings: dict[Finding, list[Hashable]] = {}
+        pending = self._unsettled | {_SUGGESTS}
         while pending:
-            for finding in filterfalse(findings.__contains__, self._findings.get(pending.pop(), ())):
-                findings[finding] = None
-                pending += (links := _links(finding) - reached)
-                reached |= links
+            reached |= pending
+            nearest: dict[Finding, list[Hashable]] = {}
+            for linked in filter(None, map(self._findings.get, pending)):
+                nearest.update(linked)
+            findings.update(nearest)
+            pending = set(chain.from_iterable(nearest.values())) - reached
         return [link for link in reached if isinstance(link, Statement)], list(findings)
 
     def _drop(self, gone: set[Entry]) -> None:
@@ -183,11 +189,18 @@ class Listing:
             insort(self._entries, entry, key=Entry.order)
 
 
-def _links(finding: Finding) -> set[Hashable]:
+def _links(finding: Finding) -> list[Hashable]:
     statement, problem = finding
-    is_too_deep = problem.slip is Slip.REGIONS_TOO_DEEP
-    special = _TOO_DEEP if is_too_deep else _SUGGESTS if problem.suggest else None
-    return {statement, problem.caused_by, problem.duplicate_key, special} - {None}
+    links: list[Hashable] = [statement]
+    if problem.caused_by is not None:
+        links.append(problem.caused_by)
+    if problem.duplicate_key is not None:
+        links.append(problem.duplicate_key)
+    if problem.slip is _REGIONS_TOO_DEEP:
+        links.append(_TOO_DEEP)
+    elif problem.suggest:
+        links.append(_SUGGESTS)
+    return links
 
 
 def _with_suggestions(slips: list[list[Finding]]) -> Iterable[_Slip]:

@@ -54,14 +54,6 @@ def plan_of(parsed: ParsedOp, apis: frozenset[str] = frozenset()) -> Plan:
     return plan
 
 
-def is_valid(apis: frozenset[str], parsed: ParsedOp) -> bool:
-    """Whether an op is right in itself."""
-    if not parsed.is_verifiable:
-        return False
-    problems = (parsed.plan or plan_of(parsed, apis)).problems
-    return not (problems and any(problem.is_error for problem in problems))
-
-
 def _of_parser(parsed: ParsedOp, error: ParseError) -> Problem:
     """MLIR lets the dialect have unknown ops in generic form, until it serializes them."""
     is_tolerated = (

@@ -56,8 +56,13 @@ def run_context_rules(
 
 def statements_named_by(problems: Iterable[Problem]) -> list[Statement]:
     """They count as read, since a span is in the template that its statement has now."""
-    named = ((problem.at, *(note.statement for note in problem.related)) for problem in problems)
-    return [statement for statements in named for statement in statements if statement]
+    named = []
+    for problem in problems:
+        if problem.at:
+            named.append(problem.at)
+        if problem.related:
+            named += [note.statement for note in problem.related if note.statement]
+    return named
 
 
 def crashed(name: str, error: Exception, subject: object) -> list[Problem]:

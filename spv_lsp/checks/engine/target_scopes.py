@@ -78,7 +78,8 @@ class TargetScopes:
         for rule in target_rules(whole_module) if (groups if whole_module else understood) else ():
             try:
                 given = list(rule.check(scope))
-                hold_to_declaration(rule, (problem for _, problem in given))
+                if given:
+                    hold_to_declaration(rule, (problem for _, problem in given))
             except Exception as error:  # a crash in one rule must not silence the others
                 place = op or groups[0].earliest(1)[0]
                 given = [(place, problem) for problem in crashed(rule.name, error, place)]

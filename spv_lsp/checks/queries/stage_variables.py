@@ -9,8 +9,9 @@ from typing import NamedTuple
 from spv_lsp.checks.api.problem import FixMaker, Related, where
 from spv_lsp.checks.queries.decorations import has_decoration
 from spv_lsp.checks.queries.type_spans import span_of_member, span_of_type
+from spv_lsp.dialect.model import Dialect, per_dialect
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.parsed_op import ParsedOp, per_template
 from spv_lsp.model.types import UNKNOWN, Member, StructType, Type
 from spv_lsp.semantics.call_graph import entry_points_of
 from spv_lsp.semantics.context import Context, query
@@ -49,6 +50,7 @@ class DeclaredBuiltIn(NamedTuple):
         return span_of_member(op, self.struct, self.member) if self.struct else span_of_type(op, self.type)
 
 
+@per_template
 def storage_class_of(variable: ParsedOp) -> str | None:
     pointer = pointer_of(variable)
     return pointer.storage_class if pointer else None
@@ -59,17 +61,20 @@ def content_of(variable: ParsedOp) -> Type:
     return pointer.element if pointer else UNKNOWN
 
 
+@per_template
 def members_of(variable: ParsedOp) -> tuple[Member, ...]:
     """Those of the struct that a variable is, or is an array of."""
     struct = arrays_around(content_of(variable))[1]
     return struct.members if isinstance(struct, StructType) else ()
 
 
+@per_template
 def is_built_in(variable: ParsedOp) -> bool:
     """Also where the name or the number of the built-in is wrong."""
     return has_decoration(variable, "BuiltIn") or any(is_decorated(one, "BuiltIn") for one in members_of(variable))
 
 
+@per_template
 def built_ins_of(variable: ParsedOp) -> list[DeclaredBuiltIn]:
     """A member names its built-in by number, as in `f32 [BuiltIn=1]`."""
     if name := built_in_of(variable):
@@ -77,9 +82,14 @@ def built_ins_of(variable: ParsedOp) -> list[DeclaredBuiltIn]:
     struct = arrays_around(content_of(variable))[1]
     if not isinstance(struct, StructType) or not is_built_in(variable):
         return []
-    names: dict[int | None, str] = {case.value: case.name for case in variable.dialect.enums["BuiltIn"].cases.values()}
+    names = _built_in_names(variable.dialect)
     found = ((names.get(decoration_number(one, "BuiltIn")), index) for index, one in enumerate(struct.members))
     return [DeclaredBuiltIn(name, struct.members[index].type, struct, index) for name, index in found if name]
+
+
+@per_dialect
+def _built_in_names(dialect: Dialect) -> dict[int | None, str]:
+    return {case.value: case.name for case in dialect.enums["BuiltIn"].cases.values()}
 
 
 def is_patch(variable: ParsedOp) -> bool:

@@ -6,7 +6,7 @@ from collections.abc import Callable
 from functools import reduce
 from operator import or_
 
-from spv_lsp.dialect.model import AttributeSpec, Dialect, EnumSpec, ParameterSpec
+from spv_lsp.dialect.model import AttributeSpec, Dialect, EnumSpec, ParameterSpec, per_dialect
 from spv_lsp.model.attributes import (
     ArrayAttr,
     Attribute,
@@ -33,6 +33,7 @@ from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, listing, shortened
 
 
+@per_dialect
 def attribute_names(dialect: Dialect) -> list[str]:
     mnemonics = [*_HAND_PARSED, *dialect.records, *(enum.mnemonic for enum in dialect.enums.values() if enum.mnemonic)]
     return [f"#{dialect.prefix}.{mnemonic}" for mnemonic in mnemonics]

@@ -14,7 +14,7 @@ from spv_lsp.requirements.features import MatrixRequirement
 from spv_lsp.requirements.groups import RequirementGroup, blamed
 from spv_lsp.requirements.judging import circumstances, held_against, is_error
 from spv_lsp.requirements.of_features import feature_uses_of
-from spv_lsp.requirements.of_ops import entails
+from spv_lsp.requirements.of_ops import entails, requirements_of_key
 from spv_lsp.targets.limits import KEYS
 from spv_lsp.targets.requirement import Requirement, RequirementUse
 from spv_lsp.targets.target import Target, api_of, requires_of, target_of
@@ -34,7 +34,12 @@ def missing_capability(scope: TargetScope) -> Iterator[Finding]:
 def missing_capability_in_requires(module: TargetScope) -> Iterator[Finding]:
     if requires := requires_of(module.op):
         facts = circumstances(module.op, target_of(module.op, module.default_target), requires)
-        yield from _judge(module.groups, requires, lambda op: held_against(op, requires, facts))
+        doubtful = {
+            group: op
+            for group, op in module.groups.items()
+            if not all(map(requires.meets, requirements_of_key(group.requirements)))
+        }
+        yield from _judge(doubtful, requires, lambda op: held_against(op, requires, facts))
 
 
 @target_rule(emits=[RESOURCE_LIMIT])
