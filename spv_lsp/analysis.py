@@ -238,8 +238,10 @@ class Analysis:
                 return
         for done in self._checker.update(changes):
             yield 0.6 + 0.4 * done
-        self._log = log_of(self._document.chunks, self.source.lines)
         edited = edited_statements(self._document, dirty, changes)
+        earlier_log, self._log = self._log, log_of(self._document.chunks, self.source.lines, self._log, edited)
+        if earlier_log and not self._log:
+            self._listing.unsettle_all()
         self.memos.forget(edited, changes)
         self._listing.follow(edited, lines_moved=any(stretch.growth for stretch in dirty))
 
@@ -281,11 +283,9 @@ class Analysis:
         return honour_comments(findings, self.source)
 
     def _entries(self) -> list[Entry]:
-        if self.log:  # where any finding can bear on any other, so nothing is kept
-            listing = Listing(self.source, self.options.severities)
-            listing.update([*self.checker.finding_lists(), self._remark()], self._slips)
-            return listing.shown()
-        if head := self._of_head(self.checker):
+        if self.log:  # where any finding can bear on any other
+            self._listing.unsettle_all()
+        elif head := self._of_head(self.checker):
             return head
         self._listing.update([*self.checker.finding_lists(), self._remark()], self._slips)
         return self._listing.shown()

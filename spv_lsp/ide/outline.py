@@ -16,7 +16,7 @@ from spv_lsp.analysis import Analysis
 from spv_lsp.ir.memos import Memos
 from spv_lsp.ir.nodes import Block, Region, Statement, Table, in_order
 from spv_lsp.ir.sequence import Page
-from spv_lsp.logs.dumps import Dump, errors_in
+from spv_lsp.logs.dumps import Dump
 from spv_lsp.logs.log import Log
 from spv_lsp.model.attributes import SymbolAttr
 from spv_lsp.model.parsed_op import ParsedOp, Role
@@ -133,7 +133,7 @@ class _Builder(Generic[_Made]):
         if dump:
             self._left -= 1
             entries = [self._form.make(_of_dump(dump, name, self._log, entries), "")]
-        for error in errors_in(chunk):
+        for error in self._log.errors_in(chunk):
             self._left -= 1
             title = "crash" if error.message.is_crash else f"error: {shortened(error.message.text, 100)}"
             entries.append(self._form.make(Entry(title, Category.ERROR, "", error.range, error.range, []), ""))

@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Hashable, Iterator, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.ir.sequence import Page
@@ -26,10 +26,11 @@ class CompilerError(NamedTuple):
 
 @dataclass(frozen=True, eq=False)
 class Dump:
-    """A chunk that starts with a banner. It lasts for one version of the text."""
+    """A chunk that starts with a banner. It lasts until an edit touches that chunk."""
 
     chunk: Region
     banner: Banner
+    memo: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
     def start(self) -> Statement:

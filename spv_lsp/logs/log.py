@@ -1,12 +1,12 @@
-"""One version of a text that holds dumps."""
+"""A text that holds dumps. What was read from a chunk is kept until an edit touches that chunk."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from functools import cached_property
 from typing import TYPE_CHECKING
 
-from spv_lsp.ir.nodes import Boundary, Region
+from spv_lsp.ir.nodes import Boundary, Region, Statement
 from spv_lsp.logs.dumps import CompilerError, Dump, dump_in, errors_in, statements_of
 
 if TYPE_CHECKING:
@@ -14,13 +14,24 @@ if TYPE_CHECKING:
 
 
 class Log:
-    def __init__(self, chunks: Sequence[Region], lines: Sequence[str]) -> None:
-        self._chunks, self._lines = chunks, lines
-        self.dumps: dict[Region, Dump] = {chunk: dump for chunk in chunks if (dump := dump_in(chunk))}
+    """Of one version of the text."""
 
-    @cached_property
-    def errors(self) -> list[CompilerError]:
-        return [error for chunk in self._chunks for error in errors_in(chunk)]
+    def __init__(
+        self, chunks: Sequence[Region], lines: Sequence[str], earlier: Log | None, edited: Iterable[Statement]
+    ) -> None:
+        self._chunks, self._lines = chunks, lines
+        kept = dict(earlier._contents) if earlier else {}  # noqa: SLF001
+        for statement in edited:
+            kept.pop(statement.block.region.chunk, None)
+        self._contents: dict[Region, tuple[Dump | None, list[CompilerError]]] = {
+            chunk: kept.get(chunk) or (dump_in(chunk), errors_in(chunk)) for chunk in chunks
+        }
+        self._latest_steps: dict[Region, Step] = earlier._latest_steps if earlier else {}  # noqa: SLF001
+        self.dumps: dict[Region, Dump] = {chunk: dump for chunk, (dump, _) in self._contents.items() if dump}
+        self.errors = [error for _, errors in self._contents.values() for error in errors]
+
+    def errors_in(self, chunk: Region) -> list[CompilerError]:
+        return self._contents[chunk][1]
 
     def failed_pass(self, error: CompilerError) -> Dump | None:
         """The dump that names the pass which gave an error: its own, or else the one printed before it ran."""
@@ -45,14 +56,19 @@ class Log:
         """By chunk. A dump that holds no module or function has none."""
         from spv_lsp.logs.history import history_of  # `check` does without it
 
-        return {step.dump.chunk: step for step in history_of(list(self.dumps.values()), self._lines)}
+        self._latest_steps = history_of(self.dumps.values(), self._lines, self._latest_steps)
+        return self._latest_steps
 
 
 def _has_unmatched_brace(chunk: Region) -> bool:
     return any(isinstance(op, Boundary) and op.brace_error for op in statements_of(chunk))
 
 
-def log_of(chunks: Sequence[Region], lines: Sequence[str]) -> Log | None:
-    """None for a text without a banner."""
-    may_have_banner = any("IR Dump" in chunk.all_blocks[0].start.text for chunk in chunks)
-    return log if may_have_banner and (log := Log(chunks, lines)).dumps else None
+def log_of(
+    chunks: Sequence[Region], lines: Sequence[str], earlier: Log | None, edited: Iterable[Statement] | None
+) -> Log | None:
+    """None for a text without a banner. `edited` are the statements edited since `earlier`, or None for all."""
+    if not any("IR Dump" in chunk.all_blocks[0].start.text for chunk in chunks):
+        return None
+    log = Log(chunks, lines, None if edited is None else earlier, edited or ())
+    return log if log.dumps else None

@@ -263,3 +263,14 @@ def test_the_only_error_in_a_failed_compilation_names_the_cause(source, op, caus
     assert cause in error.message
     failure = next(dump for dump in analysis.log.dumps.values() if dump.banner.failed)
     assert error.range.start < error.notes[0].range.start < failure.start.start
+
+
+def test_an_edit_keeps_the_steps_that_it_does_not_bear_on():
+    analysis = analyse(log(A=shader(), B=shader(DOUBLE.format(0)), C=shader(DOUBLE.format(0)), D=shader()))
+    before = list(analysis.log.steps.values())
+    assert before[2].changed_nothing
+    line = before[1].dump.start.line + 3
+    analysis.edit(Range(Position(line, 0), Position(line, 99)), "    %0 = spirv.Undef : f32")
+    after = list(analysis.log.steps.values())
+    assert [old is new for old, new in zip(before, after, strict=True)] == [True, False, False, True]
+    assert after[2].summary == "+1 -1 lines"

@@ -5,7 +5,7 @@ that it is *linked* to: those of its statement, of its cause, and those with its
 comes or goes, only the statements linked to it are *unsettled*, and go through the filters again. An `Entry` stays for
 as long as the filters give its findings and no edit touches the lines that it points at.
 
-Where the filters relate findings in other ways, as in a lit test, every edit unsettles all statements.
+Where the filters relate findings in other ways, as in a lit test or a log, every edit unsettles all statements.
 """
 
 from __future__ import annotations
@@ -99,6 +99,10 @@ class Listing:
             comments.follow(change)
             if was_near or comments.rows is not rows or any(mark in row for row in rows for mark in _RELATING):
                 self._unsettled.update(self._findings)
+
+    def unsettle_all(self) -> None:
+        """Also the statements of entries that the filters have made themselves, such as a compiler's error."""
+        self._unsettled.update(self._findings, self._pointing)
 
     def follow(self, edited: Iterable[Statement] | None, lines_moved: bool) -> None:
         """Drop the entries that an edit has touched, and move the others. None stands for all statements."""

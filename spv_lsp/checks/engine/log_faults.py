@@ -12,6 +12,7 @@ If we know the op that the compiler failed on, that is the error. What else a pa
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import replace
@@ -118,7 +119,8 @@ def _with_its_course(by_dump: _Course, showing: dict[str | None, list[Dump]]) ->
     last = next((dump for dump in reversed(by_dump) if not dump.banner.failed), first)
     statement = by_dump[last][0][0]
     function = _function_of(statement)
-    later = (dump for dump in showing.get(function, ()) if dump.start.line > last.start.line)
+    dumps = showing.get(function, [])
+    later = dumps[bisect_right(dumps, last.start.line, key=lambda dump: dump.start.line) :]
     gone_in = next((dump for dump in later if function and _can_show(dump.functions[function], statement)), None)
     if gone_in is None and first is last:
         yield from by_dump[first][:1] if first.banner.failed else by_dump[first]  # it may hold a copy of the code
@@ -130,8 +132,11 @@ def _with_its_course(by_dump: _Course, showing: dict[str | None, list[Dump]]) ->
     for op, problem in by_dump[first]:
         if not gone_in or problem.severity in (Severity.ERROR, Severity.WARNING):
             severity = Severity.INFORMATION if gone_in else problem.severity
-            related = (*problem.related, note)
-            yield op, replace(problem, message=problem.message + ending, severity=severity, related=related)
+            key = problem, ending, note
+            if key not in first.memo:  # the same object keeps its place in the listing
+                related = (*problem.related, note)
+                first.memo[key] = replace(problem, message=problem.message + ending, severity=severity, related=related)
+            yield op, first.memo[key]
 
 
 def _can_show(function: Statement, faulty: Statement) -> bool:
