@@ -32,15 +32,16 @@ def misspelt_check_word(comments: CommentLines, dialect: Dialect) -> Iterator[Co
     check_file = comments.check_file
     if dialect.imported or any(command.must_fail for command in check_file.script.commands):
         return
-    for row, line in enumerate(check_file.rows):
-        directive = check_file.directive_on(row) if "-NOT" in line or f"{dialect.prefix}." in line else None
-        if directive is None:
-            continue
+
+    def words_in(line: str) -> list[tuple[Directive, Span, str, str]]:
+        directive = check_file.directive_in(line) if "-NOT" in line or f"{dialect.prefix}." in line else None
+        return [(directive, *word) for word in _misspelt_words(line, directive, dialect)] if directive else []
+
+    for row, (directive, span, noun, meant) in check_file.rows_with((misspelt_check_word, dialect), words_in):
         outcome = "can never fail" if directive.suffix == "-NOT" else "can never match"
-        for span, noun, meant in _misspelt_words(line, directive, dialect):
-            word = line[span.start : span.end]
-            message = f"'{shortened(word)}' is no {noun} of SPIR-V, so this check {outcome}{did_you_mean(meant)}"
-            yield CommentProblem(MISSPELT_CHECK_WORD, row, span, message, suggestion=meant, unless_in_code=word)
+        word = check_file.rows[row][span.start : span.end]
+        message = f"'{shortened(word)}' is no {noun} of SPIR-V, so this check {outcome}{did_you_mean(meant)}"
+        yield CommentProblem(MISSPELT_CHECK_WORD, row, span, message, suggestion=meant, unless_in_code=word)
 
 
 def _misspelt_words(line: str, directive: Directive, dialect: Dialect) -> Iterator[tuple[Span, str, str]]:

@@ -20,7 +20,7 @@ _ROWS_NEARBY = 200  # in which a misspelt variable's name is looked for
 
 def undefined_check_variable(comments: CommentLines, _: Dialect) -> Iterator[CommentProblem]:
     check_file = comments.check_file
-    for run, uses in zip(check_file.runs, check_file.uses, strict=True):
+    for run, uses in zip(check_file.runs, check_file.stray_uses, strict=True):
         if not run.must_pass:
             continue
         first_uses: dict[object, Use] = {}
