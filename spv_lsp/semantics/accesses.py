@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.lowering.type_classes import storage_class_of
-from spv_lsp.model.parsed_op import Use
+from spv_lsp.model.parsed_op import ParsedOp, Use
 from spv_lsp.model.types import (
     ArrayType,
     MatrixType,
@@ -19,6 +19,7 @@ from spv_lsp.model.types import (
     StructType,
     Type,
     VectorType,
+    shape_of,
 )
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.view import Op, Value
@@ -52,16 +53,21 @@ class Access(NamedTuple):
 @query
 def access_of(statement: Statement, context: Context) -> Access | None:
     """For an op that reads, writes or is atomic. As a query, it spares an edit of one index the work on all others."""
-    op = Op(statement, context)
-    if not op.parsed.is_verifiable or not op.parsed.uses:
+    op, base = Op(statement, context), base_of(statement.parsed)
+    if base is None:
         return None
-    return _through_pointer(op, op.value(op.parsed.uses[0])) if op.parsed.is_spirv else _through_memref(op)
+    return _through_pointer(op, op.value(base)) if op.parsed.is_spirv else _through_memref(op, base)
 
 
 def indices_of(chain: Op) -> tuple[Index, ...]:
     """Those of an access chain, after those of the chains that it starts from."""
     access = _through_pointer(chain, chain.result)
     return access.indices if access else ()
+
+
+def has_nothing_fixed(of: Type) -> bool:
+    """Whether no index into a memref, or into what a pointer points to, has an end that the type tells."""
+    return _has_nothing_fixed(of.element) if isinstance(of, PointerType) else not any(shape_of(of) or ())
 
 
 def memory_of(base: Value) -> tuple[Hashable, str]:
@@ -92,9 +98,15 @@ def is_whole(base: Value) -> bool:
     return owner is not None and (owner.parsed.has("function") or owner.key == "gpu.launch")
 
 
-def _through_memref(op: Op) -> Access | None:
-    parsed = op.parsed
-    (named, *_), uses = parsed.operands.get("memref") or parsed.operands["base"], parsed.operands.get("indices", [])
+def base_of(access: ParsedOp) -> Use | None:
+    """The memref or the pointer of an access or an access chain. None if the op has an error."""
+    if not access.is_verifiable or not access.uses:
+        return None
+    return access.uses[0] if access.is_spirv else (access.operands.get("memref") or access.operands["base"])[0]
+
+
+def _through_memref(op: Op, named: Use) -> Access | None:
+    parsed, uses = op.parsed, op.parsed.operands.get("indices", [])
     base, memref = op.value(named), named.type
     if base is None or not isinstance(memref, ShapedType) or memref.shape is None or len(memref.shape) != len(uses):
         return None
@@ -148,6 +160,15 @@ def _length_of(of: ArrayType | RuntimeArrayType | VectorType | MatrixType) -> in
     if isinstance(of, RuntimeArrayType):
         return None
     return of.columns if isinstance(of, MatrixType) else prod(of.shape) if isinstance(of, VectorType) else of.length
+
+
+@lru_cache(maxsize=1024)
+def _has_nothing_fixed(of: Type) -> bool:
+    if isinstance(of, StructType):
+        return all(_has_nothing_fixed(member.type) for member in of.members)
+    if isinstance(of, RuntimeArrayType):
+        return _has_nothing_fixed(of.element)
+    return not isinstance(of, ArrayType | VectorType | MatrixType)
 
 
 @lru_cache(maxsize=1024)

@@ -19,7 +19,7 @@ from typing import NamedTuple
 
 from spv_lsp.ir.dominance import dominator_intervals, immediate_dominators, successors_of
 from spv_lsp.ir.nodes import Block, Region, Statement, order
-from spv_lsp.model.parsed_op import Role
+from spv_lsp.model.parsed_op import Role, Use
 from spv_lsp.model.types import BOOL, Type
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.view import Op, Value, arguments_of
@@ -34,6 +34,16 @@ class LoopValue(NamedTuple):
 
     role: str  # "next" for the counter plus the step; "continues" for the test of the counter
     type: Type
+
+
+class _Operand(NamedTuple):
+    """It is looked up by whoever asks, so that an edit of the op which defines it leaves the graph as it is."""
+
+    op: Op
+    use: Use
+
+
+_Given = Value | _Operand | None
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -61,7 +71,10 @@ class Edge:
     source: Node
     target: Node
     case: int | None  # the selector's value for which it is taken, 1 for true; None for all that no other edge has
-    passed: Mapping[Value, Value | None]  # each value that it sets, with what it sets it to
+    passed: Mapping[Value, _Given]  # each value that it sets, with what it sets it to
+
+    def given_to(self, value: Value) -> Value | None:
+        return _looked_up(self.passed.get(value))
 
 
 @dataclass(eq=False, repr=False)
@@ -137,7 +150,10 @@ def flow_around(statement: Statement, context: Context) -> FlowGraph | None:
 
 def body_owner(statement: Statement) -> Statement | None:
     """The function around an op, or else the nearer op whose regions the graph does not enter, such as `gpu.launch`."""
-    return next((owner for owner in statement.ancestors() if not is_structured(owner)), None)
+    owner = statement.block.region.owner
+    while owner and is_structured(owner):
+        owner = owner.block.region.owner
+    return owner
 
 
 def is_structured(op: Statement) -> bool:
@@ -162,7 +178,7 @@ class _Unreadable(Exception):
     pass
 
 
-_Exit = tuple[Node, list[Value | None]]  # a node that ends a region, with what it yields
+_Exit = tuple[Node, list[_Given]]  # a node that ends a region, with what it yields
 
 
 class _Builder:
@@ -192,7 +208,7 @@ class _Builder:
         target: Node,
         case: int | None = None,
         values: Sequence[Value] = (),
-        given: Sequence[Value | None] = (),
+        given: Sequence[_Given] = (),
     ) -> None:
         passed = dict(zip(values, given if len(given) == len(values) else [None] * len(values), strict=True))
         edge = Edge(source, target, case, passed)
@@ -206,7 +222,7 @@ class _Builder:
         source: Node,
         case: int | None = None,
         values: Sequence[Value] = (),
-        given: Sequence[Value | None] = (),
+        given: Sequence[_Given] = (),
     ) -> list[_Exit]:
         """Add a region, with an edge into it."""
         blocks = self._context.skeleton(region)
@@ -240,7 +256,7 @@ class _Builder:
         if not parsed.is_verifiable or parsed.role is not Role.OP:
             raise _Unreadable
         if parsed.key in _YIELDS:
-            return [(node, op.operands())]
+            return [(node, _operands(op, parsed.uses))]
         targets = successors_of(op.statement.block)
         cases = _cases(op, len(targets))
         if not targets:
@@ -250,7 +266,7 @@ class _Builder:
         for position, (target, successor) in enumerate(zip(targets, parsed.successors, strict=True)):
             if target is None:
                 raise _Unreadable
-            given = [op.value(use) for use in successor.operands or ()]
+            given = _operands(op, successor.operands or ())
             case = cases[position] if cases else None
             self._link(node, starts[target], case, arguments_of(target, self._context), given)
         return []
@@ -280,7 +296,8 @@ class _Builder:
     def _counted_loop(self, loop: Op, before: Node, after: Node) -> None:
         header, arguments = self._node(), loop.arguments()
         header.branch, header.selector = loop, loop_value(loop, "continues")
-        self._link(before, header, None, arguments, [loop.operand("lowerBound"), *loop.operands("initArgs")])
+        initial = [use for name in ("lowerBound", "initArgs") for use in loop.parsed.operands.get(name, ())]
+        self._link(before, header, None, arguments, _operands(loop, initial))
         for node, yielded in self._region(loop.statement.regions[0], header, 1):
             self._link(node, header, None, arguments, [loop_value(loop, "next"), *yielded])
         self._link(header, after, 0, loop.results, arguments[1:])
@@ -288,15 +305,23 @@ class _Builder:
     def _while_loop(self, loop: Op, before: Node, after: Node) -> None:
         test, body = loop.statement.regions
         header, arguments = self._node(), loop.arguments()
-        self._link(before, header, None, arguments, loop.operands())
+        self._link(before, header, None, arguments, _operands(loop, loop.parsed.uses))
         tests = self._region(test, header)
         if len(tests) != 1 or not tests[0][1]:
             raise _Unreadable
         tested, (condition, *forwarded) = tests[0]
-        tested.selector = condition
+        tested.selector = _looked_up(condition)
         for node, yielded in self._region(body, tested, 1, loop.arguments(1), forwarded):
             self._link(node, header, None, arguments, yielded)
         self._link(tested, after, 0, loop.results, forwarded)
+
+
+def _operands(op: Op, uses: Sequence[Use]) -> list[_Given]:
+    return [_Operand(op, use) for use in uses]
+
+
+def _looked_up(given: _Given) -> Value | None:
+    return given.op.value(given.use) if isinstance(given, _Operand) else given
 
 
 def _cases(op: Op, count: int) -> list[int | None] | None:

@@ -139,7 +139,7 @@ def _merge(value: Value) -> Operation | None:
     node = graph.merges.get(whole) if graph else None
     if node is None:
         return None
-    return Operation("merge", _components([edge.passed.get(whole) for edge in node.incoming], value), node)
+    return Operation("merge", _components([edge.given_to(whole) for edge in node.incoming], value), node)
 
 
 def _copy(source: Value | None, component: int | None) -> Operation | None:

@@ -19,6 +19,7 @@ from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
 from spv_lsp.semantics.flow import FlowGraph, Node, flow_graph
 from spv_lsp.semantics.integers import ARITHMETIC
+from spv_lsp.semantics.lockstep.suspects import is_suspect
 from spv_lsp.semantics.operations import BUILT_INS, Operation, operation_of
 from spv_lsp.semantics.variables import history_of
 from spv_lsp.semantics.view import Op, Value
@@ -93,7 +94,8 @@ class _Planner:
         if effect is Effect.INDEX:  # it counts where its pointer is used
             return None
         if effect in (Effect.READ, Effect.WRITE, Effect.ATOMIC):
-            access = access_of(op.statement, op.context)
+            may_matter = op.parsed.is_spirv or self._exchanged or is_suspect(op.parsed)
+            access = access_of(op.statement, op.context) if may_matter else None
             may_exchange = access is not None and access.memory in self._exchanged
             is_watched = access is not None and (access.is_shared or may_exchange)
             if access is None or not (is_watched or any(index.may_pass_an_end for index in access.indices)):

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.semantics.accesses import indices_of, is_workgroup_memory
+from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.semantics.accesses import access_of, base_of, has_nothing_fixed, indices_of, is_workgroup_memory
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
 from spv_lsp.semantics.view import Op
@@ -25,6 +26,26 @@ def may_have_faults(kernel: Statement, context: Context) -> bool:
     return False
 
 
+def is_suspect(op: ParsedOp) -> bool:
+    """By its kind and its types alone. A pointer's indices count at the access chain, not at the load or the store."""
+    verdict: bool | None = op.memo.get(is_suspect)
+    if verdict is None:
+        verdict = op.memo[is_suspect] = _is_suspect(op)
+    return verdict
+
+
+def _is_suspect(op: ParsedOp) -> bool:
+    effect = effect_of(op)
+    if effect not in (Effect.READ, Effect.WRITE, Effect.ATOMIC, Effect.INDEX):
+        return effect in (Effect.BARRIER, Effect.GROUP, Effect.CALL)
+    base = base_of(op)
+    if base is None:
+        return False
+    has_indices = effect is Effect.INDEX or not op.is_spirv
+    is_shared = effect is not Effect.INDEX and is_workgroup_memory(base.type)
+    return is_shared or (has_indices and not has_nothing_fixed(base.type))
+
+
 @query
 def _callees_if_harmless(function: Statement, context: Context) -> list[Statement] | None:
     """None if one of its own ops can be at fault."""
@@ -32,20 +53,22 @@ def _callees_if_harmless(function: Statement, context: Context) -> list[Statemen
     for owner in owners:  # which grows meanwhile
         for block in [block for region in owner.regions for block in context.skeleton(region)]:
             for statement in context.effects(block):
-                effect = effect_of(statement.parsed)
                 if statement.regions:
                     owners.append(statement)
-                if effect is Effect.CALL and (callee := Op(statement, context).symbol()):
-                    callees.append(callee.statement)
-                elif effect and _can_be_at_fault(statement, effect, context):
+                if not is_suspect(statement.parsed):
+                    continue
+                op, effect = Op(statement, context), effect_of(statement.parsed)
+                if effect is Effect.CALL:
+                    callees += [callee.statement] if (callee := op.symbol()) else []
+                elif _can_be_at_fault(op, effect):
                     return None
     return callees
 
 
-def _can_be_at_fault(op: Statement, effect: Effect, context: Context) -> bool:
-    parsed = op.parsed
+def _can_be_at_fault(op: Op, effect: Effect | None) -> bool:
     if effect is Effect.INDEX:
-        return any(index.may_pass_an_end for index in indices_of(Op(op, context)))
-    if effect in (Effect.READ, Effect.WRITE, Effect.ATOMIC) and parsed.is_spirv:
-        return bool(parsed.uses) and is_workgroup_memory(parsed.uses[0].type)
-    return effect not in (Effect.CALL, Effect.UNKNOWN)
+        return any(index.may_pass_an_end for index in indices_of(op))
+    if op.parsed.is_spirv or effect in (Effect.BARRIER, Effect.GROUP):
+        return True
+    access = access_of(op.statement, op.context)
+    return access is not None and (access.is_shared or any(index.may_pass_an_end for index in access.indices))

@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from itertools import compress
+from collections.abc import Hashable, Iterable
+from functools import reduce
+from itertools import compress, repeat
+from operator import add, mul
 from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement
@@ -214,16 +216,15 @@ def _parted_pair(step: Step, threads: Threads, absent: Threads, count: int) -> t
 
 def _addresses(access: Access, indices: list[Lanes], threads: Threads, count: int) -> tuple[list[int], list[int]]:
     """Of each scalar that is touched, and the thread that touches it."""
-    flags, pairs = flags_of(threads, count), list(zip(access.indices, indices, strict=True))
-    start = access.offset + sum(index.stride * lanes.offset for index, lanes in pairs)
-    present = list(compress(range(count), flags))
-    addresses = [start] * len(present)
-    for index, lanes in pairs:
+    flags, start, varying = flags_of(threads, count), access.offset, list[Iterable[int]]()
+    for index, lanes in zip(access.indices, indices, strict=True):
+        start += index.stride * lanes.offset
         if lanes.base:
-            scale = index.stride * lanes.scale
-            addresses = [
-                one + number * scale for one, number in zip(addresses, compress(lanes.base, flags), strict=True)
-            ]
+            numbers, scale = compress(lanes.base, flags), index.stride * lanes.scale
+            varying.append(numbers if scale == 1 else map(mul, numbers, repeat(scale)))
+    present = list(compress(range(count), flags))
+    parts = [*varying, repeat(start, len(present))] if start or not varying else varying
+    addresses = list(reduce(lambda sums, part: map(add, sums, part), parts))
     scalars = min(access.scalars, _MOST_SCALARS)
     if scalars == 1:
         return addresses, present

@@ -52,8 +52,10 @@ def invalid_after_lowering_version(scope: TargetScope) -> Iterator[Finding]:
 @target_rule(emits=[INVALID_AFTER_LOWERING])
 def invalid_after_lowering_built_in(scope: TargetScope) -> Iterator[Finding]:
     readers = [group for group, op in scope.groups.items() if op.key in _SUBGROUP_BUILT_INS]
+    if not readers:
+        return
     route, target = _route_and_target(scope)
-    if not readers or not target or not (deduced := _deduced(scope, route, target)):
+    if not target or not (deduced := _deduced(scope, route, target)):
         return
     for reader in (group.earliest(1)[0] for group in readers):
         lowering = route.lowering(reader.parsed, target)
