@@ -14,6 +14,7 @@ from spv_lsp.generate.lowering.tables import RELEASES, SAMPLES, answered
 from spv_lsp.lowering.advice import IMPOSSIBLE, PARTS, REWRITTEN
 from spv_lsp.lowering.lookup import refusal_by_name
 from spv_lsp.lowering.table import DIALECTS, asked_ops, entry_of
+from spv_lsp.pipeline.passes import REWRITES
 from spv_lsp.targets.triple import Triple
 
 
@@ -110,3 +111,10 @@ def test_we_object_just_when_mlir_opt_does(dialect):
     rng = random.Random(0)
     samples = some_samples(dialect, rng, 100)
     assert "\n\n".join(disagreements(dialect, samples, rng)) == ""
+
+
+def test_the_tables_name_only_passes_that_messages_advise():
+    entries = (entry_of(op, release) for release in (17, 22) for dialect in DIALECTS for op in asked_ops(dialect))
+    named = {entry.earlier_pass.lstrip("-") for entry in entries if entry and entry.earlier_pass}
+    assert "lower-affine" in named
+    assert named <= {name for name, rewrite in REWRITES.items() if rewrite.is_advised}

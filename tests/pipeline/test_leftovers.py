@@ -8,6 +8,7 @@ from spv_lsp.fixes.bulk import fix_in_place
 from spv_lsp.reports.pipeline import NoPipeline
 
 PLAIN = f"builtin.module(convert-gpu-to-spirv,{FINISH})"
+COMPARISON = "%is_sound = arith.cmpi eq, %a, %b : i32"
 
 
 def kernel(arguments, body, capabilities="Shader", beside=""):
@@ -118,3 +119,17 @@ def test_one_capability_that_meets_two_requirements_is_one_error():
         "needs the capability GroupNonUniformArithmetic",
         "needs one of the capabilities GroupNonUniform or SubgroupBallotKHR",
     ]
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "memref.copy %x, %y : memref<8xf32> to memref<8xf32>",
+        "affine.for %i = 0 to 8 {\n%v = affine.load %x[%i] : memref<8xf32>\naffine.store %v, %y[%i] : memref<8xf32>\n}",
+        'cf.assert %is_sound, "unsound"',
+    ],
+)
+def test_an_op_that_folding_does_not_remove_is_an_error_under_the_runner(body):
+    text = kernel("%x: memref<8xf32>, %y: memref<8xf32>, %a: i32, %b: i32", f"{COMPARISON}\n{body}")
+    assert "failed to legalize" in fault(text, "builtin.module(test-vulkan-runner-pipeline)")
+    assert [line.partition(":")[0] for line in said(text, "vulkan-runner")] == ["error[needs-earlier-pass]"]

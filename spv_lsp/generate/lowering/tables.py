@@ -31,15 +31,14 @@ SAMPLES: dict[str, Callable[[], Iterable[Sample]]] = {
     "func": control_samples.func,
     "affine": memory_samples.affine,
 }
-# Passes that may rewrite what no conversion takes, best first.
+# The passes that messages advise for what no conversion takes, best first.
 _EARLIER_PASSES = {
     "arith": ["--arith-expand"],
-    "math": ["--math-expand-ops", "--convert-math-to-funcs"],
+    "math": ["--math-expand-ops"],
     "complex": ["--convert-complex-to-standard"],
-    "vector": ["--convert-vector-to-scf", "--lower-vector-multi-reduction", "--lower-vector-mask"],
-    "memref": ["--fold-memref-alias-ops", "--expand-strided-metadata", "--memref-expand"],
+    "memref": ["--fold-memref-alias-ops"],
     "scf": ["--scf-forall-to-for", "--scf-parallel-for-to-nested-fors", "--canonicalize"],
-    "affine": ["--lower-affine", "--affine-expand-index-ops"],
+    "affine": ["--lower-affine"],
 }
 _RARE_TYPE = re.compile(r"(?:f8|bf16|i4)\b")  # nearly every op refuses these, and no pass helps
 

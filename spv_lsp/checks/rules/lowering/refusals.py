@@ -45,7 +45,10 @@ _VIEWS = frozenset(
      "memref.reshape"]
 )  # fmt: skip
 # --canonicalize has many patterns for the other ops, and we do not follow those.
-_OUTLAST_FOLDING = ("arith.", "math.", "gpu.", "func.", "linalg.", "tosa.", "vector.transfer_", "vector.contract")
+_OUTLAST_FOLDING = (
+    "arith.", "math.", "gpu.", "func.", "linalg.", "tosa.", "vector.transfer_", "vector.contract", "affine.for",
+    "affine.load", "affine.store", "memref.copy", "memref.global", "memref.get_global", "scf.index_switch", "cf.assert",
+)  # fmt: skip
 _PURE = ("arith.", "math.", "index.", "complex.", "ub.", "tosa.", "affine.", "vector.", "memref.load", *_VIEWS)
 _computes_an_index = re.compile(r"->\s*\([^)]*?(?:[-+*]|mod|div)").search
 
