@@ -67,6 +67,12 @@ def test_a_fault_that_stays_is_told_once_where_it_came_in():
     assert message.endswith("Float64, which 'requires' lacks; it is still there in the last dump of this code, after D")
 
 
+def test_a_requirement_that_repeats_in_a_function_is_told_once():
+    (warning,) = analyse(log(A=shader("\n".join(map(DOUBLE.format, range(3)))))).diagnostics()
+    assert warning.message.endswith("Float64, which 'requires' lacks (with more like it)")
+    assert [note.range.start.line for note in warning.notes if note.message == "and here"] == [4, 5]
+
+
 def test_what_a_later_pass_removes_is_no_error():
     wrong = shader("%0 = spirv.Undef : f32\n%1 = spirv.IAdd %0, %0 : f32")
     [(dump, severity, message)] = told(log(A=wrong, B=wrong, C=shader(name="other"), D=shader()))

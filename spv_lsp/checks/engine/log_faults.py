@@ -32,7 +32,10 @@ from spv_lsp.text.spelling import shortened
 _EVEN_IF_CUT_OFF = frozenset(["limit-exceeded", "internal-error", "older-release", "newer-release"])
 _ABOUT_THE_LOG = _EVEN_IF_CUT_OFF | {"ahead-of-releases"}
 _has_placeholder = re.compile(r"<<[A-Z ]++>>").search  # the printer's `<<UNKNOWN SSA VALUE>>` and the like
-_without_numbering = re.compile(r"[%^][\w$.#-]+| \(and [\d,]+ more uses?\)").sub
+_COUNT = r" \(and [\d,]+ more uses?\)"
+_without_count = re.compile(_COUNT).sub
+_without_numbering = re.compile(rf"[%^][\w$.#-]+|{_COUNT}").sub
+_MOST_NOTES = 20
 
 _Course = dict[Dump, list[Finding]]  # the findings of one fault, in each dump that has it
 
@@ -62,11 +65,28 @@ def account_of(log: Log, findings: list[Finding], failures: list[Failure]) -> li
         account.append((op, _with_its_origin(error, op, course)))
     has_failed = any(error.is_error and error.related for (_, error), _ in failures)
     showing = _dumps_by_function(log) if faults else {}
-    for course in faults.values():
+    alike: defaultdict[Hashable, list[Finding]] = defaultdict(list)
+    for fault, course in faults.items():
         for op, problem in _with_its_course(course, showing):
-            is_beside_the_point = has_failed and problem.is_error and problem.code in PASS_CODES
-            account.append((op, replace(problem, severity=Severity.WARNING) if is_beside_the_point else problem))
-    return account
+            if has_failed and problem.is_error and problem.code in PASS_CODES:
+                problem = replace(problem, severity=Severity.WARNING)
+            if problem.is_error:
+                account.append((op, problem))
+            else:  # one requirement throughout a function, or one code throughout an op
+                alike[fault if problem.code in PASS_CODES else (op, problem.code, problem.severity)].append(
+                    (op, problem)
+                )
+    return account + list(map(_as_one, alike.values()))
+
+
+def _as_one(findings: list[Finding]) -> Finding:
+    """Nobody mends a compiler's output line by line, so the first place is enough, with notes at the next ones."""
+    (op, problem), *others = findings
+    if not others:
+        return op, problem
+    notes = [Related(other, repeated.span, "and here") for other, repeated in others[:_MOST_NOTES]]
+    message = f"{_without_count('', problem.message)} (with more like it)"
+    return op, replace(problem, message=message, related=(*problem.related, *notes))
 
 
 def _cut_off(chunk: Region, log: Log) -> Finding:
