@@ -21,9 +21,13 @@ class Place(NamedTuple):
 
 class MarkedLines:
     def __init__(self, source: Source, marks: Sequence[str]) -> None:
-        self._source, self._marks = source, marks
-        self.numbers = self._search(0, len(source.lines))  # the line of each row
-        self.rows = [source.lines[number] for number in self.numbers]  # a new list whenever one of them changes
+        self._source = source
+        self.search_for(marks)
+
+    def search_for(self, marks: Sequence[str]) -> None:
+        lines, self.marks = self._source.lines, marks
+        self.numbers = self._search(0, len(lines))  # the line of each row
+        self.rows = [lines[number] for number in self.numbers]  # a new list whenever one of them changes
 
     def follow(self, change: LineChange) -> None:
         """Call it after each change of the source."""
@@ -46,5 +50,5 @@ class MarkedLines:
     def _search(self, first: int, stop: int) -> list[int]:
         lines = self._source.lines[first:stop]
         text = "".join(lines)
-        marks = [mark for mark in self._marks if mark in text]
+        marks = [mark for mark in self.marks if mark in text]
         return sorted({number for mark in marks for number, line in enumerate(lines, first) if mark in line})

@@ -4,13 +4,24 @@ from __future__ import annotations
 
 from spv_lsp.lit.marked_lines import MarkedLines
 from spv_lsp.lit.script import KEYWORDS, Script, Word, read_script
-from spv_lsp.text.source import Range, Source
+from spv_lsp.text.source import LineChange, Range, Source
+
+_RUN_ALONE = ("RUN:",)  # the other keywords mean nothing without it, and each costs a search of the whole text
 
 
 class ScriptLines(MarkedLines):
     def __init__(self, source: Source) -> None:
-        super().__init__(source, KEYWORDS)
+        super().__init__(source, _RUN_ALONE)
+        self._search_for_the_rest()
         self._read_rows, self._script = self.rows, read_script(self.rows)
+
+    def follow(self, change: LineChange) -> None:
+        super().follow(change)
+        self._search_for_the_rest()
+
+    def _search_for_the_rest(self) -> None:
+        if self.rows and self.marks is _RUN_ALONE:
+            self.search_for(KEYWORDS)
 
     @property
     def script(self) -> Script:

@@ -66,7 +66,7 @@ def _matches(pattern: TypePattern, found: Type) -> bool:
         shape = shape_of(found)
         if not pattern.ranks[0] <= (-1 if shape is None else len(shape)) <= pattern.ranks[1]:
             return False
-    if isinstance(found, IntegerType | FloatType) and pattern.widths and found.width not in pattern.widths:
+    if pattern.widths and isinstance(found, (IntegerType, FloatType)) and found.width not in pattern.widths:
         return False
     if isinstance(found, IntegerType):
         return not pattern.signs or found.sign in pattern.signs

@@ -31,7 +31,7 @@ LABEL = ConversionKey("^", frozenset(), (), ())
 
 def conversion_key_of(op: ParsedOp) -> ConversionKey | None:
     """None for an op that is not on its way to SPIR-V, or whose types we could not read."""
-    if op.role is Role.LABEL and op.bound_for_spirv:
+    if op.bound_for_spirv and op.role is Role.LABEL:
         return LABEL if op.bindings and release_changes.STRICT_CONVERSIONS.has(op.dialect) else None
     if op.is_spirv or not op.spec or not op.is_verifiable:
         return None

@@ -75,5 +75,6 @@ def descriptor_array_in(op: ParsedOp) -> PointerType | None:
         pointer = op.type_attribute("type")
     elif op.key in ("AccessChain", "InBoundsAccessChain") and op.uses:
         pointer = op.uses[0].type
-    is_array = isinstance(pointer, PointerType) and isinstance(pointer.element, ArrayType | RuntimeArrayType)
-    return pointer if is_array and isinstance(pointer, PointerType) and descriptor_type_of(pointer) else None
+    if isinstance(pointer, PointerType) and isinstance(pointer.element, (ArrayType, RuntimeArrayType)):
+        return pointer if descriptor_type_of(pointer) else None
+    return None

@@ -73,7 +73,8 @@ def _all_uses(parsed: ParsedOp) -> tuple[tuple[RequirementUse, ...], tuple[Requi
 
 
 def _ops_in(parsed: ParsedOp) -> list[ParsedOp]:
-    return [op for op in (parsed, parsed.wrapped) if op and op.is_verifiable and (op.is_spirv or op.role is Role.LABEL)]
+    own = [parsed] if parsed.is_verifiable and (parsed.is_spirv or parsed.role is Role.LABEL) else []
+    return own + _ops_in(parsed.wrapped) if parsed.wrapped else own
 
 
 def _placed(
@@ -125,9 +126,17 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
     return _shared(frozenset(key))
 
 
-def requirements_of_key(key: frozenset[object]) -> Iterator[Requirement]:
-    """All that the uses of an op with this `group_key` require, under any circumstances."""
-    return (part[0] for part in key if type(part) is tuple)
+def requirements_in_key(key: frozenset[object]) -> list[Requirement]:
+    """All that the ops with this `group_key` require, under any circumstances."""
+    return [part[0] for part in key if type(part) is tuple]
+
+
+@lru_cache(maxsize=4096)
+def requirements_of_uses(key: frozenset[object], dialect: Dialect) -> frozenset[Requirement]:
+    """Those of `requirement_uses_of` an op with this `group_key`, without the work of placing them in its text."""
+    own = [part[0] for part in key if type(part) is tuple and part[1] == "mlir"]
+    further = (other for other in requirements_in_key(key) if not any(entails(one, other, dialect) for one in own))
+    return frozenset([*own, *further])
 
 
 def _of_newer_op(parsed: ParsedOp) -> list[SpecifiedCause] | None:

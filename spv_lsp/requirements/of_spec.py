@@ -21,15 +21,7 @@ from spv_lsp.model.types import (
     StructType,
     Type,
 )
-from spv_lsp.requirements.of_types import (
-    ARITHMETIC,
-    FLOAT8_KINDS,
-    STORAGE,
-    Cause,
-    own_requirements,
-    placed_parts,
-    requires_nothing,
-)
+from spv_lsp.requirements.of_types import ARITHMETIC, FLOAT8_KINDS, STORAGE, Cause, own_requirements, requiring_parts
 from spv_lsp.spec import khronos
 from spv_lsp.targets.requirement import LOWEST_VERSION, Requirement, at_least, capability, requirements_in
 
@@ -117,9 +109,8 @@ def keyword_causes(dialect: Dialect, enum: str, name: str) -> tuple[Cause, ...]:
 
 
 def specified_type_requirements(root: Type, dialect: Dialect) -> Iterator[Cause]:
-    for found, storage_class in placed_parts(root):
-        if not requires_nothing(found):
-            yield from _own_requirements(found, storage_class, dialect)
+    for found, storage_class in requiring_parts(root, True):
+        yield from _own_requirements(found, storage_class, dialect)
 
 
 def _own_requirements(of: Type, storage_class: str | None, dialect: Dialect) -> Iterator[Cause]:

@@ -162,7 +162,7 @@ def _pointer_result(parsed: ParsedOp) -> Iterator[SpecifiedCause]:
 
 def _variable(parsed: ParsedOp) -> Iterator[SpecifiedCause]:
     pointer = parsed.result if parsed.results else parsed.type_attribute("type")
-    held = placed_parts(pointer.element) if isinstance(pointer, PointerType) else ()
+    held = placed_parts(pointer.element) if isinstance(pointer, PointerType) and "ptr" in pointer.element.kinds else ()
     return _variable_pointers(parsed, (part for part, behind in held if behind is None), "the content of a variable")
 
 

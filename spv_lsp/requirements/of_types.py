@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterator
+from functools import lru_cache
 
 from spv_lsp.dialect import release_changes
 from spv_lsp.dialect.model import Dialect
@@ -37,12 +38,18 @@ Cause = tuple[Requirement, str, Type | str]  # the requirement, its subject, and
 
 
 def type_requirements(root: Type, dialect: Dialect) -> Iterator[Cause]:
-    for found, storage_class in placed_parts(root, release_changes.CHECKED_SAMPLED_TYPES.has(dialect)):
-        if not requires_nothing(found):
-            yield from own_requirements(found, storage_class, dialect)
+    into_images = "image" not in root.kinds or release_changes.CHECKED_SAMPLED_TYPES.has(dialect)
+    for found, storage_class in requiring_parts(root, into_images):
+        yield from own_requirements(found, storage_class, dialect)
 
 
-def requires_nothing(of: Type) -> bool:
+@lru_cache(maxsize=64)
+def requiring_parts(root: Type, into_images: bool) -> list[tuple[Type, str | None]]:
+    """Those of `placed_parts` that may require something. MLIR's records and the specification ask in turn."""
+    return [placed for placed in placed_parts(root, into_images) if not _requires_nothing(placed[0])]
+
+
+def _requires_nothing(of: Type) -> bool:
     """True of most parts of most types: a scalar of 32 bits, or a short vector."""
     if isinstance(of, VectorType):
         return of.length < 8
@@ -70,7 +77,7 @@ def placed_parts(root: Type, into_images: bool = True) -> Iterator[tuple[Type, s
 
 def own_requirements(of: Type, storage_class: str | None, dialect: Dialect) -> Iterator[Cause]:
     """Without those of the types inside it."""
-    if isinstance(of, IntegerType | FloatType):
+    if isinstance(of, (IntegerType, FloatType)):
         yield from _scalar_requirements(of, storage_class, dialect)
     elif isinstance(of, VectorType) and of.length in (8, 16):
         yield capability("Vector16"), f"a vector of {of.length} elements", of

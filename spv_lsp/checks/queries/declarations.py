@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator
+from collections.abc import Hashable
 from dataclasses import replace
 
 from spv_lsp.checks.api.problem import Condition
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, without_array
 from spv_lsp.model.attributes import EnumAttr
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.parsed_op import ParsedOp, per_template
 from spv_lsp.model.types import PointerType, StructType, Type, walk
 from spv_lsp.semantics.module import module_body, pointer_of
 from spv_lsp.targets.buffer_layout import is_decorated
@@ -35,19 +35,17 @@ def variable_name(op: ParsedOp) -> str:
 
 def own_types(op: ParsedOp) -> list[Type]:
     """Those of an op's results, of a function's signature, or of the symbol that it defines."""
-    if op.signature:
-        return list(op.signature.parts)
+    if signature := op.signature:
+        return list(signature.parts)
     return (
         [op.type_attribute("default_value" if op.key == "SpecConstant" else "type")] if op.symbol else op.results or []
     )
 
 
-def own_parts(op: ParsedOp) -> Iterator[Type]:
+@per_template
+def own_parts(op: ParsedOp) -> list[Type]:
     """Its `own_types`, and all types inside them."""
-    if own_parts not in op.memo:  # a dozen rules ask this of each declaration
-        op.memo[own_parts] = [part for root in dict.fromkeys(own_types(op)) for part in walk(root)]
-    parts: list[Type] = op.memo[own_parts]
-    return iter(parts)
+    return [part for root in dict.fromkeys(own_types(op)) for part in walk(root)]
 
 
 def block_of(pointer: Type | None) -> StructType | None:

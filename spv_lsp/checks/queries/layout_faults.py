@@ -11,7 +11,7 @@ from spv_lsp.checks.api.problem import Problem
 from spv_lsp.checks.queries.declarations import block_of, own_types
 from spv_lsp.checks.queries.stage_variables import is_built_in
 from spv_lsp.checks.queries.types import BUFFER_CLASSES, is_physical
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.parsed_op import ParsedOp, per_template
 from spv_lsp.model.types import (
     ArrayType,
     MatrixType,
@@ -67,6 +67,7 @@ class Fault(NamedTuple):
     message: str
 
 
+@per_template
 def buffers_of(op: ParsedOp) -> list[Buffer]:
     """The memory with an explicit layout that an op declares, or that it has the address of."""
     pointer = pointer_of(op)

@@ -64,7 +64,7 @@ def symbol_type(definition: ParsedOp) -> Type:
 
 def without_array(of: Type) -> Type:
     """One binding can be an array of resources."""
-    return of.element if isinstance(of, ArrayType | RuntimeArrayType) else of
+    return of.element if isinstance(of, (ArrayType, RuntimeArrayType)) else of
 
 
 def contents(root: Type) -> Iterator[Type]:

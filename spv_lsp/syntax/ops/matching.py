@@ -131,7 +131,7 @@ def _starts(reader: Reader, draft: Draft, element: Element) -> bool:
     elif isinstance(element, Variable) and (enum := _bare_enum(reader, draft, element.name)):
         reader.offer("keyword", enum)
         found, what = item.text.strip('"') in enum.cases or item.kind == "ATTRIBUTE", with_article(enum.noun)
-    elif isinstance(element, Variable | Optional):
+    elif isinstance(element, (Variable, Optional)):
         return item.kind not in ("END", "PUNCTUATION", "{")
     else:
         start = element.text if isinstance(element, Literal) else _first_of(element)

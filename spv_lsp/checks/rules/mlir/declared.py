@@ -121,7 +121,7 @@ def _wanted(op: ParsedOp, spec: AttributeSpec, value: Attribute) -> str | None:
         lengths, count = spec.constraint[0].lengths, _count_of(value)
         if count is not None and count not in lengths:
             return f"a list of {listing(lengths)} integers"
-    elif isinstance(value, attr.TypeAttr | attr.TypedAttr) and not allows(spec.constraint, value.type):
+    elif isinstance(value, (attr.TypeAttr, attr.TypedAttr)) and not allows(spec.constraint, value.type):
         return describe(spec.constraint)
     return _wanted_range(spec, value) if spec.bounds else None
 
@@ -162,7 +162,11 @@ def _is_implied(op: ParsedOp, spec: AttributeSpec) -> bool:
     return not op.is_generic and (text is None or f"${spec.name}" in text or spec.name.endswith("_segments"))
 
 
-@op_rule(emits=[INVALID_ATTRIBUTE, MISSING_ATTRIBUTE], when=lambda op: (op.is_spirv or op.is_source) and op.spec)
+@op_rule(
+    emits=[INVALID_ATTRIBUTE, MISSING_ATTRIBUTE],
+    among=lambda kind: kind.spec and kind.spec.attributes,
+    when=lambda op: op.is_spirv or op.is_source,
+)
 def invalid_attribute_by_declaration(op: ParsedOp) -> Iterator[Problem]:
     specs = op.spec.attributes if op.spec else {}
     for name, spec in specs.items():
@@ -197,7 +201,11 @@ def _is_foreign(found: Type) -> bool:
     return kind.startswith("!") and not kind.startswith("!gpu.")
 
 
-@op_rule(emits=[TYPE_NOT_ALLOWED], when=lambda op: (op.is_spirv or op.is_source) and op.spec)
+@op_rule(
+    emits=[TYPE_NOT_ALLOWED],
+    among=lambda kind: kind.spec and kind.spec.arities,
+    when=lambda op: op.is_spirv or op.is_source,
+)
 def type_not_allowed(op: ParsedOp) -> Iterator[Problem]:
     for value in op.spec.operands + op.spec.results if op.spec else ():
         for index, found in enumerate(op.types_of(value.name)):

@@ -76,7 +76,7 @@ def _entry_faults(
 
 @op_rule(
     emits=[UNSUPPORTED_ATTRIBUTE, INVALID_ATTRIBUTE],
-    when=lambda op: op.role is Role.OP and op.attribute_keys,
+    when=lambda op: op.attribute_keys and op.role is Role.OP,
     unverifiable_too=True,
 )
 def unsupported_attribute_of_op(op: ParsedOp) -> Iterator[Problem]:

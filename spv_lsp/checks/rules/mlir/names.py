@@ -108,7 +108,7 @@ def redefined_alias(alias: Statement, context: Context) -> Iterable[Problem]:
 @context_rule(
     emits=[UNDEFINED_ALIAS],
     invalid_too=True,
-    when=lambda op: any(fault.code == UNDEFINED_ALIAS.name for fault in op.errors),
+    when=lambda op: op.errors and any(fault.code == UNDEFINED_ALIAS.name for fault in op.errors),
     unverifiable_too=True,
 )
 def undefined_alias(statement: Statement, context: Context) -> Iterator[Problem]:

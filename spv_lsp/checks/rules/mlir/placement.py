@@ -31,7 +31,13 @@ def _parents(op: ParsedOp) -> tuple[str, ...]:
     return op.spec.parents if op.spec and not op.has("lenient") else ()
 
 
-@context_rule(emits=[MISPLACED_OP], invalid_too=True, when=_parents, by_outline=lambda op: op.has("terminator"))
+@context_rule(
+    emits=[MISPLACED_OP],
+    invalid_too=True,
+    among=lambda kind: kind.key == "mlir.merge" or (kind.spec and kind.spec.parents),
+    when=_parents,
+    by_outline=lambda op: op.has("terminator"),
+)
 def misplaced_op_by_declaration(op: Statement, context: Context) -> Iterator[Problem]:
     parents = _parents(op.parsed)
     key, traits = next(context.surroundings(op), ("", frozenset()))

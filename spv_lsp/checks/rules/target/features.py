@@ -47,7 +47,9 @@ def missing_feature_of_entry_point(op: Statement, context: Context) -> Iterator[
         yield from (replace(problem, at=place) for problem in _on_devices(op, use, context))
 
 
-@context_rule(emits=[MISSING_CAPABILITY], when=descriptor_array_in)
+@context_rule(
+    "GlobalVariable", "AccessChain", "InBoundsAccessChain", emits=[MISSING_CAPABILITY], when=descriptor_array_in
+)
 def missing_capability_of_descriptor_array(op: Statement, context: Context) -> Iterator[Problem]:
     """Compilers leave these capabilities out of a triple, and drivers go by the feature. So only devices count."""
     preset = context.default_target if context.default_target and context.default_target.preset else None

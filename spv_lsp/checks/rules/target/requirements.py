@@ -14,7 +14,7 @@ from spv_lsp.requirements.features import MatrixRequirement
 from spv_lsp.requirements.groups import RequirementGroup, blamed
 from spv_lsp.requirements.judging import circumstances, held_against, is_error
 from spv_lsp.requirements.of_features import feature_uses_of
-from spv_lsp.requirements.of_ops import entails, requirements_of_key
+from spv_lsp.requirements.of_ops import entails, requirements_in_key
 from spv_lsp.targets.limits import KEYS
 from spv_lsp.targets.requirement import Requirement, RequirementUse
 from spv_lsp.targets.target import Target, api_of, requires_of, target_of
@@ -37,7 +37,7 @@ def missing_capability_in_requires(module: TargetScope) -> Iterator[Finding]:
         doubtful = {
             group: op
             for group, op in module.groups.items()
-            if not all(map(requires.meets, requirements_of_key(group.requirements)))
+            if not all(map(requires.meets, requirements_in_key(group.requirements)))
         }
         yield from _judge(doubtful, requires, lambda op: held_against(op, requires, facts))
 

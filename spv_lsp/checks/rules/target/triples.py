@@ -23,7 +23,7 @@ from spv_lsp.checks.codes.target import SHORTFALLS, UNUSED_CAPABILITY, UNUSED_EX
 from spv_lsp.checks.queries.shortfalls import Shortfall, shortfall
 from spv_lsp.model.attributes import Keyword, TripleAttr
 from spv_lsp.requirements.groups import has_entry_point
-from spv_lsp.requirements.of_ops import culprit_span, requirement_uses_of
+from spv_lsp.requirements.of_ops import culprit_span, requirements_of_uses
 from spv_lsp.requirements.of_spec import enumerant_requirements
 from spv_lsp.requirements.unused import unused_items
 from spv_lsp.targets.requirement import Requirement, at_least, capability, extension
@@ -107,7 +107,9 @@ def unused_capability(module: TargetScope) -> Iterator[Finding]:
     if not (module.op and module.is_understood and requires and requires.is_whole) or requires.triple.alias:
         return
     triple = requires.triple
-    requirements = {use.requirement for op in module.groups.values() for use in requirement_uses_of(op)}
+    requirements: set[Requirement] = set().union(
+        *(requirements_of_uses(group.requirements, op.dialect) for group, op in module.groups.items())
+    )
     if not has_entry_point(module.groups):
         requirements.add(capability("Linkage"))
     unused = unused_items(requires.listed, requirements)

@@ -9,7 +9,7 @@ from spv_lsp.checks.queries import VULKAN, content_of, variable_name
 from spv_lsp.checks.queries.entry_interface import EntryInterface, interface_of_entry
 from spv_lsp.checks.queries.stage_links import earlier_stage, links
 from spv_lsp.model.types import FloatType, IntegerType, Type, same, scalar_of
-from spv_lsp.semantics.module import interface_of
+from spv_lsp.semantics.module import entry_points, interface_of
 
 UNMATCHED_INPUT = Code(
     "unmatched-input",
@@ -29,7 +29,7 @@ _PAYLOAD = "TaskPayloadWorkgroupEXT"
 @context_rule("EntryPoint", emits=[UNMATCHED_INPUT], when=interface_of, only_in=VULKAN)
 def unmatched_input(op: Statement, context: Context) -> Iterator[Problem]:
     is_later_stage = op.parsed.keyword("execution_model") not in ("GLCompute", "Vertex", "Kernel")
-    entry = interface_of_entry(op, context) if is_later_stage else None
+    entry = interface_of_entry(op, context) if is_later_stage and len(entry_points(op, context)) > 1 else None
     if entry is None:
         return
     blamed = set()

@@ -106,7 +106,7 @@ def type_not_in_vulkan(op: ParsedOp) -> Iterator[Problem]:
     if problem := _variable_fault(op) or _interface_fault(op):
         yield problem
         return
-    parts, pointer = list(own_parts(op)), variable_pointer(op)
+    parts, pointer = own_parts(op), variable_pointer(op)
     blocks: set[Type] = {block for part in parts if (block := block_of(part))}
     if pointer:  # an array of buffers that lack Block has its own code
         blocks.add(without_array(pointer.element))
