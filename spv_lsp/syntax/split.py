@@ -104,6 +104,7 @@ _lone_op = re.compile(rf"(?:{_SPIRV_OP}|\w+\.(?:return|yield|terminator))\s*\}}|
 _starts_entry = re.compile(r'(?:[\w$.]++|"[^"]*+")\s*(?:[=,}]|//|$)').match
 # A line that ends before its `=`: `%low, %high`, `%low,` (the group is that comma), or `#map`.
 _only_results = re.compile(rf"(?:{_RESULTS}|[#!][\w$.-]++)\s*+(,?)\s*+(?://|$)").match
+_value_names = re.compile(r"%[\w$.-]++").findall  # `%a` and `%b` in `gpu.return %a, %b`
 # What shows a `}` to be a slip inside an op's head: in `spirv.func @f(%a: i32}) "None" {`, the `) "None" {`.
 _rest_of_head = re.compile(r"(?:\s*+|(?:\)(?!\s*:)|, *+%|\s*+attributes).{0,2000}\S\s*)\{\s*+$").match
 # A region's brace that was typed twice: `{{`.
@@ -259,6 +260,12 @@ def _dangles(code: str) -> bool:
     word = _last_word(code)
     is_keyword = word[:1].isalpha() and word.rpartition(".")[2] in ("to", "unwind", "br", "Branch")
     return is_keyword or code.endswith((",", "=", ":", "|", "->"))
+
+
+def _is_last_line(lines: Sequence[str], line: int) -> bool:
+    """Of its statement."""
+    following = _next_code(lines, line + 1, 0)
+    return not following or _starts_ir(lines[following[0]][following[1] :])
 
 
 def _op_follows(lines: Sequence[str], line: int) -> bool:
@@ -417,7 +424,7 @@ class _Scan:
         if starts_message_at(self.lines, line, column) and not (self.brackets and column):
             return True  # but `error: i32` can be a field
         if _last_word(self.earlier) == "wraps" or (self.earlier.endswith("=") and self.only_results):
-            return bool(_starts_definition(text, column))
+            return bool(_starts_definition(text, column)) or self._uses_own_result(line, column)
         if _starts_bare_op(text, column):
             is_key = self.brackets[-1:] == ["{"] and self.earlier.endswith(("{", ",")) and _starts_entry(text, column)
             return not is_key or (self.flat and text.startswith(("spirv.", "spv."), column))
@@ -425,7 +432,22 @@ class _Scan:
             return False
         if _may_start_op(text, column) or _starts_any_generic(text, column):
             return True
-        return _wraps_results(self.lines, line, column) or self._is_stray_prose(line, column)
+        if _wraps_results(self.lines, line, column) or self._is_bare_result(line, column):
+            return True
+        return self._is_stray_prose(line, column)
+
+    def _is_bare_result(self, line: int, column: int) -> bool:
+        """Whether a line is `%sum` and no more as yet. Right after an op's name, that would be its operand."""
+        text = self.lines[line]
+        if text[column] != "%" or column > self.start[1] or not _only_results(text, column):
+            return False
+        is_after_name = self.kind is PLAIN and self.end == (self.start[0], self.body)
+        return not is_after_name and _is_last_line(self.lines, line)
+
+    def _uses_own_result(self, line: int, column: int) -> bool:
+        """After an unfinished `%sum =`, a line such as `spirv.Store %p, %sum` is no part of that statement."""
+        results = _value_names(self.earlier) if self.only_results and column <= self.start[1] else ()
+        return not set(results).isdisjoint(_value_names(self.lines[line]))
 
     def _is_alias_as_key(self, line: int, column: int) -> bool:
         """`#target = [...]` defines nothing inside another dialect's `#hal.executable.objects<{`."""
@@ -439,6 +461,4 @@ class _Scan:
         prose = _is_prose(self.lines[line], column)
         if not prose or self.flat or self.wants_region or column != _skip_space(self.lines[self.start[0]], 0):
             return False
-        following = _next_code(self.lines, line + 1, 0)
-        is_last = not following or _starts_ir(self.lines[following[0]][following[1] :])
-        return is_last and bool(prose["more"] or _ends_in_type(self.earlier))
+        return _is_last_line(self.lines, line) and bool(prose["more"] or _ends_in_type(self.earlier))

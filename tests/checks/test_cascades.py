@@ -50,3 +50,14 @@ def test_a_broken_signature_excuses_only_the_names_in_it():
           return
         }
     """)
+
+
+@pytest.mark.parametrize("typed", ["%sum", "%sum ="])
+def test_a_result_with_no_op_yet_has_its_error_on_its_own_line(typed):
+    text = f"""spirv.func @f(%p: !spirv.ptr<f32, Function>) "None" {{
+      %old = spirv.Load "Function" %p : f32
+      {typed}
+      spirv.Store "Function" %p, %sum : f32
+      spirv.Return
+    }}"""
+    assert [diagnostic.range.start.line for diagnostic in analyse(text).diagnostics()] == [2]
