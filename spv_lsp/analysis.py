@@ -35,6 +35,7 @@ from spv_lsp.releases.detect import Chooser, first_guess
 from spv_lsp.releases.messages import explained
 from spv_lsp.requirements.devices import DeviceSet
 from spv_lsp.syntax.tokens import MAX_NESTING
+from spv_lsp.targets.of_run_lines import environment_of_script
 from spv_lsp.targets.target import Target, parse_target
 from spv_lsp.text.decoding import MAX_BYTES, NotText, decode
 from spv_lsp.text.diagnostic import Diagnostic, Severity
@@ -99,8 +100,9 @@ class Analysis:
         self._log: Log | None = None
         self._listing = Listing(self.source, self.options.severities)
         self._script, self._pipeline = self.script, self._known_pipeline()
+        self._test_environment = environment_of_script(self.script)
         self._document = Document(self.dialect, bool(self.default_target or self.devices), self._pipeline, self._shared)
-        self._checker = Checker(self.default_target, self.devices, self._postpones)
+        self._checker = Checker(self.default_target, self.devices, self._postpones, self._test_environment)
         is_auto = not (self.options.release or self.options.dialect)
         self._chooser = Chooser(self._document, self._dialects) if is_auto else None
 
@@ -217,9 +219,11 @@ class Analysis:
     def _catch_up(self) -> Iterator[float]:
         dirty, self._dirty = self._dirty, []
         refused = self._refusal() is not None
-        has_new_pipeline = self.script is not self._script and self._known_pipeline() != self._pipeline
+        has_new_commands = self.script is not self._script and (
+            self._known_pipeline() != self._pipeline or environment_of_script(self.script) != self._test_environment
+        )
         self._script = self.script
-        if refused or self._refused or has_new_pipeline:  # a text that is refused has the IR of an empty one
+        if refused or self._refused or has_new_commands:  # a text that is refused has the IR of an empty one
             self.close()
             self._clear()
             dirty = [] if refused else [self._everything()]

@@ -20,14 +20,22 @@ from spv_lsp.model.parsed_op import Binding, ParsedOp, Use
 from spv_lsp.requirements.devices import DeviceSet, devices_under
 from spv_lsp.semantics.dependencies import NOTHING, Dependencies
 from spv_lsp.semantics.effects import effect_of
+from spv_lsp.targets.environment import Environment
 from spv_lsp.targets.target import Target, requires_of, stated_limits, target_of, target_scope_of, targets_of
 
 T = TypeVar("T")
 
 
 class Context:
-    def __init__(self, default_target: Target | None, devices: DeviceSet, is_valid: Callable[[ParsedOp], bool]) -> None:
+    def __init__(
+        self,
+        default_target: Target | None,
+        devices: DeviceSet,
+        is_valid: Callable[[ParsedOp], bool],
+        test_environment: Environment | None,
+    ) -> None:
         self.default_target = default_target
+        self.test_environment = test_environment  # that a lit test gives to spirv-val
         self.devices = devices  # all that are configured; `devices_for` gives those that an op is held against
         # Whether another op is right in itself. If not, it has its own error, and nothing should repeat that.
         self.is_valid = is_valid

@@ -1,6 +1,7 @@
 """A test is judged as far as its RUN lines go."""
 
 import pytest
+from gpu_kernels import kernel
 from marks import analyse, at_cursor
 from rules.case_files import CASES
 from tools import llvm_tool, run_capped
@@ -102,3 +103,41 @@ def test_hover_still_says_what_the_code_requires():
     """)
     assert analysis.diagnostics() == []
     assert "Float64" in hover(analysis, cursor).text
+
+
+UNBOUND = """spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {
+  spirv.GlobalVariable @data
+      : !spirv.ptr<!spirv.struct<(!spirv.array<4 x vector<3xf32>, stride=12> [0])>, StorageBuffer>
+  spirv.func @main() "None" {
+    %data = spirv.mlir.addressof @data
+        : !spirv.ptr<!spirv.struct<(!spirv.array<4 x vector<3xf32>, stride=12> [0])>, StorageBuffer>
+    spirv.Return
+  }
+  spirv.EntryPoint "GLCompute" @main
+  spirv.ExecutionMode @main "LocalSize", 1, 1, 1
+}
+"""
+
+
+def test_the_validator_names_the_api_with_its_features():
+    validate = f"{SERIALIZE} %s | spirv-val"
+    assert codes([validate], UNBOUND) == set()
+    assert codes([f"{validate} --target-env vulkan1.1 --scalar-block-layout"], UNBOUND) == {"unbound-resource"}
+    assert codes([f"{validate} --target-env=vulkan1.1"], UNBOUND) == {"unbound-resource", "invalid-layout"}
+
+
+def test_an_edit_of_the_validators_api_is_followed():
+    line = f"// RUN: {SERIALIZE} %s | spirv-val"
+    analysis, end = analyse(f"{line}\n{UNBOUND}"), Position(0, len(line))
+    assert analysis.diagnostics() == []
+    analysis.edit(Range(end, end), " --target-env vulkan1.1")
+    assert "unbound-resource" in {diagnostic.code for diagnostic in analysis.diagnostics()}
+
+
+def test_the_validator_names_the_api_of_a_kernel_too():
+    text = kernel(
+        "%old = memref.atomic_rmw addi %x, %m[%i] : (i32, memref<32xi32>) -> i32", "%m: memref<32xi32>, %x: i32"
+    )
+    validate = f"mlir-opt %s --test-vulkan-runner-pipeline | {SERIALIZE} | spirv-val"
+    assert "invalid-after-lowering" not in codes([validate], text)
+    assert "invalid-after-lowering" in codes([f"{validate} --target-env vulkan1.3"], text)

@@ -31,6 +31,7 @@ from spv_lsp.semantics.context import Context
 from spv_lsp.syntax.split import REGIONLESS
 from spv_lsp.syntax.templates import REGION_OPEN
 from spv_lsp.syntax.values.types import SPIRV_PREFIXES
+from spv_lsp.targets.environment import Environment
 from spv_lsp.targets.target import Target, api_of, apis_named_by, target_scope_of
 from spv_lsp.text.diagnostic import Slip
 from spv_lsp.text.span import Span
@@ -43,16 +44,24 @@ _BRACE_SLIPS = {
 
 
 class Checker:
-    def __init__(self, default_target: Target | None, devices: DeviceSet, postpones: bool = False) -> None:
+    def __init__(
+        self,
+        default_target: Target | None,
+        devices: DeviceSet,
+        postpones: bool = False,
+        test_environment: Environment | None = None,
+    ) -> None:
         self.usage = RequirementGroups()
         self.found: dict[Statement, Sequence[Problem]] = {}
         self._findings: dict[Statement, list[Finding]] = {}  # the same, each with the statement that it is shown on
         self.targets = TargetScopes(self.usage, default_target, devices)
         self._struct_names = StructNames()
         # The client APIs that the settings name, and those that the text is ever likely for. No other's rules run.
-        self._apis = frozenset(one.api for one in (default_target, *devices.devices) if one and one.api)
-        self._context = Context(default_target, devices, self._is_valid)
-        self.postponed = Postponed(Context(default_target, devices, self._is_valid))
+        self._apis = frozenset(
+            one.api for one in (default_target, test_environment, *devices.devices) if one and one.api
+        )
+        self._context = Context(default_target, devices, self._is_valid, test_environment)
+        self.postponed = Postponed(Context(default_target, devices, self._is_valid, test_environment))
         self._puts_off = self.postponed.takes if postpones else None
         self._outlines = Outlines(self._context)
         self._dependencies = self._context.dependencies

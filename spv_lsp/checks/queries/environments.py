@@ -1,4 +1,4 @@
-"""The client APIs that an op is meant for: those of its targets, and those of the configured devices."""
+"""The client APIs that an op is meant for: those of its targets or RUN lines, and of the configured devices."""
 
 from __future__ import annotations
 
@@ -12,7 +12,7 @@ from spv_lsp.targets.target import target_scope_of
 def _of_targets(target_scope: Statement, context: Context) -> tuple[Environment, ...]:
     requires = context.requires(target_scope)
     found = (environment_of(target, requires) for target in context.targets(target_scope))
-    return tuple(dict.fromkeys(filter(None, found)))
+    return tuple(dict.fromkeys(filter(None, found))) or tuple(filter(None, [context.test_environment]))
 
 
 def target_environments(op: Statement, context: Context) -> tuple[Environment, ...]:

@@ -27,7 +27,10 @@ def conversion_targets(op: Statement, context: Context) -> tuple[Target, ...]:
 
 def possible_targets(op: Statement, context: Context) -> tuple[Target, ...]:
     """Those that an op would be converted for, whether or not any pass insists on that."""
-    return _with_devices(context.targets(op), context.devices_for(op), op.parsed.dialect)
+    targets = context.targets(op)
+    if environment := context.test_environment:
+        targets = tuple(replace(target, api=target.api or environment.api) for target in targets)
+    return _with_devices(targets, context.devices_for(op), op.parsed.dialect)
 
 
 def targets_to_convert_for(scope: TargetScope) -> tuple[Target, ...]:

@@ -19,9 +19,10 @@ from spv_lsp.targets.target import api_of
 
 
 def presumed_environment(op: Statement, context: Context) -> Environment | None:
-    """None if a target or a device names an API, and for a module that nothing can run yet, such as a library."""
+    """None if anything names an API, and for a module that nothing can run yet, such as a library."""
     body = module_body(op)
-    return _presumed(body.owner, context) if body and body.owner and not context.devices else None
+    is_named = context.devices or context.test_environment
+    return _presumed(body.owner, context) if body and body.owner and not is_named else None
 
 
 @query
