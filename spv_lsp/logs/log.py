@@ -34,9 +34,14 @@ class Log:
         return self._contents[chunk][1]
 
     def failed_pass(self, error: CompilerError) -> Dump | None:
-        """The dump that names the pass which gave an error: its own, or else the one printed before it ran."""
-        line = error.statement.line
-        own = next((dump for dump in self.dumps.values() if dump.banner.failed and dump.start.line > line), None)
+        """The dump that names the pass which gave an error: its own, or else the one printed before it ran.
+
+        The error comes just before that dump. But with threads, MLIR holds errors back until all threads are done.
+        """
+        failed = [dump for dump in self.dumps.values() if dump.banner.failed]
+        own = next((dump for dump in failed if dump.start.line > error.statement.line), None)
+        if own is None and failed and not error.message.is_crash:
+            return failed[0]
         latest = self.dumps.get(error.statement.block.region.chunk)
         return own or (latest if latest and latest.banner.title.startswith("Before") else None)
 

@@ -1,5 +1,7 @@
 """In the log of a real compilation that failed, the only error names the cause."""
 
+import re
+
 import pytest
 from marks import analyse
 from tools import llvm_tool, mlir_opt, run_capped
@@ -71,6 +73,18 @@ def test_a_crash_is_an_error(printing, when):
     assert (error.severity, error.message) == ("error", f"the compiler crashed {when}")
 
 
+@pytest.mark.parametrize("printing", [AFTER_ALL, BEFORE_ALL])
+def test_an_error_that_threads_held_back_still_finds_its_op(printing):
+    source, failing_pass, op, _ = FAILURES["a capability"]
+    log = mlir_opt(source, "--symbol-dce", failing_pass, printing).stderr
+    message = re.search(r"^<stdin>.*?(?=^// -----|\Z)", log, re.MULTILINE | re.DOTALL)[0]
+    other_code = f"// -----// IR Dump {'After' if printing == AFTER_ALL else 'Before'} CSE (cse) //----- //\n"
+    analysis = analyse(log.replace(message, "") + other_code + "func.func @other() {\n  return\n}\n" + message)
+    (error,) = errors_of(analysis)
+    assert (error.code, analysis.source.slice(*error.range)) == ("compiler-error", op)
+    assert "needs the capability Float64" in error.message
+
+
 def test_a_crash_quotes_its_assertion():
     assertion = "mlir-opt: Pass.cpp:12: void run(): Assertion `x' failed."
     log = f"// -----// IR Dump Before CSE (cse) //----- //\nmodule {{\n}}\n{assertion}\nStack dump:\n"
@@ -98,10 +112,22 @@ func.func @main(%halves: tensor<61xf16>) -> tensor<61xf32> {
 }"""
 
 
-def test_a_cast_that_is_left_at_a_buffer_is_explained_by_the_device():
+BYTES = """
+func.func @main(%a: tensor<16x16xi8>, %b: tensor<16x16xi8>, %c: tensor<16x16xi32>) -> tensor<16x16xi32> {
+  %r = linalg.matmul ins(%a, %b : tensor<16x16xi8>, tensor<16x16xi8>) outs(%c : tensor<16x16xi32>) -> tensor<16x16xi32>
+  return %r : tensor<16x16xi32>
+}"""
+
+
+@pytest.mark.parametrize(
+    ("source", "capability"),
+    [(WIDENING, "StorageBuffer16BitAccess"), (BYTES, "StorageBuffer8BitAccess")],
+    ids=["halves", "bytes"],
+)
+def test_a_cast_that_is_left_at_a_buffer_is_explained_by_the_device(source, capability):
     compiler = [llvm_tool("iree-compile", 24), "-"]
     flags = ["--iree-hal-target-device=vulkan", "--iree-vulkan-target=valhall4", "--compile-to=executable-sources"]
-    sources = run_capped([*compiler, *flags], WIDENING).stdout.replace("|b16|b8", "")
+    sources = run_capped([*compiler, *flags], source).stdout.replace("|b16|b8", "")
     flags = ["--compile-from=executable-sources", "-o", "/dev/null", AFTER_ALL, "--mlir-disable-threading"]
     (error,) = errors_of(analyse(run_capped([*compiler, *flags], sources).stderr))
-    assert error.message.startswith("f16 in a StorageBuffer needs the capability StorageBuffer16BitAccess")
+    assert f"in a StorageBuffer needs the capability {capability}" in error.message

@@ -35,7 +35,7 @@ def compiler_errors(log: Log, findings: list[Finding], default_target: Target | 
             failures[error.statement] = Failure((error.statement, _where_it_stands(error, log)))
             continue
         failed = log.failed_pass(error)
-        banner = failed.banner if failed else None
+        banner = failed.banner if failed and _shows(failed, op) else None
         problems = [problem for statement, problem in findings if statement is op]
         reason, cause = reason_for(error.message, op, banner, problems, _target_for(op, log) or default_target)
         message = f"the compiler says: {shortened(error.message.text, _LONGEST_QUOTE)}"
@@ -62,12 +62,21 @@ def _time_of_crash(crash: CompilerError, log: Log) -> str:
 
 
 def _target_for(op: Statement, log: Log) -> Target | None:
-    """A dump of a spirv.module alone lacks the target around it. An earlier dump of the same function may show it."""
-    name = next(filter(None, map(function_name, [op, *op.ancestors()])), "")
-    earlier = (dump for dump in reversed(log.dumps.values()) if dump.start.line < op.line and name in dump.functions)
-    bodies = (body for dump in earlier for body in dump.functions[name].regions)
+    """A dump of a spirv.module alone lacks the target around it. Another dump of the same function may show it."""
+    name = _function_around(op)
+    others = (dump for dump in reversed(log.dumps.values()) if name in dump.functions)
+    bodies = (body for dump in others for body in dump.functions[name].regions)
     scopes = (region.target_scope for region in chain([op.block.region], bodies))
     return next(filter(None, (target_of(scope, None) or device_target_around(scope) for scope in scopes)), None)
+
+
+def _shows(dump: Dump, op: Statement) -> bool:
+    """With threads, the dump next to an error can be of other code. One in generic form may name no function."""
+    return _function_around(op) in dump.functions or not dump.functions or not _function_around(op)
+
+
+def _function_around(op: Statement) -> str:
+    return next(filter(None, map(function_name, [op, *op.ancestors()])), "")
 
 
 def _span_of(error: CompilerError) -> Span:
@@ -98,10 +107,10 @@ def _has_name(op: Statement, name: str) -> bool:
 
 
 def _latest_code(error: CompilerError, log: Log) -> Iterator[list[Statement]]:
-    """First each function as the last dump before the error shows it, and then the dump of the failed pass."""
+    """First each function as the last dump before the error shows it, then the failed pass's dump, then all code."""
+    failed = log.failed_pass(error)
     line = error.statement.line
     earlier = [dump for dump in log.dumps.values() if dump.start.line < line and not dump.banner.failed]
-    failed = log.failed_pass(error)
     latest = {name: op for dump in earlier for name, op in dump.functions.items()}
     concerned = [op for name, op in latest.items() if failed and name in failed.functions]
     yield concerned or (_top_level(earlier[-1]) if earlier else [])
@@ -109,6 +118,7 @@ def _latest_code(error: CompilerError, log: Log) -> Iterator[list[Statement]]:
         yield _top_level(earlier[-1])
     if failed:
         yield _top_level(failed)
+    yield list(latest.values())
 
 
 def _top_level(dump: Dump) -> list[Statement]:

@@ -32,7 +32,8 @@ def reason_for(
 ) -> tuple[str | None, Problem | None]:
     """The reason, and which of the op's own problems says the same."""
     is_for_spirv = failed is None or "spirv" in f"{failed.title}{failed.flag}".lower()
-    if not is_for_spirv or not error.text.startswith(("failed to legalize", "failed to convert")):
+    is_unconverted = _is_cast(op) or error.text.startswith(("failed to legalize", "failed to convert"))
+    if not is_for_spirv or not is_unconverted:
         return None, None
     causes = [problem for problem in problems if problem.code in PASS_CODES and not problem.is_unknown]
     causes.sort(key=lambda problem: (not problem.is_error, problem.message))
@@ -70,9 +71,13 @@ def _missing_pass(op: ParsedOp, failed: Banner, target: Target) -> str | None:
     return describe_gap(op.key, gap, route) if gap else None
 
 
+def _is_cast(op: Statement) -> bool:
+    return op.parsed.name.endswith("unrealized_conversion_cast")
+
+
 def _is_cast_at_a_buffer(op: Statement) -> bool:
     """A conversion widens the elements of a buffer that the target cannot store, and leaves a cast at each access."""
-    if not op.parsed.name.endswith("unrealized_conversion_cast"):
+    if not _is_cast(op):
         return False
     accesses = (other for other in op.block.ops() if other.parsed.key in ("Load", "Store"))
     return any("StorageBuffer" in access.text and set(access.names) & set(op.names) for access in accesses)
