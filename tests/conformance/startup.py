@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import os
 import shlex
 import subprocess
 import tempfile
@@ -35,8 +36,9 @@ def one_round(command: str, file: Path) -> dict[str, float]:
         figures["first diagnostics"] = time.perf_counter() - launched
         assert client.hover(URI, 5, 12), "empty hover"
         figures["first hover"] = time.perf_counter() - launched
+    with_empty_cache = {**os.environ, "XDG_CACHE_HOME": tempfile.mkdtemp(dir=file.parent)}
     launched = time.perf_counter()
-    subprocess.run([*shlex.split(command), "check", "--no-cache", file], check=True, capture_output=True)
+    subprocess.run([*shlex.split(command), "check", file], check=True, capture_output=True, env=with_empty_cache)
     return {**figures, "check": time.perf_counter() - launched}
 
 
