@@ -34,7 +34,7 @@ from spv_lsp.targets.requirement import Requirement, RequirementUse, at_least, c
 from spv_lsp.targets.triple import specified_closure
 from spv_lsp.text.span import Span
 
-# In a group's key, beside the demands.
+# In a group's key, beside the requirements.
 UNCLEAR = "an error hides what the op needs"
 ENTRY_POINT = "the op declares an entry point"
 DESCRIPTOR_ARRAY = "the op declares an array of descriptors, or may index one"
@@ -121,8 +121,8 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
         key.add(ENTRY_POINT)
     if descriptor_array_in(parsed):
         key.add(DESCRIPTOR_ARRAY)
-    if recipe := conversion_key_of(parsed):
-        key.add(recipe)
+    if conversion_key := conversion_key_of(parsed):
+        key.add(conversion_key)
     return _shared(frozenset(key))
 
 
@@ -157,7 +157,7 @@ def _of_newer_op(parsed: ParsedOp) -> list[SpecifiedCause] | None:
 
 
 def _add_requirements(op: ParsedOp, key: set[object]) -> None:
-    """The needs in `_of_op`, `_of_types` and `_specified`. Those of each type are at hand as a set."""
+    """The requirements in `_of_op`, `_of_types` and `_specified`. Those of each type are at hand as a set."""
     for rule in _of_op(op):
         key.add((rule.requirement, "mlir"))
     types, is_plain = value_types(op), True
@@ -204,7 +204,7 @@ def _of_op(parsed: ParsedOp) -> list[SpecifiedCause]:
 
 @lru_cache(maxsize=1024)
 def _declared(spec: OpSpec) -> tuple[tuple[Requirement, ...], tuple[str, ...]]:
-    """An op's own needs, and the attributes whose keywords add to them."""
+    """An op's own requirements, and the attributes whose keywords add to them."""
     return tuple(requirements_in(spec.availability)), tuple(name for name, one in spec.attributes.items() if one.counts)
 
 

@@ -49,7 +49,7 @@ class Triple:
 
 
 def crosses_sides(triple: Triple, requirement: Requirement, api: str | None) -> bool:
-    """Whether every way to meet a need would give a shader the capability Kernel, or a kernel Shader."""
+    """Whether every way to meet a requirement would give a shader the capability Kernel, or a kernel Shader."""
     other = {"Vulkan": "Kernel", "OpenCL": "Shader"}.get(api or "")
     if requirement.kind != "capability" or other is None or other in triple.implied:
         return False

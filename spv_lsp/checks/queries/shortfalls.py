@@ -28,7 +28,7 @@ class Shortfall(Problem):
 
     requirement: Requirement
     target: Target  # a `requires` without an owner is the triple in the problem's own statement
-    related_requirements: tuple[Requirement, ...] = ()  # the op's other unmet needs, which can favour one alternative
+    related_requirements: tuple[Requirement, ...] = ()  # the op's other unmet ones, which can favour one alternative
     # It takes Kernel in a shader, or Shader in a kernel. That silences MLIR, and no driver takes the result.
     crosses_sides: bool = False
 
