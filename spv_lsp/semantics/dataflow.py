@@ -19,7 +19,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from typing import Generic, TypeVar
 
-from spv_lsp.semantics.dependencies import NOTHING
+from spv_lsp.semantics.dependencies import NOTHING, Solution
 from spv_lsp.semantics.view import Value
 
 Fact = TypeVar("Fact")
@@ -33,11 +33,15 @@ def dataflow(start: Fact, widen: Widen[Fact] | None = None) -> Callable[[Transfe
     """`widen` gets a value whose answer keeps changing, its old answer and its new, and gives one that covers both."""
 
     def question(transfer: Transfer[Fact]) -> Callable[[Value], Fact]:
+        def solve(key: tuple[object, Value]) -> None:
+            value = key[1]
+            value.context.dependencies.keep(_Solver(transfer, start, widen, value).solutions(), solve)
+
         def ask(value: Value) -> Fact:
-            dependencies = value.context.dependencies
-            if (transfer, value) not in dependencies:
-                _Solver(transfer, start, widen, value).solve()
-            fact: Fact = dependencies.known((transfer, value))
+            dependencies, key = value.context.dependencies, (transfer, value)
+            if key not in dependencies:
+                solve(key)
+            fact: Fact = dependencies.known(key)
             return fact
 
         ask.__doc__ = transfer.__doc__
@@ -57,7 +61,7 @@ class _Solver(Generic[Fact]):
         self._changes: dict[Value, int] = {}
         self._reads: dict[Value, tuple[list[Hashable], list[Hashable]]] = {}
 
-    def solve(self) -> None:
+    def solutions(self) -> list[Solution]:
         # The context does not record the operands of the statement that is being checked, but a kept answer must.
         checked, self._context.subject = self._context.subject, None
         try:
@@ -65,8 +69,10 @@ class _Solver(Generic[Fact]):
                 self._visit(self._pending[-1])
         finally:
             self._context.subject = checked
-        transfer = self._transfer
-        self._dependencies.keep({(transfer, value): (fact, *self._reads[value]) for value, fact in self._facts.items()})
+        return [
+            Solution((self._transfer, value), value.statement, self._facts[value], *reads)
+            for value, reads in self._reads.items()
+        ]
 
     def _answer_for(self, value: Value) -> Fact:
         if value in self._facts:
@@ -90,7 +96,7 @@ class _Solver(Generic[Fact]):
             return
         self._pending.pop()
         # An answer is the end of a history, so it depends on what any round has read.
-        all_reads, inputs = self._reads.setdefault(value, ([value.statement], []))
+        all_reads, inputs = self._reads.setdefault(value, ([], []))
         all_reads += own_reads
         for one in self._inputs:
             dependants = self._dependants.setdefault(one, {})

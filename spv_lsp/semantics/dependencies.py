@@ -7,10 +7,11 @@ are left alone.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence, Set
+from contextlib import suppress
 from dataclasses import fields, is_dataclass
 from enum import Enum, auto
-from typing import Any
+from typing import Any, NamedTuple
 
 from spv_lsp.ir.nodes import Statement
 
@@ -25,18 +26,29 @@ _FRESH, _DOUBTFUL, _STALE = _State  # looking up a member costs as much as a cal
 
 
 class _Answer:
-    """What one query said about one statement. One that was handed to `keep` has no subject and no `compute`."""
+    """What one query said about one statement. One that was handed to `keep` has no `compute`."""
 
-    __slots__ = ("compute", "key", "state", "subject", "value")
+    __slots__ = ("compute", "depth", "key", "solve", "state", "subject", "value")
 
     def __init__(self, key: Hashable, subject: Statement | None, compute: Callable[[], Any] | None) -> None:
         self.key, self.subject, self.compute = key, subject, compute
         self.state = _STALE
         self.value: Any = NOTHING
+        self.depth = 0  # of a kept one: above that of each that it has read, or equal where they may form a circle
+        self.solve: Callable[[Any], None] | None = None  # keeps a new answer for the key; None on such a circle
 
 
 NOTHING = object()
 _Reader = Statement | _Answer
+_MOST_SOLVED_AGAIN = 32
+
+
+class Solution(NamedTuple):
+    key: Hashable
+    subject: Statement
+    value: Any
+    reads: list[Hashable]
+    used: list[Hashable]  # the keys of others that were found with it
 
 
 class Dependencies:
@@ -87,18 +99,25 @@ class Dependencies:
     def __contains__(self, key: Hashable) -> bool:
         return key in self._answers
 
-    def keep(self, answers: Mapping[Hashable, tuple[Any, list[Hashable], list[Hashable]]]) -> None:
-        """File answers that were found together: each with what it has read, and the keys of the others that it used.
+    def keep(self, solutions: Sequence[Solution], solve: Callable[[Any], None]) -> None:
+        """File answers that were found together, if possible each after those that it used.
 
-        They can depend on each other in circles, so none is found again by itself. It is dropped when in doubt.
+        They can depend on each other in circles, so one that is in doubt is dropped, with all that have read it.
         """
-        for key, (value, _, _) in answers.items():
-            answer = self._answers[key] = _Answer(key, None, None)
-            answer.state, answer.value = _FRESH, value
-        for key, (_, reads, others) in answers.items():
-            start = len(self.reads)
-            self.reads += [*dict.fromkeys(reads), *map(self._answers.__getitem__, others)]
-            self.record(self._answers[key], start)
+        answers = [_Answer(key, subject, None) for key, subject, *_ in solutions]
+        self._answers.update({answer.key: answer for answer in answers})
+        is_in_order = True
+        for answer, (_, subject, value, reads, used) in zip(answers, solutions, strict=True):
+            start, inputs = len(self.reads), [self._answers[key] for key in used]
+            is_in_order = is_in_order and all(earlier.depth for earlier in inputs)
+            self.reads += (keys := [subject, *dict.fromkeys(reads), *inputs])
+            self.record(answer, start)
+            answer.depth = 1 + max([key.depth for key in keys if type(key) is _Answer], default=0)
+            answer.state, answer.value, answer.solve = _FRESH, value, solve
+        if not is_in_order:
+            depth = max(answer.depth for answer in answers)
+            for answer in answers:
+                answer.depth, answer.solve = depth, None
 
     def ask(self, key: Hashable, subject: Statement, compute: Callable[[], Any]) -> Any:
         answer = self._answers.get(key)
@@ -112,7 +131,42 @@ class Dependencies:
     def affected_by(self, touched: Set[Hashable]) -> dict[Statement, None]:
         """Bring the answers up to date, and return the statements that must be checked again."""
         self._touched, self._stale = touched, {}
-        suspects = [answer for key in self._readers.keys() & touched for answer in self._mark_readers(key)]
+        keys = self._readers.keys() & touched
+        shields = self._shields(keys)
+        for answer in shields:  # so that no doubt spreads through it yet
+            self.forget(answer)
+        self._doubt([answer for key in keys for answer in self._mark_readers(key)])
+        self._doubt([answer for shield in shields for answer in self._solve_again(shield)])
+        stale, self._touched, self._stale = self._stale, frozenset(), {}
+        return stale
+
+    def _shields(self, keys: Iterable[Hashable]) -> list[_Answer]:
+        """The kept answers next to an edit. If they stay the same, a long chain of values after them is spared."""
+        nearest = {reader: None for key in keys for reader in self._readers[key] if type(reader) is _Answer}
+        unedited = (answer for answer in nearest if answer.solve and answer.subject not in self._touched)
+        shields = [answer for answer in unedited if answer.subject and answer.subject.live]
+        return shields if len(shields) <= _MOST_SOLVED_AGAIN else []
+
+    def _solve_again(self, old: _Answer) -> list[_Answer]:
+        """The answers to drop: none if it still holds. One that got deeper may now rest on itself, so it does not."""
+        del self._answers[old.key]
+        start = len(self.reads)
+        if old.solve and old in self._readers:
+            with suppress(Exception):  # its readers will ask again, and the crash is reported as theirs
+                old.solve(old.key)
+        del self.reads[start:]
+        new = self._answers.get(old.key)
+        if new is None:
+            return [old]
+        if not new.solve or new.depth > old.depth or new.value != old.value or _holds_any(old.value, self._touched):
+            return [old, new]
+        self.reads += self.read_by[new]
+        self.record(old, start)
+        self.forget(new)
+        self._answers[old.key] = old
+        return []
+
+    def _doubt(self, suspects: list[_Answer]) -> None:
         for answer in suspects:  # which grows meanwhile
             if answer.compute is None:
                 suspects += self._mark_readers(answer)
@@ -122,13 +176,12 @@ class Dependencies:
                     suspects.append(reader)
         for answer in suspects:
             if answer.compute is None:
-                self._answers.pop(answer.key, None)
+                if self._answers.get(answer.key) is answer:
+                    del self._answers[answer.key]
                 self.forget(answer)
                 answer.state = _FRESH
         for answer in suspects:
             self._refresh_quietly(answer)
-        stale, self._touched, self._stale = self._stale, frozenset(), {}
-        return stale
 
     def drop_affected(self, touched: Set[Hashable]) -> list[Statement]:
         """Like `affected_by`, but it computes nothing: each answer that may have changed is dropped.

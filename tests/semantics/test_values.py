@@ -1,13 +1,16 @@
 """The view of a function, its constants, its graph and the solver."""
 
 import math
+import random
 
 import pytest
 from gpu_kernels import kernel
 from marks import analyse
 
+from spv_lsp.semantics import ranges
 from spv_lsp.semantics.evaluation import constant_of
 from spv_lsp.semantics.flow import flow_around
+from spv_lsp.semantics.operations import operation_of
 from spv_lsp.semantics.ranges import range_of
 from spv_lsp.semantics.uniformity import Uniformity, uniformity_of
 from spv_lsp.semantics.view import Op
@@ -117,6 +120,44 @@ def test_a_long_chain_needs_no_recursion_and_follows_an_edit_at_its_start():
     digit = Position(start.line, start.column + start.text.index("5"))
     analysis.edit(Range(digit, digit), "1")
     assert constant_of(op_defining(analysis, "it").result) == 3015
+
+
+def test_an_edit_that_changes_no_range_spares_the_values_after_it(monkeypatch):
+    chain = "".join(f"%v{number + 1} = arith.maxsi %v{number}, %i : index\n" for number in range(50))
+    analysis = analyse(kernel("%v0 = arith.minsi %i, %i : index\n" + chain))
+    before = range_of(op_defining(analysis, "v50").result)
+    start = op_defining(analysis, "v0").statement
+    column = start.column + start.text.index("min")
+    analysis.edit(Range(Position(start.line, column), Position(start.line, column + 3)), "max")
+    asked = []
+    monkeypatch.setattr(ranges, "operation_of", lambda value: asked.append(value.name) or operation_of(value))
+    assert range_of(op_defining(analysis, "v50").result) == before
+    assert set(asked) == {"%v0", "%v1"}
+
+
+@pytest.mark.parametrize("seed", range(3))
+def test_after_an_edit_ranges_and_constants_are_those_of_a_fresh_open(seed):
+    """An edit can close a circle through the loop, or open it."""
+    rng = random.Random(seed)
+
+    def line(number):
+        known = ["%one", "%four", "%i", "%sum", *(f"%v{earlier}" for earlier in range(number)[-3:] for _ in "ab")]
+        name = rng.choice(["addi", "minsi", "maxsi", "andi"])
+        return f"%v{number} = arith.{name} {rng.choice(known)}, {rng.choice(known)} : index\n"
+
+    def facts(analysis):
+        values = [op_defining(analysis, f"v{number}").result for number in range(8)]
+        return [(range_of(value), constant_of(value)) for value in values]
+
+    loop = "%r = scf.for %k = %zero to %four step %one iter_args(%sum = %one) -> index {\n"
+    body = "".join(map(line, range(8)))
+    analysis = analyse(kernel(constants(one=1, four=4) + loop + body + "scf.yield %v5 : index\n}"))
+    facts(analysis)
+    for _ in range(40):
+        number = rng.randrange(8)
+        row = op_defining(analysis, f"v{number}").statement.line
+        analysis.edit(Range(Position(row, 0), Position(row + 1, 0)), line(number))
+        assert facts(analysis) == facts(analyse(analysis.source.text))
 
 
 def test_one_graph_spans_the_regions():
