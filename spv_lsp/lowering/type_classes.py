@@ -6,6 +6,7 @@
 from __future__ import annotations
 
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, NamedTuple
 
 from spv_lsp.dialect.model import Dialect
@@ -70,6 +71,7 @@ def class_of(of: Type, side: Side) -> TypeClass | None:
     return TypeClass(name, shape) if name else None
 
 
+@lru_cache(maxsize=1024)
 def scalar_class(of: Type) -> str | None:
     if isinstance(of, IntegerType):
         return {1: "i1", 2: "i4", 4: "i4", 8: "i8", 16: "i16", 32: "i32", 64: "i64"}.get(of.width)

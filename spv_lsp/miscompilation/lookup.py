@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, filterfalse
 from typing import NamedTuple
 
 from spv_lsp.dialect.model import Dialect
@@ -56,8 +56,7 @@ class Narrowing(NamedTuple):
 
     @staticmethod
     def of(target: Target, side: Side) -> Narrowing:
-        unmet = frozenset(requirement for requirement in _NARROW_REQUIREMENTS if not target.meets(requirement))
-        return Narrowing(target.dialect, side, unmet)
+        return Narrowing(target.dialect, side, frozenset(filterfalse(target.meets, _NARROW_REQUIREMENTS)))
 
     def lacking(self, classes: list[TypeClass]) -> Features:
         """Those of their `narrow_features` that the target lacks."""

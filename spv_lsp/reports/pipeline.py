@@ -130,8 +130,10 @@ def _assembled(chosen: frozenset[Pass], holders: Sequence[Statement], analysis: 
         for member in chosen
         if member not in (*on_top, *conversions) and known.DIALECT_CONVERSIONS.get(member.name) not in included
     )
-    depths = dict.fromkeys(map(_modules_around, holders))
-    places = dict.fromkeys(_place_of_result(holder, conversion, analysis) for holder in holders)
+    # One holder stands for all that lie in its region and are for its side.
+    samples = {(holder.block.region, _is_for_opencl(holder, analysis)): holder for holder in holders}.values()
+    depths = dict.fromkeys(map(_modules_around, samples))
+    places = dict.fromkeys(_place_of_result(holder, conversion, analysis) for holder in samples)
     return Pipeline(
         (
             *(member._replace(anchors=depth) for depth in depths for member in on_top),
@@ -150,8 +152,12 @@ def _usual_conversion(holders: Sequence[Statement], analysis: Analysis) -> Pass:
 
 
 def _place_of_result(holder: Statement, conversion: Pass, analysis: Analysis) -> tuple[str, ...]:
-    is_for_opencl = side_of(target_of(holder, analysis.default_target)) == "kernel"
-    return (*_modules_around(holder), *known.place_of_result(conversion, is_for_opencl, analysis.release))
+    inside = known.place_of_result(conversion, _is_for_opencl(holder, analysis), analysis.release)
+    return (*_modules_around(holder), *inside)
+
+
+def _is_for_opencl(holder: Statement, analysis: Analysis) -> bool:
+    return side_of(target_of(holder, analysis.default_target)) == "kernel"
 
 
 def _modules_around(op: Statement) -> tuple[str, ...]:

@@ -2,24 +2,35 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from functools import cache
+from typing import NamedTuple
+
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import ParsedOp
-from spv_lsp.semantics.accesses import access_of, base_of, has_nothing_fixed, indices_of, is_workgroup_memory
+from spv_lsp.semantics.accesses import Index, access_of, base_of, has_nothing_fixed, indices_of, is_workgroup_memory
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
-from spv_lsp.semantics.view import Op
+from spv_lsp.semantics.kernels import launches_of
+from spv_lsp.semantics.operations import operation_of, origin_of
+from spv_lsp.semantics.view import Op, Value
 
 DEEPEST_CALL = 8
+
+
+class _Harmless(NamedTuple):
+    callees: list[Statement]
+    most_threads: dict[int, int]  # by axis, for the dimensions that the thread's id indexes
 
 
 def may_have_faults(kernel: Statement, context: Context) -> bool:
     depths = {kernel: 0}
     pending = [kernel]
     for function in pending:  # which grows meanwhile
-        callees = _callees_if_harmless(function, context)
-        if callees is None:
+        harmless = _harmless(function, context)
+        if harmless is None or not _fits(kernel, harmless.most_threads, context):
             return True
-        for callee in callees if depths[function] < DEEPEST_CALL else ():
+        for callee in harmless.callees if depths[function] < DEEPEST_CALL else ():
             if callee not in depths:
                 depths[callee] = depths[function] + 1
                 pending.append(callee)
@@ -46,29 +57,53 @@ def _is_suspect(op: ParsedOp) -> bool:
     return is_shared or (has_indices and not has_nothing_fixed(base.type))
 
 
+def _fits(kernel: Statement, most_threads: dict[int, int], context: Context) -> bool:
+    launches = launches_of(kernel, context)
+    return all((launch.workgroup[axis] or 1) <= most for axis, most in most_threads.items() for launch in launches)
+
+
 @query
-def _callees_if_harmless(function: Statement, context: Context) -> list[Statement] | None:
-    """None if one of its own ops can be at fault."""
-    callees, owners = [], [function]
+def _harmless(function: Statement, context: Context) -> _Harmless | None:
+    """None if one of its own ops can be at fault, however few the threads are."""
+    callees, most_threads, axis_of = [], dict[int, int](), cache(_axis_of_thread_id)
+    for op in _suspects_in(function, context):
+        effect = effect_of(op.parsed)
+        if effect is Effect.CALL:
+            callees += [callee.statement] if (callee := op.symbol()) else []
+            continue
+        indices = _indices_if_unshared(op, effect)
+        if indices is None:
+            return None
+        for index in indices:
+            if index.may_pass_an_end:
+                if (axis := axis_of(index.value)) is None:
+                    return None
+                most = (index.size or 0) - index.length + 1
+                most_threads[axis] = min(most, most_threads.get(axis, most))
+    return _Harmless(callees, most_threads)
+
+
+def _suspects_in(function: Statement, context: Context) -> Iterator[Op]:
+    owners = [function]
     for owner in owners:  # which grows meanwhile
         for block in [block for region in owner.regions for block in context.skeleton(region)]:
             for statement in context.effects(block):
                 if statement.regions:
                     owners.append(statement)
-                if not is_suspect(statement.parsed):
-                    continue
-                op, effect = Op(statement, context), effect_of(statement.parsed)
-                if effect is Effect.CALL:
-                    callees += [callee.statement] if (callee := op.symbol()) else []
-                elif _can_be_at_fault(op, effect):
-                    return None
-    return callees
+                if is_suspect(statement.parsed):
+                    yield Op(statement, context)
 
 
-def _can_be_at_fault(op: Op, effect: Effect | None) -> bool:
+def _indices_if_unshared(op: Op, effect: Effect | None) -> tuple[Index, ...] | None:
+    """None if threads meet at this op."""
     if effect is Effect.INDEX:
-        return any(index.may_pass_an_end for index in indices_of(op))
+        return indices_of(op)
     if op.parsed.is_spirv or effect in (Effect.BARRIER, Effect.GROUP):
-        return True
+        return None
     access = access_of(op.statement, op.context)
-    return access is not None and (access.is_shared or any(index.may_pass_an_end for index in access.indices))
+    return () if access is None else None if access.is_shared else access.indices
+
+
+def _axis_of_thread_id(index: Value | None) -> int | None:
+    operation = operation_of(origin_of(index)) if index else None
+    return operation.detail if operation and operation.name == "thread_id" and operation.detail in range(3) else None
