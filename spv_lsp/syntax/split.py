@@ -446,8 +446,10 @@ class _Scan:
 
     def _uses_own_result(self, line: int, column: int) -> bool:
         """After an unfinished `%sum =`, a line such as `spirv.Store %p, %sum` is no part of that statement."""
-        results = _value_names(self.earlier) if self.only_results and column <= self.start[1] else ()
-        return not set(results).isdisjoint(_value_names(self.lines[line]))
+        if not self.only_results or column > self.start[1]:
+            return False
+        results = _value_names(self.lines[self.start[0]][self.start[1] :].partition("=")[0])
+        return not set(results).isdisjoint(_value_names(self.lines[line].partition("//")[0]))
 
     def _is_alias_as_key(self, line: int, column: int) -> bool:
         """`#target = [...]` defines nothing inside another dialect's `#hal.executable.objects<{`."""
