@@ -175,7 +175,10 @@ class Analysis:
         change = self.source.replace(where, text)
         if change.removed or change.added:
             self._listing.notice(change)
+            was_lit_test = bool(self.script.steps)
             self.script_lines.follow(change)
+            if was_lit_test or self.script.steps:  # where the RUN lines decide which findings count
+                self._listing.unsettle_all()
             if self._lit_check:
                 self._lit_check.comments.follow(change)
             self._dirty = with_change(self._dirty, change)

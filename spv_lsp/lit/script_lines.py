@@ -6,12 +6,12 @@ from spv_lsp.lit.marked_lines import MarkedLines
 from spv_lsp.lit.script import KEYWORDS, Script, Word, read_script
 from spv_lsp.text.source import LineChange, Range, Source
 
-_RUN_ALONE = ("RUN:",)  # the other keywords mean nothing without it, and each costs a search of the whole text
+_RUN = "RUN:"  # the other keywords mean nothing without it, and each costs a search of the whole text
 
 
 class ScriptLines(MarkedLines):
     def __init__(self, source: Source) -> None:
-        super().__init__(source, _RUN_ALONE)
+        super().__init__(source, [_RUN], beside=_RUN)
         self._search_for_the_rest()
         self._read_rows, self._script = self.rows, read_script(self.rows)
 
@@ -20,7 +20,7 @@ class ScriptLines(MarkedLines):
         self._search_for_the_rest()
 
     def _search_for_the_rest(self) -> None:
-        if self.rows and self.marks is _RUN_ALONE:
+        if self.rows and self.marks is not KEYWORDS:
             self.search_for(KEYWORDS)
 
     @property

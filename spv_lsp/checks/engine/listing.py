@@ -19,7 +19,7 @@ from operator import attrgetter
 
 from spv_lsp.checks.api.problem import Finding, Problem, suggesting
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
-from spv_lsp.checks.engine.report import Severities, place, severity_of, shown_range
+from spv_lsp.checks.engine.report import MOST_DUPLICATES_LINKED, Severities, place, severity_of, shown_range
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.lit.marked_lines import MarkedLines
 from spv_lsp.syntax.comments import REACH
@@ -31,7 +31,7 @@ MAX_DIAGNOSTICS = 1000
 _MOST_LATE_SUGGESTIONS = 25  # each costs a search of the names in scope
 _MOST_INSERTED = 20  # it is quicker to sort more new entries with all the others
 _IGNORE = "spv-lsp:"
-_RELATING = ("expected-", "RUN:")  # what shows that the filters may relate findings
+_RELATING = "expected-"  # in a comment, it shows that the filters may relate findings
 _SUGGESTS = object()  # a link that is never settled, since "did you mean" depends on every name in scope
 _TOO_DEEP = object()  # a link for the one error that hides all others
 _REGIONS_TOO_DEEP = Slip.REGIONS_TOO_DEEP  # looking up a member costs as much as a call
@@ -55,7 +55,7 @@ class Entry:
         self.encoded = ""  # the server keeps its JSON here,
         self.encoded_at: int | None = None  # and the line for which it wrote that
         noted = [note.statement for note in problem.related if note.statement]
-        self.statements = {statement, *noted, *[duplicate for duplicate, _ in slip[1:]]}
+        self.statements = {statement, *noted, *[duplicate for duplicate, _ in slip[1 : 1 + MOST_DUPLICATES_LINKED]]}
         # All that it points at keeps its distance from `line`, or else the entry is dropped.
         segments = (segment for each in self.statements for segment in each.segments if segment is not statement)
         self._others = [(segment, segment.line - line) for segment in segments]
@@ -97,7 +97,7 @@ class Listing:
             was_near = comments.rows_on(range(change.first - REACH, change.first + change.removed + REACH))
             rows = comments.rows
             comments.follow(change)
-            if was_near or comments.rows is not rows or any(mark in row for row in rows for mark in _RELATING):
+            if was_near or comments.rows is not rows or any(_RELATING in row for row in rows):
                 self._unsettled.update(self._findings)
 
     def unsettle_all(self) -> None:
@@ -115,7 +115,7 @@ class Listing:
         """A list must be the same object for as long as it holds the same findings. `slips_in` filters and merges."""
         self._file(dict(zip(map(id, lists), lists, strict=True)))
         if self._findings and not self._comments:
-            self._comments = MarkedLines(self._source, (_IGNORE, *_RELATING))
+            self._comments = MarkedLines(self._source, (_IGNORE, _RELATING), beside="-")
         statements, findings = self._take_unsettled()
         if too_deep := self._findings.get(_TOO_DEEP):
             statements, findings = list(self._pointing), [min(too_deep, key=lambda finding: order(finding[0]))]

@@ -13,7 +13,7 @@ from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.text.diagnostic import Diagnostic, Note, Origin, Severity
 from spv_lsp.text.source import Range, Source
 
-_MOST_DUPLICATES_LINKED = 20
+MOST_DUPLICATES_LINKED = 20
 _LONGEST_MESSAGE = 1000
 
 Severities = Mapping[str, Severity | None]  # what the settings say, by code; None turns one off
@@ -77,7 +77,7 @@ def place(slip: Sequence[Finding], severity: Severity, source: Source) -> Diagno
     if where != word:
         notes.insert(0, Note(word, "the cause is here", is_culprit=True))
     also = "they would find more here" if problem.code == API_NOT_NAMED.name else "it is also used here"
-    notes += [Note(other.range(duplicate.span), also) for other, duplicate in duplicates[:_MOST_DUPLICATES_LINKED]]
+    notes += [Note(other.range(duplicate.span), also) for other, duplicate in duplicates[:MOST_DUPLICATES_LINKED]]
     return Diagnostic(
         problem.code,
         severity,
