@@ -10,6 +10,7 @@ from spv_lsp.cli.formats import FORMATS, Page
 from spv_lsp.cli.outcome import Outcome, Request
 from spv_lsp.ir.parse_cache import SharedTemplates
 from spv_lsp.options import Options
+from spv_lsp.pipeline.passes import UNREAD_FLAGS
 from spv_lsp.text.diagnostic import Fix
 
 
@@ -52,6 +53,8 @@ def _describe_pipeline(analysis: Analysis) -> str:
     pipeline = analysis.pipeline
     if pipeline is None:
         return "no pipeline"
+    if UNREAD_FLAGS in pipeline.passes:
+        return "no pipeline, as the flags in its RUN lines cannot be read"
     return f"pipeline {pipeline} ({'from its RUN lines' if pipeline.is_from_run_lines else 'from the settings'})"
 
 

@@ -31,6 +31,7 @@ _MOST_ERRORS = 100
 _LONGEST_MESSAGE = 1000
 _ADVICE = "; name yours with --mlir-opt, or in the editor with the setting mlirOpt or toolsPath"
 _unknown_pass = re.compile(r"'([^'\n]+)' does not refer to a registered pass").search
+_llvm_version = re.compile(r"LLVM version (\d{1,3})\.").search
 _word = re.compile(r'"[^"]*"|[%@^#!]?[\w$.-]+|\S').match
 
 
@@ -40,6 +41,7 @@ class Order:
 
     text: str
     options: Options
+    release: int
     pipeline: Pipeline | NoPipeline
     is_split: bool
     said_already: frozenset[tuple[str, int]]  # the code and the line of each of the text's own diagnostics
@@ -48,7 +50,9 @@ class Order:
     def of(analysis: Analysis) -> Order:
         said = frozenset((diagnostic.code, diagnostic.range.start.line) for diagnostic in analysis.diagnostics())
         is_split = len(analysis.document.chunks) > 1
-        return Order(analysis.source.text, analysis.options, pipeline_to_spirv(analysis), is_split, said)
+        return Order(
+            analysis.source.text, analysis.options, analysis.release, pipeline_to_spirv(analysis), is_split, said
+        )
 
 
 @dataclass(frozen=True)
@@ -75,7 +79,9 @@ def lower(order: Order, compiler: Compiler, cancelled: threading.Event) -> Lower
         remark = f"{name} has no --{UPDATE_VCE}, so that pass was left out; the result has no 'requires' yet"
         finished = _run(program, pipeline, order, compiler.seconds, cancelled)
     if finished.code:
-        return Lowered(pipeline, "", [], _errors_of(finished, name, source), remark)
+        other_release = _of_other_release(program, order, compiler.seconds, cancelled) if finished.code == 1 else ""
+        errors = _errors_of(finished, name, source, other_release)
+        return Lowered(pipeline, "", [], errors, "; ".join(filter(None, [remark, other_release])))
     output = mapped(finished.output)
     options = replace(order.options, pipeline=None, follows_run_lines=False)
     with closing(Analysis("".join(f"{line}\n" for line in output.lines), options)) as result:
@@ -96,11 +102,25 @@ def _run(program: str, pipeline: Pipeline, order: Order, seconds: float, cancell
     return run(command, text, seconds, cancelled)
 
 
-def _errors_of(finished: Finished, name: str, source: Source) -> list[Diagnostic]:
+def _of_other_release(program: str, order: Order, seconds: float, cancelled: threading.Event) -> str:
+    """A likely cause of a failure: what converts, and by which passes, differs between releases."""
+    version = _llvm_version(run([program, "--version"], "", seconds, cancelled).output)
+    if version is None or int(version[1]) == order.release:
+        return ""
+    return (
+        f"{os.path.basename(program)} is of MLIR {version[1]}, but the file is read as MLIR {order.release}; "
+        "set mlirVersion, or give --mlir-version"
+    )
+
+
+def _errors_of(finished: Finished, name: str, source: Source, other_release: str) -> list[Diagnostic]:
     if unknown := _unknown_pass(finished.messages):
         is_of_llvm = unknown[1] in KNOWN and name != "mlir-opt"  # iree-opt, for one, converts no math op by itself
         way = "name LLVM's own mlir-opt, or give" if is_of_llvm else "give"
-        raise CannotRun(f"{name} has no pass {shortened(unknown[1])}; {way} the passes that it has as the pipeline")
+        advice = (
+            other_release if other_release and name == "mlir-opt" else f"{way} the passes that it has as the pipeline"
+        )
+        raise CannotRun(f"{name} has no pass {shortened(unknown[1])}; {advice}")
     errors: dict[Diagnostic, None] = {}
     for error in errors_among(finished.messages) if finished.code == 1 else ():
         if len(errors) == _MOST_ERRORS:

@@ -25,6 +25,8 @@ FOLD_VIEWS = "fold-memref-alias-ops"
 EXPAND_MATH = "math-expand-ops"
 TOSA_TO_ARITH = "tosa-to-arith"
 _TOSA_IN_32_BITS = {"include-apply-rescale": "true", "use-32-bit": "true"}
+# Stands for the flags of a RUN line that we cannot read. Like any unknown pass, it may do anything.
+UNREAD_FLAGS = Pass("unread-flags")
 WITH_WIDE_INDEX = Pass(GPU_TO_SPIRV, (("use-64bit-index", "true"),))
 
 # --convert-gpu-to-spirv reads a gpu.module's list of targets, and each conversion hands the first on to its result.

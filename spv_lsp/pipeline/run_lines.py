@@ -7,7 +7,7 @@ from functools import lru_cache
 from spv_lsp.lit.script import Pipe, Script
 from spv_lsp.pipeline.model import Pass, Pipeline
 from spv_lsp.pipeline.parser import passes_of_flags
-from spv_lsp.pipeline.passes import DIALECT_CONVERSIONS, VULKAN_RUNNER, converts_modules
+from spv_lsp.pipeline.passes import DIALECT_CONVERSIONS, UNREAD_FLAGS, VULKAN_RUNNER, converts_modules
 
 
 @lru_cache(maxsize=16)
@@ -26,7 +26,7 @@ def _passes_of(chain: Pipe) -> tuple[Pass, ...]:
             try:
                 passes += passes_of_flags(command.arguments)
             except ValueError:  # half typed, or put together by lit's substitutions
-                passes.append(Pass(command.program))
+                passes.append(UNREAD_FLAGS)
     return tuple(passes)
 
 

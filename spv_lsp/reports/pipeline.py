@@ -53,7 +53,9 @@ class _Proposal(NamedTuple):
 def pipeline_to_spirv(analysis: Analysis) -> Pipeline | NoPipeline:
     """The known pipeline without the passes that serialize the SPIR-V or lower the host, or else the derived one."""
     pipeline = analysis.pipeline
-    if pipeline is None or not (pipeline.reaches_spirv or _has_unknown_pass(pipeline)):
+    if pipeline is None or known.UNREAD_FLAGS in pipeline.passes:
+        return derive_pipeline(analysis)
+    if not pipeline.reaches_spirv and not _has_unknown_pass(pipeline):
         return derive_pipeline(analysis)
     last = max((index for index, member in enumerate(pipeline.passes) if member.name.endswith("-to-spirv")), default=-1)
     later = (member for member in pipeline.passes[last + 1 :] if not known.is_for_the_host(member))

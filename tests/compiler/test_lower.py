@@ -163,3 +163,14 @@ def test_no_file_of_the_workspace_names_the_program(tmp_path, program):
     words = [sys.executable, "-m", "spv_lsp", "lower", tmp_path / "k.mlir", "--tools", llvm_tool("mlir-opt")[:-8]]
     run = subprocess.run(words, capture_output=True, text=True, timeout=120, check=False)
     assert (run.returncode, "spirv.FMul" in run.stdout, "mlirOpt" in run.stderr) == (0, True, True)
+
+
+def test_a_failure_names_a_compiler_of_another_release():
+    text = KERNEL.replace(PRODUCT, "%y = math.log2 %x : f32")
+    assert "mlir-opt is of MLIR 19, but the file is read as MLIR 22" in lowered(text, release=19).remark
+    assert lowered(text).remark == ""
+
+
+def test_run_lines_that_cannot_be_read_give_way_to_the_derived_pipeline():
+    result = lowered(f"// RUN: mlir-opt %s --pass-pipeline='builtin.module(('\n{KERNEL}")
+    assert "spirv.FMul" in result.text
