@@ -41,9 +41,19 @@ class Gap(NamedTuple):
     dead_end: Leftover | None  # one that no pass at all takes. There are then no passes.
 
 
-def gap_of(op: ParsedOp, refusal: Refusal | None, route: Route, target: Target, has_plain_indices: bool) -> Gap | None:
-    """None if the route takes the op all the way. With plain indices, no pass has to compute an index for it."""
-    follower = _Follower(op, route, target, has_plain_indices)
+def gap_of(
+    op: ParsedOp,
+    refusal: Refusal | None,
+    route: Route,
+    target: Target,
+    has_plain_indices: bool,
+    asks_sizes: bool = False,
+) -> Gap | None:
+    """None if the route takes the op all the way. With plain indices, no pass has to compute an index for it.
+
+    One that `asks_sizes` becomes loops whose bounds only `memref.dim` can give.
+    """
+    follower = _Follower(op, route, target, has_plain_indices, asks_sizes)
     stuck = sorted(follower.stuck(Leftover(op.key, refusal), route.passes), key=lambda left: not left.is_certain)
     if not stuck:
         return None
@@ -58,6 +68,7 @@ class _Follower(NamedTuple):
     route: Route
     target: Target
     has_plain_indices: bool
+    asks_sizes: bool
 
     def stuck(self, leftover: Leftover, passes: Sequence[Pass]) -> Iterator[Leftover]:
         """What is still unconverted after some passes."""
@@ -97,6 +108,8 @@ class _Follower(NamedTuple):
             return [Leftover(leftover.name, None, leftover.is_certain, rewriter)] if has_new_types else None
         if leftover.name.startswith("linalg.") and (math := _math_of_linalg(self.op.template)):
             names = (*names, "math.absf" if math[1] == "abs" else f"math.{math[1] or math[2]}")
+        if leftover.name.startswith("linalg.") and self.asks_sizes:
+            names = (*names, "memref.dim")
         return [
             Leftover(
                 name.lstrip("?"),

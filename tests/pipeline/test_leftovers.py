@@ -133,3 +133,17 @@ def test_an_op_that_folding_does_not_remove_is_an_error_under_the_runner(body):
     text = kernel("%x: memref<8xf32>, %y: memref<8xf32>, %a: i32, %b: i32", f"{COMPARISON}\n{body}")
     assert "failed to legalize" in fault(text, "builtin.module(test-vulkan-runner-pipeline)")
     assert [line.partition(":")[0] for line in said(text, "vulkan-runner")] == ["error[needs-earlier-pass]"]
+
+
+def test_a_linalg_op_on_arguments_of_open_size_has_no_pipeline():
+    text = kernel(
+        "%x: memref<?xf32>, %y: memref<?xf32>", "linalg.copy ins(%x : memref<?xf32>) outs(%y : memref<?xf32>)"
+    )
+    assert "makes memref.dim of linalg.copy" in derived(text).reason
+    assert "memref.dim" in fault(text, f"builtin.module(convert-linalg-to-loops,convert-gpu-to-spirv,{FINISH})")
+
+
+def test_a_function_with_no_body_has_no_pipeline():
+    text = kernel("%v: f32", "%r = func.call @far(%v) : (f32) -> f32", beside="func.func private @far(f32) -> f32\n")
+    assert derived(text).reason == "func.func cannot be lowered: nothing defines it; give it a body"
+    assert "external functions" in fault(text, derived(text).attempt)

@@ -23,6 +23,7 @@ RULES: list[Rule] = [
     operands.not_convertible_index,
     kernels.not_convertible_attribution,
     kernels.not_convertible_bindings,
+    kernels.not_convertible_declaration,
     kernels.needs_earlier_pass_for_abi,
     kernels.needs_earlier_pass_for_launch,
     casts.needs_earlier_pass_for_cast,

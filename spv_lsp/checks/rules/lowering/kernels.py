@@ -40,6 +40,20 @@ def not_convertible_attribution(op: Statement, context: Context) -> Iterator[Pro
         yield NOT_CONVERTIBLE.at(_attributions(op.parsed)[0], message)
 
 
+@context_rule(
+    "func.func", emits=[NOT_CONVERTIBLE], when=lambda op: not op.regions and "linkage_attributes" not in op.attributes
+)
+def not_convertible_declaration(op: Statement, context: Context) -> Iterator[Problem]:
+    for target in conversion_targets(op, context)[:1]:
+        route = route_to(op, target)
+        may_be_removed = route.runs_before("symbol-dce") or route.runs_before("inline")
+        if route.place is Place.GPU_MODULE and "sym_visibility" in op.parsed.attributes and not may_be_removed:
+            importing = ", or linkage_attributes that import it, and add Linkage to the result's 'requires'"
+            way = f"give it a body{importing if side_of(target) == 'kernel' else ''}"
+            span = op.parsed.symbol.span if op.parsed.symbol else None
+            yield NOT_CONVERTIBLE.at(span, f"func.func cannot be lowered: nothing defines it; {way}")
+
+
 def _unbound_among_bound(op: ParsedOp) -> Span | None:
     listed = op.attributes.get("arg_attrs")
     arguments = (

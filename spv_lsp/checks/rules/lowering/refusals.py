@@ -32,6 +32,7 @@ from spv_lsp.checks.queries.lowering import (
 from spv_lsp.checks.queries.missing_passes import describe_gap, needing
 from spv_lsp.lowering.conversion import lowering_of, may_be_refused, span_of
 from spv_lsp.lowering.folding import folds, may_fold_to_an_operand
+from spv_lsp.lowering.memrefs import is_memref
 from spv_lsp.lowering.refused_types import Refusal
 from spv_lsp.lowering.route import Route, route_of
 from spv_lsp.model.conversion_key import conversion_key_of
@@ -134,7 +135,7 @@ def _of_gap(op: Op, refusal: Refusal | None, route: Route, target: Target) -> Pr
     from spv_lsp.lowering.missing_passes import gap_of  # with the tables, which a file of pure SPIR-V does without
 
     route = _without_idle_folding(op, route) if op.key in _VIEWS else route
-    gap = gap_of(op.parsed, refusal, route, target, _has_plain_indices(op))
+    gap = gap_of(op.parsed, refusal, route, target, _has_plain_indices(op), _asks_sizes(op))
     if gap is None:
         return None
     may_vanish = (
@@ -176,6 +177,14 @@ def _has_plain_indices(op: Op) -> bool:
     maps = [op.context.alias(op.statement, name) for name in op.parsed.aliases]
     is_readable = all(definition and not definition.parsed.aliases for definition in maps)
     return is_readable and not any(_computes_an_index(holder.text) for holder in (op.statement, *maps) if holder)
+
+
+def _asks_sizes(op: Op) -> bool:
+    """Whether it is a linalg op from one argument of open size to another. The size of a view would fold away."""
+    operands = op.operands() if op.key.startswith("linalg.") else ()
+    memrefs = [operand for operand in operands if operand and is_memref(operand.type)]
+    ends = (*memrefs[:1], *memrefs[-1:])
+    return bool(ends) and all(end.producer is None and None in (getattr(end.type, "shape", None) or ()) for end in ends)
 
 
 def _has_varying_operand(op: Op) -> bool:
