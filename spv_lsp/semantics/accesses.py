@@ -139,7 +139,7 @@ def _through_pointer(op: Op, base: Value | None) -> Access | None:
                     return None
                 offset += sum(_scalars_in(earlier.type) for earlier in inner.members[:member])
                 inner = inner.members[member].type
-            elif isinstance(inner, ArrayType | RuntimeArrayType | VectorType | MatrixType):
+            elif isinstance(inner, (ArrayType, RuntimeArrayType, VectorType, MatrixType)):
                 indices.append(_index(chain, use, _length_of(inner), _scalars_in(inner.element)))
                 inner = inner.element
             else:

@@ -152,12 +152,14 @@ class Context:
             return {}
         scope = function.regions[0].scope
         self.reads.append((scope, "symbol users"))
-        return {name: sorted(scope.symbol_users[name], key=order) for name in sorted(scope.symbol_users)}
+        uses = sorted(scope.symbol_users.items())
+        return {name: sorted(users, key=order) if len(users) > 1 else [*users] for name, users in uses}
 
     def members(self, region: Region, key: str) -> list[Statement]:
         """The SPIR-V ops with a key that lie directly in a module's region, in order."""
         self.reads.append((region, "members", key))
-        return sorted(region.members.get(key, ()), key=order)
+        members = region.members.get(key, ())
+        return sorted(members, key=order) if len(members) > 1 else [*members]
 
     def blocks(self, region: Region) -> list[Block]:
         """A region's blocks. The check may then read each one's `label`, `first`, `last` and `arguments()`."""
@@ -286,12 +288,12 @@ def query(compute: Callable[[Statement, Context], T]) -> Callable[[Statement, Co
 
     @wraps(compute)
     def ask(subject: Statement, context: Context) -> T:
-        found: T = context.dependencies.known((compute, subject))
+        found: T = context.dependencies.known(key := (compute, subject))
         if found is not NOTHING:
             return found
         checked, context.subject = context.subject, None
         try:
-            found = context.dependencies.ask((compute, subject), subject, partial(compute, subject, context))
+            found = context.dependencies.ask(key, subject, partial(compute, subject, context))
             return found
         finally:
             context.subject = checked

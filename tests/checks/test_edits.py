@@ -2,6 +2,7 @@
 
 from marks import analyse, check
 
+from spv_lsp.analysis import Analysis
 from spv_lsp.text.source import Position, Range
 
 
@@ -60,3 +61,12 @@ def test_one_mistyped_specialization_constant_is_reported_once():
         spirv.SpecConstantComposite @c (@a, @a) : vector<2xi32>
     """).diagnostics()
     assert (found.code, [note.range.start.line for note in found.notes]) == ("constituent-mismatch", [1, 3])
+
+
+def test_the_notes_of_many_duplicates_follow_edits():
+    lines = ['spirv.func @f() "None" {', *(f"%{n} = spirv.IAdd %x, %x : i32" for n in range(30)), "spirv.Return", "}"]
+    analysis = Analysis("\n".join(lines))
+    for line, removed, text in [(28, 0, "\n"), (29, 1, ""), (5, 1, ""), (21, 0, "  "), (22, 0, "\n"), (1, 1, "")]:
+        assert len(analysis.diagnostics()[0].notes) == 20
+        analysis.edit(Range(Position(line, 0), Position(line + removed, 0)), text)
+        assert analysis.diagnostics() == Analysis(analysis.source.text).diagnostics()

@@ -72,3 +72,10 @@ def test_any_edits_give_the_script_of_a_fresh_open():
         analysis.edit(Range(ends[0], chance.choice([ends[0], ends[0], ends[1]])), text)
         fresh = ScriptLines(Source(analysis.source.text))
         assert (analysis.script, analysis.script_lines.numbers) == (fresh.script, fresh.numbers)
+
+
+def test_a_first_run_line_finds_the_conditions_that_were_there():
+    analysis = Analysis("// XFAIL: *\n\n")
+    assert not analysis.script.is_expected_to_fail
+    analysis.edit(Range(Position(1, 0), Position(1, 0)), "// RUN: a %s")
+    assert analysis.script.is_expected_to_fail

@@ -11,6 +11,7 @@ from validator import complaint
 
 from spv_lsp.fixes.minimal_triple import minimal_triple_fix
 from spv_lsp.reports.minimal_triple import modules_of, requirements_of
+from spv_lsp.requirements.of_ops import requirement_uses_of, requirements_of_uses
 from spv_lsp.text.source import apply_edits
 
 
@@ -191,3 +192,12 @@ def test_the_commands_exit_codes(tmp_path):
     missing = run(str(tmp_path / "absent.mlir"))
     assert missing.returncode == 2
     assert "absent.mlir" in missing.stderr
+
+
+def test_a_groups_key_tells_what_its_ops_require():
+    buffer = "spirv.GlobalVariable @v bind(0, 0) : !spirv.ptr<!spirv.struct<(f16 [0], i64 [8])>, StorageBuffer>"
+    text = shader("%wide = spirv.Constant 1.0 : f64", buffer).replace("REQUIRES", "")
+    ops = {statement.parsed for statement in analyse(text).document.statements() if statement.is_op}
+    by_key = {op: requirements_of_uses(op.plan.requirements, op.dialect) for op in ops}
+    assert by_key == {op: {use.requirement for use in requirement_uses_of(op)} for op in ops}
+    assert {"Float64", "Int64"} <= {name for each in by_key.values() for one in each for name in one.names}

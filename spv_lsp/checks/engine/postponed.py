@@ -10,6 +10,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
 from itertools import count
+from operator import attrgetter
 
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.api.rule import ContextCheck, Rule
@@ -117,7 +118,8 @@ class Postponed:
         if function not in self._sizes:
             last = function.segments[-1]
             pages = function.page.book[function.page.index : last.page.index]
-            self._sizes[function] = sum(len(page.statements) for page in pages) + last.slot - function.slot - 1
+            in_pages = sum(map(len, map(attrgetter("statements"), pages)))
+            self._sizes[function] = in_pages + last.slot - function.slot - 1
         return self._sizes[function]
 
 

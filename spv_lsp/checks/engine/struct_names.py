@@ -13,7 +13,7 @@ from spv_lsp.checks.api.problem import Finding, Related
 from spv_lsp.checks.codes.syntax import INVALID_TYPE
 from spv_lsp.ir.nodes import Region, Statement, order
 from spv_lsp.model.marks import types_in
-from spv_lsp.model.parsed_op import ParsedOp
+from spv_lsp.model.parsed_op import ParsedOp, per_template
 from spv_lsp.model.types import StructType, same
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
@@ -85,15 +85,16 @@ def _first_spelling(struct: StructType, users: dict[Statement, Span]) -> _Spelli
 
 def _named_structs(op: ParsedOp) -> dict[StructType, Span]:
     """Those that an op spells out, and not through an alias, each with the place of its name."""
-    if not _may_name_a_struct(op.template):
-        return {}
-    found: dict[StructType, Span] | None = op.memo.get(_named_structs)
-    if found is None:
-        found = op.memo[_named_structs] = {}
-        for start, end, struct in () if op.errors else types_in(op.mark_notes):
-            if isinstance(struct, StructType) and struct.name and not struct.is_reference:
-                opening = op.template.find("struct<", start, end)
-                at = op.template.find(struct.name, opening + len("struct<"), end)
-                if opening >= 0 and at >= 0:
-                    found.setdefault(struct, Span(at, at + len(struct.name)))
-    return found
+    return _spelt_out(op) if not op.errors and _may_name_a_struct(op.template) else {}
+
+
+@per_template
+def _spelt_out(op: ParsedOp) -> dict[StructType, Span]:
+    places: dict[StructType, Span] = {}
+    for start, end, struct in types_in(op.mark_notes):
+        if isinstance(struct, StructType) and struct.name and not struct.is_reference:
+            opening = op.template.find("struct<", start, end)
+            at = op.template.find(struct.name, opening + len("struct<"), end)
+            if opening >= 0 and at >= 0:
+                places.setdefault(struct, Span(at, at + len(struct.name)))
+    return places
