@@ -55,6 +55,7 @@ def check(
     Raises ValueError if one of these is unusable.
     """
     # Imported here, so that `import spv_lsp` loads neither the parser nor the dialect.
+    import gc
     from dataclasses import replace
 
     from spv_lsp.analysis import Analysis
@@ -68,10 +69,14 @@ def check(
         pipeline=None if pipeline is None else parse_pipeline(pipeline),
     )
     analysis = Analysis(text.removeprefix("\ufeff"), settings.options(devices=_devices(devices)))
+    was_collecting = gc.isenabled()
+    gc.disable()  # all that an analysis makes lives until its end, so the collector would walk it in vain
     try:
         return [replace(diagnostic, origin=None) for diagnostic in analysis.diagnostics()]  # plain data, with no IR
     finally:
         analysis.close()
+        if was_collecting:
+            gc.enable()
 
 
 def _devices(sources: Iterable[str | PathLike[str]] | None) -> tuple[Device, ...]:

@@ -28,8 +28,7 @@ DOCUMENT = {"textDocument": {"uri": URI}}
 SPV_LSP = [sys.executable, "-m", "spv_lsp"]
 EDITS = 6
 MOST_GROWTH = 12
-# Below these, a difference from the smallest text is noise.
-LEAST_MS, LEAST_MB = 20, 2
+LEAST_NOISE, NOISE_SHARE = 2, 0.25  # in ms or MB; and of what the smallest text costs
 CALLING_THE_API = """
 import json, sys, spv_lsp
 spv_lsp.check(open(sys.argv[1], encoding="utf-8").read(), **json.loads(sys.argv[2]))
@@ -62,7 +61,8 @@ def report(name: str, *workloads: Workload) -> None:
     lines = " and ".join(f"{len(workload.text.splitlines()):,}" for workload in workloads[1:])
     print(f"{name}: {lines} lines")
     for what, fixed in least.items():
-        growth = max(large[what] - fixed, 0) / max(small[what] - fixed, LEAST_MB if "MB" in what else LEAST_MS)
+        noise = max(LEAST_NOISE, NOISE_SHARE * fixed * ("MB" not in what))
+        growth = max(large[what] - fixed, noise) / max(small[what] - fixed, noise)
         remark = "  grows too fast" if growth > MOST_GROWTH else ""
         print(f"  {what:36}{small[what]:9.1f}{large[what]:9.1f}{growth:7.1f} times{remark}", flush=True)
 

@@ -12,7 +12,7 @@ from spv_lsp.semantics.accesses import Index, access_of, base_of, has_nothing_fi
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
 from spv_lsp.semantics.kernels import launches_of
-from spv_lsp.semantics.operations import operation_of, origin_of
+from spv_lsp.semantics.operations import Operation, operation_of, origin_of
 from spv_lsp.semantics.view import Op, Value
 
 DEEPEST_CALL = 8
@@ -65,7 +65,7 @@ def _fits(kernel: Statement, most_threads: dict[int, int], context: Context) -> 
 @query
 def _harmless(function: Statement, context: Context) -> _Harmless | None:
     """None if one of its own ops can be at fault, however few the threads are."""
-    callees, most_threads, axis_of = [], dict[int, int](), cache(_axis_of_thread_id)
+    callees, most_threads, source_of = [], dict[int, int](), cache(_source_of)
     for op in _suspects_in(function, context):
         effect = effect_of(op.parsed)
         if effect is Effect.CALL:
@@ -75,11 +75,13 @@ def _harmless(function: Statement, context: Context) -> _Harmless | None:
         if indices is None:
             return None
         for index in indices:
-            if index.may_pass_an_end:
-                if (axis := axis_of(index.value)) is None:
-                    return None
-                most = (index.size or 0) - index.length + 1
-                most_threads[axis] = min(most, most_threads.get(axis, most))
+            source = source_of(index.value) if index.value and index.may_pass_an_end else None
+            if source is None:
+                continue
+            if source.name != "thread_id" or (axis := source.detail) not in range(3):
+                return None
+            most = (index.size or 0) - index.length + 1
+            most_threads[axis] = min(most, most_threads.get(axis, most))
     return _Harmless(callees, most_threads)
 
 
@@ -104,6 +106,11 @@ def _indices_if_unshared(op: Op, effect: Effect | None) -> tuple[Index, ...] | N
     return () if access is None else None if access.is_shared else access.indices
 
 
-def _axis_of_thread_id(index: Value | None) -> int | None:
-    operation = operation_of(origin_of(index)) if index else None
-    return operation.detail if operation and operation.name == "thread_id" and operation.detail in range(3) else None
+def _source_of(index: Value) -> Operation | None:
+    """None if it is data from memory, of which a run knows nothing. A run does know what a call passes in a pointer."""
+    origin = origin_of(index)
+    operation, load = operation_of(origin), origin.producer
+    if operation or load is None or effect_of(load.parsed) is not Effect.READ:
+        return operation or Operation("given")
+    is_passed = load.parsed.is_spirv and not all(pointer and pointer.producer for pointer in load.operands())
+    return Operation("given") if is_passed else None
