@@ -56,6 +56,7 @@ class Node:
     edges: list[Edge] = field(default_factory=list)
     incoming: list[Edge] = field(default_factory=list)
     guard: Edge | None = None  # the nearest of its `guards`
+    condition: Edge | None = None  # the nearest of its `conditions`
     is_loop_header: bool = False  # an edge leads back to it
 
     def guards(self) -> Iterator[Edge]:
@@ -64,6 +65,13 @@ class Node:
         while edge:
             yield edge
             edge = edge.source.guard
+
+    def conditions(self) -> Iterator[Edge]:
+        """Its `guards` without the ways out of each `scf.for` before it, which can be thousands and tell nothing."""
+        edge = self.condition
+        while edge:
+            yield edge
+            edge = edge.source.condition
 
 
 @dataclass(eq=False, repr=False, slots=True)
@@ -196,6 +204,9 @@ class _Builder:
                 edge.target.is_loop_header |= edge.target in earlier
             is_chosen = len(node.incoming) == 1 and len(dominator.edges) > 1
             node.guard = node.incoming[0] if is_chosen else dominator.guard
+            is_counted = dominator.selector is not None and isinstance(dominator.selector.site, LoopValue)
+            is_condition = is_chosen and (not is_counted or node.incoming[0].case)
+            node.condition = node.guard if is_condition else dominator.condition
         return self._graph
 
     def _node(self) -> Node:

@@ -71,6 +71,19 @@ def deep_loops(lines: int) -> Workload:
     return Workload(_gpu_modules([body], "memref<64xf32>"), "addf", "mulf")
 
 
+def many_loops(lines: int) -> Workload:
+    """Loops after each other, whose bound comes from outside."""
+    body = "".join(f"      %c{n} = arith.constant {n} : index\n" for n in (0, 1))
+    body += "      %end = memref.dim %m, %c0 : memref<?xf32>\n      %r0 = memref.load %m[%i] : memref<?xf32>\n"
+    body += "".join(
+        f"      %r{n + 1} = scf.for %k = %c0 to %end step %c1 iter_args(%x = %r{n}) -> f32 {{\n"
+        "        %l = memref.load %m[%k] : memref<?xf32>\n        %s = arith.addf %x, %l : f32\n"
+        "        scf.yield %s : f32\n      }\n"
+        for n in range(max(lines // 55, 1))
+    )
+    return Workload(_gpu_modules([body], "memref<?xf32>"), "addf", "mulf")
+
+
 def entry_points(lines: int) -> Workload:
     """One module with many entry points, each with a buffer of its own, for the host's report."""
     buffer = "!spirv.ptr<!spirv.struct<(!spirv.array<64 x f32, stride=4> [0]), Block>, StorageBuffer>"
@@ -132,8 +145,8 @@ def lit_test(lines: int) -> Workload:
 
 
 WORKLOADS = (
-    kernels, pipeline, tiles, long_kernel, narrow_chain, deep_loops, entry_points, dumps, faulty_dumps, executables,
-    lit_test,
+    kernels, pipeline, tiles, long_kernel, narrow_chain, deep_loops, many_loops, entry_points, dumps, faulty_dumps,
+    executables, lit_test,
 )  # fmt: skip
 
 

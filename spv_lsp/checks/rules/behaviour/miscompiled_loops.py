@@ -67,7 +67,7 @@ def _exceeds(upper: Value, lower: Value) -> bool:
 def _is_guarded(user: Op, lower: Value, upper: Value) -> bool:
     """Whether an op takes a loop's result only if the lower bound is below the upper."""
     graph = flow_around(user.statement, user.context)
-    guards = graph.node_of(user.statement).guards() if graph else ()
+    guards = graph.node_of(user.statement).conditions() if graph else ()
     conditions = [(edge.source.selector, edge.case != 0) for edge in guards if edge.case is not None]
     if user.key == "arith.select":
         conditions += [(user.operands()[0], holds) for holds in (True, False)]
