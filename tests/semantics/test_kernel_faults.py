@@ -293,3 +293,12 @@ def test_a_device_decides_how_large_a_grid_may_be(allowed, severities):
     device = replace(preset("vulkan1.3"), limits=Limits(by_name={"maxComputeWorkGroupCount[0]": allowed}))
     diagnostics = analyse(host(launch("%c70000")), devices=(device,)).diagnostics()
     assert [one.severity for one in diagnostics if "maxComputeWorkGroupCount" in one.message] == severities
+
+
+def test_a_threads_id_as_the_only_index_is_held_against_the_workgroup_after_each_edit():
+    analysis = analyse(kernel(load("%i"), f"%data: {DATA}"))
+    line = next(number for number, text in enumerate(analysis.source.lines) if "[32, 1, 1]" in text)
+    column = analysis.source.lines[line].index("[32, 1, 1]") + 1
+    for size, codes in ("33", ["out-of-bounds"]), ("32", []):
+        analysis.edit(Range(Position(line, column), Position(line, column + 2)), size)
+        assert [diagnostic.code for diagnostic in analysis.diagnostics()] == codes
