@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable, Iterator, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Region, Statement
 from spv_lsp.ir.sequence import Page
@@ -30,7 +30,6 @@ class Dump:
 
     chunk: Region
     banner: Banner
-    memo: dict[Hashable, Any] = field(default_factory=dict)
 
     @property
     def start(self) -> Statement:

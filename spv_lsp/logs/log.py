@@ -2,15 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
+from dataclasses import replace
 from functools import cached_property
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 from spv_lsp.ir.nodes import Boundary, Region, Statement
 from spv_lsp.logs.dumps import CompilerError, Dump, dump_in, errors_in, statements_of
 
 if TYPE_CHECKING:
     from spv_lsp.logs.history import Step
+
+T = TypeVar("T")
 
 
 class Log:
@@ -27,8 +30,17 @@ class Log:
             chunk: kept.get(chunk) or (dump_in(chunk), errors_in(chunk)) for chunk in chunks
         }
         self._latest_steps: dict[Region, Step] = earlier._latest_steps if earlier else {}  # noqa: SLF001
+        self._copies: dict[Hashable, object] = {}
+        self._earlier_copies: dict[Hashable, object] = earlier._copies if earlier else {}  # noqa: SLF001
         self.dumps: dict[Region, Dump] = {chunk: dump for chunk, (dump, _) in self._contents.items() if dump}
         self.errors = [error for _, errors in self._contents.values() for error in errors]
+
+    def replaced(self, original: T, **changes: Hashable) -> T:
+        """`dataclasses.replace`, but it gives the same object as before the edit, whose diagnostic is then kept."""
+        key = original, *changes.items()
+        if key not in self._copies:
+            self._copies[key] = self._earlier_copies.get(key) or replace(cast(Any, original), **changes)
+        return cast(T, self._copies[key])
 
     def errors_in(self, chunk: Region) -> list[CompilerError]:
         return self._contents[chunk][1]

@@ -67,26 +67,26 @@ def account_of(log: Log, findings: list[Finding], failures: list[Failure]) -> li
     showing = _dumps_by_function(log) if faults else {}
     alike: defaultdict[Hashable, list[Finding]] = defaultdict(list)
     for fault, course in faults.items():
-        for op, problem in _with_its_course(course, showing):
+        for op, problem in _with_its_course(course, showing, log):
             if has_failed and problem.is_error and problem.code in PASS_CODES:
-                problem = replace(problem, severity=Severity.WARNING)
+                problem = log.replaced(problem, severity=Severity.WARNING)
             if problem.is_error:
                 account.append((op, problem))
             else:  # one requirement throughout a function, or one code throughout an op
                 alike[fault if problem.code in PASS_CODES else (op, problem.code, problem.severity)].append(
                     (op, problem)
                 )
-    return account + list(map(_as_one, alike.values()))
+    return account + [_as_one(group, log) for group in alike.values()]
 
 
-def _as_one(findings: list[Finding]) -> Finding:
+def _as_one(findings: list[Finding], log: Log) -> Finding:
     """Nobody mends a compiler's output line by line, so the first place is enough, with notes at the next ones."""
     (op, problem), *others = findings
     if not others:
         return op, problem
     notes = [Related(other, repeated.span, "and here") for other, repeated in others[:_MOST_NOTES]]
     message = f"{_without_count('', problem.message)} (with more like it)"
-    return op, replace(problem, message=message, related=(*problem.related, *notes))
+    return op, log.replaced(problem, message=message, related=(*problem.related, *notes))
 
 
 def _cut_off(chunk: Region, log: Log) -> Finding:
@@ -134,7 +134,7 @@ def _dumps_by_function(log: Log) -> dict[str | None, list[Dump]]:
     return showing
 
 
-def _with_its_course(by_dump: _Course, showing: dict[str | None, list[Dump]]) -> Iterator[Finding]:
+def _with_its_course(by_dump: _Course, showing: dict[str | None, list[Dump]], log: Log) -> Iterator[Finding]:
     first = next(iter(by_dump))
     last = next((dump for dump in reversed(by_dump) if not dump.banner.failed), first)
     statement = by_dump[last][0][0]
@@ -152,11 +152,8 @@ def _with_its_course(by_dump: _Course, showing: dict[str | None, list[Dump]]) ->
     for op, problem in by_dump[first]:
         if not gone_in or problem.severity in (Severity.ERROR, Severity.WARNING):
             severity = Severity.INFORMATION if gone_in else problem.severity
-            key = problem, ending, note
-            if key not in first.memo:  # the same object keeps its place in the listing
-                related = (*problem.related, note)
-                first.memo[key] = replace(problem, message=problem.message + ending, severity=severity, related=related)
-            yield op, first.memo[key]
+            related = (*problem.related, note)
+            yield op, log.replaced(problem, message=problem.message + ending, severity=severity, related=related)
 
 
 def _can_show(function: Statement, faulty: Statement) -> bool:
