@@ -9,7 +9,6 @@ from __future__ import annotations
 
 import argparse
 import json
-import os
 import re
 import shlex
 import subprocess
@@ -28,10 +27,19 @@ DOCUMENT = {"textDocument": {"uri": URI}}
 SPV_LSP = [sys.executable, "-m", "spv_lsp"]
 EDITS = 6
 MOST_GROWTH = 12
-LEAST_NOISE, NOISE_SHARE = 2, 0.25  # in ms or MB; and of what the smallest text costs
+LEAST_NOISE = 2  # ms or MB
+NOISE_OF_TIME, NOISE_OF_MEMORY = 0.25, 0.1  # as a share of what the smallest text costs
 CALLING_THE_API = """
 import json, sys, spv_lsp
 spv_lsp.check(open(sys.argv[1], encoding="utf-8").read(), **json.loads(sys.argv[2]))
+"""
+# A process inherits the peak memory of the one that starts it, so a small one stands between.
+MEASURING = """
+import resource, subprocess, sys
+status = subprocess.call(sys.argv[1:], stdout=subprocess.DEVNULL)
+usage = resource.getrusage(resource.RUSAGE_CHILDREN)
+print(1000 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024)
+sys.exit(status)
 """
 
 Figures = dict[str, float]
@@ -61,7 +69,7 @@ def report(name: str, *workloads: Workload) -> None:
     lines = " and ".join(f"{len(workload.text.splitlines()):,}" for workload in workloads[1:])
     print(f"{name}: {lines} lines")
     for what, fixed in least.items():
-        noise = max(LEAST_NOISE, NOISE_SHARE * fixed * ("MB" not in what))
+        noise = max(LEAST_NOISE, fixed * (NOISE_OF_MEMORY if "MB" in what else NOISE_OF_TIME))
         growth = max(large[what] - fixed, noise) / max(small[what] - fixed, noise)
         remark = "  grows too fast" if growth > MOST_GROWTH else ""
         print(f"  {what:36}{small[what]:9.1f}{large[what]:9.1f}{growth:7.1f} times{remark}", flush=True)
@@ -113,12 +121,10 @@ def through_commands(workload: Workload) -> Figures:
     return figures
 
 
-def cost_of(command: list[str | Path]) -> tuple[float, float]:
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, text=True) as process:
-        complaints = process.stderr.read()
-        _, status, usage = os.wait4(process.pid, 0)
-    assert os.waitstatus_to_exitcode(status) in (0, 1) and "Traceback" not in complaints, complaints
-    return 1000 * (usage.ru_utime + usage.ru_stime), usage.ru_maxrss / 1024
+def cost_of(command: list[str | Path]) -> list[float]:
+    finished = subprocess.run([sys.executable, "-c", MEASURING, *command], capture_output=True, text=True)
+    assert finished.returncode in (0, 1) and "Traceback" not in finished.stderr, finished.stderr
+    return list(map(float, finished.stdout.split()))
 
 
 if __name__ == "__main__":
