@@ -7,7 +7,7 @@ from functools import cached_property, lru_cache
 
 from spv_lsp.dialect.model import Dialect, Version
 from spv_lsp.spec import khronos
-from spv_lsp.targets.requirement import LOWEST_VERSION, Requirement, capability, spell
+from spv_lsp.targets.requirement import LOWEST_VERSION, Requirement, spell
 
 
 @dataclass(frozen=True)
@@ -54,14 +54,6 @@ def crosses_sides(triple: Triple, requirement: Requirement, api: str | None) -> 
     if requirement.kind != "capability" or other is None or other in triple.implied:
         return False
     return all(other in triple.closure(name) for name in requirement.names)
-
-
-def within_side(triple: Triple, requirement: Requirement, api: str | None) -> Requirement:
-    """Without the alternatives that cross sides, unless all do."""
-    if requirement.kind != "capability":
-        return requirement
-    names = tuple(name for name in requirement.names if not crosses_sides(triple, capability(name), api))
-    return requirement._replace(names=names or requirement.names)
 
 
 @lru_cache(maxsize=1024)

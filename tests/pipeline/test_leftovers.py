@@ -113,14 +113,6 @@ def test_the_attempt_fails_at_the_op_that_stands_in_the_way():
     assert "math.erf" in fault(text, derived(text).attempt)
 
 
-def test_one_capability_that_meets_two_requirements_is_one_error():
-    text = kernel("%v: f32", "%sum = gpu.subgroup_reduce add %v : (f32) -> f32\n%size = gpu.subgroup_size : index")
-    assert [line.partition("which ")[2] for line in said(text)] == [
-        "needs the capability GroupNonUniformArithmetic",
-        "needs one of the capabilities GroupNonUniform or SubgroupBallotKHR",
-    ]
-
-
 @pytest.mark.parametrize(
     "body",
     [

@@ -24,13 +24,13 @@ def test_a_type_is_underlined_and_the_target_is_linked():
     assert analysis.source.slice(*note.range) == "v1.3, [Shader, Float16], []"
 
 
-def test_every_alternative_is_named_that_suits_a_shader():
+def test_every_alternative_is_named():
     check(f"""
         spirv.module Logical GLSL450 attributes {{{env("v1.0, [Shader], []")}}} {{
           spirv.GlobalVariable @v : !spirv.ptr<!spirv.struct<(f32 [0])>, StorageBuffer>
           // < error missing-extension: SPV_KHR_storage_buffer_storage_class or SPV_KHR_variable_pointers, or SPIR-V 1.3
           spirv.GlobalVariable @n built_in("NumSubgroups") : !spirv.ptr<i32, Input>
-          //                                ^^^^^^^^^^^^ warning missing-capability: the capability GroupNonUniform
+          //                                ^^^^^^^^^^^^ warning missing-capability: Kernel or GroupNonUniform
         }}
     """)
 

@@ -10,7 +10,7 @@ from spv_lsp.ir.nodes import Statement
 from spv_lsp.requirements.instruction_sets import counterpart, counterpart_fixes
 from spv_lsp.targets.requirement import Requirement, RequirementUse, describe, spell
 from spv_lsp.targets.target import Target, api_of, target_scope_of
-from spv_lsp.targets.triple import crosses_sides, within_side
+from spv_lsp.targets.triple import crosses_sides
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.span import Span
 
@@ -42,10 +42,8 @@ def shortfall(
     ending: str = "",
 ) -> Shortfall:
     """The subject can be followed by "needs"."""
-    api = api_of(target.owner, target)
-    code = CODES[requirement.kind]
-    message = f"{subject} {_lack(within_side(target.listed, requirement, api), target)}{ending}"
-    crosses = crosses_sides(target.listed, requirement, api)
+    code, message = CODES[requirement.kind], f"{subject} {_lack(requirement, target)}{ending}"
+    crosses = crosses_sides(target.listed, requirement, api_of(target.owner, target))
     notes = declaration(target)
     return Shortfall(
         code.name,

@@ -17,8 +17,7 @@ from spv_lsp.requirements.of_features import feature_uses_of
 from spv_lsp.requirements.of_ops import entails, requirements_in_key
 from spv_lsp.targets.limits import KEYS
 from spv_lsp.targets.requirement import Requirement, RequirementUse
-from spv_lsp.targets.target import Target, api_of, requires_of, target_of
-from spv_lsp.targets.triple import crosses_sides
+from spv_lsp.targets.target import Target, requires_of, target_of
 
 _Unmet = dict[tuple[Requirement, bool], RequirementUse]  # by requirement, and by whether its lack is an error
 
@@ -119,20 +118,4 @@ def _unmet(uses: Iterable[RequirementUse], target: Target) -> _Unmet:
                 return True
         return False
 
-    return _joined({key: use for key, use in unmet.items() if not is_covered(*key)}, target)
-
-
-def _joined(unmet: _Unmet, target: Target) -> _Unmet:
-    """Two choices of capabilities become one, if some capability is in both: a reduction needs one for its op and one
-    for its group operation, and GroupNonUniformArithmetic is either."""
-    joined: _Unmet = {}
-    api = api_of(target.owner, target)
-    for (requirement, is_fatal), use in unmet.items():
-        for other, other_is_fatal in joined if requirement.kind == "capability" else ():
-            both = other._replace(names=tuple(name for name in other.names if name in requirement.names))
-            if both.names and other_is_fatal == is_fatal and not crosses_sides(target.listed, both, api):
-                joined[both, is_fatal] = joined.pop((other, is_fatal))._replace(requirement=both)
-                break
-        else:
-            joined[requirement, is_fatal] = use
-    return joined
+    return {key: use for key, use in unmet.items() if not is_covered(*key)}
