@@ -4,6 +4,7 @@ from contextlib import contextmanager
 
 from spv_lsp.checks.engine import choice
 from spv_lsp.checks.rules import RULES, all_codes
+from spv_lsp.cli import checking
 
 
 @contextmanager
@@ -20,3 +21,4 @@ def _set(rules):
     RULES[:] = rules
     all_codes.cache_clear()
     choice.forget_rules()
+    checking._templates = checking._Templates()

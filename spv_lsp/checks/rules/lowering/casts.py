@@ -142,6 +142,8 @@ def _way_round(dialect: str, of: Type, emulated: Set[str], route: Route) -> tupl
 def _loads_narrow_floats_or_vectors(op: ParsedOp) -> bool:
     """A narrow integer is cut out of its word. These are not: they keep the width that they get in the buffer."""
     loaded = op.result if conversion_key_of(op) else None
+    if isinstance(loaded, VectorType) and loaded.length == 1:
+        loaded = scalar_in(loaded)
     return isinstance(loaded, FloatType | VectorType) and 1 < getattr(scalar_in(loaded), "width", 32) < 32
 
 
