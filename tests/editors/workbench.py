@@ -248,7 +248,11 @@ def opened(browser, code_server, folder, settings=None, workspace_file=None):
     page = context.new_page()
     try:
         page.goto(f"{code_server.url}/?{f'workspace={workspace_file}' if workspace_file else f'folder={folder}'}")
-        expect(page.get_by_role("treeitem").first).to_be_visible()
+        try:
+            expect(page.get_by_role("treeitem").first).to_be_visible(timeout=PATIENCE * 1000 / 3)
+        except AssertionError:  # now and then, VS Code starts without the folders of a workspace file
+            page.reload()
+            expect(page.get_by_role("treeitem").first).to_be_visible()
         page.keyboard.press("Control+b")  # hides the side bar
         yield Window(page, folder)
     finally:
