@@ -10,6 +10,7 @@ from itertools import combinations
 
 from spv_lsp.checks.queries.accesses import Access, access_to
 from spv_lsp.checks.queries.entry_interface import EntryInterface, Resource
+from spv_lsp.checks.queries.origins import CONSTANT_OPS
 from spv_lsp.checks.queries.stage_links import longer_outputs
 from spv_lsp.checks.queries.types import image_in, without_array
 from spv_lsp.devices.device import flag_of
@@ -45,7 +46,6 @@ _STORE_FEATURES = {
         ("Vertex", "TessellationControl", "TessellationEvaluation", "Geometry"), "vertexPipelineStoresAndAtomics"
     ),
 }
-_CONSTANT_INSTRUCTIONS = ("Constant", "mlir.referenceof", "SpecConstantOperation")
 _WITHOUT_FORMAT = (("NonWritable", "Write", Access.WRITE), ("NonReadable", "Read", Access.READ))
 
 
@@ -120,7 +120,7 @@ def entry_uses(entry: EntryInterface, context: Context) -> Iterator[PlacedUse]:
 def _is_variable(value: Value) -> bool:
     """Vulkan goes by the instruction, and does not fold `2 + 2`. Half an op may yet become a constant."""
     producer = value.producer
-    return producer is None or (producer.parsed.is_verifiable and producer.key not in _CONSTANT_INSTRUCTIONS)
+    return producer is None or (producer.parsed.is_verifiable and producer.key not in CONSTANT_OPS)
 
 
 def _of_storage(resource: Resource, entry: EntryInterface, context: Context) -> Iterator[FeatureUse | RequirementUse]:

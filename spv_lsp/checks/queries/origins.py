@@ -17,6 +17,7 @@ from spv_lsp.semantics.context import Context
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import closest, listing, shortened
 
+CONSTANT_OPS = ("Constant", "mlir.referenceof", "SpecConstantOperation")
 # The ops of builtin and func, which may leave out their dialect.
 _IMPLIED = ("module", "unrealized_conversion_cast", "return", "call", "call_indirect", "constant")
 

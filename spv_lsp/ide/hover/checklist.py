@@ -12,6 +12,7 @@ from spv_lsp.targets.requirement import Requirement, spell
 from spv_lsp.targets.target import Target, requires_of, target_of, target_scope_of
 
 MET, UNMET = "✓", "✗"
+_ORDER = ("min-version", "max-version", "capability", "extension")
 
 
 class Entry(NamedTuple):
@@ -64,6 +65,10 @@ def as_diagnosed(
 
 def _topic(requirement: Requirement) -> object:
     return requirement._replace(core=None)
+
+
+def by_kind(entries: Iterable[Entry]) -> list[Entry]:
+    return sorted(entries, key=lambda entry: _ORDER.index(entry.requirement.kind))
 
 
 def checklist(markup: Markup, entries: Sequence[Entry], limits: Limits, title: str = "Needs") -> str:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from spv_lsp.dialect.source_dialects import is_source_name
-from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, checklist, limits_of
+from spv_lsp.ide.hover.checklist import UNMET, Entry, Limits, by_kind, checklist, limits_of
 from spv_lsp.ide.hover.emulation import emulation_hover
 from spv_lsp.ide.hover.requirements import checklist_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
@@ -13,8 +13,6 @@ from spv_lsp.lowering.conversion import Lowering, lowering_of, usual_lowering
 from spv_lsp.lowering.route import route_of
 from spv_lsp.targets.requirement import RequirementUse
 from spv_lsp.targets.target import Target, target_scope_of
-
-_ORDER = ("min-version", "max-version", "capability", "extension")
 
 
 def lowering_hover(markup: Markup, statement: Statement, default: Target | None) -> str:
@@ -38,11 +36,10 @@ def lowering_hover(markup: Markup, statement: Statement, default: Target | None)
         Entry(one.use.requirement, _cause(markup, one.use, op.key), *one[1:])
         for one in checklist_of(statement, default)
     ]
-    entries.sort(key=lambda entry: _ORDER.index(entry.requirement.kind))
     return paragraphs(
         _becomes(markup, op.key, lowering),
         emulation_hover(markup, op, lowering, target),
-        checklist(markup, entries, Limits(target, None)) or "It needs no capability or extension.",
+        checklist(markup, by_kind(entries), Limits(target, None)) or "It needs no capability or extension.",
     )
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from spv_lsp.dialect.model import OpSpec
 from spv_lsp.dialect.source_dialects import source_dialect_url
-from spv_lsp.ide.hover.checklist import Entry, Limits, checklist, judged, limits_of
+from spv_lsp.ide.hover.checklist import Entry, Limits, by_kind, checklist, judged, limits_of
 from spv_lsp.ide.hover.lowering import lowering_hover
 from spv_lsp.ide.hover.requirements import checklist_of
 from spv_lsp.ide.support.markup import Markup, paragraphs
@@ -27,8 +27,6 @@ from spv_lsp.targets.requirement import (
 )
 from spv_lsp.targets.target import Target
 
-_ORDER = ("min-version", "max-version", "capability", "extension")
-
 
 def op_hover(markup: Markup, statement: Statement, parsed: ParsedOp, default: Target | None) -> str:
     """`parsed` is the statement's own, or that of the op that it wraps."""
@@ -47,7 +45,7 @@ def op_hover(markup: Markup, statement: Statement, parsed: ParsedOp, default: Ta
     return paragraphs(
         markup.block(synopsis(spec, parsed.dialect).text),
         markup.prose(summary(spec)),
-        checklist(markup, sorted(entries, key=lambda entry: _ORDER.index(entry.requirement.kind)), limits),
+        checklist(markup, by_kind(entries), limits),
         _link(markup, spec),
         markup.documentation(documentation.removeprefix(summary(spec))),
     )

@@ -33,7 +33,7 @@ from spv_lsp.checks.codes.mlir import (
     WRONG_SYMBOL_KIND,
 )
 from spv_lsp.checks.queries import symbol_type
-from spv_lsp.checks.queries.origins import is_understood, must_come_from, resolve, symbols_in
+from spv_lsp.checks.queries.origins import CONSTANT_OPS, is_understood, must_come_from, resolve, symbols_in
 from spv_lsp.dialect import release_changes
 from spv_lsp.model import types
 from spv_lsp.model.attributes import ArrayAttr, Attribute, DenseAttr, FloatAttr, IntegerAttr, TypedAttr
@@ -182,8 +182,9 @@ def misplaced_op_in_spec_constant(op: ParsedOp) -> Iterator[Problem]:
 
 
 def _variable_operand(op: Statement, context: Context) -> Problem | None:
-    keys = ("Constant", "mlir.referenceof", "SpecConstantOperation")
-    problems = (must_come_from(op, use, keys, "a specialization constant's operand", context) for use in op.parsed.uses)
+    problems = (
+        must_come_from(op, use, CONSTANT_OPS, "a specialization constant's operand", context) for use in op.parsed.uses
+    )
     return next(filter(None, problems), None)
 
 

@@ -34,7 +34,7 @@ from spv_lsp.checks.codes.mlir import (
 from spv_lsp.checks.queries import is_physical, pointee
 from spv_lsp.checks.queries.expectations import alignment_faults, points_into, same_components, same_pointee
 from spv_lsp.checks.queries.origins import must_come_from, resolve, symbols_in
-from spv_lsp.checks.queries.types import ATOMICS, BARRIERS
+from spv_lsp.checks.queries.types import ATOMICS, BARRIERS, MEMORY_ORDERS
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.types import ArrayType, PointerType, VectorType, same, scalar_of
 from spv_lsp.semantics.module import is_imported
@@ -47,7 +47,6 @@ INVALID_MEMORY_SEMANTICS = Code(
     spec=["SPIR-V dialect"],
 )
 
-_ORDERINGS = ("Acquire", "Release", "AcquireRelease", "SequentiallyConsistent")
 _BACKWARDS = {"Load": "MakePointerAvailable", "Store": "MakePointerVisible"}
 # For the ops that take a pointer into some storage classes only: its name, and those.
 _STORAGE_CLASSES = {
@@ -105,7 +104,7 @@ def inconsistent_types_of_copy(op: ParsedOp) -> Iterator[Problem]:
 )
 def invalid_memory_semantics(op: ParsedOp) -> Iterator[Problem]:
     for name in ("semantics", "memory_semantics", "equal_semantics", "unequal_semantics"):
-        found = [ordering for ordering in _ORDERINGS if ordering in op.keywords(name)]
+        found = [ordering for ordering in MEMORY_ORDERS if ordering in op.keywords(name)]
         if len(found) > 1:
             remedy = "; write AcquireRelease for both" if found == ["Acquire", "Release"] else ""
             message = f"memory semantics have one ordering at most, not {listing(found, 'and')}{remedy}"

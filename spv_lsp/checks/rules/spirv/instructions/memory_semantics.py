@@ -10,7 +10,7 @@ from spv_lsp.checks.api import Code, Fix, ParsedOp, Problem, Severity, Span, Sta
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries import ATOMICS, FINISHED, VULKAN, keyword_span
 from spv_lsp.checks.queries.module_head import with_model
-from spv_lsp.checks.queries.types import BARRIERS
+from spv_lsp.checks.queries.types import BARRIERS, MEMORY_ORDERS
 from spv_lsp.text.source import Source
 
 SEMANTICS_NOT_ALLOWED = Code(
@@ -28,7 +28,6 @@ SEMANTICS_NOT_ALLOWED = Code(
     ],
 )
 
-_ORDERS = ("Acquire", "Release", "AcquireRelease", "SequentiallyConsistent")
 _MEMORY = ("UniformMemory", "WorkgroupMemory", "ImageMemory", "OutputMemory")  # all that Vulkan tells apart
 _NAMES = ("memory_semantics", "semantics", "equal_semantics", "unequal_semantics")
 # The order that makes no sense for an atomic that only reads or only writes, its rule, and the order that does.
@@ -46,7 +45,7 @@ class _Fault(NamedTuple):
 
 
 def _order(bits: tuple[str, ...]) -> str | None:
-    return next((bit for bit in bits if bit in _ORDERS), None)
+    return next((bit for bit in bits if bit in MEMORY_ORDERS), None)
 
 
 def _faults(op: ParsedOp, bits: tuple[str, ...]) -> Iterator[_Fault]:
@@ -90,7 +89,7 @@ def _faults_in_vulkan(op: ParsedOp, bits: tuple[str, ...], success: tuple[str, .
         message = f"in Vulkan {order} must say which memory it orders; add {listing(_MEMORY)}"
         yield _Fault(order, "MemorySemantics-10870", message + ", or use None" * (op.key != "MemoryBarrier"))
     if memory and not order:
-        message = f"in Vulkan {memory[0]} needs an order beside it; add {listing(_ORDERS[:3])}, or use None"
+        message = f"in Vulkan {memory[0]} needs an order beside it; add {listing(MEMORY_ORDERS[:3])}, or use None"
         yield _Fault(memory[0], "MemorySemantics-10871", message)
     for bit in (bit for bit in memory if bit not in success):
         message = f"in Vulkan a failed exchange orders {bit} only if one that succeeds does too"

@@ -21,7 +21,7 @@ from spv_lsp.checks.api import (
 )
 from spv_lsp.checks.queries import FINISHED, SHADER, bits_of, components, pointee, signless
 from spv_lsp.checks.queries.module_head import before
-from spv_lsp.checks.queries.origins import must_come_from
+from spv_lsp.checks.queries.origins import CONSTANT_OPS, must_come_from
 from spv_lsp.model.types import (
     BOOL,
     ArrayType,
@@ -67,7 +67,6 @@ _REDUCTIONS = [
 ]
 _SHUFFLES = [f"GroupNonUniform{name}" for name in ("Shuffle", "ShuffleUp", "ShuffleDown", "ShuffleXor")]
 _CONVERSIONS = ("ConvertFToS", "ConvertFToU", "ConvertSToF", "ConvertUToF", "FConvert", "SConvert", "UConvert")
-_CONSTANTS = ("Constant", "mlir.referenceof", "SpecConstantOperation")
 
 # For each op, the operands and results that must not be signed.
 _UNSIGNED: dict[str, tuple[str, ...]] = {
@@ -177,7 +176,7 @@ def unsuitable_operand_at_run_time(op: Statement, context: Context) -> Iterator[
     """MLIR holds a broadcast's id against the target's version, but the binary gets that of `requires`."""
     is_swap = op.parsed.key == "GroupNonUniformQuadSwap"
     what = "the direction" if is_swap else "before v1.5, the id"
-    if problem := must_come_from(op, op.parsed.uses[1], _CONSTANTS, what, context):
+    if problem := must_come_from(op, op.parsed.uses[1], CONSTANT_OPS, what, context):
         only_in = None if is_swap else before((1, 5))
         yield UNSUITABLE_OPERAND.at(problem.span, problem.message, related=problem.related, only_in=only_in)
 
