@@ -9,6 +9,7 @@ from __future__ import annotations
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence, Set
 from enum import Enum
+from functools import lru_cache
 from operator import attrgetter
 from typing import TYPE_CHECKING, Any
 
@@ -131,11 +132,16 @@ class Statement:
             return None
         if attribute.value is not None:
             return attribute.value
-        digits = self.word(attribute.span).partition(" ")[0]
-        return int(digits) if digits.lstrip("-").isdigit() and len(digits) < 20 else None
+        return _leading_integer(self.word(attribute.span))
 
     def __repr__(self) -> str:
         return f"<{self.kind.name} {self.text[:50]!r}>"
+
+
+@lru_cache(maxsize=256)
+def _leading_integer(text: str) -> int | None:
+    digits = text.partition(" ")[0]
+    return int(digits) if digits.lstrip("-").isdigit() and len(digits) < 20 else None
 
 
 class BraceError(Enum):
@@ -231,17 +237,22 @@ class Block:
 
     def ops(self) -> Iterator[Statement]:
         """The ops directly in this block. Stop early: a block can hold 100,000."""
-        statement: Statement = self.start
-        after = statement.page.following
-        while (following := after(statement)) and following is not self.end:
-            if following.live and following.parsed.role is _OP:
-                yield following
-            statement = following
-            if following.regions and following.regions[-1].all_blocks[-1].end is not following:
-                final = following.regions[-1].all_blocks[-1].end
-                if final is None or final is self.end:
+        page, slot, end = self.start.page, self.start.slot + 1, self.end
+        while True:
+            for statement in page.statements[slot:]:
+                if statement is end:
                     return
-                statement = final if final.head is following else final.page.preceding(final) or final
+                if statement.live and statement.parsed.role is _OP:
+                    yield statement
+                if statement.regions and (final := statement.regions[-1].all_blocks[-1].end) is not statement:
+                    if final is None or final is end:
+                        return
+                    page, slot = final.page, final.slot + (final.head is statement)
+                    break
+            else:
+                if page is page.book[-1]:
+                    return
+                page, slot = page.book[page.index + 1], 0
 
     @property
     def first(self) -> Statement | None:

@@ -29,7 +29,8 @@ class ParseCache:
         self.dialect, self.bound_for_spirv, self._spare = dialect, bound_for_spirv, spare
         self._plain: dict[str, ParsedOp] = {}
         self._with_aliases: dict[tuple[object, ...], ParsedOp] = {}
-        self._alike: dict[tuple[object, ...], dict[tuple[int, ...], ParsedOp]] = {}  # by the lengths of their names
+        self._originals: dict[tuple[object, ...], ParsedOp] = {}  # by what their copies have in common
+        self._alike: dict[tuple[object, ...], ParsedOp] = {}  # by what all have in common that can share their plan
         self._types: KnownTypes = {}
         self.texts = KnownTexts(self._of_text)
         self._nothing = ParsedOp(dialect, "", Role.OTHER, complete=True)
@@ -59,6 +60,7 @@ class ParseCache:
         if self._read_count > self._spare or self._read_size > _SPARE_CHARACTERS:
             self._plain.clear()
             self._with_aliases.clear()
+            self._originals.clear()
             self._alike.clear()
             self._types.clear()
             self._read_count = self._read_size = 0
@@ -95,15 +97,17 @@ class ParseCache:
 
     def _copy_or_parse(self, template: str, aliases: dict[str, Type | Attribute]) -> ParsedOp:
         common = template_copies.nameless(template)
-        alike = self._alike.setdefault((common, *aliases.items()), {}) if common else {}
-        lengths = template_copies.name_lengths(template) if common else ()
-        if lengths in alike and template_copies.can_be_copied(alike[lengths]):
-            return template_copies.template_copy(alike[lengths], template)
+        key = (common, template_copies.name_lengths(template), *aliases.items()) if common else ()
+        if (original := self._originals.get(key)) and template_copies.can_be_copied(original):
+            return template_copies.template_copy(original, template)
         parsed = parse_template(template, self.dialect, aliases, self.bound_for_spirv, self._types)
-        first = next(iter(alike.values()), None)
-        if first and parsed.is_verifiable and first.is_verifiable and template_copies.can_be_copied(first):
-            parsed.alike = first
-        alike.setdefault(lengths, parsed)
+        if common:
+            self._originals.setdefault(key, parsed)
+        if parsed.is_spirv and not aliases:  # the plan of another op holds its types, and an alias may hide a name
+            common = template_copies.without_struct_names(common or template)
+        if parsed.is_verifiable and common and common is not template:
+            first = self._alike.setdefault((common, *aliases.items()), parsed)
+            parsed.alike = first if first is not parsed and template_copies.can_be_copied(first) else None
         return parsed
 
 

@@ -109,7 +109,7 @@ class ParsedOp:
     is_verifiable: bool = False  # complete, with no fault and no unknown type or attribute: fit to be verified
 
     original: ParsedOp | None = None  # the one that this was copied from
-    alike: ParsedOp | None = None  # an earlier one that differs only in its names, and in their lengths
+    alike: ParsedOp | None = None  # an earlier one that differs only in the names of symbols, blocks and structs
     plan: Any = None  # belongs to the checks
     memo: dict[object, Any] = field(default_factory=dict)  # for what higher layers derive from the parsed op alone
 

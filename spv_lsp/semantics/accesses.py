@@ -23,6 +23,7 @@ from spv_lsp.model.types import (
 )
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.view import Op, Value
+from spv_lsp.text.span import quick_constructor
 
 _CHAINS = ("AccessChain", "InBoundsAccessChain")
 _LONGEST_CHAIN = 32
@@ -37,6 +38,9 @@ class Index(NamedTuple):
     stride: int  # in scalars
     length: int  # how many elements are touched from it on
     may_pass_an_end: bool  # its dimension has one, and it is not a literal that stays within that
+
+
+_new_index = quick_constructor(Index)
 
 
 class Access(NamedTuple):
@@ -59,10 +63,10 @@ def access_of(statement: Statement, context: Context) -> Access | None:
     return _through_pointer(op, op.value(base)) if op.parsed.is_spirv else _through_memref(op, base)
 
 
-def indices_of(chain: Op) -> tuple[Index, ...]:
-    """Those of an access chain, after those of the chains that it starts from."""
-    access = _through_pointer(chain, chain.result)
-    return access.indices if access else ()
+def indices_of(chain: Op) -> list[Index]:
+    """Those of a verifiable access chain. None at all if they lead nowhere."""
+    pointer, indices = chain.parsed.uses[0].type, list[Index]()
+    return indices if isinstance(pointer, PointerType) and _descend(chain, pointer.element, indices) else []
 
 
 def has_nothing_fixed(of: Type) -> bool:
@@ -130,22 +134,31 @@ def _through_pointer(op: Op, base: Value | None) -> Access | None:
         base = chain.value(chain.parsed.uses[0])
     if base is None or not isinstance(pointer := base.type, PointerType):
         return None
-    inner, indices, offset = pointer.element, [], 0
+    inner, indices, offset = pointer.element, list[Index](), 0
     for chain in reversed(chains):
-        for use in chain.parsed.uses[1:]:
-            if isinstance(inner, StructType):
-                member = value.literal if (value := chain.value(use)) else None
-                if not isinstance(member, int) or not 0 <= member < len(inner.members):
-                    return None
-                offset += sum(_scalars_in(earlier.type) for earlier in inner.members[:member])
-                inner = inner.members[member].type
-            elif isinstance(inner, (ArrayType, RuntimeArrayType, VectorType, MatrixType)):
-                indices.append(_index(chain, use, _length_of(inner), _scalars_in(inner.element)))
-                inner = inner.element
-            else:
-                return None
+        if not (reached := _descend(chain, inner, indices)):
+            return None
+        inner, offset = reached[0], offset + reached[1]
     is_shared = is_workgroup_memory(pointer) and is_whole(base)
     return Access(op, *memory_of(base), is_shared, tuple(indices), offset, _scalars_in(inner))
+
+
+def _descend(chain: Op, inner: Type, indices: list[Index]) -> tuple[Type, int] | None:
+    """Add a chain's indices to a list. The result is the type that they lead to, and the offset of its members."""
+    offset = 0
+    for use in chain.statement.parsed.uses[1:]:
+        if isinstance(inner, StructType):
+            member = value.literal if (value := chain.value(use)) else None
+            if not isinstance(member, int) or not 0 <= member < len(inner.members):
+                return None
+            offset += sum(map(_scalars_in, inner.parts[:member]))
+            inner = inner.parts[member]
+        elif isinstance(inner, (ArrayType, RuntimeArrayType, VectorType, MatrixType)):
+            indices.append(_index(chain, use, _length_of(inner), _scalars_in(inner.element)))
+            inner = inner.element
+        else:
+            return None
+    return inner, offset
 
 
 def _index(op: Op, use: Use, size: int | None, stride: int, length: int = 1) -> Index:
@@ -153,7 +166,7 @@ def _index(op: Op, use: Use, size: int | None, stride: int, length: int = 1) -> 
     if size and value:
         literal = value.literal
         may_pass_an_end = not (isinstance(literal, int) and 0 <= literal <= size - length)
-    return Index(value, op.statement, use, size, stride, length, may_pass_an_end)
+    return _new_index((value, op.statement, use, size, stride, length, may_pass_an_end))
 
 
 def _length_of(of: ArrayType | RuntimeArrayType | VectorType | MatrixType) -> int | None:
@@ -165,7 +178,7 @@ def _length_of(of: ArrayType | RuntimeArrayType | VectorType | MatrixType) -> in
 @lru_cache(maxsize=1024)
 def _has_nothing_fixed(of: Type) -> bool:
     if isinstance(of, StructType):
-        return all(_has_nothing_fixed(member.type) for member in of.members)
+        return all(map(_has_nothing_fixed, of.parts))
     if isinstance(of, RuntimeArrayType):
         return _has_nothing_fixed(of.element)
     return not isinstance(of, ArrayType | VectorType | MatrixType)
@@ -174,7 +187,7 @@ def _has_nothing_fixed(of: Type) -> bool:
 @lru_cache(maxsize=1024)
 def _scalars_in(of: Type) -> int:
     if isinstance(of, StructType):
-        return sum(_scalars_in(member.type) for member in of.members)
+        return sum(map(_scalars_in, of.parts))
     if isinstance(of, ArrayType | RuntimeArrayType | VectorType | MatrixType):
         return (_length_of(of) or _UNBOUNDED) * _scalars_in(of.element)
     return 1

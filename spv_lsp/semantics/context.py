@@ -81,10 +81,10 @@ class Context:
         """Where an operand of an op comes from."""
         if self.checkpoint:
             self.checkpoint()
-        value = find_value(op.block.region, op.names[use.name_index])
+        region, name = op.block.region, op.names[use.name_index]
         if op is not self.subject:  # the subject's own operands are always followed
-            self.watch_value(op.block.region.scope, op.names[use.name_index])
-        return value
+            self.watch_value(region.scope, name)
+        return find_value(region, name)
 
     def watch_value(self, scope: Region, name: str) -> None:
         scope.watched_values.add(name)
@@ -130,8 +130,9 @@ class Context:
 
     def symbol(self, op: Statement, name: str) -> Statement | None:
         """The definition of a symbol, as seen from an op."""
-        self.reads.append((op.block.region.chunk, f"@{name}"))
-        return find_symbol(op.block.region, name)
+        region = op.block.region
+        self.reads.append((region.chunk, "@" + name))
+        return find_symbol(region, name)
 
     def symbols_are_known(self, op: Statement) -> bool:
         """False inside an unknown op, and in a pass's dump of one function: some definitions cannot be seen there."""

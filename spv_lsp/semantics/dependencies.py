@@ -55,7 +55,7 @@ class Dependencies:
     def __init__(self) -> None:
         self.reads: list[Hashable] = []  # of the running check: keys of `Changes.touched`, and answers
         self.read_by: dict[_Reader, list[Hashable]] = {}
-        self._readers: dict[Hashable, dict[_Reader, None]] = {}
+        self._inverse: dict[Hashable, dict[_Reader, None]] | None = None  # of `read_by`
         self._answers: dict[Hashable, _Answer] = {}
         self._unread: list[_Answer] = []
         self._dropped: list[_Answer] = []
@@ -66,13 +66,21 @@ class Dependencies:
         """File the reads from a position on under whoever made them."""
         self.read_by[reader] = keys = self.reads[start:]
         del self.reads[start:]
-        readers_of = self._readers
-        for key in keys:
-            readers = readers_of.get(key)
-            if readers is None:
-                readers_of[key] = {reader: None}
-            else:
-                readers[reader] = None
+        if self._inverse is not None:
+            _file(self._inverse, reader, keys)
+
+    def prepare(self) -> None:
+        """Get ready for edits. Only they ask who has read a key, so opening a text does not wait for that table."""
+        if self._inverse is None:
+            self._inverse = {}
+            for reader, keys in self.read_by.items():
+                _file(self._inverse, reader, keys)
+
+    @property
+    def _readers(self) -> dict[Hashable, dict[_Reader, None]]:
+        self.prepare()
+        assert self._inverse is not None
+        return self._inverse
 
     def discard_reads(self) -> None:
         """For a check whose result nobody keeps."""
@@ -80,11 +88,12 @@ class Dependencies:
         self.reads.clear()
 
     def forget(self, reader: _Reader) -> None:
+        readers_of = self._readers
         for key in self.read_by.pop(reader, ()):
-            readers = self._readers.get(key, {})
+            readers = readers_of.get(key, {})
             readers.pop(reader, None)
             if not readers:
-                self._readers.pop(key, None)
+                readers_of.pop(key, None)
                 if type(key) is _Answer:
                     self._unread.append(key)
 
@@ -203,7 +212,7 @@ class Dependencies:
         """Forget the answers that nobody asks for any more."""
         while self._dropped:
             self.forget(self._dropped.pop())
-        while self._unread:
+        while self._unread and self._inverse is not None:
             answer = self._unread.pop()
             if answer not in self._readers and self._answers.get(answer.key) is answer:
                 del self._answers[answer.key]
@@ -245,6 +254,15 @@ class Dependencies:
             self.record(answer, start)
         if self._touched and (old is NOTHING or old != answer.value or _holds_any(old, self._touched)):
             self._mark_readers(answer)
+
+
+def _file(readers_of: dict[Hashable, dict[_Reader, None]], reader: _Reader, keys: list[Hashable]) -> None:
+    for key in keys:
+        readers = readers_of.get(key)
+        if readers is None:
+            readers_of[key] = {reader: None}
+        else:
+            readers[reader] = None
 
 
 def _holds_any(value: object, touched: Set[Hashable]) -> bool:

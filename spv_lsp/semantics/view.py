@@ -148,11 +148,14 @@ class Value(NamedTuple):
     @property
     def literal(self) -> Constant | None:
         """Its value, if a constant op gives it. `constant_of` in `evaluation.py` also computes, as for `2 + 2`."""
-        producer = self.producer
-        literal = producer.literal("value") if producer and producer.parsed.has("constant") else None
-        if self.component is None:
+        statement, site, _, _, component = self
+        parsed = statement.parsed
+        if not (parsed.has("constant") and parsed.is_verifiable and isinstance(site, Binding)):
+            return None
+        literal = literal_of(statement, parsed.attributes.get("value"))
+        if component is None:
             return literal
-        return literal[self.component] if isinstance(literal, tuple) and self.component < len(literal) else None
+        return literal[component] if isinstance(literal, tuple) and component < len(literal) else None
 
     def users(self) -> list[tuple[Op, Use]]:
         """In the order of the text. Any edit of one runs the rule again."""

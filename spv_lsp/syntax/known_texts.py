@@ -18,6 +18,7 @@ from spv_lsp.syntax.templates import MASK, ONE_FOR_EACH_DIGIT
 Known = tuple[ParsedOp, Sequence[str]]  # with the text's SSA names
 
 _MOST_TEXTS = 6000
+_TEXTS_OF_A_TEMPLATE = 10  # on average, at the least, in a dump
 _LONGEST_TEXT = 2000
 _SIGHTINGS_BEFORE_A_PATTERN = 3  # one takes as long to make as it saves in ten texts
 _MOST_PATTERNS = 6
@@ -37,6 +38,7 @@ class KnownTexts(dict[str, Known]):
 
     def __init__(self, read: Callable[[str], Known]) -> None:
         self._read = read
+        self._room = _MOST_TEXTS
         self._is_dump = False  # patterns pay only where thousands of texts differ
         self._patterns: dict[bytes, list[_Pattern]] = {}
         self._sightings: dict[bytes, int] = {}
@@ -44,9 +46,8 @@ class KnownTexts(dict[str, Known]):
     def __missing__(self, text: str) -> Known:
         if len(text) > _LONGEST_TEXT:
             return self._read(text)
-        if len(self) > _MOST_TEXTS:
-            self._is_dump = True
-            self.clear()
+        if len(self) > self._room:
+            self._make_room()
         if not self._is_dump:
             known = self[text] = self._read(text)
             return known
@@ -62,6 +63,13 @@ class KnownTexts(dict[str, Known]):
         if 0 <= sightings - _SIGHTINGS_BEFORE_A_PATTERN < _MOST_PATTERNS:
             self._patterns.setdefault(digitless, []).append(_pattern(text, *known))
         return known
+
+    def _make_room(self) -> None:
+        """Shaders have many templates, and repeat their texts. A dump has few, and numbers its values."""
+        self._is_dump = self._is_dump or len({parsed for parsed, _ in self.values()}) * _TEXTS_OF_A_TEMPLATE < len(self)
+        if self._is_dump:
+            self.clear()
+        self._room = len(self) + _MOST_TEXTS if self._is_dump else 2 * len(self)
 
 
 def _pattern(text: str, parsed: ParsedOp, names: Sequence[str]) -> _Pattern:

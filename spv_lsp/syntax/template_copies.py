@@ -19,6 +19,7 @@ _split_at_names = re.compile(f"({_NAME.pattern})").split
 _VECTOR = re.compile(
     r"dense<\[?(?>(?:-?[0-9]{1,9}(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?(?:, )?)+)\]?> : (?=vector<\d+x[if]32>)"
 )
+_split_at_struct_names = re.compile(r"struct<([A-Za-z_][A-Za-z0-9_$.]*)").split
 _ONES = str.maketrans("0123456789", "1" * 10)
 _SYMBOL_MARKS = ("symbol", "symbol-definition")
 _fields = attrgetter(*(field.name for field in fields(ParsedOp)))  # copies several times faster than `copy.copy`
@@ -37,6 +38,15 @@ def nameless(template: str) -> str | None:
     if "dense<" in template:
         common = _VECTOR.sub(lambda vector: vector[0].translate(_ONES), common)
     return common if common is not template else None
+
+
+def without_struct_names(template: str) -> str:
+    """With a number for each name, so that it still shows which are equal. No check minds more than that."""
+    if "struct<" not in template:
+        return template
+    parts, numbers = _split_at_struct_names(template), dict[str, str]()
+    parts[1::2] = [numbers.setdefault(name, str(len(numbers))) for name in parts[1::2]]
+    return "struct<".join(map("".join, zip(["", *parts[1::2]], parts[::2], strict=True)))
 
 
 def name_lengths(template: str) -> tuple[int, ...]:

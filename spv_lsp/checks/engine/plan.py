@@ -47,7 +47,10 @@ def plan_of(parsed: ParsedOp, apis: frozenset[str] = frozenset()) -> Plan:
     if plan is None or not plan.skipped_apis.isdisjoint(apis):
         try:
             shared = plan_of(earlier, apis) if (earlier := parsed.original or parsed.alike) else None
-            plan = shared if shared and shared.suits_copies else _make(parsed, apis)
+            if shared is None or not shared.suits_copies:
+                plan = _make(parsed, apis)
+            else:
+                plan = shared if parsed.original or "struct<" not in parsed.template else _with_own_types(shared, parsed)
         except Exception as error:
             plan = Plan(tuple(crashed("the choice of rules", error, parsed)))
         parsed.plan = plan
@@ -87,19 +90,34 @@ def _make(parsed: ParsedOp, apis: frozenset[str]) -> Plan:
         if (not failed or rule.invalid_too) and (rule.when is None or rule.when(parsed))
     ]
     rules += () if failed else deferred
-    bindings, uses = parsed.bindings, parsed.uses if parsed.complete and parsed.spec else ()
-    is_single = len(bindings) == 1 and bindings[0].region is None and not bindings[0].name_index
     unspared = [(rule, check) for rule, check in rules if not (rule.by_outline and _goes_by_outline(rule, parsed))]
     return Plan(
         problems=tuple(problems),
         rules=tuple(rules),
         rules_if_spared=tuple(unspared),
         requirements=group_key(parsed, failed),
-        uses=tuple([(use.name_index, None if use.number else use.type) for use in uses]),
-        result=bindings[0].types[0] if is_single else None,
+        uses=_uses_of(parsed),
+        result=_result_of(parsed),
         suits_copies=not (problems or deferred),  # a message may hold a name
         skipped_apis=skipped_apis,
     )
+
+
+def _with_own_types(plan: Plan, parsed: ParsedOp) -> Plan:
+    """For an op whose structs have other names than those of the op that the plan was made for."""
+    uses, result = _uses_of(parsed), _result_of(parsed)
+    return Plan((), plan.rules, plan.rules_if_spared, plan.requirements, uses, result, True, plan.skipped_apis)
+
+
+def _uses_of(parsed: ParsedOp) -> tuple[tuple[int, Type | None], ...]:
+    uses = parsed.uses if parsed.complete and parsed.spec else ()
+    return tuple([(use.name_index, None if use.number else use.type) for use in uses])
+
+
+def _result_of(parsed: ParsedOp) -> Type | None:
+    bindings = parsed.bindings
+    is_single = len(bindings) == 1 and bindings[0].region is None and not bindings[0].name_index
+    return bindings[0].types[0] if is_single else None
 
 
 @contextmanager

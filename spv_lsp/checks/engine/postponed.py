@@ -33,6 +33,7 @@ class Postponed:
         self.found: dict[Statement, list[Finding]] = {}
         self.due: dict[Statement, None] = {}
         self._context = context
+        context.dependencies.prepare()  # so that the pauses pay for that, and not the next edit
         self._checks: dict[Statement, _Checks] = {}
         self._released: dict[Statement, _Checks] = {}
         self._sizes: dict[Statement, int] = {}  # of functions, for one update

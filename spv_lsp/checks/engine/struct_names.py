@@ -6,15 +6,17 @@ No rule can see this: it relates statements that share nothing but a word inside
 from __future__ import annotations
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from spv_lsp.checks.api.problem import Finding, Related
 from spv_lsp.checks.codes.syntax import INVALID_TYPE
 from spv_lsp.ir.nodes import Region, Statement, order
 from spv_lsp.model.marks import types_in
 from spv_lsp.model.parsed_op import ParsedOp, per_template
-from spv_lsp.model.types import StructType, same
+from spv_lsp.model.types import StructType, Type, same, walk
 from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
 
@@ -25,8 +27,8 @@ _Spelling = tuple[Statement, Span, StructType]
 
 class StructNames:
     def __init__(self) -> None:
-        self._bodies: dict[_Name, dict[StructType, dict[Statement, Span]]] = {}
-        self._filed: dict[Statement, tuple[Region, dict[StructType, Span]]] = {}
+        self._bodies: dict[_Name, dict[StructType, set[Statement]]] = defaultdict(lambda: defaultdict(set))
+        self._filed: dict[Statement, tuple[Region, set[StructType]]] = {}
         self._ambiguous: set[_Name] = set()  # those with more than one spelling
         self._findings: list[Finding] | None = None
 
@@ -58,9 +60,9 @@ class StructNames:
     def _add(self, statement: Statement) -> None:
         chunk, structs = statement.block.region.chunk, _named_structs(statement.parsed)
         self._filed[statement], self._findings = (chunk, structs), None
-        for struct, span in structs.items():
-            bodies = self._bodies.setdefault((chunk, struct.name), {})
-            bodies.setdefault(struct, {})[statement] = span
+        for struct in structs:
+            bodies = self._bodies[chunk, struct.name]
+            bodies[struct].add(statement)
             if len(bodies) > 1:
                 self._ambiguous.add((chunk, struct.name))
 
@@ -69,7 +71,7 @@ class StructNames:
         self._findings = None
         for struct in structs:
             bodies = self._bodies[chunk, struct.name]
-            del bodies[struct][statement]
+            bodies[struct].remove(statement)
             if not bodies[struct]:
                 del bodies[struct]
             if len(bodies) < 2:
@@ -78,23 +80,30 @@ class StructNames:
                 del self._bodies[chunk, struct.name]
 
 
-def _first_spelling(struct: StructType, users: dict[Statement, Span]) -> _Spelling:
+def _first_spelling(struct: StructType, users: set[Statement]) -> _Spelling:
     first = min(users, key=order)
-    return first, users[first], struct
-
-
-def _named_structs(op: ParsedOp) -> dict[StructType, Span]:
-    """Those that an op spells out, and not through an alias, each with the place of its name."""
-    return _spelt_out(op) if not op.errors and _may_name_a_struct(op.template) else {}
+    return first, _place_of_name(first.parsed, struct) or first.parsed.span, struct
 
 
 @per_template
-def _spelt_out(op: ParsedOp) -> dict[StructType, Span]:
-    places: dict[StructType, Span] = {}
-    for start, end, struct in types_in(op.mark_notes):
-        if isinstance(struct, StructType) and struct.name and not struct.is_reference:
-            opening = op.template.find("struct<", start, end)
+def _named_structs(op: ParsedOp) -> set[StructType]:
+    """Those that an op spells out, and not through an alias."""
+    if op.errors or not _may_name_a_struct(op.template):
+        return set()
+    found = {struct for kind, _, _, root in op.mark_notes if kind == "type" for struct in _named_inside(root)}
+    return {struct for struct in found if _place_of_name(op, struct)} if op.aliases else found
+
+
+@lru_cache(maxsize=1024)
+def _named_inside(root: Type) -> list[StructType]:
+    parts = walk(root) if "struct" in root.kinds else ()
+    return [part for part in parts if isinstance(part, StructType) and part.name and not part.is_reference]
+
+
+def _place_of_name(op: ParsedOp, struct: StructType) -> Span | None:
+    for start, end, found in types_in(op.mark_notes):
+        if found is struct and (opening := op.template.find("struct<", start, end)) >= 0:
             at = op.template.find(struct.name, opening + len("struct<"), end)
-            if opening >= 0 and at >= 0:
-                places.setdefault(struct, Span(at, at + len(struct.name)))
-    return places
+            if at >= 0:
+                return Span(at, at + len(struct.name))
+    return None

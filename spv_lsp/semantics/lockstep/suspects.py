@@ -2,8 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
-from functools import cache
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement
@@ -65,7 +64,7 @@ def _fits(kernel: Statement, most_threads: dict[int, int], context: Context) -> 
 @query
 def _harmless(function: Statement, context: Context) -> _Harmless | None:
     """None if one of its own ops can be at fault, however few the threads are."""
-    callees, most_threads, source_of = [], dict[int, int](), cache(_source_of)
+    callees, most_threads, doubtful = [], dict[int, int](), dict[Value, list[Index]]()
     for op in _suspects_in(function, context):
         effect = effect_of(op.parsed)
         if effect is Effect.CALL:
@@ -75,13 +74,15 @@ def _harmless(function: Statement, context: Context) -> _Harmless | None:
         if indices is None:
             return None
         for index in indices:
-            source = source_of(index.value) if index.value and index.may_pass_an_end else None
-            if source is None:
-                continue
-            if source.name != "thread_id" or (axis := source.detail) not in range(3):
-                return None
-            most = (index.size or 0) - index.length + 1
-            most_threads[axis] = min(most, most_threads.get(axis, most))
+            if index.may_pass_an_end and index.value:
+                doubtful.setdefault(index.value, []).append(index)
+    for value, uses in doubtful.items():
+        if (source := _source_of(value)) is None:
+            continue
+        if source.name != "thread_id" or (axis := source.detail) not in range(3):
+            return None
+        most = min((index.size or 0) - index.length + 1 for index in uses)
+        most_threads[axis] = min(most, most_threads.get(axis, most))
     return _Harmless(callees, most_threads)
 
 
@@ -96,7 +97,7 @@ def _suspects_in(function: Statement, context: Context) -> Iterator[Op]:
                     yield Op(statement, context)
 
 
-def _indices_if_unshared(op: Op, effect: Effect | None) -> tuple[Index, ...] | None:
+def _indices_if_unshared(op: Op, effect: Effect | None) -> Sequence[Index] | None:
     """None if threads meet at this op."""
     if effect is Effect.INDEX:
         return indices_of(op)

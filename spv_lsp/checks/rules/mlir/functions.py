@@ -136,6 +136,8 @@ def return_mismatch(op: Statement, context: Context) -> Iterator[Problem]:
     if not (signature := function.parsed.signature):
         return
     uses, wanted = op.parsed.uses, signature.results
+    if tuple([use.type for use in uses]) == wanted:
+        return
     name = f"@{shortened(function.parsed.symbol.name)}" if function.parsed.symbol else "the function"
     span = function.parsed.type_spans.get("results") or function.parsed.span_of("function_type")
     related = (Related(function, span, "the signature is here"),)

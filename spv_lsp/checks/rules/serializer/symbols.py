@@ -35,6 +35,7 @@ LATE_DECLARATION = Code(
     spec=["SPIR-V#_logical_layout_of_a_module"],
 )
 
+_FUNCTIONS = ("func", "ARM.Graph")
 _DECLARATIONS = ("GlobalVariable", "SpecConstant", "SpecConstantComposite", "EXT.SpecConstantCompositeReplicate")
 # The attribute in which an op names declarations.
 _NAMING = {
@@ -94,6 +95,14 @@ def late_declaration(op: Statement, context: Context) -> Iterator[Problem]:
 
 
 @query
+def _functions_too_early(module: Statement, context: Context) -> set[Statement]:
+    """Those above some declaration. Most modules have none."""
+    body = module.regions[0]
+    last = max([order(op) for key in _DECLARATIONS for op in context.members(body, key)[-1:]], default=order(module))
+    return {op for key in _FUNCTIONS for op in context.members(body, key) if order(op) < last}
+
+
+@query
 def _first_users(function: Statement, context: Context) -> list[Statement]:
     """For each declaration that a function names, the first op that does."""
     users = context.symbol_uses(function).values()
@@ -101,9 +110,12 @@ def _first_users(function: Statement, context: Context) -> list[Statement]:
     return list(filter(None, firsts))
 
 
-@context_rule("func", "ARM.Graph", emits=[LATE_DECLARATION], when=lambda op: op.is_spirv and op.regions)
+@context_rule(*_FUNCTIONS, emits=[LATE_DECLARATION], when=lambda op: op.is_spirv and op.regions)
 def late_declaration_for_function(function: Statement, context: Context) -> Iterator[Problem]:
-    for user in _first_users(function, context) if module_body(function) is function.region else ():
+    body = module_body(function)
+    if body is not function.region or not body.owner or function not in _functions_too_early(body.owner, context):
+        return
+    for user in _first_users(function, context):
         for symbol in symbols_in(user.parsed, _NAMING[user.parsed.key]):
             yield from _late(function, user, symbol, context)
 

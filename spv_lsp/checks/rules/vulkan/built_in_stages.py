@@ -129,12 +129,11 @@ def _is_input_or_output(op: ParsedOp) -> bool:
 @context_rule("mlir.addressof", emits=[BUILT_IN_STAGE], when=_is_input_or_output, api="Vulkan")
 def built_in_stage(op: Statement, context: Context) -> Iterator[Problem]:
     function, names = function_around(op), op.parsed.references
-    stages = stages_of(function, context) if function else ()
-    variable = context.symbol(op, names[0]) if stages and names else None
-    if variable is None or not context.is_valid(variable.parsed):
+    variable = context.symbol(op, names[0]) if function and names else None
+    if function is None or variable is None or not context.is_valid(variable.parsed):
         return
     for declared in built_ins_of(variable.parsed):
-        for stage in stages:
+        for stage in stages_of(function, context):
             if objection := _objection(variable, declared, stage.model, context):
                 yield BUILT_IN_STAGE.at(
                     op.parsed.span_of("variable"),

@@ -29,6 +29,7 @@ from spv_lsp.checks.queries import ATOMICS, FINISHED, SHADER, contents, holding,
 from spv_lsp.checks.queries.module_head import LOGICAL
 from spv_lsp.checks.queries.types import READ_ONLY_CLASSES
 from spv_lsp.model.attributes import EnumAttr
+from spv_lsp.model.parsed_op import per_template
 from spv_lsp.model.types import FloatType, IntegerType, RuntimeArrayType, Type
 from spv_lsp.text.source import Source
 
@@ -157,6 +158,7 @@ def runtime_array_load(op: ParsedOp) -> Iterator[Problem]:
         yield RUNTIME_ARRAY_LOAD.at(result_span(op), message + name_of("AccessChain", op))
 
 
+@per_template
 def _signed_indices(op: ParsedOp) -> list[Use]:
     """The serializer writes a signless -1 as a large unsigned number, which spirv-val lets pass."""
     indices = () if is_physical(op.result) else op.operands["indices"]
