@@ -63,9 +63,6 @@ class Table(Mapping[str, T], Generic[T]):
         # Specs compare by identity, so two threads must end up with the same one.
         return self._built.get(name) or self._built.setdefault(name, self._build(*rows(self._texts[name])))
 
-    def get(self, name: str, default: Any = None) -> Any:
-        return self._built.get(name) or (self[name] if name in self._texts else default)
-
     def __contains__(self, name: object) -> bool:
         return name in self._texts
 

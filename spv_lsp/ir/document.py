@@ -16,7 +16,7 @@ from spv_lsp.ir.parse_cache import SharedTemplates, parse_caches_for
 from spv_lsp.ir.sequence import Page, Sequence
 from spv_lsp.ir.structure import Builder, character_of
 from spv_lsp.pipeline.model import Pipeline
-from spv_lsp.syntax.split import DEDENTED, HEADLESS, OPEN, PLAIN, SPLIT, Kind, Segment, split, with_dedents
+from spv_lsp.syntax.split import DEDENTED, HEADLESS, OPEN, PLAIN, SPLIT, Kind, Segment, split
 from spv_lsp.text.source import Position
 
 SLICE = 64  # statements between two chances to do other work: a few milliseconds, if most are new to the parser
@@ -121,7 +121,7 @@ class Document:
     def _fill(self, lines: list[str], first: int) -> Iterator[float]:
         """Split a text that was just opened, from a line on."""
         origin, statements = self.sequence.origin, []
-        segments = with_dedents(split(lines, first, 0, self._is_flat), origin.kind, origin.column)
+        segments = split(lines, first, 0, self._is_flat)
         while True:
             some = [
                 (Statement if kind is PLAIN else Boundary)(kind, line, column, text)
@@ -144,8 +144,7 @@ class Document:
         anchor = Page.preceding(restart) or restart
         olds = self.sequence.after(anchor)
         old, passed, segments = next(olds, None), [], []
-        found = split(lines, max(restart.line, 0), restart.column, self._is_flat)
-        for segment in with_dedents(found, anchor.kind, anchor.column):
+        for segment in split(lines, max(restart.line, 0), restart.column, self._is_flat, (anchor.kind, anchor.column)):
             line = segment[1]
             while remaining and line >= remaining[-1].first:
                 stop, growth = remaining[-1].stop, growth + remaining.pop().growth

@@ -38,11 +38,10 @@ class Mark(NamedTuple):
     subject: Any
 
 
-def can_be_borrowed(notes: Iterable[MarkNote]) -> bool:
-    return all(
-        type(subject) in (IntegerAttr, EnumAttr) if kind == "attribute" else kind in INSIDE_TYPES
-        for kind, _, _, subject in notes
-    )
+def can_be_borrowed(notes: list[MarkNote]) -> bool:
+    kinds = {note[0] for note in notes}
+    attributes = [type(note[3]) for note in notes if note[0] == "attribute"] if "attribute" in kinds else ()
+    return kinds <= INSIDE_TYPES and {IntegerAttr, EnumAttr}.issuperset(attributes)
 
 
 def marks_of(notes: Iterable[MarkNote], shift: int = 0) -> Iterator[Mark]:

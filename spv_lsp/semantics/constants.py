@@ -51,6 +51,8 @@ def limits_of(bits: int) -> tuple[int, int]:
 
 
 def wrapped(number: int, bits: int) -> int:
+    if 0 <= number < 1 << bits >> 1:
+        return number
     least, _ = limits_of(bits)
     return (number - least) % (1 << bits) + least
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import takewhile
 from typing import Any, Literal, NamedTuple, NoReturn, TypeVar
 
 from spv_lsp.dialect.model import EnumSpec
@@ -93,14 +94,13 @@ class Reading:
 
 
 class Reader:
-    __slots__ = ("_group", "_tried", "_tried_at", "dialect", "index", "items", "parsed", "reading")
+    __slots__ = ("_group", "_tried", "dialect", "index", "items", "parsed", "reading")
 
     def __init__(self, reading: Reading, items: Sequence[TokenTree], group: TokenTree | None = None) -> None:
         self.reading, self.items, self.index = reading, items, 0
         self.parsed, self.dialect = reading.parsed, reading.parsed.dialect
         self._group = group
-        self._tried: list[str] = []  # optional things that were not found at `_tried_at`
-        self._tried_at = 0
+        self._tried: list[tuple[int, str]] = []  # optional things that were not found, each with the index
 
     def _end(self) -> TokenTree:
         group = self._group
@@ -114,8 +114,10 @@ class Reader:
         return CLOSING.get(self._group.kind, ">") if self._group else ""
 
     def peek(self, ahead: int = 0) -> TokenTree:
-        index = self.index + ahead
-        return self.items[index] if index < len(self.items) else self._end()
+        try:
+            return self.items[self.index + ahead]
+        except IndexError:
+            return self._end()
 
     def at(self, kind: str) -> bool:
         """Whether the next item is of a kind."""
@@ -150,9 +152,7 @@ class Reader:
 
     def missed(self, what: str) -> None:
         """Note that something optional is not here, so that an error at this place can name it."""
-        if self._tried_at != self.index:
-            self._tried, self._tried_at = [], self.index
-        self._tried.append(what)
+        self._tried.append((self.index, what))
 
     def accept(self, text: str) -> bool:
         """Take a punctuation mark or a word, if it is next."""
@@ -165,14 +165,14 @@ class Reader:
                 return True
             if item.kind == "CURSOR":
                 self.offer("literal", text)
-        self.missed(f"'{text}'")
+        self._tried.append((self.index, f"'{text}'"))
         return False
 
     def expect(self, text: str, then: str = "") -> None:
         """`then` names what must follow, for a text that ends too early."""
         if not self.accept(text):
             if then and self.done:
-                self._tried = [f"'{text}' and {then}"]
+                self._tried = [(self.index, f"'{text}' and {then}")]
             self.fail()
 
     def take(self, kind: str, what: str) -> TokenTree:
@@ -185,7 +185,8 @@ class Reader:
     def fail(self, what: str | None = None, code: str = SYNTAX_ERROR, meant: str | None = None) -> NoReturn:
         """Stop, and say what was expected here."""
         self.offer("other")
-        wanted = list(dict.fromkeys([*(self._tried if self._tried_at == self.index else ()), *filter(None, [what])]))
+        tried = [missed for _, missed in takewhile(lambda one: one[0] == self.index, reversed(self._tried))]
+        wanted = list(dict.fromkeys([*reversed(tried), *filter(None, [what])]))
         item, expected = self.peek(), f"expected {listing(wanted)}"
         if item.kind == "END" and not item.text:
             before = self.items[-1] if self.items else self._group

@@ -19,7 +19,7 @@ from __future__ import annotations
 
 import re
 import string
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
 
 from spv_lsp.syntax.logs import last_message_line, starts_message_at
@@ -154,9 +154,14 @@ def op_name(text: str) -> str:
     return head[2] if head else ""
 
 
-def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str], bool]) -> Iterator[Segment]:
-    """The segments from a position on. `is_flat` tells the ops that are known to have no region."""
-    count, wholes = len(lines), _WholeLines()
+def split(
+    lines: Sequence[str], line: int, column: int, is_flat: Callable[[str], bool], before: tuple[Kind, int] = (SPLIT, 0)
+) -> Iterator[Segment]:
+    """The segments from a position on. `is_flat` tells the ops that are known to have no region.
+
+    `before` has the kind and the column of the segment before them, which decide whether the first is DEDENTED.
+    """
+    count, wholes, least = len(lines), _WholeLines(), _least_column(*before)
     while line < count:
         if not column or _skip_space(lines[line], 0) >= column:
             whole = wholes[lines[line]]
@@ -165,32 +170,23 @@ def split(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str],
                 whole = wholes[lines[line + 1]]
                 if not whole and kind is not LABEL and kind is not OPEN:
                     break
-                yield kind, line, start, text
-                line, column = line + 1, 0
+                yield DEDENTED if start < least and kind is PLAIN else kind, line, start, text
+                line, column, least = line + 1, 0, start if kind is PLAIN else _least_column(kind, start)
         text = lines[line]
-        column = _skip_space(text, column)
-        if is_marker(text, column) and _skip_space(text, 0) == column:
-            yield SPLIT, line, column, text[column:].rstrip()
-        elif starts_message_at(lines, line, column):
-            last = last_message_line(lines, line, _starts_ir)
-            yield PLAIN, line, column, "\n".join(row.rstrip("\r\n") for row in lines[line : last + 1])[column:].rstrip()
-            line = last
-        elif column < len(text) and not text.startswith("//", column):
-            kind, last, end = _Scan(lines, line, column, is_flat).run()
-            rows = [row.rstrip("\r\n") for row in lines[line:last]] + [lines[last][:end]]
-            yield kind, line, column, "\n".join(rows)[column:]
-            line, column = last, end
-            continue
+        first, start = line, _skip_space(text, column)
         line, column = line + 1, 0
-
-
-def with_dedents(segments: Iterable[Segment], kind_before: Kind, column_before: int) -> Iterator[Segment]:
-    """Mark where a missing brace can belong. The segment before the first has the given kind and column."""
-    least = _least_column(kind_before, column_before)
-    for segment in segments:
-        kind, line, column, text = segment
-        yield (DEDENTED, line, column, text) if column < least and kind is PLAIN else segment
-        least = column if kind is PLAIN else _least_column(kind, column)
+        if is_marker(text, start) and _skip_space(text, 0) == start:
+            kind, text = SPLIT, text[start:].rstrip()
+        elif starts_message_at(lines, first, start):
+            line = last_message_line(lines, first, _starts_ir) + 1
+            kind, text = PLAIN, "\n".join(row.rstrip("\r\n") for row in lines[first:line])[start:].rstrip()
+        elif start < len(text) and not text.startswith("//", start):
+            kind, line, column = _Scan(lines, first, start, is_flat).run()
+            text = "\n".join([row.rstrip("\r\n") for row in lines[first:line]] + [lines[line][:column]])[start:]
+        else:
+            continue
+        yield DEDENTED if start < least and kind is PLAIN else kind, first, start, text
+        least = _least_column(kind, start)
 
 
 def _least_column(kind: Kind, column: int) -> int:

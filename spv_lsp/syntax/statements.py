@@ -29,6 +29,7 @@ from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import closest, counted, is_one_slip, shortened
 
 _MOST_RESULTS = 10_000
+_PLAIN_KINDS = frozenset({"WORD", "PUNCTUATION", "NUMBER", "STRING", "SYMBOL"})  # most items
 
 
 def parse_template(
@@ -122,7 +123,7 @@ def _read(
         parsed.aliases = tuple(dict.fromkeys(item.text for item in alias_items if item.span != parsed.span))
     if "@" in template:
         parsed.references = tuple(dict.fromkeys([note[3].name for note in parsed.mark_notes if note[0] == "symbol"]))
-    if "loc" in template:
+    if "#" in template and "loc" in template:
         parsed.locations = tuple(mark.span for mark in parsed.marked("location"))
     return reading
 
@@ -130,20 +131,22 @@ def _read(
 def _survey(items: Sequence[TokenTree]) -> tuple[dict[int, int], int, list[TokenTree]]:
     """The index of the name at each offset, the number of regions, and the aliases. Folded brackets hold none."""
     names: dict[int, int] = {}
-    regions, aliases, pending = 0, [], [*reversed(items)]
+    regions, aliases, pending = 0, [], [iter(items)]
     while pending:
-        item = pending.pop()
-        kind = item.kind
-        if kind == "VALUE":
-            names[item.start] = len(names)
-        elif kind == "REGION":
-            regions += 1
-        elif type(item) is Folded:
-            continue
-        elif item.children is not None:
-            pending += reversed(item.children)
-        elif kind in ("TYPE", "ATTRIBUTE") and "." not in item.text and MASK not in item.text:
-            aliases.append(item)
+        for item in pending[-1]:
+            if item.kind in _PLAIN_KINDS or type(item) is Folded:
+                continue
+            if item.kind == "VALUE":
+                names[item.start] = len(names)
+            elif item.kind == "REGION":
+                regions += 1
+            elif item.children is not None:
+                pending.append(iter(item.children))
+                break
+            elif item.kind in ("TYPE", "ATTRIBUTE") and "." not in item.text and MASK not in item.text:
+                aliases.append(item)
+        else:
+            pending.pop()
     return names, regions, aliases
 
 

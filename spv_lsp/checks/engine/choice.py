@@ -11,6 +11,7 @@ from spv_lsp.checks.rules import RULES
 from spv_lsp.dialect.model import OpSpec
 from spv_lsp.model.parsed_op import ParsedOp, Role
 
+_Listed = tuple[int, Rule, str | None]  # its place in the list, and the client API under which alone it counts
 _KindFields = tuple[Role, OpSpec | None, bool, bool]  # a plain tuple is much quicker to make than an OpKind
 
 
@@ -41,30 +42,28 @@ def forget_rules() -> None:
 
 
 @cache
-def _by_key() -> dict[str | None, list[tuple[int, Rule]]]:
-    """Each rule with its place in the list. Under None, those that name no op."""
-    index: dict[str | None, list[tuple[int, Rule]]] = {None: []}
+def _by_key() -> dict[str | None, list[_Listed]]:
+    """Under None, those that name no op."""
+    index: dict[str | None, list[_Listed]] = {None: []}
     for place, rule in enumerate(RULES):
-        for key in dict.fromkeys(rule.keys) or [None]:
-            index.setdefault(key, []).append((place, rule))
+        if not isinstance(rule, TargetRule):
+            for key in dict.fromkeys(rule.keys) or [None]:
+                index.setdefault(key, []).append(
+                    (place, rule, rule.api or (rule.only_in.api if rule.only_in else None))
+                )
     return index
 
 
 @lru_cache(maxsize=4096)
 def _candidates(key: str | None, fields: _KindFields, is_verifiable: bool, apis: frozenset[str]) -> Candidates:
-    kind = OpKind(*fields)
-    rules = [
-        rule
-        for _, rule in sorted(_by_key()[None] + (_by_key()[key] if key else []))
-        if (is_verifiable or rule.unverifiable_too) and (rule.among is None or rule.among(kind))
-    ]
-    skipped = frozenset(filter(None, map(_api_of, rules))) - apis
-    if skipped:
-        rules = [rule for rule in rules if _api_of(rule) not in skipped]
-    op_rules = tuple(rule for rule in rules if isinstance(rule, OpRule))
-    context_rules = tuple(rule for rule in rules if isinstance(rule, ContextRule))
-    return Candidates(op_rules, context_rules, skipped)
-
-
-def _api_of(rule: Rule) -> str | None:
-    return rule.api or (rule.only_in.api if rule.only_in else None)
+    kind, op_rules, context_rules, skipped = OpKind(*fields), [], [], set()
+    for _, rule, api in sorted(_by_key()[None] + (_by_key()[key] if key else [])):
+        if not (is_verifiable or rule.unverifiable_too) or (rule.among and not rule.among(kind)):
+            continue
+        if api and api not in apis:
+            skipped.add(api)
+        elif isinstance(rule, OpRule):
+            op_rules.append(rule)
+        elif isinstance(rule, ContextRule):
+            context_rules.append(rule)
+    return Candidates(tuple(op_rules), tuple(context_rules), frozenset(skipped))

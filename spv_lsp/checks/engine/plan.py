@@ -50,7 +50,9 @@ def plan_of(parsed: ParsedOp, apis: frozenset[str] = frozenset()) -> Plan:
             if shared is None or not shared.suits_copies:
                 plan = _make(parsed, apis)
             else:
-                plan = shared if parsed.original or "struct<" not in parsed.template else _with_own_types(shared, parsed)
+                plan = (
+                    shared if parsed.original or "struct<" not in parsed.template else _with_own_types(shared, parsed)
+                )
         except Exception as error:
             plan = Plan(tuple(crashed("the choice of rules", error, parsed)))
         parsed.plan = plan
