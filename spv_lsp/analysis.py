@@ -290,17 +290,21 @@ class Analysis:
         return honour_comments(findings, self.source)
 
     def _entries(self) -> list[Entry]:
+        checker, listing = self.checker, self._listing
+        lists = [*checker.finding_lists(), self._remark()]
+        is_flooded = not self.log and len(checker.found) > _ENOUGH
         if self.log:  # where any finding can bear on any other
-            self._listing.unsettle_all()
-        elif head := self._of_head(self.checker):
-            return head
-        self._listing.update([*self.checker.finding_lists(), self._remark()], self._slips)
-        return self._listing.shown()
+            listing.unsettle_all()
+        elif is_flooded and len(lists) > len(listing) + MAX_DIAGNOSTICS:
+            if head := self._of_head(checker):
+                return head
+            is_flooded = False
+        listing.update(lists, self._slips)
+        shown = listing.shown()  # which is short if most findings are duplicates
+        return (is_flooded and len(shown) > MAX_DIAGNOSTICS and self._of_head(checker)) or shown
 
     def _of_head(self, checker: Checker) -> list[Entry] | None:
         """Where nearly all is wrong, as in a text for another release, the start of the text fills the limit."""
-        if len(checker.found) <= _ENOUGH:
-            return None
         head = islice(filter(checker.found.__contains__, self._document.statements()), _ENOUGH)
         listing = Listing(self.source, self.options.severities)
         listing.update([*checker.finding_lists(head), self._remark()], self._slips)
@@ -324,7 +328,7 @@ class Analysis:
 
             failures = compiler_errors(self._log, findings, self.default_target)
             findings = account_of(self._log, findings, failures)
-        return slips_in(findings, self.source, self.options.severities)
+        return slips_in(findings, self.source if self._listing.may_have_comments else None, self.options.severities)
 
     def close(self) -> None:
         self._document.close()

@@ -31,7 +31,7 @@ class Changes:
       (chunk, "@name")             the definitions of a symbol, anywhere in the chunk
       (chunk, "#name" or "!name")  the definitions of an alias
       (scope, "%name")             the definitions of a value, if its name is among the scope's `watched_values`
-      (scope, "users", "name")     the ops that use a value, if its name is among the scope's `watched_users`
+      (scope, "name", among)       the ops that use a value, as far as the scope's `watched_users` ask for them
       (scope, "symbol users")      the symbols that a function uses, or where
     """
 
@@ -122,7 +122,7 @@ class Index:
         changes.moved += statements
         changes.stale.update(dict.fromkeys(statements))
         changes.touched.update((statements[0].block, block, old, new, (scope, "symbol users")))
-        changes.touched.update((scope, "users", name) for name in scope.watched_users)
+        changes.touched.update((scope, name, among) for name, asked in scope.watched_users.items() for among in asked)
         names: list[str] = []
         was_in, is_in = old.values.first, new.values.first
         for statement in statements:
@@ -227,8 +227,9 @@ class Index:
     def _touch(self, statement: Statement) -> None:
         parsed, region, touched = statement.parsed, statement.block.region, self.changes.touched
         touched.update((statement, statement.block))
-        if watched := region.scope.watched_users:
-            touched.update((region.scope, "users", name) for name in watched.intersection(statement.names))
+        watched = region.scope.watched_users
+        for name in watched.keys() & statement.names if watched else ():
+            touched.update((region.scope, name, among) for among in watched[name] if not among or among(parsed))
         if parsed.references:
             touched.add((region.scope, "symbol users"))
         if parsed.is_spirv and region.has_symbols:

@@ -7,7 +7,7 @@ and an edit inside it changes nothing around it.
 from __future__ import annotations
 
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from enum import Enum
 from functools import lru_cache
 from operator import attrgetter
@@ -299,6 +299,7 @@ class Block:
         return [(owner, binding) for binding in owner.parsed.bindings if binding.region == index] if owner else []
 
 
+Among = Callable[[ParsedOp], object] | None  # which of a value's users matter; None for all
 Users = list[Statement] | dict[Statement, None]
 
 
@@ -334,7 +335,7 @@ class Region:
         self.alias_users: dict[str, Users] = parent.alias_users if parent else {}  # for the whole chunk
         # Also shared: the values whose definitions, and those whose users, some check has asked for. Few do.
         self.watched_values: set[str] = set() if self.scope is self else self.scope.watched_values
-        self.watched_users: set[str] = set() if self.scope is self else self.scope.watched_users
+        self.watched_users: dict[str, set[Among]] = {} if self.scope is self else self.scope.watched_users
         self.flow: Any = None  # belongs to dominance.py
 
     @property

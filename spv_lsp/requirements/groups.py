@@ -19,15 +19,17 @@ _USES_SHOWN = 3
 class RequirementGroup:
     """The statements with one set of requirements, under one target scope."""
 
-    __slots__ = ("_earliest", "members", "requirements", "target_scope")
+    __slots__ = ("_earliest", "members", "requirements", "target_scope", "was_asked")
 
     def __init__(self, target_scope: Statement | None, requirements: frozenset[object]) -> None:
         self.target_scope, self.requirements = target_scope, requirements
         self.members: dict[Statement, None] = {}
+        self.was_asked = False  # for its members
         self._earliest: list[Statement] = []
 
     def earliest(self, count: int) -> list[Statement]:
         """The first members in the text. Edits keep the answer up to date, so asking again is cheap."""
+        self.was_asked = True
         if len(self._earliest) < min(count, len(self.members)):
             self._earliest = nsmallest(max(count, _REMEMBERED), self.members, key=order)
         return self._earliest[:count]
@@ -45,9 +47,12 @@ class RequirementGroup:
 
 
 class RequirementGroups:
+    """An op that joins or leaves a group matters only if it is its only one, or if a rule has asked for the members."""
+
     def __init__(self) -> None:
         self.groups: dict[Statement | None, dict[frozenset[object], RequirementGroup]] = {}
-        self.changed: set[Statement | None] = set()  # target scopes whose groups changed since this was last emptied
+        self._changed: set[Statement | None] = set()
+        self._emptied: set[RequirementGroup] = set()  # an edited op mostly comes back to its group
 
     def add(self, statements: Iterable[Statement]) -> None:
         """Those that have needs and no group yet. Each has its plan."""
@@ -61,23 +66,34 @@ class RequirementGroups:
                     continue
                 block, target_scope = None if statement.regions else statement.block, target_scope_of(statement)
                 groups = self.groups.setdefault(target_scope, {})
-                self.changed.add(target_scope)
-            group = groups.get(requirements) or groups.setdefault(
+            group = groups.get(requirements)
+            if group is None or group.was_asked:
+                self._changed.add(target_scope)
+            statement.group = group = group or groups.setdefault(
                 requirements, RequirementGroup(target_scope, requirements)
             )
             group.add(statement)
-            statement.group = group
 
     def remove(self, statement: Statement) -> None:
         group: RequirementGroup | None = statement.group
         if group:
             statement.group = None
             group.remove(statement)
-            self.changed.add(group.target_scope)
+            if group.was_asked:
+                self._changed.add(group.target_scope)
             if not group.members:
-                del self.groups[group.target_scope][group.requirements]
-                if not self.groups[group.target_scope]:
-                    del self.groups[group.target_scope]
+                self._emptied.add(group)
+
+    def take_changed(self) -> set[Statement | None]:
+        """Finish an update. The result has the target scopes on which a rule may now find something else."""
+        changed, emptied = self._changed, [group for group in self._emptied if not group.members]
+        self._changed, self._emptied = set(), set()
+        for group in emptied:
+            changed.add(group.target_scope)
+            del self.groups[group.target_scope][group.requirements]
+            if not self.groups[group.target_scope]:
+                del self.groups[group.target_scope]
+        return changed
 
 
 def _is_label_of_host(statement: Statement) -> bool:

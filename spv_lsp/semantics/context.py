@@ -12,9 +12,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Hashable, Iterator, Set
 from functools import partial, wraps
+from itertools import filterfalse
 from typing import TypeVar
 
-from spv_lsp.ir.nodes import Block, Region, Statement, Table, order
+from spv_lsp.ir.nodes import Among, Block, Region, Statement, Table, order
 from spv_lsp.ir.values import Value, find_symbol, find_value, names_a_location, symbol_tables
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Use
 from spv_lsp.requirements.devices import DeviceSet, devices_under
@@ -101,25 +102,26 @@ class Context:
         self._watch_users(scope, names)
         return any(name in scope.value_users for name in names)
 
-    def users(self, op: Statement, binding: Binding | None = None) -> list[tuple[Statement, Use]]:
+    def users(self, op: Statement, binding: Binding | None = None, among: Among = None) -> list[tuple[Statement, Use]]:
         """The uses of an op's result, or of another name that it defines, in order.
 
-        Any edit of one runs the check again, so ask only for rare ops.
+        Any edit of one runs the check again, so ask only for rare ops, or narrow the users down with `among`.
         """
         if not op.parsed.bindings:
             return []
         binding = binding or op.parsed.bindings[0]
         is_inside = binding.region is not None and binding.region < len(op.regions)
         scope, name = (op.regions[0] if is_inside else op.block.region).scope, op.name(binding)
-        self._watch_users(scope, [name])
-        named = sorted(set(scope.value_users.get(name, ())), key=order)
+        self._watch_users(scope, [name], among)
+        named = sorted({one for one in scope.value_users.get(name, ()) if not among or among(one.parsed)}, key=order)
         uses = ((user, use) for user in named for use in user.parsed.uses if user.name(use) == name)
         defined = ((user, use, self.definition(user, use)) for user, use in uses)
         return [(user, use) for user, use, value in defined if value and value.statement is op]
 
-    def _watch_users(self, scope: Region, names: list[str]) -> None:
-        scope.watched_users.update(names)
-        self.reads += [(scope, "users", name) for name in names]
+    def _watch_users(self, scope: Region, names: list[str], among: Among = None) -> None:
+        for name in names:
+            scope.watched_users.setdefault(name, set()).add(among)
+            self.reads.append((scope, name, among))
 
     def constant(self, op: Statement, use: Use) -> int | None:
         """The integer of the constant op that gives an operand. Verifiers look no further; `constant_of` computes."""
@@ -184,14 +186,19 @@ class Context:
 
     def effects(self, block: Block) -> list[Statement]:
         """Those of a block's ops that have regions or an effect (see `effects.py`). Edits of others do not count."""
-        effects = []
-        for op in block.ops():
-            if self.checkpoint:
-                self.checkpoint()
-            if op.regions or effect_of(op.parsed):
-                effects.append(op)
+        effects = [op for op in self._interruptible(block.ops()) if op.regions or effect_of(op.parsed)]
         self.reads += [(block, "effects"), *effects]
         return effects
+
+    def owners(self, block: Block) -> list[Statement]:
+        """Those of a block's ops that have regions. Edits of others do not count."""
+        owners = [op for op in self._interruptible(block.ops()) if op.regions] if block.region.children else []
+        self.reads += [(block, "owners"), *owners]
+        return owners
+
+    def _interruptible(self, ops: Iterator[Statement]) -> Iterator[Statement]:
+        checkpoint = self.checkpoint
+        return filterfalse(lambda _: checkpoint(), ops) if checkpoint else ops
 
     def is_last(self, op: Statement) -> bool:
         self.reads.append(op.block)
@@ -245,6 +252,8 @@ class Context:
         for key in touched:
             if isinstance(key, Statement) and key.is_op and (key.regions or effect_of(key.parsed)):
                 yield key.block, "effects"
+                if key.regions:
+                    yield key.block, "owners"
             owner = key.owner if isinstance(key, Region) else key
             if not isinstance(owner, Statement) or owner not in self._skeletons_read:
                 continue

@@ -6,7 +6,7 @@ becomes a header that tests `%i < %b`, a body, and a node for what follows the l
 values that depend on the way taken: `%i` and `%x` on the two edges into the header, and `%r` on the one that leaves.
 After that, a loop of `scf` and one of SPIR-V's branches look alike.
 
-The graph is built again when a branch, a region or an op with an effect is edited, and not for other edits.
+The graph is built again when a branch or a region is edited, and not for other edits.
 """
 
 from __future__ import annotations
@@ -36,21 +36,20 @@ class LoopValue(NamedTuple):
     type: Type
 
 
-class _Operand(NamedTuple):
-    """It is looked up by whoever asks, so that an edit of the op which defines it leaves the graph as it is."""
+class Operand(NamedTuple):
+    """It is looked up by whoever asks, so that an edit of the op which defines it spares whoever holds this."""
 
     op: Op
     use: Use
 
 
-_Given = Value | _Operand | None
+Given = Value | Operand | None
 
 
 @dataclass(eq=False, repr=False, slots=True)
 class Node:
     """Ops that run one after the other."""
 
-    effects: list[Op] = field(default_factory=list)  # those of them that have an effect
     branch: Op | None = None  # the op that ends it
     selector: Value | None = None  # what chooses among its edges; None if there is one edge, or if we cannot tell
     edges: list[Edge] = field(default_factory=list)
@@ -79,10 +78,10 @@ class Edge:
     source: Node
     target: Node
     case: int | None  # the selector's value for which it is taken, 1 for true; None for all that no other edge has
-    passed: Mapping[Value, _Given]  # each value that it sets, with what it sets it to
+    passed: Mapping[Value, Given]  # each value that it sets, with what it sets it to
 
     def given_to(self, value: Value) -> Value | None:
-        return _looked_up(self.passed.get(value))
+        return looked_up(self.passed.get(value))
 
 
 @dataclass(eq=False, repr=False)
@@ -177,6 +176,19 @@ def flow_graph(function: Statement, context: Context) -> FlowGraph | None:
         return None
 
 
+def effects_in(graph: FlowGraph, context: Context) -> dict[Node, list[Op]]:
+    """The ops of each node that have an effect, or regions that the graph does not enter."""
+    effects: dict[Node, list[Op]] = {node: [] for node in graph.nodes}
+    for block, (_, nodes) in graph.parts.items():
+        position = 0
+        for statement in context.effects(block):
+            if statement.regions and is_structured(statement):
+                position += 1
+            else:
+                effects[nodes[position]].append(Op(statement, context))
+    return effects
+
+
 def loop_value(loop: Op, role: str) -> Value:
     of = BOOL if role == "continues" else loop.parsed.type_of("lowerBound")
     return Value(loop.statement, LoopValue(role, of), loop.context)
@@ -186,7 +198,7 @@ class _Unreadable(Exception):
     pass
 
 
-_Exit = tuple[Node, list[_Given]]  # a node that ends a region, with what it yields
+_Exit = tuple[Node, list[Given]]  # a node that ends a region, with what it yields
 
 
 class _Builder:
@@ -219,7 +231,7 @@ class _Builder:
         target: Node,
         case: int | None = None,
         values: Sequence[Value] = (),
-        given: Sequence[_Given] = (),
+        given: Sequence[Given] = (),
     ) -> None:
         passed = dict(zip(values, given if len(given) == len(values) else [None] * len(values), strict=True))
         edge = Edge(source, target, case, passed)
@@ -233,7 +245,7 @@ class _Builder:
         source: Node,
         case: int | None = None,
         values: Sequence[Value] = (),
-        given: Sequence[_Given] = (),
+        given: Sequence[Given] = (),
     ) -> list[_Exit]:
         """Add a region, with an edge into it."""
         blocks = self._context.skeleton(region)
@@ -248,14 +260,10 @@ class _Builder:
         dividers, nodes = self._graph.parts[block] = [], [node]
         if last and not last.parsed.has("terminator") and last.parsed.successors:
             raise _Unreadable
-        for statement in self._context.effects(block):
-            op = Op(statement, self._context)
-            if statement.regions and is_structured(statement):
-                node = self._structured(op, node)
-                dividers.append(statement)
-                nodes.append(node)
-            else:
-                node.effects.append(op)
+        for statement in filter(is_structured, self._context.owners(block)):
+            node = self._structured(Op(statement, self._context), node)
+            dividers.append(statement)
+            nodes.append(node)
         if last is None or not last.parsed.has("terminator"):
             if len(starts) > 1:
                 raise _Unreadable
@@ -321,18 +329,18 @@ class _Builder:
         if len(tests) != 1 or not tests[0][1]:
             raise _Unreadable
         tested, (condition, *forwarded) = tests[0]
-        tested.selector = _looked_up(condition)
+        tested.selector = looked_up(condition)
         for node, yielded in self._region(body, tested, 1, loop.arguments(1), forwarded):
             self._link(node, header, None, arguments, yielded)
         self._link(tested, after, 0, loop.results, forwarded)
 
 
-def _operands(op: Op, uses: Sequence[Use]) -> list[_Given]:
-    return [_Operand(op, use) for use in uses]
+def _operands(op: Op, uses: Sequence[Use]) -> list[Given]:
+    return [Operand(op, use) for use in uses]
 
 
-def _looked_up(given: _Given) -> Value | None:
-    return given.op.value(given.use) if isinstance(given, _Operand) else given
+def looked_up(given: Given) -> Value | None:
+    return given.op.value(given.use) if isinstance(given, Operand) else given
 
 
 def _cases(op: Op, count: int) -> list[int | None] | None:

@@ -15,9 +15,10 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.model.parsed_op import ParsedOp
 from spv_lsp.model.types import PointerType, Type
 from spv_lsp.semantics.context import Context, query
-from spv_lsp.semantics.flow import FlowGraph, Node, flow_around
+from spv_lsp.semantics.flow import FlowGraph, Given, Node, Operand, flow_around, looked_up
 from spv_lsp.semantics.view import Op, Value
 
 
@@ -33,8 +34,8 @@ class History:
     variable: Op
     graph: FlowGraph
     type: Type
-    stores: dict[Node, list[tuple[Statement, Value | None]]]  # in order; None where we cannot tell what is stored
-    _at_start: dict[Node, Value | None] = field(default_factory=dict)
+    stores: dict[Node, list[tuple[Statement, Given]]]  # in order; None where we cannot tell what is stored
+    _at_start: dict[Node, Given] = field(default_factory=dict)
 
     def __post_init__(self) -> None:
         pending = list(self.stores)
@@ -51,12 +52,12 @@ class History:
         node = self.graph.node_of(op)
         stores = self.stores.get(node, [])
         earlier = bisect_left(stores, order(op), key=lambda store: order(store[0]))
-        return stores[earlier - 1][1] if earlier else self._entering(node)
+        return looked_up(stores[earlier - 1][1] if earlier else self._entering(node))
 
     def leaving(self, node: Node) -> Value | None:
-        return self.stores[node][-1][1] if node in self.stores else self._entering(node)
+        return looked_up(self.stores[node][-1][1] if node in self.stores else self._entering(node))
 
-    def _entering(self, node: Node) -> Value | None:
+    def _entering(self, node: Node) -> Given:
         passed = []
         while node not in self._at_start:
             passed.append(node)
@@ -76,17 +77,23 @@ def history_of(variable: Statement, context: Context) -> History | None:
     graph = flow_around(variable, context) if isinstance(pointer, PointerType) else None
     if graph is None or op.result is None or not isinstance(pointer, PointerType):
         return None
-    stores = {graph.node_of(variable): [(variable, next(iter(op.operands()), None))]}
-    for user, use in op.result.users():
+    initial: Given = Operand(op, variable.parsed.uses[0]) if variable.parsed.uses else None
+    stores = {graph.node_of(variable): [(variable, initial)]}
+    for user, use in op.result.users(_is_no_load):
         if user.statement.block not in graph.parts or not user.parsed.is_verifiable:
             return None
-        if user.key == "Load" or (user.key == "AccessChain" and _is_only_loaded(user)):
+        if user.key == "AccessChain" and _is_only_loaded(user):
             continue
         if user.key not in ("Store", "FunctionCall") or (user.key == "Store" and use is not user.parsed.uses[0]):
             return None
-        stored = user.operand("value") if user.key == "Store" else None
+        stored = Operand(user, user.parsed.operands["value"][0]) if user.key == "Store" else None
         stores.setdefault(graph.node_of(user.statement), []).append((user.statement, stored))
     return History(op, graph, pointer.element, stores)
+
+
+def _is_no_load(op: ParsedOp) -> bool:
+    """Leaving loads out lets an edit of one spare all that was worked out for the others."""
+    return op.key != "Load" or not op.is_verifiable
 
 
 def _is_only_loaded(chain: Op) -> bool:

@@ -13,7 +13,7 @@ from __future__ import annotations
 from collections.abc import Hashable, Iterator
 from typing import NamedTuple
 
-from spv_lsp.ir.nodes import Block, Statement
+from spv_lsp.ir.nodes import Among, Block, Statement
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Role, Use
 from spv_lsp.model.types import INDEX, UNKNOWN, Type, scalar_of
 from spv_lsp.semantics.constants import Constant, literal_of
@@ -157,9 +157,9 @@ class Value(NamedTuple):
             return literal
         return literal[component] if isinstance(literal, tuple) and component < len(literal) else None
 
-    def users(self) -> list[tuple[Op, Use]]:
+    def users(self, among: Among = None) -> list[tuple[Op, Use]]:
         """In the order of the text. Any edit of one runs the rule again."""
-        uses = self.context.users(self.statement, self.site) if isinstance(self.site, Binding) else []
+        uses = self.context.users(self.statement, self.site, among) if isinstance(self.site, Binding) else []
         return [(Op(user, self.context), use) for user, use in uses if use.number == self.number]
 
     def at(self, component: int | None) -> Value:

@@ -170,9 +170,11 @@ class Analyser:
         return [document for uri, document in self.workspace.documents.items() if uri not in self._failures]
 
     def prepare(self) -> None:
-        """While the user reads, get ready for the first completion."""
+        """While the user reads, get ready for the first edit and the first completion."""
         from spv_lsp.ide.completion import vocabulary
 
+        for document in self._sound_documents():
+            document.analysis.checker.prepare()
         for document in islice(self.workspace.documents.values(), 1):
             vocabulary.prepare(document.analysis.dialect)
 

@@ -114,6 +114,10 @@ class Checker:
         edited = (key for key in changes.touched if type(key) is Boundary and key.live)
         self.targets.update([op for op in edited if target_scope_of(op) is op])
 
+    def prepare(self) -> None:
+        """Do now what the first edit would have to wait for."""
+        self._dependencies.prepare()
+
     def _plan_ahead(self, statements: list[Statement]) -> Iterator[float]:
         """Running the rules of one op on all its templates in a row is quicker than taking turns, by an eighth."""
         templates = sorted(dict.fromkeys(map(attrgetter("parsed"), statements)), key=attrgetter("key"))

@@ -111,6 +111,15 @@ class Listing:
         if lines_moved:
             self._drop(set(filterfalse(Entry.follow, self._entries)))
 
+    @property
+    def may_have_comments(self) -> bool:
+        """Of those that the filters read."""
+        return self._comments is None or bool(self._comments.rows)
+
+    def __len__(self) -> int:
+        """How many lists of findings it has read."""
+        return len(self._lists)
+
     def update(self, lists: list[list[Finding]], slips_in: Callable[[list[Finding]], list[list[Finding]]]) -> None:
         """A list must be the same object for as long as it holds the same findings. `slips_in` filters and merges."""
         self._file(dict(zip(map(id, lists), lists, strict=True)))

@@ -19,10 +19,13 @@ _LONGEST_MESSAGE = 1000
 Severities = Mapping[str, Severity | None]  # what the settings say, by code; None turns one off
 
 
-def slips_in(findings: Iterable[Finding], source: Source, severities: Severities) -> list[list[Finding]]:
-    """The findings of each slip that the user wants to hear of, in the order of the text. The one to show is first."""
+def slips_in(findings: Iterable[Finding], source: Source | None, severities: Severities) -> list[list[Finding]]:
+    """The findings of each slip that the user wants to hear of, in the order of the text. The one to show is first.
+
+    The source is searched for comments that silence a finding. Give None if it is known to have none.
+    """
     wanted = [finding for finding in findings if severities.get(finding[1].code, True) and not finding[1].is_unknown]
-    wanted = honour_comments(wanted, source)
+    wanted = honour_comments(wanted, source) if source else wanted
     wanted.sort(key=lambda finding: (order(finding[0]), finding[1].span or (0, 0), finding[1].message))
     return _without_duplicates(wanted)
 

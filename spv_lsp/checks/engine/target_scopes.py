@@ -32,7 +32,7 @@ class TargetScopes:
         self.target_scopes: dict[Statement, dict[Statement | None, None]] = {}  # in each spirv.module, itself included
 
     def update(self, relinked_scopes: list[Statement]) -> None:
-        stale, self.usage.changed = self.usage.changed, set()
+        stale = self.usage.take_changed()
         for outer in relinked_scopes:
             stale.add(outer)
             stale.update(

@@ -17,7 +17,7 @@ from spv_lsp.semantics.call_graph import function_around, stages_of
 from spv_lsp.semantics.constants import integer_bits
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
-from spv_lsp.semantics.flow import FlowGraph, Node, flow_graph
+from spv_lsp.semantics.flow import FlowGraph, Node, effects_in, flow_graph
 from spv_lsp.semantics.integers import ARITHMETIC
 from spv_lsp.semantics.lockstep.suspects import is_suspect
 from spv_lsp.semantics.operations import BUILT_INS, Operation, operation_of
@@ -65,21 +65,23 @@ class Plan:
 @query
 def plan_of(function: Statement, context: Context) -> Plan | None:
     graph = flow_graph(function, context)
-    return _Planner(Plan(graph, Op(function, context).arguments())).finished() if graph else None
+    if graph is None:
+        return None
+    return _Planner(Plan(graph, Op(function, context).arguments()), effects_in(graph, context)).finished()
 
 
 class _Planner:
-    def __init__(self, plan: Plan) -> None:
-        self._plan, self._graph = plan, plan.graph
+    def __init__(self, plan: Plan, effects: dict[Node, list[Op]]) -> None:
+        self._plan, self._graph, self._effects = plan, plan.graph, effects
         self._unexpanded: list[Term] = []
         self._nodes: set[Node] = set()
         self._arguments = set(plan.arguments)
-        self._exchanged = _exchanged_buffers(plan.graph)
+        self._exchanged = _exchanged_buffers([op for ops in effects.values() for op in ops])
 
     def finished(self) -> Plan:
         plan = self._plan
         for node in self._graph.dominators:
-            if steps := [step for op in node.effects if (step := self._step(op))]:
+            if steps := [step for op in self._effects[node] if (step := self._step(op))]:
                 plan.steps[node] = steps
                 self._need(node)
         returns = [edge.source.branch for edge in self._graph.exit.incoming]
@@ -164,9 +166,8 @@ def term_for(value: Value) -> Term:
     return Term(value, bits=bits, is_index=of is INDEX)
 
 
-def _exchanged_buffers(graph: FlowGraph) -> set[Hashable]:
+def _exchanged_buffers(ops: list[Op]) -> set[Hashable]:
     """In a function with a gpu.barrier, the arguments in global memory that are both written and read."""
-    ops = [op for node in graph.nodes for op in node.effects]
     if not any(op.key == "gpu.barrier" for op in ops):
         return set()
     buffers: dict[Effect | None, set[Hashable]] = {Effect.READ: set(), Effect.WRITE: set(), Effect.ATOMIC: set()}
