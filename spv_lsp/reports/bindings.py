@@ -6,12 +6,13 @@ from collections.abc import Iterator, Sequence
 from typing import Any
 
 from spv_lsp.checks.queries import bits_of, without_array
-from spv_lsp.checks.queries.accesses import Access, access_to, access_to_argument, functions_reached_from
+from spv_lsp.checks.queries.accesses import Access, access_to, access_to_argument
 from spv_lsp.checks.queries.entry_interface import EntryInterface, Resource
 from spv_lsp.devices.vulkan_names import stage_bit
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.model.types import BOOL, RuntimeArrayType, StructType
-from spv_lsp.semantics.context import Context
+from spv_lsp.semantics.call_graph import chosen_by, with_callees
+from spv_lsp.semantics.context import Context, query
 from spv_lsp.targets.buffer_layout import SCALAR, placements, rounded_up, size_of
 from spv_lsp.text.spelling import counted
 
@@ -102,17 +103,34 @@ def _push_constants(resource: Resource) -> Json:
 
 
 def _specializable(entry: EntryInterface, context: Context) -> list[Statement]:
-    """The constants with an id that the entry point names, or that the symbols which it names do."""
-    names = [
-        name for function in functions_reached_from(entry.function, context) for name in context.symbol_uses(function)
-    ]
-    names += [name for modes in entry.modes.values() for mode in modes for name in mode.op.parsed.references]
+    """The constants with an id that the entry point's code or modes name."""
+    function, module = entry.function, entry.function.region.owner
+    constants, by_function = _constants_in(module, context) if module else ([], {})
+    in_modes = [name for modes in entry.modes.values() for mode in modes for name in mode.op.parsed.references]
+    own = _constants_behind([*context.symbol_uses(function), *in_modes], function, context)
+    return sorted({*own, *chosen_by(by_function.get(function, 0), constants)}, key=order)
+
+
+@query
+def _constants_in(module: Statement, context: Context) -> tuple[list[Statement], dict[Statement, int]]:
+    positions: dict[Statement, int] = {}
+
+    def own_bits(function: Statement) -> int:
+        named = _constants_behind([*context.symbol_uses(function)], function, context)
+        return sum(1 << positions.setdefault(constant, len(positions)) for constant in named)
+
+    by_function = with_callees(module, context, own_bits)
+    return list(positions), by_function
+
+
+def _constants_behind(names: list[str], user: Statement, context: Context) -> list[Statement]:
+    """Those with an id among some symbols, and among the symbols that these name in turn."""
     symbols: dict[str, Statement | None] = {}
     for name in names:  # which grows meanwhile
         if name not in symbols:
-            symbol = symbols[name] = context.symbol(entry.function, name)
+            symbol = symbols[name] = context.symbol(user, name)
             names += symbol.parsed.references if symbol else ()
-    return sorted((op for op in symbols.values() if op and "spec_id" in op.parsed.attributes), key=order)
+    return [op for op in symbols.values() if op and "spec_id" in op.parsed.attributes]
 
 
 def _specialization_constant(op: Statement) -> Json:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable, Iterator, Sequence
 from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement
@@ -47,6 +48,31 @@ def call_groups(module: Statement, context: Context) -> list[tuple[Statement, ..
     """A module's functions, callees before their callers. Those that call each other in a circle form one group."""
     functions = context.members(module.regions[0], "func")
     return strong_components({function: list(calls_in(function, context)) for function in functions})
+
+
+def with_callees(module: Statement, context: Context, own_bits: Callable[[Statement], int]) -> dict[Statement, int]:
+    """For each function, its own bits together with those of all that it calls, directly or in turn.
+
+    An integer with a bit for each thing stands for a set. So thousands of entry points over one chain of calls cost
+    one walk of that chain, and no set is copied from a callee to its callers.
+    """
+    by_function: dict[Statement, int] = {}
+    for group in call_groups(module, context):
+        bits = 0
+        for function in group:
+            bits |= own_bits(function)
+            for callee in calls_in(function, context):
+                bits |= by_function.get(callee, 0)
+        by_function.update(dict.fromkeys(group, bits))
+    return by_function
+
+
+def chosen_by(bits: int, things: Sequence[Statement]) -> Iterator[Statement]:
+    """The lowest bit stands for the first."""
+    while bits:
+        lowest = bits & -bits
+        yield things[lowest.bit_length() - 1]
+        bits ^= lowest
 
 
 def _function_of(op: Statement, context: Context) -> Statement | None:

@@ -1,7 +1,6 @@
 """The global variables that each function uses, itself or through the functions that it calls.
 
-A set of variables is an integer with one bit for each. So thousands of entry points over one chain of calls cost one
-walk of that chain, and no set is copied from a callee to its callers.
+A set of variables is an integer with one bit for each.
 """
 
 from __future__ import annotations
@@ -10,7 +9,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from spv_lsp.ir.nodes import Statement
-from spv_lsp.semantics.call_graph import EntryPoint, Stage, call_groups, calls_in, entry_points_of
+from spv_lsp.semantics.call_graph import EntryPoint, Stage, calls_in, chosen_by, entry_points_of, with_callees
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.module import interface_of, module_body, pointer_of
 
@@ -50,15 +49,11 @@ def _uses(module: Statement, context: Context) -> _Uses:
         if pointer := pointer_of(variable.parsed):
             others = uses.by_storage_class.get(pointer.storage_class, 0)
             uses.by_storage_class[pointer.storage_class] = others | 1 << position
-    for group in call_groups(module, context):
-        bits = 0
-        for function in group:
-            for variable in variables_in(function, context):
-                bits |= 1 << uses.positions[variable]
-            for callee in calls_in(function, context):
-                bits |= uses.by_function.get(callee, 0)
-        uses.by_function.update(dict.fromkeys(group, bits))
-    return uses
+
+    def own_bits(function: Statement) -> int:
+        return sum(1 << uses.positions[variable] for variable in variables_in(function, context))
+
+    return uses._replace(by_function=with_callees(module, context, own_bits))
 
 
 def _uses_around(op: Statement, context: Context) -> _Uses:
@@ -66,18 +61,11 @@ def _uses_around(op: Statement, context: Context) -> _Uses:
     return _uses(body.owner, context) if body and body.owner else _Uses([], {}, {}, {})
 
 
-def _members(bits: int, uses: _Uses) -> Iterator[Statement]:
-    while bits:
-        lowest = bits & -bits
-        yield uses.variables[lowest.bit_length() - 1]
-        bits ^= lowest
-
-
 def used_variables(function: Statement, context: Context, *storage_classes: str) -> Iterator[Statement]:
     """Those that an entry point's function uses, in the order of the text; with storage classes, only those in them."""
     uses = _uses_around(function, context)
     wanted = sum(uses.by_storage_class.get(name, 0) for name in storage_classes) if storage_classes else -1
-    return _members(uses.by_function.get(function, 0) & wanted, uses)
+    return chosen_by(uses.by_function.get(function, 0) & wanted, uses.variables)
 
 
 def entry_points_by_use(
@@ -88,7 +76,7 @@ def entry_points_by_use(
     for entry in entry_points_of(module, context):
         if bits := uses.by_function.get(entry.function, 0) & uses.by_storage_class.get(storage_class, 0):
             sharers.setdefault(bits, []).append(entry)
-    return ((list(_members(bits, uses)), entries) for bits, entries in sharers.items())
+    return ((list(chosen_by(bits, uses.variables)), entries) for bits, entries in sharers.items())
 
 
 def listed_variables(entry: Statement, context: Context) -> list[Statement]:
@@ -104,7 +92,7 @@ def _users(module: Statement, context: Context) -> dict[Statement, dict[Stage, E
     for entry in entry_points_of(module, context):
         bits, known = uses.by_function.get(entry.function, 0), seen.get(entry.stage, 0)
         seen[entry.stage] = known | bits
-        for variable in _members(bits & ~known, uses):
+        for variable in chosen_by(bits & ~known, uses.variables):
             users.setdefault(variable, {})[entry.stage] = entry
     return users
 

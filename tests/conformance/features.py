@@ -51,11 +51,12 @@ def main() -> None:
     parser.add_argument("names", nargs="*", metavar="WORKLOAD", help=f"of {', '.join(by_name)}; default: all")
     parser.add_argument("--lines", type=int, default=2000, help="the smaller size")
     parser.add_argument("--log", type=Path, action="append", default=[], help="a compiler's log, to time instead")
+    parser.add_argument("--rounds", type=int, default=3, help="each figure is the least of so many")
     args = parser.parse_args()
     for path in args.log:
-        report(str(path), *sizes_of_log(path.read_text(encoding="utf-8")))
+        report(str(path), args.rounds, *sizes_of_log(path.read_text(encoding="utf-8")))
     for name in args.names or ([] if args.log else by_name):
-        report(name, *map(by_name[name], (1, args.lines, 10 * args.lines)))
+        report(name, args.rounds, *map(by_name[name], (1, args.lines, 10 * args.lines)))
 
 
 def sizes_of_log(text: str) -> list[Workload]:
@@ -64,8 +65,9 @@ def sizes_of_log(text: str) -> list[Workload]:
     return [Workload("".join(some), " = ", " =  ") for some in (dumps[:1], dumps[::10], dumps)]
 
 
-def report(name: str, *workloads: Workload) -> None:
-    least, small, large = (through_server(workload) | through_commands(workload) for workload in workloads)
+def report(name: str, rounds: int, *workloads: Workload) -> None:
+    runs = [[through_server(workload) | through_commands(workload) for workload in workloads] for _ in range(rounds)]
+    least, small, large = ({what: min(run[size][what] for run in runs) for what in runs[0][size]} for size in range(3))
     lines = " and ".join(f"{len(workload.text.splitlines()):,}" for workload in workloads[1:])
     print(f"{name}: {lines} lines")
     for what, fixed in least.items():

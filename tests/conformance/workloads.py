@@ -84,13 +84,18 @@ def many_loops(lines: int) -> Workload:
     return Workload(_gpu_modules([body], "memref<?xf32>"), "addf", "mulf")
 
 
-def entry_points(lines: int) -> Workload:
+def entry_points(lines: int, shares_calls: bool = False) -> Workload:
     """One module with many entry points, each with a buffer of its own, for the host's report."""
     buffer = "!spirv.ptr<!spirv.struct<(!spirv.array<64 x f32, stride=4> [0]), Block>, StorageBuffer>"
     count = max(lines // 24, 1)
     parts = [f"  spirv.GlobalVariable @b{n} bind(0, {n}) : {buffer}\n" for n in range(count)]
+    call = "    spirv.FunctionCall @f{}() : () -> ()\n" if shares_calls else ""
     parts += [
-        f'  spirv.func @k{n}() "None" {{\n'
+        f'  spirv.func @f{n}() "None" {{\n{call.format(n - 1) if n else ""}    spirv.Return\n  }}\n'
+        for n in range(count * shares_calls)
+    ]
+    parts += [
+        f'  spirv.func @k{n}() "None" {{\n{call.format(count - 1)}'
         f"    %b = spirv.mlir.addressof @b{n} : {buffer}\n"
         "    %zero = spirv.Constant 0 : i32\n"
         f"    %p = spirv.AccessChain %b[%zero, %zero] : {buffer}, i32, i32 -> !spirv.ptr<f32, StorageBuffer>\n"
@@ -103,6 +108,11 @@ def entry_points(lines: int) -> Workload:
     for n in range(count):
         parts.append(f'  spirv.EntryPoint "GLCompute" @k{n}\n  spirv.ExecutionMode @k{n} "LocalSize", 64, 1, 1\n')
     return Workload(f"spirv.module Logical GLSL450 {REQUIRES} {{\n{''.join(parts)}}}\n", "FAdd", "FMul", "requirements")
+
+
+def shared_calls(lines: int) -> Workload:
+    """The same, where all entry points call one long chain of functions."""
+    return entry_points(lines, shares_calls=True)
 
 
 def dumps(lines: int) -> Workload:
@@ -145,8 +155,8 @@ def lit_test(lines: int) -> Workload:
 
 
 WORKLOADS = (
-    kernels, pipeline, tiles, long_kernel, narrow_chain, deep_loops, many_loops, entry_points, dumps, faulty_dumps,
-    executables, lit_test,
+    kernels, pipeline, tiles, long_kernel, narrow_chain, deep_loops, many_loops, entry_points, shared_calls, dumps,
+    faulty_dumps, executables, lit_test,
 )  # fmt: skip
 
 

@@ -12,7 +12,7 @@ from enum import Flag, auto
 from spv_lsp.checks.queries.entry_interface import EntryInterface, Resource
 from spv_lsp.ir.nodes import Statement
 from spv_lsp.model.parsed_op import Use
-from spv_lsp.semantics.call_graph import calls_in
+from spv_lsp.semantics.call_graph import with_callees
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.view import Op, Value
 
@@ -35,16 +35,17 @@ _BY_PREFIX = (
       "NV.CooperativeMatrixStore", "INTEL.SubgroupBlockWrite", "ImageWrite"), Access.WRITE),
     (("Atomic", "EXT.Atomic", "memref.atomic_rmw", "memref.generic_atomic_rmw"), Access.READ | Access.WRITE),
 )  # fmt: skip
+_BITS = len(Access)
 _HANDLES = ("ptr", "memref", "image", "sampled_image", "sampler")
 
 
 def access_to(resource: Resource, entry: EntryInterface, context: Context) -> Access:
     if resource.argument is not None:
         return access_to_argument(entry.function, resource.argument, context)
-    access = Access.NONE
-    for function in functions_reached_from(entry.function, context):
-        access |= _accesses_to_globals(function, context).get(resource.name[1:], Access.NONE)
-    return access
+    module = entry.function.region.owner
+    shifts, by_function = _accesses_in(module, context) if module else ({}, {})
+    shift = shifts.get(resource.name[1:])
+    return Access.NONE if shift is None else Access(by_function.get(entry.function, 0) >> shift & (1 << _BITS) - 1)
 
 
 def access_to_argument(function: Statement, position: int, context: Context) -> Access:
@@ -56,14 +57,15 @@ def access_to_argument(function: Statement, position: int, context: Context) -> 
 
 
 @query
-def functions_reached_from(function: Statement, context: Context) -> tuple[Statement, ...]:
-    """With the function itself."""
-    reached, seen = [function], {function}
-    for caller in reached:  # which grows meanwhile
-        callees = [callee for callee in calls_in(caller, context) if callee not in seen]
-        seen.update(callees)
-        reached += callees
-    return tuple(reached)
+def _accesses_in(module: Statement, context: Context) -> tuple[dict[str, int], dict[Statement, int]]:
+    """Where the bits of each global variable's `Access` start, and those bits for each function."""
+    shifts: dict[str, int] = {}
+
+    def own_bits(function: Statement) -> int:
+        accesses = _accesses_to_globals(function, context).items()
+        return sum(access.value << shifts.setdefault(name, _BITS * len(shifts)) for name, access in accesses if access)
+
+    return shifts, with_callees(module, context, own_bits)
 
 
 @query

@@ -9,13 +9,12 @@ from spv_lsp.checks.api import Context, Op, ParsedOp, Problem, Related, Statemen
 from spv_lsp.checks.api.problem import Stop
 from spv_lsp.checks.codes.target import RESOURCE_LIMIT
 from spv_lsp.checks.queries import VULKAN, bits_of, module_body, pointee
-from spv_lsp.checks.queries.accesses import functions_reached_from
 from spv_lsp.checks.queries.device_shortfalls import some_devices, unknown
 from spv_lsp.checks.queries.entry_interface import EntryInterface, entries_in, interface_of_entry, is_entry
 from spv_lsp.devices.device import Device
 from spv_lsp.model.types import CooperativeMatrixType, MmaMatrixType
 from spv_lsp.requirements.devices import offers
-from spv_lsp.semantics.call_graph import function_around
+from spv_lsp.semantics.call_graph import function_around, with_callees
 
 _MOST_ALIGNMENT = 16
 
@@ -50,19 +49,19 @@ def resource_limit_of_matrix_stride(op: Statement, context: Context) -> Iterator
 
 
 @query
-def _entries_by_function(module: Statement, context: Context) -> dict[Statement, list[EntryInterface]]:
-    entries: dict[Statement, list[EntryInterface]] = {}
-    for entry in entries_in(module, context):
-        for function in functions_reached_from(entry.function, context):
-            entries.setdefault(function, []).append(entry)
-    return entries
+def _reach(module: Statement, context: Context) -> tuple[dict[Statement, int], list[tuple[EntryInterface, int]]]:
+    """A bit for each function, and each entry point with the bits of those that it reaches."""
+    bits: dict[Statement, int] = {}
+    reached = with_callees(module, context, lambda function: bits.setdefault(function, 1 << len(bits)))
+    return bits, [(entry, reached.get(entry.function, 0)) for entry in entries_in(module, context)]
 
 
 @query
 def _of_entries_reaching(function: Statement, context: Context) -> list[tuple[Statement, Problem]]:
     body = module_body(function)
     if body and body.owner:
-        entries = _entries_by_function(body.owner, context).get(function, [])
+        bits, reach = _reach(body.owner, context)
+        entries = [entry for entry, reached in reach if reached & bits.get(function, 0)]
     else:
         own = interface_of_entry(function, context) if is_entry(function.parsed) else None
         entries = [own] if own else []
