@@ -4,13 +4,15 @@ from __future__ import annotations
 
 from collections.abc import Callable, Collection, Hashable, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from itertools import chain, repeat
+from operator import attrgetter
 
 from spv_lsp.ir.destination import Destination, destination_inside
 from spv_lsp.ir.nodes import Block, Region, Statement, Table, Users, order
 from spv_lsp.ir.parse_cache import ParseCache
 from spv_lsp.ir.values import names_a_location
-from spv_lsp.model.parsed_op import Role
+from spv_lsp.model.parsed_op import ParsedOp, Role
 from spv_lsp.pipeline.model import Pipeline
 from spv_lsp.syntax.split import PLAIN
 
@@ -40,6 +42,12 @@ class Changes:
     touched: set[Hashable] = field(default_factory=set)
     moved: list[Statement] = field(default_factory=list)  # to another block. They count as touched.
     is_first: bool = False  # then `stale` is the whole text, in order
+
+    @cached_property
+    def parsed_ops(self) -> list[ParsedOp]:
+        """Those of the statements that the IR has found stale, each once. A dump has only a few."""
+        live = self.stale if self.is_first else filter(attrgetter("live"), self.stale)
+        return list(dict.fromkeys(map(attrgetter("parsed"), live)))
 
 
 class Index:

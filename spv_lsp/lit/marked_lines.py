@@ -20,13 +20,12 @@ class Place(NamedTuple):
 
 
 class MarkedLines:
-    def __init__(self, source: Source, marks: Sequence[str], beside: str = "") -> None:
+    def __init__(self, source: Source, marks: Sequence[str]) -> None:
         self._source = source
-        self.search_for(marks, beside)
+        self.search_for(marks)
 
-    def search_for(self, marks: Sequence[str], beside: str = "") -> None:
-        """Only in the lines that hold `beside` too. That one search spares most lines those for each mark."""
-        lines, self.marks, self._beside = self._source.lines, marks, beside
+    def search_for(self, marks: Sequence[str]) -> None:
+        lines, self.marks = self._source.lines, marks
         self.numbers = self._search(0, len(lines))  # the line of each row
         self.rows = [lines[number] for number in self.numbers]  # a new list whenever one of them changes
 
@@ -49,8 +48,7 @@ class MarkedLines:
         return range(bisect_left(self.numbers, lines.start), bisect_left(self.numbers, lines.stop))
 
     def _search(self, first: int, stop: int) -> list[int]:
-        lines, beside = self._source.lines[first:stop], self._beside
-        candidates = {number: line for number, line in enumerate(lines, first) if beside in line}
-        text = "".join(candidates.values())
+        lines = self._source.lines[first:stop]
+        text = "".join(lines)
         marks = [mark for mark in self.marks if mark in text]
-        return sorted({number for mark in marks for number, line in candidates.items() if mark in line})
+        return sorted({number for mark in marks for number, line in enumerate(lines, first) if mark in line})

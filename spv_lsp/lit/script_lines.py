@@ -11,7 +11,7 @@ _RUN = "RUN:"  # the other keywords mean nothing without it, and each costs a se
 
 class ScriptLines(MarkedLines):
     def __init__(self, source: Source) -> None:
-        super().__init__(source, [_RUN], beside=_RUN)
+        super().__init__(source, [_RUN])
         self._search_for_the_rest()
         self._read_rows, self._script = self.rows, read_script(self.rows)
 

@@ -101,7 +101,7 @@ class Chooser:
             self._add(changes.stale)
         elif current == NEWEST and not any(
             _is_from_iree(parsed.template) or (parsed.errors and self._misreads(NEWEST, parsed))
-            for parsed in {op.parsed for op in changes.stale if op.live}
+            for parsed in changes.parsed_ops
         ):
             return NEWEST
         else:

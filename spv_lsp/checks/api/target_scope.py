@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.ir.nodes import Statement
@@ -21,7 +21,7 @@ class TargetScope:
     default_target: Target | None
     devices: DeviceSet
     reported: Sequence[Finding]  # for a rule on a whole module: what the rules on the module's own scope have found
+    targets: Sequence[Target] = field(init=False)
 
-    @property
-    def targets(self) -> Sequence[Target]:
-        return targets_of(self.op, self.default_target)
+    def __post_init__(self) -> None:
+        self.targets = targets_of(self.op, self.default_target)

@@ -99,9 +99,9 @@ class Checker:
             self.usage.remove(statement)
         self._learn_apis(changes)
         pending = list(changes.stale) if changes.is_first else self._affected(changes)
-        self._struct_names.update(changes.removed, pending)
+        self._struct_names.update(changes, pending)
         if changes.is_first:
-            yield from self._plan_ahead(pending)
+            yield from self._plan_ahead(changes.parsed_ops)
         visited: dict[Block, VisibleValues] = {}
         for first in range(0, len(pending), SLICE):
             if first:
@@ -118,10 +118,9 @@ class Checker:
         """Do now what the first edit would have to wait for."""
         self._dependencies.prepare()
 
-    def _plan_ahead(self, statements: list[Statement]) -> Iterator[float]:
+    def _plan_ahead(self, parsed_ops: list[ParsedOp]) -> Iterator[float]:
         """Running the rules of one op on all its templates in a row is quicker than taking turns, by an eighth."""
-        templates = sorted(dict.fromkeys(map(attrgetter("parsed"), statements)), key=attrgetter("key"))
-        for count, parsed in enumerate(templates, 1):
+        for count, parsed in enumerate(sorted(parsed_ops, key=attrgetter("key")), 1):
             plan_of(parsed, self._apis)
             if not count % _PLANS_IN_A_SLICE:
                 yield 0
@@ -135,7 +134,8 @@ class Checker:
 
     def _learn_apis(self, changes: Changes) -> None:
         """Once the text may be for a further client API, the statements that its rules are for become stale."""
-        ops = [op for op in (changes.stale if changes.is_first else changes.touched) if type(op) is Boundary]
+        keys = filter(attrgetter("regions"), changes.stale) if changes.is_first else changes.touched
+        ops = [op for op in keys if type(op) is Boundary]
         scopes = [op for op in ops if op.live and op.regions and op.regions[0].target_scope is op]
         named = [{*apis_named_by(op), *filter(None, [api_of(op, None)])} for op in scopes]  # with the likely one
         if new := frozenset().union(*named) - self._apis:

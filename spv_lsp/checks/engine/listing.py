@@ -124,7 +124,7 @@ class Listing:
         """A list must be the same object for as long as it holds the same findings. `slips_in` filters and merges."""
         self._file(dict(zip(map(id, lists), lists, strict=True)))
         if self._findings and not self._comments:
-            self._comments = MarkedLines(self._source, (_IGNORE, _RELATING), beside="/")  # both stand in comments
+            self._comments = MarkedLines(self._source, (_IGNORE, _RELATING))
         statements, findings = self._take_unsettled()
         if too_deep := self._findings.get(_TOO_DEEP):
             statements, findings = list(self._pointing), [min(too_deep, key=lambda finding: order(finding[0]))]

@@ -5,14 +5,14 @@ No rule can see this: it relates statements that share nothing but a word inside
 
 from __future__ import annotations
 
-import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import lru_cache
 
 from spv_lsp.checks.api.problem import Finding, Related
 from spv_lsp.checks.codes.syntax import INVALID_TYPE
+from spv_lsp.ir.index import Changes
 from spv_lsp.ir.nodes import Region, Statement, order
 from spv_lsp.model.marks import types_in
 from spv_lsp.model.parsed_op import ParsedOp, per_template
@@ -21,7 +21,6 @@ from spv_lsp.text.span import Span
 from spv_lsp.text.spelling import shortened
 
 _Name = tuple[Region, str]  # with the part of the file between `// -----` lines that it belongs to
-_may_name_a_struct = re.compile(r"struct<(?!\()").search
 _Spelling = tuple[Statement, Span, StructType]
 
 
@@ -32,10 +31,10 @@ class StructNames:
         self._ambiguous: set[_Name] = set()  # those with more than one spelling
         self._findings: list[Finding] | None = None
 
-    def update(self, removed: Iterable[Statement], changed: list[Statement]) -> None:
-        for statement in filter(self._filed.__contains__, removed):
+    def update(self, changes: Changes, changed: list[Statement]) -> None:
+        for statement in filter(self._filed.__contains__, changes.removed):
             self._remove(statement)
-        naming = {parsed for parsed in {one.parsed for one in changed} if _named_structs(parsed)}
+        naming = {parsed for parsed in changes.parsed_ops if "struct<" in parsed.template and _named_structs(parsed)}
         for statement in changed if naming else ():
             if statement.parsed in naming and statement not in self._filed:
                 self._add(statement)
@@ -88,7 +87,7 @@ def _first_spelling(struct: StructType, users: set[Statement]) -> _Spelling:
 @per_template
 def _named_structs(op: ParsedOp) -> set[StructType]:
     """Those that an op spells out, and not through an alias."""
-    if op.errors or not _may_name_a_struct(op.template):
+    if op.errors:
         return set()
     found = {struct for kind, _, _, root in op.mark_notes if kind == "type" for struct in _named_inside(root)}
     return {struct for struct in found if _place_of_name(op, struct)} if op.aliases else found
