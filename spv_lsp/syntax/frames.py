@@ -1,9 +1,9 @@
 """Give a template the tree that lark made for another with the same frame.
 
-A *frame* is a template in which each word, number, string, symbol and `<...>` is a blank. These two have the frame
-`% = w "" % : w<>`, so lark parses that once, and both fill its tree with their own words:
+A *frame* is a template in which each word, number, string and symbol is a blank, and so is each `<...>` with the name
+before it. These two have the frame `% = _ _ % : _`, so lark parses that once, and both fill its tree with their words:
 
-    % = spirv.Load "Input" % : vector<3xi32>
+    % = spirv.Load "Input" % : i32
     % = spirv.Load "Function" % : vector<4xf32>
 
 What stands in a `<...>` is parsed only if a reader asks for it, and in the same way. Most are types that are known.
@@ -12,8 +12,8 @@ What stands in a `<...>` is parsed only if a reader asks for it, and in the same
 from __future__ import annotations
 
 import re
-from collections import defaultdict
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import lru_cache
 from itertools import accumulate
 
@@ -31,17 +31,19 @@ for _ in range(_DEEPEST_BLANK):
     _angles = rf"<(?>(?:[\w ,=:.?*()\[\]]++|(?:{_DIALECT_NAME})?{_angles})*)>"
 _ALONE = r"(?<![\w$.#!@^%+\ue000-])"  # not the rest of a longer token
 _NO_CROSS = r"(?! ?x)"  # after a digit, an x is a token of its own
-_NUMBER = rf"(?!-?0x)-?[0-9\ue000]++(?>(?:\.[0-9\ue000]*+(?>(?:[eE][-+]?[0-9\ue000]++)?))?)(?:(?<=[0-9])|{_NO_CROSS})"
+_NUMBER = r"(?!-?0x)-?[0-9\ue000]++(?>(?:\.[0-9\ue000]*+(?>(?:[eE][-+]?[0-9\ue000]++)?))?)"
+_WORD = r"[A-Za-wyz_][\w$.]*+"
 _split_at_blanks = re.compile(
     r'(?=[\w\ue000"@^!#<-])'  # a quick way past spaces and punctuation
-    rf"({_ALONE}(?:dense<[^<>%{{}}:\ue003]*+>|[A-Za-wyz_][\w$.]*+{_NO_CROSS}|{_NUMBER})"
-    rf'|@?"[^"\\\n]*+"|(?:@[A-Za-z_][\w$.]*+|\^[\w$.-]++){_NO_CROSS}|(?:{_DIALECT_NAME})?{_angles})',
+    rf"({_ALONE}{_NUMBER}(?:(?<=[0-9])|{_NO_CROSS})"
+    rf"|(?:{_ALONE}(?>dense<[^<>%{{}}:\ue003]*+>|(?!dense<)(?>{_WORD}|{_DIALECT_NAME}|){_angles}|{_WORD})"
+    rf'|@?"[^"\\\n]*+"|@[A-Za-z_][\w$.]*+|\^[\w$.-]++){_NO_CROSS})',
     re.ASCII,
 ).split
 
-# What stands for a blank in a frame, by its first character; the second table is for those that end in `>`.
-_STAND_INS = defaultdict(lambda: "w", {'"': '""', "@": "@w", "^": "^w"} | dict.fromkeys("-0123456789" + MASK, "1"))
-_BRACKETED_STAND_INS = {"<": "<>", "!": "!w.w<>", "#": "#w.w<>", "d": "dense<>"}
+# The kind of a blank, by its first character. Any other starts a word.
+_KINDS = {'"': "STRING", "@": "SYMBOL", "^": "BLOCK"} | dict.fromkeys("-0123456789" + MASK, "NUMBER")
+_BRACKETED_KINDS = {"<": "<", "!": "TYPE", "#": "ATTRIBUTE"}
 _inner_pair = re.compile(r"<>|\(\)|\[\]").subn
 _NOT_BRACKETS = bytes(code for code in range(128) if chr(code) not in "<>()[]")
 
@@ -73,20 +75,27 @@ def items_of(template: str, offset: int = 0) -> Sequence[TokenTree]:
     """The same items as `tokens.parse` gives, for a text that starts at an offset."""
     if len(template) <= _LONGEST_TEMPLATE:
         parts = _split_at_blanks(template)
-        frame = parts.copy()
-        frame[1::2] = [_STAND_INS[one[0]] if one[-1] != ">" else _bracketed_stand_in(one) for one in parts[1::2]]
-        is_short = len(template) <= _LONGEST_FRAME // 2 or sum(map(len, frame)) <= _LONGEST_FRAME
-        if is_short and (tokens := _tokens_of(tuple(frame))):
-            return _filled(tokens, parts, list(accumulate(map(len, parts), initial=offset)))
+        frame = tuple(parts[::2])
+        is_short = len(template) <= _LONGEST_FRAME // 2 or len('""'.join(frame)) <= _LONGEST_FRAME
+        if is_short and (tokens := _tokens_of(frame)):
+            with suppress(_Unbalanced):
+                return _filled(tokens, parts, list(accumulate(map(len, parts), initial=offset)))
     return moved(parse(template), offset)
 
 
-@lru_cache(maxsize=256)
-def _bracketed_stand_in(blank: str) -> str:
-    """Nothing, which no frame takes, if the `>` at its end does not close it, as in `<(f32>`."""
-    return (
-        _BRACKETED_STAND_INS[blank[0]] if _nests(blank.encode("ascii", "ignore").translate(None, _NOT_BRACKETS)) else ""
-    )
+class _Unbalanced(Exception):
+    """The `>` at the end of a blank does not close it, as in `<(f32>`."""
+
+
+def _bracketed(blank: str, start: int) -> tuple[TokenTree, ...]:
+    if blank.startswith("dense<"):
+        return (TokenTree("DENSE", blank, start, start + len(blank)),)
+    if not _nests(blank.encode("ascii", "ignore").translate(None, _NOT_BRACKETS)):
+        raise _Unbalanced
+    if kind := _BRACKETED_KINDS.get(blank[0]):
+        return (Folded(kind, blank, start),)
+    cut = blank.index("<")
+    return TokenTree("WORD", blank[:cut], start, start + cut), Folded("<", blank[cut:], start + cut)
 
 
 @lru_cache(maxsize=512)
@@ -100,8 +109,11 @@ def _nests(brackets: bytes) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _tokens_of(frame: tuple[str, ...]) -> list[_Token] | None:
-    """None unless each blank is one token. One in a comment is not."""
+def _tokens_of(between: tuple[str, ...]) -> list[_Token] | None:
+    """Of the frame with these texts around its blanks. None unless each blank is one token; one in a comment is not."""
+    frame = [between[0]]
+    for text in between[1:]:
+        frame += "1" if text.startswith(("x", " x")) else '""', text  # only a number is a blank before an x
     starts = list(accumulate(map(len, frame), initial=0))
     blanks = {(starts[part], starts[part + 1]): part for part in range(1, len(frame), 2)}
     places = {
@@ -112,7 +124,7 @@ def _tokens_of(frame: tuple[str, ...]) -> list[_Token] | None:
 
     def token_of(item: TokenTree) -> _Token:
         if part := blanks.pop((item.start, item.end), 0):
-            return item.kind, None, part, 0, part + 1, 0, None if item.children is None else [], True
+            return item.kind, None, part, 0, part + 1, 0, None, True
         children = None if item.children is None else [token_of(child) for child in item.children]
         start, end = places.get(item.start, (0, 0)), places.get(item.end, (0, 0))
         return item.kind, item.text, *start, *end, children, item.closed
@@ -122,13 +134,13 @@ def _tokens_of(frame: tuple[str, ...]) -> list[_Token] | None:
 
 
 def _filled(tokens: list[_Token], parts: list[str], starts: list[int]) -> list[TokenTree]:
-    return [
-        TokenTree(kind, text or parts[first], starts[first] + into_first, starts[last] + into_last)
-        if children is None
-        else Folded(kind, parts[first], starts[first])
-        if text is None
-        else TokenTree(
-            kind, text, starts[first] + into_first, starts[last] + into_last, _filled(children, parts, starts), closed
-        )
-        for kind, text, first, into_first, last, into_last, children, closed in tokens
-    ]
+    items: list[TokenTree] = []
+    for kind, text, first, into_first, last, into_last, children, closed in tokens:
+        if text is not None:
+            inside = None if children is None else _filled(children, parts, starts)
+            items.append(TokenTree(kind, text, starts[first] + into_first, starts[last] + into_last, inside, closed))
+        elif (blank := parts[first])[-1] == ">":
+            items += _bracketed(blank, starts[first])
+        else:
+            items.append(TokenTree(_KINDS.get(blank[0], "WORD"), blank, starts[first], starts[last]))
+    return items

@@ -49,9 +49,9 @@ def test_all_that_looks_like_a_number_gets_the_tree_that_lark_gives():
 def test_lark_parses_one_frame_once(monkeypatch):
     parsed = []
     monkeypatch.setattr(frames, "parse", lambda text: parsed.append(text) or tokens.parse(text))
-    frames.items_of('% = spirv.Load "Input" % + + : vector<3xi32>')
+    frames.items_of('% = spirv.Load "Input" % + + : i32')
     frames.items_of('% = spirv.Load "Function" % + + : vector<4xf32>')
-    assert parsed == ['% = w "" % + + : w<>']
+    assert parsed == ['% = "" "" % + + : ""']
 
 
 def test_a_type_that_is_known_leaves_the_same_marks():
