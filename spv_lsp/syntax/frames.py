@@ -25,10 +25,11 @@ _LONGEST_TEMPLATE = 10_000
 _LONGEST_FRAME = 700  # too short for the grammar's long lists, and for the limit on nesting
 
 _DIALECT_NAME = r"[!#]\w++\.[\w.]++"
+_PLAIN = r"[A-Za-z0-9_ ,=:.?*()\[\]]*+"
 # Nested angle brackets without a value, an alias, a symbol, a string, a brace or the cursor in them.
 _angles = "(?!)"
 for _ in range(_DEEPEST_BLANK):
-    _angles = rf"<(?>(?:[\w ,=:.?*()\[\]]++|(?:{_DIALECT_NAME})?{_angles})*)>"
+    _angles = rf"<{_PLAIN}(?>(?:(?>{_DIALECT_NAME}|){_angles}{_PLAIN})*)>"
 _ALONE = r"(?<![\w$.#!@^%+\ue000-])"  # not the rest of a longer token
 _NO_CROSS = r"(?! ?x)"  # after a digit, an x is a token of its own
 _NUMBER = r"(?!-?0x)-?[0-9\ue000]++(?>(?:\.[0-9\ue000]*+(?>(?:[eE][-+]?[0-9\ue000]++)?))?)"
@@ -36,7 +37,7 @@ _WORD = r"[A-Za-wyz_][\w$.]*+"
 _split_at_blanks = re.compile(
     r'(?=[\w\ue000"@^!#<-])'  # a quick way past spaces and punctuation
     rf"({_ALONE}{_NUMBER}(?:(?<=[0-9])|{_NO_CROSS})"
-    rf"|(?:{_ALONE}(?>dense<[^<>%{{}}:\ue003]*+>|(?!dense<)(?>{_WORD}|{_DIALECT_NAME}|){_angles}|{_WORD})"
+    rf"|(?:{_ALONE}(?>dense<[^<>%{{}}:\ue003]*+>|(?!dense<){_WORD}(?>{_angles}|)|(?>{_DIALECT_NAME}|){_angles})"
     rf'|@?"[^"\\\n]*+"|@[A-Za-z_][\w$.]*+|\^[\w$.-]++){_NO_CROSS})',
     re.ASCII,
 ).split

@@ -139,7 +139,7 @@ def extents(member: Member, rules: Rules) -> list[Extent]:
 def placements(struct: StructType, rules: Rules) -> tuple[Placement, ...] | None:
     """One for each member. None if a member has no size."""
     known = _placements[rules]
-    for part in innermost_first(struct, known):
+    for part in () if struct in known else innermost_first(struct, known):
         if isinstance(part, StructType):
             known[part] = _placed(part, rules)
     return known[struct]

@@ -133,8 +133,9 @@ def _structs_in(member: Member, start: int) -> list[tuple[StructType, int]]:
 
 
 def _stride_faults(member: Member, rules: Rules) -> Iterator[Fault]:
-    found = extents(member, rules)
-    for array, whole, element in zip(arrays_around(member.type)[0], found, found[1:], strict=False):
+    arrays = arrays_around(member.type)[0]
+    found = extents(member, rules) if arrays else []
+    for array, whole, element in zip(arrays, found, found[1:], strict=False):
         subject = f"the stride of this array of {shortened(str(array.element))} is {array.stride}"
         if array.stride % whole.alignment:
             yield Fault("stride", array, 0, f"{subject}, which is not a multiple of its alignment, {whole.alignment}")
