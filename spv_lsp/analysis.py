@@ -13,7 +13,7 @@ from typing import TYPE_CHECKING
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.codes.syntax import LIMIT_EXCEEDED
 from spv_lsp.checks.engine.checker import Checker
-from spv_lsp.checks.engine.listing import MAX_DIAGNOSTICS, Entry, Listing
+from spv_lsp.checks.engine.listing import COMMENT_MARKS, MAX_DIAGNOSTICS, Entry, Listing
 from spv_lsp.checks.engine.log_faults import account_of
 from spv_lsp.checks.engine.reach import within_reach
 from spv_lsp.checks.engine.report import count, slips_in
@@ -25,6 +25,7 @@ from spv_lsp.ir.dirty import Stretch, with_change
 from spv_lsp.ir.document import Document
 from spv_lsp.ir.memos import Memos, edited_statements
 from spv_lsp.ir.parse_cache import SharedTemplates
+from spv_lsp.lit.marked_lines import MarkedLines
 from spv_lsp.lit.script import Script
 from spv_lsp.lit.script_lines import ScriptLines
 from spv_lsp.logs.log import Log, log_of
@@ -65,7 +66,8 @@ class Analysis:
         """With `postpones`, the diagnostics on behaviour in a very large function wait for `finish`."""
         sys.setrecursionlimit(max(sys.getrecursionlimit(), MAX_NESTING * _FRAMES_PER_LEVEL + 1000))
         self.source = Source(text)
-        self.script_lines = ScriptLines(self.source)
+        self.script_lines = ScriptLines(self.source, text)
+        self._comments = MarkedLines(self.source, COMMENT_MARKS, text)  # the listing keeps them up to date
         self._lit_check: LitCheck | None = None
         self.options = options or Options()
         self._postpones, self._shared = postpones, shared
@@ -98,7 +100,7 @@ class Analysis:
     def _clear(self) -> None:
         self.memos = Memos()
         self._log: Log | None = None
-        self._listing = Listing(self.source, self.options.severities)
+        self._listing = Listing(self.source, self._comments, self.options.severities)
         self._script, self._pipeline = self.script, self._known_pipeline()
         self._test_environment = environment_of_script(self.script)
         self._document = Document(self.dialect, bool(self.default_target or self.devices), self._pipeline, self._shared)
@@ -190,7 +192,7 @@ class Analysis:
         old, self.options = self.options, options
         self._diagnostics = None
         self.memos.clear()
-        self._listing = Listing(self.source, options.severities)
+        self._listing = Listing(self.source, self._comments, options.severities)
         if replace(old, severities=options.severities) != options:
             self.close()
             self._tried.clear()
@@ -208,10 +210,17 @@ class Analysis:
 
     @property
     def has_postponed(self) -> bool:
+        """Whether some checks wait for `finish`."""
         return bool(self.checker.postponed.due)
 
+    @property
+    def is_finished(self) -> bool:
+        """Whether `finish` has nothing to do. Besides checks, it does what the next edit would have to wait for."""
+        return not (self.has_postponed or self.checker.dependencies.unfiled)
+
     def finish(self, must_stop: Callable[[], object]) -> bool:
-        """Run the checks that were put off, until `must_stop` says so. True if there are more diagnostics now."""
+        """Do the work that was put off, until `must_stop` says so. True if there are more diagnostics now."""
+        self.checker.dependencies.file(must_stop)
         postponed = self.checker.postponed
         before = len(postponed.found)
         postponed.finish(must_stop)
@@ -306,7 +315,7 @@ class Analysis:
     def _of_head(self, checker: Checker) -> list[Entry] | None:
         """Where nearly all is wrong, as in a text for another release, the start of the text fills the limit."""
         head = islice(filter(checker.found.__contains__, self._document.statements()), _ENOUGH)
-        listing = Listing(self.source, self.options.severities)
+        listing = Listing(self.source, self._comments, self.options.severities)
         listing.update([*checker.finding_lists(head), self._remark()], self._slips)
         shown = listing.shown(unread=len(checker.found) - _ENOUGH)
         is_full = len(shown) > MAX_DIAGNOSTICS
@@ -328,7 +337,7 @@ class Analysis:
 
             failures = compiler_errors(self._log, findings, self.default_target)
             findings = account_of(self._log, findings, failures)
-        return slips_in(findings, self.source if self._listing.may_have_comments else None, self.options.severities)
+        return slips_in(findings, self.source if self._comments.rows else None, self.options.severities)
 
     def close(self) -> None:
         self._document.close()

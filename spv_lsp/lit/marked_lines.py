@@ -20,18 +20,19 @@ class Place(NamedTuple):
 
 
 class MarkedLines:
-    def __init__(self, source: Source, marks: Sequence[str]) -> None:
+    def __init__(self, source: Source, marks: Sequence[str], text: str = "") -> None:
+        """Give the source's text if it is at hand. Joining the lines takes longer than searching them."""
         self._source = source
-        self.search_for(marks)
+        self.search_for(marks, text)
 
-    def search_for(self, marks: Sequence[str]) -> None:
+    def search_for(self, marks: Sequence[str], text: str = "") -> None:
         lines, self.marks = self._source.lines, marks
-        self.numbers = self._search(0, len(lines))  # the line of each row
+        self.numbers = self._search(lines, 0, text)  # the line of each row
         self.rows = [lines[number] for number in self.numbers]  # a new list whenever one of them changes
 
     def follow(self, change: LineChange) -> None:
         """Call it after each change of the source."""
-        written = self._search(change.first, change.first + change.added)
+        written = self._search(self._source.lines[change.first : change.first + change.added], change.first)
         first = bisect_left(self.numbers, change.first)
         stop = bisect_left(self.numbers, change.first + change.removed)
         if growth := change.added - change.removed:
@@ -47,8 +48,7 @@ class MarkedLines:
     def rows_on(self, lines: range) -> range:
         return range(bisect_left(self.numbers, lines.start), bisect_left(self.numbers, lines.stop))
 
-    def _search(self, first: int, stop: int) -> list[int]:
-        lines = self._source.lines[first:stop]
-        text = "".join(lines)
+    def _search(self, lines: list[str], first: int, text: str = "") -> list[int]:
+        text = text or "".join(lines)
         marks = [mark for mark in self.marks if mark in text]
         return sorted({number for mark in marks for number, line in enumerate(lines, first) if mark in line})

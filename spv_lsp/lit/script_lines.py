@@ -10,8 +10,8 @@ _RUN = "RUN:"  # the other keywords mean nothing without it, and each costs a se
 
 
 class ScriptLines(MarkedLines):
-    def __init__(self, source: Source) -> None:
-        super().__init__(source, [_RUN])
+    def __init__(self, source: Source, text: str = "") -> None:
+        super().__init__(source, [_RUN], text)
         self._search_for_the_rest()
         self._read_rows, self._script = self.rows, read_script(self.rows)
 

@@ -55,7 +55,8 @@ class Dependencies:
     def __init__(self) -> None:
         self.reads: list[Hashable] = []  # of the running check: keys of `Changes.touched`, and answers
         self.read_by: dict[_Reader, list[Hashable]] = {}
-        self._inverse: dict[Hashable, dict[_Reader, None]] | None = None  # of `read_by`
+        self.unfiled: list[_Reader] = []  # those in `read_by` that its inverse still lacks
+        self._inverse: dict[Hashable, dict[_Reader, None]] = {}
         self._answers: dict[Hashable, _Answer] = {}
         self._unread: list[_Answer] = []
         self._dropped: list[_Answer] = []
@@ -63,23 +64,27 @@ class Dependencies:
         self._stale: dict[Statement, None] = {}
 
     def record(self, reader: _Reader, start: int = 0) -> None:
-        """File the reads from a position on under whoever made them."""
-        self.read_by[reader] = keys = self.reads[start:]
+        """Note who has made the reads from a position on."""
+        self.read_by[reader] = self.reads[start:]
         del self.reads[start:]
-        if self._inverse is not None:
-            _file(self._inverse, reader, keys)
+        self.unfiled.append(reader)
 
-    def prepare(self) -> None:
-        """Get ready for edits. Only they ask who has read a key, so opening a text does not wait for that table."""
-        if self._inverse is None:
-            self._inverse = {}
-            for reader, keys in self.read_by.items():
-                _file(self._inverse, reader, keys)
+    def file(self, must_stop: Callable[[], object] | None = None) -> None:
+        """File each reader under its keys. Only edits need that, so opening a text does not wait for it."""
+        readers_of = self._inverse
+        while self.unfiled and not (must_stop and must_stop()):
+            reader = self.unfiled.pop()
+            for key in self.read_by[reader]:
+                readers = readers_of.get(key)
+                if readers is None:
+                    readers_of[key] = {reader: None}
+                else:
+                    readers[reader] = None
 
     @property
     def _readers(self) -> dict[Hashable, dict[_Reader, None]]:
-        self.prepare()
-        assert self._inverse is not None
+        if self.unfiled:
+            self.file()
         return self._inverse
 
     def discard_reads(self) -> None:
@@ -212,7 +217,7 @@ class Dependencies:
         """Forget the answers that nobody asks for any more."""
         while self._dropped:
             self.forget(self._dropped.pop())
-        while self._unread and self._inverse is not None:
+        while self._unread:
             answer = self._unread.pop()
             if answer not in self._readers and self._answers.get(answer.key) is answer:
                 del self._answers[answer.key]
@@ -254,15 +259,6 @@ class Dependencies:
             self.record(answer, start)
         if self._touched and (old is NOTHING or old != answer.value or _holds_any(old, self._touched)):
             self._mark_readers(answer)
-
-
-def _file(readers_of: dict[Hashable, dict[_Reader, None]], reader: _Reader, keys: list[Hashable]) -> None:
-    for key in keys:
-        readers = readers_of.get(key)
-        if readers is None:
-            readers_of[key] = {reader: None}
-        else:
-            readers[reader] = None
 
 
 def _holds_any(value: object, touched: Set[Hashable]) -> bool:

@@ -156,12 +156,12 @@ class Analyser:
 
     def has_postponed(self) -> bool:
         """For when it is not busy."""
-        return any(document.analysis.has_postponed for document in self._sound_documents())
+        return not all(document.analysis.is_finished for document in self._sound_documents())
 
     def finish(self, must_stop: Callable[[], bool]) -> None:
-        """In a pause, run the checks that very large functions have put off, and deliver what they find."""
+        """In a pause, do the work that was put off, and deliver what the checks of very large functions find."""
         for document in self._sound_documents():
-            if document.analysis.has_postponed and document.analysis.finish(must_stop):
+            if not document.analysis.is_finished and document.analysis.finish(must_stop):
                 self._unpublished.add(document.uri)
                 if self._client.pulls_diagnostics:
                     self._client.request(lsp.WORKSPACE_DIAGNOSTIC_REFRESH)
@@ -170,11 +170,9 @@ class Analyser:
         return [document for uri, document in self.workspace.documents.items() if uri not in self._failures]
 
     def prepare(self) -> None:
-        """While the user reads, get ready for the first edit and the first completion."""
+        """While the user reads, get ready for the first completion."""
         from spv_lsp.ide.completion import vocabulary
 
-        for document in self._sound_documents():
-            document.analysis.checker.prepare()
         for document in islice(self.workspace.documents.values(), 1):
             vocabulary.prepare(document.analysis.dialect)
 

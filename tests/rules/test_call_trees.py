@@ -28,7 +28,7 @@ def chain(size, interface=", @v"):
 
 
 def reads(analysis):
-    return sum(map(len, analysis.checker._dependencies.read_by.values()))
+    return sum(map(len, analysis.checker.dependencies.read_by.values()))
 
 
 def test_the_work_grows_linearly():

@@ -140,7 +140,7 @@ def test_an_answer_follows_the_statements_that_it_holds(edit):
 def test_answers_that_nobody_reads_are_dropped():
     with only_rules(on_undef(only_in=reached_from(lambda stage: False))):
         analysis = analyse(MODULE)
-        dependencies = analysis.checker._dependencies
+        dependencies = analysis.checker.dependencies
         assert dependencies._answers
         analysis.edit(Range(Position(4, 0), Position(54, 0)), "")
         analysis.diagnostics()

@@ -66,7 +66,7 @@ class Checker:
         self.postponed = Postponed(Context(default_target, devices, self._is_valid, test_environment))
         self._puts_off = self.postponed.takes if postpones else None
         self._outlines = Outlines(self._context)
-        self._dependencies = self._context.dependencies
+        self.dependencies = self._context.dependencies
 
     def problems(self, among: Iterable[Statement] | None = None) -> Iterator[Finding]:
         return chain.from_iterable(self.finding_lists(among))
@@ -91,7 +91,7 @@ class Checker:
         try:
             yield self._context
         finally:
-            self._dependencies.discard_reads()
+            self.dependencies.discard_reads()
 
     def update(self, changes: Changes) -> Iterator[float]:
         for statement in changes.removed:
@@ -110,13 +110,10 @@ class Checker:
             self.usage.add(some)
         self._context.subject = None
         self.postponed.end_update()
-        self._dependencies.drop_unread()
+        if not changes.is_first:
+            self.dependencies.drop_unread()
         edited = (key for key in changes.touched if type(key) is Boundary and key.live)
         self.targets.update([op for op in edited if target_scope_of(op) is op])
-
-    def prepare(self) -> None:
-        """Do now what the first edit would have to wait for."""
-        self._dependencies.prepare()
 
     def _plan_ahead(self, parsed_ops: list[ParsedOp]) -> Iterator[float]:
         """Running the rules of one op on all its templates in a row is quicker than taking turns, by an eighth."""
@@ -154,17 +151,17 @@ class Checker:
         touched = touched.union(changes.moved) if changes.moved else touched
         self.postponed.follow(touched)
         touched.update(self._context.further_keys(touched))
-        stale.update(self._dependencies.affected_by(touched))
+        stale.update(self.dependencies.affected_by(touched))
         self.postponed.release(chain(stale, changes.removed))
         for statement in stale:
-            if statement in self.found or statement in self._dependencies.read_by:
+            if statement in self.found or statement in self.dependencies.read_by:
                 self._forget(statement)
         return in_order([statement for statement in stale if statement.live])
 
     def _forget(self, statement: Statement) -> None:
         self.found.pop(statement, None)
         self._findings.pop(statement, None)
-        self._dependencies.forget(statement)
+        self.dependencies.forget(statement)
 
     def _check(self, statements: list[Statement], visited: dict[Block, VisibleValues]) -> None:
         """The hot loop of opening a file, so the common case takes no call that it can avoid."""
@@ -203,7 +200,7 @@ class Checker:
                 if problems := run_context_rules(rules, statement, context, self._puts_off):
                     self._keep(statement, problems)
             if reads:
-                self._dependencies.record(statement)
+                self.dependencies.record(statement)
 
     def _with_the_rest(self, statement: Statement, plan: Plan, rules: Checks, problems: list[Problem]) -> list[Problem]:
         """The problems of its values, with those of its template, its braces and its rules."""

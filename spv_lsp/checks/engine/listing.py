@@ -30,8 +30,8 @@ from spv_lsp.text.spelling import did_you_mean
 MAX_DIAGNOSTICS = 1000
 _MOST_LATE_SUGGESTIONS = 25  # each costs a search of the names in scope
 _MOST_INSERTED = 20  # it is quicker to sort more new entries with all the others
-_IGNORE = "spv-lsp:"
 _RELATING = "expected-"  # in a comment, it shows that the filters may relate findings
+COMMENT_MARKS = ("spv-lsp:", _RELATING)  # of the comments that the filters read
 _SUGGESTS = object()  # a link that is never settled, since "did you mean" depends on every name in scope
 _TOO_DEEP = object()  # a link for the one error that hides all others
 _REGIONS_TOO_DEEP = Slip.REGIONS_TOO_DEEP  # looking up a member costs as much as a call
@@ -81,24 +81,22 @@ class Entry:
 
 
 class Listing:
-    def __init__(self, source: Source, severities: Severities) -> None:
-        self._source, self._severities = source, severities
+    def __init__(self, source: Source, comments: MarkedLines, severities: Severities) -> None:
+        self._source, self._comments, self._severities = source, comments, severities
         self._lists: dict[int, list[Finding]] = {}  # as they were last given, by their ids
         # Under each of its links, each finding with all of them.
         self._findings: defaultdict[Hashable, dict[Finding, list[Hashable]]] = defaultdict(dict)
         self._unsettled: set[Hashable] = set()  # links
         self._entries: list[Entry] = []  # in the order of the text
         self._pointing: defaultdict[Statement, set[Entry]] = defaultdict(set)
-        self._comments: MarkedLines | None = None  # those that the filters read; searched once there is a finding
 
     def notice(self, change: LineChange) -> None:
         """Call it after each change of the source. A comment near the change may alter what the filters say."""
-        if comments := self._comments:
-            was_near = comments.rows_on(range(change.first - REACH, change.first + change.removed + REACH))
-            rows = comments.rows
-            comments.follow(change)
-            if was_near or comments.rows is not rows or any(_RELATING in row for row in rows):
-                self._unsettled.update(self._findings)
+        comments, rows = self._comments, self._comments.rows
+        was_near = comments.rows_on(range(change.first - REACH, change.first + change.removed + REACH))
+        comments.follow(change)
+        if was_near or comments.rows is not rows or any(_RELATING in row for row in rows):
+            self._unsettled.update(self._findings)
 
     def unsettle_all(self) -> None:
         """Also the statements of entries that the filters have made themselves, such as a compiler's error."""
@@ -111,11 +109,6 @@ class Listing:
         if lines_moved:
             self._drop(set(filterfalse(Entry.follow, self._entries)))
 
-    @property
-    def may_have_comments(self) -> bool:
-        """Of those that the filters read."""
-        return self._comments is None or bool(self._comments.rows)
-
     def __len__(self) -> int:
         """How many lists of findings it has read."""
         return len(self._lists)
@@ -123,8 +116,6 @@ class Listing:
     def update(self, lists: list[list[Finding]], slips_in: Callable[[list[Finding]], list[list[Finding]]]) -> None:
         """A list must be the same object for as long as it holds the same findings. `slips_in` filters and merges."""
         self._file(dict(zip(map(id, lists), lists, strict=True)))
-        if self._findings and not self._comments:
-            self._comments = MarkedLines(self._source, (_IGNORE, _RELATING))
         statements, findings = self._take_unsettled()
         if too_deep := self._findings.get(_TOO_DEEP):
             statements, findings = list(self._pointing), [min(too_deep, key=lambda finding: order(finding[0]))]

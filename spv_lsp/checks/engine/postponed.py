@@ -15,7 +15,7 @@ from operator import attrgetter
 from spv_lsp.checks.api.problem import Finding
 from spv_lsp.checks.api.rule import ContextCheck, Rule
 from spv_lsp.checks.engine.running import run_context_rules, statements_named_by
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.ir.nodes import Block, Statement
 from spv_lsp.semantics.context import Context
 
 LARGEST_AT_ONCE = 2000  # statements in a function
@@ -33,10 +33,9 @@ class Postponed:
         self.found: dict[Statement, list[Finding]] = {}
         self.due: dict[Statement, None] = {}
         self._context = context
-        context.dependencies.prepare()  # so that the pauses pay for that, and not the next edit
         self._checks: dict[Statement, _Checks] = {}
         self._released: dict[Statement, _Checks] = {}
-        self._sizes: dict[Statement, int] = {}  # of functions, for one update
+        self._sizes: dict[Statement, int] = {}  # of functions, until they are edited
         self._functions: set[Statement] = set()  # that may have something due
 
     def takes(self, rule: Rule, check: ContextCheck, op: Statement) -> bool:
@@ -50,7 +49,11 @@ class Postponed:
 
     def follow(self, touched: set[Hashable]) -> None:
         """At the start of an update."""
-        self._sizes.clear()
+        for region in {key.region for key in touched if type(key) is Block} if self._sizes else ():
+            for owner in (region.owner, *region.owner.ancestors()) if region.owner else ():
+                self._sizes.pop(owner, None)
+        for function in self._sizes.keys() & touched:
+            del self._sizes[function]
         context = self._context
         if context.dependencies.read_by:
             for op in context.dependencies.drop_affected(touched.union(context.further_keys(touched))):
@@ -103,6 +106,7 @@ class Postponed:
                 self.found[op] = [(problem.at or op, problem) for problem in problems]
             context.reads += [op, *statements_named_by(problems)]
             context.dependencies.record(op)
+            context.dependencies.file()  # or the next edit would pay for that
             del self.due[op]
         context.dependencies.drop_unread()
 
