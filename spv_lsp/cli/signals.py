@@ -11,13 +11,18 @@ SECONDS_ASLEEP = 0.1
 
 
 @contextmanager
-def deferred(number: signal.Signals) -> Iterator[None]:
-    """Hold back a signal in this thread, and for good in the threads and processes that it starts meanwhile."""
+def deferred(*numbers: signal.Signals) -> Iterator[None]:
+    """Hold back signals in this thread, and until `release` in the threads and processes that it starts meanwhile."""
     if not hasattr(signal, "pthread_sigmask"):
         yield
         return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, {number})
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, numbers)
     try:
         yield
     finally:
         signal.pthread_sigmask(signal.SIG_SETMASK, before)
+
+
+def release(number: signal.Signals) -> None:
+    if hasattr(signal, "pthread_sigmask"):
+        signal.pthread_sigmask(signal.SIG_UNBLOCK, {number})

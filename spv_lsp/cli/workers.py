@@ -19,7 +19,7 @@ from multiprocessing.connection import Connection, wait
 from typing import Generic, TypeVar, cast
 
 from spv_lsp.cli.files import FileError
-from spv_lsp.cli.signals import SECONDS_ASLEEP, deferred
+from spv_lsp.cli.signals import SECONDS_ASLEEP, deferred, release
 
 _Result = TypeVar("_Result")
 
@@ -40,7 +40,7 @@ class Workers(Generic[_Result]):
     def start(self, count: int) -> None:
         for _ in range(count):
             ours, theirs = multiprocessing.Pipe()
-            with theirs, deferred(signal.SIGINT):  # until the worker has come to ignore it
+            with theirs, deferred(signal.SIGINT, signal.SIGTERM):  # or our handlers would take them in the worker
                 _PROCESS(target=_serve, args=(self._work, theirs), daemon=True).start()
             self._pipes.append(ours)
             self._assign(ours)
@@ -78,8 +78,8 @@ def _serve(work: Callable[[str], object], pipe: Connection) -> None:
     gc.disable()
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C reaches every process; the parent ends the workers
     signal.signal(signal.SIGTERM, signal.SIG_DFL)
-    with deferred(signal.SIGTERM):  # only the working thread knows when it is safe to end
-        threading.Thread(target=_follow_parent, daemon=True).start()
+    threading.Thread(target=_follow_parent, daemon=True).start()
+    release(signal.SIGTERM)  # only for the working thread, which knows when it is safe to end
     with suppress(EOFError, OSError):
         while True:
             pipe.send(work(pipe.recv()))

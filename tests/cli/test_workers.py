@@ -5,6 +5,8 @@ import os
 import signal
 from contextlib import closing
 
+import pytest
+
 from spv_lsp.cli.files import FileError
 from spv_lsp.cli.workers import Workers
 
@@ -24,7 +26,15 @@ def test_a_worker_that_dies_costs_only_its_own_file():
     assert [result for result in results if isinstance(result, str)] == [shout("a"), shout("b")]
 
 
-def test_closing_ends_workers_whose_results_nobody_reads():
+@pytest.fixture
+def own_handler():
+    """A worker inherits it, and must not lose the signal to it."""
+    before = signal.signal(signal.SIGTERM, lambda *_: None)
+    yield
+    signal.signal(signal.SIGTERM, before)
+
+
+def test_closing_ends_workers_whose_results_nobody_reads(own_handler):
     earlier = set(multiprocessing.active_children())
     with closing(Workers(shout, "abcd")) as workers:
         workers.start(2)
