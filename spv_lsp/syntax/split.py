@@ -21,6 +21,7 @@ import re
 import string
 from collections.abc import Callable, Iterator, Sequence
 from enum import Enum
+from typing import NamedTuple
 
 from spv_lsp.syntax.logs import last_message_line, starts_message_at
 from spv_lsp.syntax.templates import ONE_FOR_EACH_DIGIT
@@ -162,6 +163,9 @@ def split(
     `before` has the kind and the column of the segment before them, which decide whether the first is DEDENTED.
     """
     count, wholes, least = len(lines), _WholeLines(), _least_column(*before)
+    scanned: dict[
+        tuple[object, ...], _Piece
+    ] = {}  # a log repeats its lines, and the two after them, in dump after dump
     while line < count:
         if not column or _skip_space(lines[line], 0) >= column:
             whole = wholes[lines[line]]
@@ -172,21 +176,45 @@ def split(
                     break
                 yield DEDENTED if start < least and kind is PLAIN else kind, line, start, text
                 line, column, least = line + 1, 0, start if kind is PLAIN else _least_column(kind, start)
-        text = lines[line]
-        first, start = line, _skip_space(text, column)
-        line, column = line + 1, 0
-        if is_marker(text, start) and _skip_space(text, 0) == start:
-            kind, text = SPLIT, text[start:].rstrip()
-        elif starts_message_at(lines, first, start):
-            line = last_message_line(lines, first, _starts_ir) + 1
-            kind, text = PLAIN, "\n".join(row.rstrip("\r\n") for row in lines[first:line])[start:].rstrip()
-        elif start < len(text) and not text.startswith("//", start):
-            kind, line, column = _Scan(lines, first, start, is_flat).run()
-            text = "\n".join([row.rstrip("\r\n") for row in lines[first:line]] + [lines[line][:column]])[start:]
-        else:
-            continue
-        yield DEDENTED if start < least and kind is PLAIN else kind, first, start, text
-        least = _least_column(kind, start)
+        key = (column, *lines[line : line + 3])
+        if (piece := scanned.get(key)) is None:
+            piece = _piece_at(lines, line, column, is_flat)
+            if not piece.height and _is_code(lines, line + 1) and _is_code(lines, line + 2):
+                scanned[key] = piece
+        if segment := piece.segment:
+            kind, start, text = segment
+            yield DEDENTED if start < least and kind is PLAIN else kind, line, start, text
+            least = _least_column(kind, start)
+        line, column = (line + piece.height + 1, 0) if piece.end is None else (line + piece.height, piece.end)
+
+
+class _Piece(NamedTuple):
+    """What starts at some position."""
+
+    segment: tuple[Kind, int, str] | None  # the kind, the column and the text; None for space and comments
+    height: int = 0  # how many line ends it holds
+    end: int | None = None  # the column after it, unless nothing else can be on its last line
+
+
+def _piece_at(lines: Sequence[str], line: int, column: int, is_flat: Callable[[str], bool]) -> _Piece:
+    text = lines[line]
+    start = _skip_space(text, column)
+    if is_marker(text, start) and _skip_space(text, 0) == start:
+        return _Piece((SPLIT, start, text[start:].rstrip()))
+    if starts_message_at(lines, line, start):
+        rows = [row.rstrip("\r\n") for row in lines[line : last_message_line(lines, line, _starts_ir) + 1]]
+        return _Piece((PLAIN, start, "\n".join(rows)[start:].rstrip()), len(rows) - 1)
+    if start == len(text) or text.startswith("//", start):
+        return _Piece(None)
+    kind, last, end = _Scan(lines, line, start, is_flat).run()
+    rows = [row.rstrip("\r\n") for row in lines[line:last]] + [lines[last][:end]]
+    return _Piece(
+        (kind, start, "\n".join(rows)[start:]), last - line, None if end == len(lines[last].rstrip()) else end
+    )
+
+
+def _is_code(lines: Sequence[str], line: int) -> bool:
+    return line < len(lines) and (start := _skip_space(lines[line], 0)) < len(lines[line]) and lines[line][start] != "/"
 
 
 def _least_column(kind: Kind, column: int) -> int:

@@ -53,6 +53,15 @@ def test_a_dump_is_mostly_not_read(monkeypatch):
     assert len(read) < 20
 
 
+def test_a_line_that_comes_again_is_cut_by_what_follows_it_there():
+    def kinds(text):
+        return [kind.name for kind, *_ in split(text.splitlines(keepends=True), 0, 0, lambda _: False)]
+
+    region, dictionary = "a.op {\n\n\n  a.use %x\n}\n", "a.op {\n\n\n  key = 1\n}\n"
+    assert (kinds(region), kinds(dictionary)) == (["OPEN", "PLAIN", "CLOSE"], ["PLAIN"])
+    assert kinds((region + dictionary) * 2) == (kinds(region) + kinds(dictionary)) * 2
+
+
 def test_each_line_is_cut_as_it_is_alone():
     def segments(lines):
         return [(kind, column, text) for kind, _, column, text in split(lines, 0, 0, lambda name: "func" not in name)]
