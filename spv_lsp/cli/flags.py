@@ -20,6 +20,7 @@ from spv_lsp.config.settings import (
     parse_severity,
     parse_target,
 )
+from spv_lsp.options import Options
 from spv_lsp.text.diagnostic import Severity
 
 if TYPE_CHECKING:
@@ -94,6 +95,14 @@ def flag_settings(arguments: argparse.Namespace) -> Settings:
 def configuration_of(name: str, flags: Settings) -> Configuration:
     """What is in force for a file. For standard input, spv-lsp.toml is sought from the current folder."""
     return resolve(absolute_path("") if name == STDIN else absolute_path(name).parent, flags)
+
+
+def options_of(name: str, arguments: argparse.Namespace) -> Options:
+    """For a command on one file. It warns of bad settings, and goes on without them."""
+    configuration = configuration_of(name, flag_settings(arguments))
+    for problem in configuration.problems:
+        complain(str(problem), "warning")
+    return configuration.options
 
 
 def not_empty(path: str) -> str:

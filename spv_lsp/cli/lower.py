@@ -8,7 +8,7 @@ import threading
 from contextlib import closing
 
 from spv_lsp.cli.files import FileError, read_file, shown_name
-from spv_lsp.cli.flags import Subparsers, add_settings_flags, configuration_of, flag_settings, not_empty
+from spv_lsp.cli.flags import Subparsers, add_settings_flags, not_empty, options_of
 from spv_lsp.cli.terminal import Exit, complain, printable, wants_colour
 from spv_lsp.compiler.process import CannotRun, Compiler
 from spv_lsp.text.diagnostic import Severity
@@ -43,11 +43,9 @@ def run(arguments: argparse.Namespace) -> int:
     from spv_lsp.cli.formats import Page, full
     from spv_lsp.compiler.lowered import Order, lower
 
-    configuration = configuration_of(arguments.file, flag_settings(arguments))
-    for problem in configuration.problems:
-        complain(str(problem), "warning")
+    options = options_of(arguments.file, arguments)
     try:
-        with closing(Analysis(read_file(arguments.file).text, configuration.options)) as analysis:
+        with closing(Analysis(read_file(arguments.file).text, options)) as analysis:
             order, page = (
                 Order.of(analysis),
                 Page(shown_name(arguments.file), analysis.source, wants_colour(sys.stderr)),

@@ -6,7 +6,7 @@ import argparse
 from contextlib import closing
 
 from spv_lsp.cli.files import FileError, read_file, shown_name
-from spv_lsp.cli.flags import Subparsers, add_settings_flags, configuration_of, flag_settings, not_empty
+from spv_lsp.cli.flags import Subparsers, add_settings_flags, not_empty, options_of
 from spv_lsp.cli.terminal import Exit, complain, printable
 from spv_lsp.text.diagnostic import Severity
 from spv_lsp.text.spelling import counted, shortened
@@ -35,10 +35,8 @@ def run(arguments: argparse.Namespace) -> int:
     except FileError as error:
         complain(str(error))
         return Exit.COULD_NOT_RUN
-    configuration = configuration_of(arguments.file, flag_settings(arguments))
-    for problem in configuration.problems:
-        complain(str(problem), "warning")
-    with closing(Analysis(text, replace(configuration.options, pipeline=None, follows_run_lines=False))) as analysis:
+    options = options_of(arguments.file, arguments)
+    with closing(Analysis(text, replace(options, pipeline=None, follows_run_lines=False))) as analysis:
         derived = derive_pipeline(analysis)
         warnings = sum(diagnostic.severity is Severity.WARNING for diagnostic in analysis.diagnostics())
     if not isinstance(derived, NoPipeline):

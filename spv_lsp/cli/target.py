@@ -7,7 +7,7 @@ import os
 from pathlib import Path
 
 from spv_lsp.cli.files import STDIN
-from spv_lsp.cli.flags import Subparsers, add_settings_flags, configuration_of, flag_settings, not_empty
+from spv_lsp.cli.flags import Subparsers, add_settings_flags, not_empty, options_of
 from spv_lsp.cli.terminal import Exit, complain
 from spv_lsp.dialect.releases import NEWEST, load
 from spv_lsp.text.spelling import listing
@@ -41,9 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     if other := next((device for device in devices if device.api != devices[0].api), None):
         complain(f"{devices[0].name} is for {devices[0].api} and {other.name} for {other.api}; a target is for one")
         return Exit.COULD_NOT_RUN
-    configuration = configuration_of(STDIN, flag_settings(arguments))  # that of the current folder
-    for problem in configuration.problems:
-        complain(str(problem), "warning")
+    options = options_of(STDIN, arguments)  # that of the current folder
     for device in devices:
         if device.spirv_version is None:
             complain(f"{device.name} takes no SPIR-V, so the version 1.0 is only a placeholder", "warning")
@@ -54,6 +52,6 @@ def run(arguments: argparse.Namespace) -> int:
         differing = f"the devices have subgroups of {listing(sizes, 'and')} invocations"
         cause = f"the subgroup size of {unsized[0]} is unknown" if unsized else differing
         complain(f"{cause}; the target says {least_subgroup_size(common)}, the least that it can be", "warning")
-    options = configuration.options
+    options = options
     print(target_env_text(common, options.dialect or load(options.release or NEWEST)))
     return Exit.OK

@@ -27,6 +27,7 @@ _ATOMIC_NAMES = """And CompareExchange CompareExchangeWeak Exchange IAdd IDecrem
     Store UMax UMin Xor"""
 ATOMICS = ("EXT.AtomicFAdd", *(f"Atomic{name}" for name in _ATOMIC_NAMES.split()))
 BARRIERS = ("ControlBarrier", "MemoryBarrier", "MemoryNamedBarrier")
+SEMANTICS_ATTRIBUTES = ("memory_semantics", "semantics", "equal_semantics", "unequal_semantics")
 MEMORY_ORDERS = ("Acquire", "Release", "AcquireRelease", "SequentiallyConsistent")
 ACCESS_CHAINS = ("AccessChain", "InBoundsAccessChain", "PtrAccessChain", "InBoundsPtrAccessChain")
 

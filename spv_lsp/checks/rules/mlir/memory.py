@@ -34,7 +34,7 @@ from spv_lsp.checks.codes.mlir import (
 from spv_lsp.checks.queries import is_physical, pointee
 from spv_lsp.checks.queries.expectations import alignment_faults, points_into, same_components, same_pointee
 from spv_lsp.checks.queries.origins import must_come_from, resolve, symbols_in
-from spv_lsp.checks.queries.types import ATOMICS, BARRIERS, MEMORY_ORDERS
+from spv_lsp.checks.queries.types import ATOMICS, BARRIERS, MEMORY_ORDERS, SEMANTICS_ATTRIBUTES
 from spv_lsp.dialect import release_changes
 from spv_lsp.model.types import ArrayType, PointerType, VectorType, same, scalar_of
 from spv_lsp.semantics.module import is_imported
@@ -103,7 +103,7 @@ def inconsistent_types_of_copy(op: ParsedOp) -> Iterator[Problem]:
     when=lambda op: "Exchange" not in op.key or release_changes.CHECKED_EXCHANGES.has(op.dialect),
 )
 def invalid_memory_semantics(op: ParsedOp) -> Iterator[Problem]:
-    for name in ("semantics", "memory_semantics", "equal_semantics", "unequal_semantics"):
+    for name in SEMANTICS_ATTRIBUTES:
         found = [ordering for ordering in MEMORY_ORDERS if ordering in op.keywords(name)]
         if len(found) > 1:
             remedy = "; write AcquireRelease for both" if found == ["Acquire", "Release"] else ""

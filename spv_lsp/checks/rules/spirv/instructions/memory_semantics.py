@@ -10,7 +10,7 @@ from spv_lsp.checks.api import Code, Fix, ParsedOp, Problem, Severity, Span, Sta
 from spv_lsp.checks.codes.environments import standalone
 from spv_lsp.checks.queries import ATOMICS, FINISHED, VULKAN, keyword_span
 from spv_lsp.checks.queries.module_head import with_model
-from spv_lsp.checks.queries.types import BARRIERS, MEMORY_ORDERS
+from spv_lsp.checks.queries.types import BARRIERS, MEMORY_ORDERS, SEMANTICS_ATTRIBUTES
 from spv_lsp.text.source import Source
 
 SEMANTICS_NOT_ALLOWED = Code(
@@ -29,7 +29,6 @@ SEMANTICS_NOT_ALLOWED = Code(
 )
 
 _MEMORY = ("UniformMemory", "WorkgroupMemory", "ImageMemory", "OutputMemory")  # all that Vulkan tells apart
-_NAMES = ("memory_semantics", "semantics", "equal_semantics", "unequal_semantics")
 # The order that makes no sense for an atomic that only reads or only writes, its rule, and the order that does.
 _ONE_WAY = {
     "AtomicLoad": ("Release", "MemorySemantics-10868", "Acquire"),
@@ -108,7 +107,7 @@ def semantics_not_allowed(op: ParsedOp) -> Iterator[Problem]:
     """Only the first fault: one missing keyword tends to break several rules."""
     everywhere: list[tuple[str, _Fault]] = []
     in_vulkan: list[tuple[str, _Fault]] = []
-    for name in (name for name in _NAMES if name in op.attributes):
+    for name in (name for name in SEMANTICS_ATTRIBUTES if name in op.attributes):
         bits = success = op.keywords(name)
         if name == "unequal_semantics":
             success = op.keywords("equal_semantics")
