@@ -1,6 +1,7 @@
 """Copy a parsed op for a template that differs only in symbol names, block names or the digits of a vector constant.
 
-A dump has thousands of such templates, and copying costs a twentieth of parsing.
+A dump has thousands of such templates, and copying costs a twentieth of parsing. Templates whose names differ in
+length, or whose structs have other names, are each parsed, and share only their plan.
 """
 
 from __future__ import annotations

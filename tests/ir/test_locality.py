@@ -1,9 +1,11 @@
 """An edit is followed where it lands. These count work; they do not time it."""
 
 import pytest
+from marks import analyse
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.engine.checker import Checker
+from spv_lsp.checks.engine.target_scopes import TargetScopes
 from spv_lsp.ir import parse_cache
 from spv_lsp.ir.structure import Builder
 from spv_lsp.text.source import Position, Range
@@ -111,3 +113,62 @@ def test_kernels_are_checked_again_for_the_limits_but_not_for_the_triple(work):
         analysis.edit(Range(where, where), typed)
         assert [found.code for found in analysis.diagnostics()] == ["resource-limit"] * count
         assert len(work[1]) == 1 + count
+
+
+def indexed_buffers(count):
+    """Each of its access chains picks a buffer by a local variable that holds the thread's id."""
+    array = "!spirv.ptr<!spirv.array<4 x !spirv.struct<(f32 [0]), Block>>, StorageBuffer>"
+    steps = (
+        f'%i{n} = spirv.Load "Function" %local : i32\n'
+        f"%p{n} = spirv.AccessChain %buffers[%i{n}, %zero] : {array}, i32, i32 -> !spirv.ptr<f32, StorageBuffer>\n"
+        f'%x{n} = spirv.Load "StorageBuffer" %p{n} : f32\n'
+        for n in range(count)
+    )
+    return f"""spirv.module Logical GLSL450 requires #spirv.vce<v1.3, [Shader], []> {{
+        spirv.GlobalVariable @buffers bind(0, 0) : {array}
+        spirv.GlobalVariable @id built_in("LocalInvocationIndex") : !spirv.ptr<i32, Input>
+        spirv.func @main() "None" {{
+        %local = spirv.Variable : !spirv.ptr<i32, Function>
+        %zero = spirv.Constant 0 : i32
+        %buffers = spirv.mlir.addressof @buffers : {array}
+        %address = spirv.mlir.addressof @id : !spirv.ptr<i32, Input>
+        %id = spirv.Load "Input" %address : i32
+        spirv.Store "Function" %local, %id : i32
+        {"".join(steps)}spirv.Return
+        }}
+        spirv.EntryPoint "GLCompute" @main, @id
+        spirv.ExecutionMode @main "LocalSize", 4, 1, 1
+        }}"""
+
+
+def replaced(analysis, old, new):
+    """The messages after an edit."""
+    line, text = next(pair for pair in enumerate(analysis.source.lines) if old in pair[1])
+    analysis.edit(Range(Position(line, text.index(old)), Position(line, text.index(old) + len(old))), new)
+    return [one.message for one in analysis.diagnostics()]
+
+
+@pytest.mark.parametrize("name", ["%i25", "%x25"])
+def test_an_edit_of_one_load_spares_what_follows_from_the_others(work, name):
+    analysis = analyse(indexed_buffers(50), target="vulkan1.3")
+    assert "depends on the thread" in analysis.diagnostics()[0].message
+    work[1].clear()
+    replaced(analysis, f"{name} =", "%renamed =")
+    assert 0 < len(work[1]) < 10
+
+
+def test_an_edit_of_the_store_reaches_all_its_loads():
+    analysis = analyse(indexed_buffers(5), target="vulkan1.3")
+    for old, new, is_by_thread in [("%local, %id", "%local, %zero", False), ("%local, %zero", "%local, %id", True)]:
+        assert any("depends on the thread" in message for message in replaced(analysis, old, new)) == is_by_thread
+
+
+def test_target_rules_run_again_only_for_a_group_that_is_new_or_blamed(monkeypatch):
+    more = "%allowed = spirv.Undef : !spirv.matrix<2 x vector<2xf32>>\n      %wide = spirv.Undef : i64\n      "
+    analysis, runs, check = analyse(TEXT.replace("spirv.Return", f"{more}spirv.Return")), [], TargetScopes._check
+    monkeypatch.setattr(TargetScopes, "_check", lambda *given, **named: runs.append(given) or check(*given, **named))
+    (message,) = replaced(analysis, "%allowed =", "%renamed =")
+    assert "Int64" in message
+    assert not runs
+    assert replaced(analysis, "%wide =", "%other = spirv.Undef : i64\n      %wide =") == [message] * 2
+    assert "Float64" in replaced(analysis, "Undef : i64", "Undef : f64")[0]

@@ -6,6 +6,7 @@ import pstats
 from marks import analyse
 
 from spv_lsp.checks.engine.checker import Checker
+from spv_lsp.reports.module import as_json
 from spv_lsp.semantics.graphs import strong_components
 from spv_lsp.text.source import Position, Range
 
@@ -67,3 +68,20 @@ def test_circles_come_after_what_they_lead_to():
 
 def test_a_long_circle_needs_no_recursion():
     assert strong_components({n: [(n + 1) % 20_000] for n in range(20_000)}) == [tuple(range(20_000))]
+
+
+def test_the_report_for_the_host_walks_a_shared_chain_once():
+    def calls_made(size):
+        block, constant = "!spirv.struct<(f32 [0]), Block>", "spirv.SpecConstant @n spec_id(7) = 1 : i32"
+        text = chain(size).replace("<f32, Private>", f"<{block}, StorageBuffer>")
+        text = text.replace("spirv.GlobalVariable @v", f"{constant}\nspirv.GlobalVariable @v bind(0, 0)")
+        text = text.replace('"Private" %p : f32', f'"StorageBuffer" %p : {block}\n%n = spirv.mlir.referenceof @n : i32')
+        analysis = analyse(text)
+        with cProfile.Profile() as profile:
+            entries = as_json(analysis)["modules"][0]["entry_points"]
+        found = [(one["bindings"][0]["access"], one["specialization_constants"][0]["id"]) for one in entries]
+        assert found == [("read", 7)] * size
+        return pstats.Stats(profile).total_calls
+
+    calls_made(10)  # loads the tables
+    assert calls_made(400) < 4.5 * calls_made(100)

@@ -47,3 +47,28 @@ def test_digits_that_decide_validity_are_kept():
 def test_minus_zero_does_not_share_the_shape_of_other_negative_integers():
     (found,) = analyse("%0 = spirv.Constant -1 : i32\n%1 = spirv.Constant -0 : i32").diagnostics()
     assert (found.code, found.range.start.line) == ("invalid-literal", 1)
+
+
+def test_ops_whose_structs_differ_only_in_name_share_their_rules_but_not_their_types():
+    made, used = (
+        "%{0} = spirv.Undef : !spirv.struct<{0}, (f32)>",
+        "spirv.CompositeExtract %{}[0 : i32] : !spirv.struct<{}, (f32)>",
+    )
+    lines = [
+        made.format("A"),
+        made.format("Bee"),
+        used.format("A", "A"),
+        used.format("Bee", "Bee"),
+        used.format("A", "Bee"),
+    ]
+    analysis = analyse("\n".join(['spirv.func @f() "None" {', *lines, "spirv.Return\n}"]))
+    first, second = (op.parsed for op in analysis.document.statements() if op.parsed.key == "Undef")
+    assert second.alike is first
+    assert [(one.code, one.range.start.line) for one in analysis.diagnostics()] == [("type-mismatch", 5)]
+
+
+def test_it_still_shows_which_struct_names_are_equal():
+    def common(first, second):
+        return template_copies.without_struct_names(f"!spirv.struct<{first}, (!spirv.struct<{second}>)>")
+
+    assert common("A", "A") == common("Bee", "Bee") != common("A", "Bee") == common("Bee", "A")
