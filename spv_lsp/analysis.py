@@ -7,7 +7,7 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Iterator
 from copy import copy
 from dataclasses import replace
-from itertools import islice
+from itertools import chain, islice
 from typing import TYPE_CHECKING
 
 from spv_lsp.checks.api.problem import Finding
@@ -299,21 +299,25 @@ class Analysis:
         return honour_comments(findings, self.source)
 
     def _entries(self) -> list[Entry]:
-        checker, listing = self.checker, self._listing
+        checker = self.checker
         lists = [*checker.finding_lists(), self._remark()]
-        is_flooded = not self.log and len(checker.found) > _ENOUGH
         if self.log:  # where any finding can bear on any other
-            listing.unsettle_all()
-        elif is_flooded and len(lists) > len(listing) + MAX_DIAGNOSTICS:
-            if head := self._of_head(checker):
-                return head
-            is_flooded = False
-        listing.update(lists, self._slips)
-        shown = listing.shown()  # which is short if most findings are duplicates
-        return (is_flooded and len(shown) > MAX_DIAGNOSTICS and self._of_head(checker)) or shown
+            self._listing.unsettle_all()
+        elif len(checker.found) > _ENOUGH:
+            if len(lists) > self._listing.lists_read + MAX_DIAGNOSTICS:  # reading them all would take long
+                return self._of_head(checker) or self._listed(lists)
+            shown = self._listed(lists)  # which are few if most findings are duplicates
+            return shown if len(shown) <= MAX_DIAGNOSTICS else self._of_head(checker) or shown
+        return self._listed(lists)
+
+    def _listed(self, lists: list[list[Finding]]) -> list[Entry]:
+        self._listing.update(lists, self._slips)
+        return self._listing.shown()
 
     def _of_head(self, checker: Checker) -> list[Entry] | None:
         """Where nearly all is wrong, as in a text for another release, the start of the text fills the limit."""
+        if self._listing.can_hide_earlier(chain.from_iterable(checker.found.values())):
+            return None
         head = islice(filter(checker.found.__contains__, self._document.statements()), _ENOUGH)
         listing = Listing(self.source, self._comments, self.options.severities)
         listing.update([*checker.finding_lists(head), self._remark()], self._slips)

@@ -16,6 +16,7 @@ from spv_lsp.ir.parse_cache import SharedTemplates, parse_caches_for
 from spv_lsp.ir.sequence import Page, Sequence
 from spv_lsp.ir.structure import Builder, character_of
 from spv_lsp.pipeline.model import Pipeline
+from spv_lsp.syntax.logs import starts_dump
 from spv_lsp.syntax.split import DEDENTED, HEADLESS, OPEN, PLAIN, SPLIT, Kind, Segment, split
 from spv_lsp.text.source import Position
 
@@ -190,9 +191,9 @@ class Document:
             if not statement.live and (before.live or before.kind is not PLAIN):
                 self._seams.append(before)
             before = statement
-        if len(new) != len(old) or self._must_rebuild:  # something may have gone from between two that stay
+        if old:  # something may have gone from between two that stay
             following = dict(zip([anchor, *old], [*old, None], strict=True))
-            pairs = zip([anchor, *new], [*new, None], strict=True) if old else ()
+            pairs = zip([anchor, *new], [*new, None], strict=True)
             self._seams += [one for one, other in pairs if following.get(one, other) is not other]
         for statement, segment in zip(new, segments, strict=True):
             statement.row = segment[1]
@@ -207,8 +208,8 @@ class Document:
             tail += 1
         gone, come = old[head : len(old) - tail], segments[head : len(segments) - tail]
         boundaries = [statement for statement in gone if statement.kind is not PLAIN]
-        roles = [_role(segment[0]) for segment in come if segment[0] is not PLAIN] if boundaries else []
-        same_roles = iter(boundaries if roles == [_role(boundary.kind) for boundary in boundaries] else ())
+        roles = [_role(kind, text) for kind, _, _, text in come if kind is not PLAIN] if boundaries else []
+        same_roles = iter(boundaries if roles == [_role(one.kind, one.text) for one in boundaries] else ())
         middle = [
             Statement(*segment) if segment[0] is PLAIN else next(same_roles, None) or Boundary(*segment)
             for segment in come
@@ -297,8 +298,8 @@ def _structural(boundaries: list[Boundary]) -> list[Boundary]:
     return [boundary for boundary in boundaries if boundary.kind is not DEDENTED]
 
 
-def _role(kind: Kind) -> Kind:
-    return OPEN if kind is HEADLESS else kind
+def _role(kind: Kind, text: str) -> tuple[Kind, bool]:
+    return OPEN if kind is HEADLESS else kind, kind is SPLIT and starts_dump(text)
 
 
 def _touch_edges(changes: Changes, seams: list[Statement]) -> None:

@@ -16,6 +16,7 @@ from typing import TYPE_CHECKING, Any
 from spv_lsp.ir.destination import Destination
 from spv_lsp.model.attributes import Attribute, IntegerAttr
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Role, Use
+from spv_lsp.syntax.logs import starts_dump
 from spv_lsp.syntax.split import LABEL, PLAIN, Kind
 from spv_lsp.syntax.tokens import MAX_NESTING
 from spv_lsp.text.source import Position, Range
@@ -299,7 +300,8 @@ class Block:
         return [(owner, binding) for binding in owner.parsed.bindings if binding.region == index] if owner else []
 
 
-Among = Callable[[ParsedOp], object] | None  # which of a value's users matter; None for all
+# Which of a value's users matter; None for all. It serves as a key, so it must be a module's function, not a lambda.
+Among = Callable[[ParsedOp], object] | None
 Users = list[Statement] | dict[Statement, None]
 
 
@@ -337,6 +339,11 @@ class Region:
         self.watched_values: set[str] = set() if self.scope is self else self.scope.watched_values
         self.watched_users: dict[str, set[Among]] = {} if self.scope is self else self.scope.watched_users
         self.flow: Any = None  # belongs to dominance.py
+
+    @property
+    def is_dump(self) -> bool:
+        """Whether it is the top level of a pass's dump. A chunk that becomes one, or ceases to, is linked anew."""
+        return self.parent is None and starts_dump(self.all_blocks[0].start.text)
 
     @property
     def blocks(self) -> list[Block]:

@@ -103,10 +103,11 @@ class ParseCache:
         parsed = parse_template(template, self.dialect, aliases, self.bound_for_spirv, self._types)
         if common:
             self._originals.setdefault(key, parsed)
-        if parsed.is_spirv and not aliases:  # the plan of another op holds its types, and an alias may hide a name
-            common = template_copies.without_struct_names(common or template)
-        if parsed.is_verifiable and common and common is not template:
-            first = self._alike.setdefault((common, *aliases.items()), parsed)
+        likeness = common or template
+        if parsed.is_spirv and not aliases:  # another dialect's plan holds its types, and an alias can hide a name
+            likeness = template_copies.without_struct_names(likeness)
+        if parsed.is_verifiable and likeness is not template:
+            first = self._alike.setdefault((likeness, *aliases.items()), parsed)
             parsed.alike = first if first is not parsed and template_copies.can_be_copied(first) else None
         return parsed
 

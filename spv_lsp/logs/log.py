@@ -85,7 +85,7 @@ def log_of(
     chunks: Sequence[Region], lines: Sequence[str], earlier: Log | None, edited: Iterable[Statement] | None
 ) -> Log | None:
     """None for a text without a banner. `edited` are the statements edited since `earlier`, or None for all."""
-    if not any("IR Dump" in chunk.all_blocks[0].start.text for chunk in chunks):
+    if not any(chunk.is_dump for chunk in chunks):
         return None
     log = Log(chunks, lines, None if edited is None else earlier, edited or ())
     return log if log.dumps else None

@@ -11,7 +11,7 @@ from spv_lsp.checks.queries.entry_interface import EntryInterface, Resource
 from spv_lsp.devices.vulkan_names import stage_bit
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.model.types import BOOL, RuntimeArrayType, StructType
-from spv_lsp.semantics.call_graph import chosen_by, with_callees
+from spv_lsp.semantics.call_graph import calls_in, chosen_by, with_callees
 from spv_lsp.semantics.context import Context, query
 from spv_lsp.targets.buffer_layout import SCALAR, placements, rounded_up, size_of
 from spv_lsp.text.spelling import counted
@@ -108,7 +108,8 @@ def _specializable(entry: EntryInterface, context: Context) -> list[Statement]:
     constants, by_function = _constants_in(module, context) if module else ([], {})
     in_modes = [name for modes in entry.modes.values() for mode in modes for name in mode.op.parsed.references]
     own = _constants_behind([*context.symbol_uses(function), *in_modes], function, context)
-    return sorted({*own, *chosen_by(by_function.get(function, 0), constants)}, key=order)
+    of_callees = (chosen_by(by_function.get(callee, 0), constants) for callee in calls_in(function, context))
+    return sorted(set(own).union(*of_callees), key=order)
 
 
 @query

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from spv_lsp.analysis import Analysis
+from spv_lsp.checks.engine.report import text_order
 from spv_lsp.devices.device import Device
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.requirements.devices import devices_under, is_bound_for_devices
@@ -82,7 +83,7 @@ def device_reports(analysis: Analysis, only: Statement | None = None) -> dict[St
         held = devices_under(scope, targets_of(scope, default), devices).devices
         others = [device for device in devices.devices if device not in held]
         reports[scope] = DeviceReport(scope, {device: {} for device in held}, {device: {} for device in held}, others)
-    for op, problem in sorted(checker.problems(), key=lambda finding: order(finding[0])):
+    for op, problem in sorted(checker.problems(), key=text_order):
         module = module_around(target_scope_of(op))
         if module is None or module not in reports:
             continue

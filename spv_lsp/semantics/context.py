@@ -139,15 +139,7 @@ class Context:
     def symbols_are_known(self, op: Statement) -> bool:
         """False inside an unknown op, and in a pass's dump of one function: some definitions cannot be seen there."""
         *inner, table = symbol_tables(op.block.region)
-        return not inner and not self.is_dump(table)
-
-    def is_dump(self, region: Region) -> bool:
-        """Whether it is the top level of a pass's dump."""
-        if region.parent:
-            return False
-        banner = region.all_blocks[0].start
-        self.reads.append(banner)
-        return "IR Dump" in banner.text
+        return not inner and not table.is_dump
 
     def symbol_uses(self, function: Statement) -> dict[str, list[Statement]]:
         """The symbols that a function's body names, each with the ops that do."""

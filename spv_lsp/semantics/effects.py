@@ -1,7 +1,7 @@
 """The ops whose place in the order of a function matters: accesses to memory, barriers, calls, and what we do not know.
 
-All others only compute a value from their operands. The control-flow graph leaves those out, so that an edit of one
-does not have it built again.
+All others only compute a value from their operands. Whoever walks a function leaves those out, so that an edit of one
+does not have it walked again.
 """
 
 from __future__ import annotations

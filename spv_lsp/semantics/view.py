@@ -158,7 +158,7 @@ class Value(NamedTuple):
         return literal[component] if isinstance(literal, tuple) and component < len(literal) else None
 
     def users(self, among: Among = None) -> list[tuple[Op, Use]]:
-        """In the order of the text. Any edit of one runs the rule again."""
+        """In the order of the text. Any edit of one runs the rule again, unless `among` leaves it out."""
         uses = self.context.users(self.statement, self.site, among) if isinstance(self.site, Binding) else []
         return [(Op(user, self.context), use) for user, use in uses if use.number == self.number]
 

@@ -154,9 +154,9 @@ class Analyser:
         if task.opening:
             self._collector.document_analysed(uri)
 
-    def has_postponed(self) -> bool:
-        """For when it is not busy."""
-        return not all(document.analysis.is_finished for document in self._sound_documents())
+    def is_finished(self) -> bool:
+        """Whether a pause has no work. For when it is not busy."""
+        return all(document.analysis.is_finished for document in self._sound_documents())
 
     def finish(self, must_stop: Callable[[], bool]) -> None:
         """In a pause, do the work that was put off, and deliver what the checks of very large functions find."""

@@ -60,9 +60,9 @@ class Loop:
             server.analyser.work()
         elif not self._queue:
             server.collector.tidy()
-            has_postponed = server.is_initialized and server.analyser.has_postponed()
-            self._receive(timeout=_PAUSE_SECONDS if has_postponed else _TICK_SECONDS)
-            if has_postponed and time.monotonic() - self._last_message >= _PAUSE_SECONDS:
+            has_work = server.is_initialized and not server.analyser.is_finished()
+            self._receive(timeout=_PAUSE_SECONDS if has_work else _TICK_SECONDS)
+            if has_work and time.monotonic() - self._last_message >= _PAUSE_SECONDS:
                 server.analyser.finish(self._protocol.has_arrivals)
 
     def _receive(self, timeout: float) -> None:

@@ -94,6 +94,11 @@ class Place(NamedTuple):
     column: int
 
 
+def starts_dump(marker: str) -> bool:
+    """Whether a `// -----` line is meant as a banner."""
+    return "IR Dump" in marker
+
+
 def banner_of(marker: str) -> Banner | None:
     """None for a `// -----` line that is no banner."""
     banner = _banner(marker[:_LONGEST_BANNER])

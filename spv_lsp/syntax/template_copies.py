@@ -21,6 +21,9 @@ _VECTOR = re.compile(
     r"dense<\[?(?>(?:-?[0-9]{1,9}(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?(?:, )?)+)\]?> : (?=vector<\d+x[if]32>)"
 )
 _split_at_struct_names = re.compile(r"struct<([A-Za-z_][A-Za-z0-9_$.]*)").split
+_has_odd_struct = re.compile(
+    r"struct(?<!\wstruct)(?!<[A-Za-z_(])"
+).search  # as in `struct< A`, where we would miss the name
 _ONES = str.maketrans("0123456789", "1" * 10)
 _SYMBOL_MARKS = ("symbol", "symbol-definition")
 _fields = attrgetter(*(field.name for field in fields(ParsedOp)))  # copies several times faster than `copy.copy`
@@ -43,7 +46,7 @@ def nameless(template: str) -> str | None:
 
 def without_struct_names(template: str) -> str:
     """With a number for each name, so that it still shows which are equal. No check minds more than that."""
-    if "struct<" not in template:
+    if "struct<" not in template or _has_odd_struct(template):
         return template
     parts, numbers = _split_at_struct_names(template), dict[str, str]()
     parts[1::2] = [numbers.setdefault(name, str(len(numbers))) for name in parts[1::2]]

@@ -1,11 +1,12 @@
 """Edits that reach far, and the short cuts that make them cheap. Each must end as opening the text afresh does."""
 
 import pytest
+from gpu_kernels import kernel
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.engine.checker import Checker
 from spv_lsp.ir.index import Index
-from spv_lsp.text.source import Position, Range
+from spv_lsp.text.source import Position, Range, Source
 
 STEPS = 200
 STRAIGHT = "\n".join(
@@ -159,3 +160,42 @@ def test_the_users_of_a_location_miss_its_alias():
     assert retyped(analysis, "#loc1 =", "#loc2 =") == ["undefined-alias"]
     assert retyped(analysis, "#loc2 =", "#loc1 =") == []
     assert retyped(analysis, 'loc("k.py":1:2)', "1") == ["syntax-error"]
+
+
+def codes_after_replacing(text, old, new):
+    """Before and after one edit. The latter must be those of a fresh start."""
+    analysis = Analysis(text)
+    before = [one.code for one in analysis.diagnostics()]
+    start, end = (Source(text[: text.index(old) + length]).end for length in (0, len(old)))
+    analysis.edit(Range(start, end), new)
+    assert analysis.diagnostics() == Analysis(analysis.source.text).diagnostics()
+    return before, [one.code for one in analysis.diagnostics()]
+
+
+def test_a_marker_that_becomes_a_banner_or_ceases_to_be_one():
+    text, banner = "// -----\n" + kernel("%r = math.exp %x : f32", "%x: f32"), "// IR Dump After CSE (cse) //----- //"
+    assert codes_after_replacing(text, "-\n", f"-{banner}\n") == (["needs-earlier-pass"], [])
+    assert codes_after_replacing(text.replace("-\n", f"-{banner}\n"), banner, "") == ([], ["needs-earlier-pass"])
+
+
+def test_a_brace_that_moves_above_a_terminator():
+    text = """spirv.module Logical GLSL450 requires #spirv.vce<v1.0, [Shader, Linkage], []> {
+  spirv.func @f(%c: i1, %a: i32, %b: i32) "None" {
+    spirv.BranchConditional %c, ^join(%a : i32), ^join(%b : i32)
+  ^join(%kept: i32):
+    %unused = spirv.Not %kept : i32
+    spirv.Return
+  }
+  spirv.SpecConstant @size = 1 : i32
+}"""
+    rest = "  }\n  spirv.SpecConstant @size = 1 : i32\n"
+    before, after = codes_after_replacing(text, f"    spirv.Return\n{rest}", f"{rest}    spirv.Return\n")
+    assert before == ["unwritable-block-argument"]
+    assert "unwritable-block-argument" not in after
+
+
+def test_a_comment_far_down_hides_a_flood_however_that_came_about():
+    flood = "".join(f"%a{n} = spirv.IAdd %x, %x : f32\n" for n in range(1999))
+    expected = "// expected-error @+1 {{undeclared}}\n%q = spirv.IAdd %none, %none : i32\n"
+    text = f'spirv.func @f(%x: f32) "None" {{\n{flood}{expected}spirv.Return\n}}'
+    assert codes_after_replacing(text, "%a0 ", "%more = spirv.IAdd %x, %x : f32\n%a0 ") == ([], [])

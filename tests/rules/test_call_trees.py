@@ -3,6 +3,7 @@
 import cProfile
 import pstats
 
+from gpu_kernels import kernel
 from marks import analyse
 
 from spv_lsp.checks.engine.checker import Checker
@@ -85,3 +86,10 @@ def test_the_report_for_the_host_walks_a_shared_chain_once():
 
     calls_made(10)  # loads the tables
     assert calls_made(400) < 4.5 * calls_made(100)
+
+
+def test_a_kernel_of_another_dialect_has_the_constants_of_its_callees():
+    helper = """spirv.SpecConstant @n spec_id(3) = 1 : i32
+        spirv.func @h() "None" {\n%n = spirv.mlir.referenceof @n : i32\nspirv.Return\n}"""
+    (module,) = as_json(analyse(kernel("spirv.FunctionCall @h() : () -> ()", beside=helper)))["gpu_modules"]
+    assert [constant["id"] for constant in module["entry_points"][0]["specialization_constants"]] == [3]

@@ -72,3 +72,8 @@ def test_it_still_shows_which_struct_names_are_equal():
         return template_copies.without_struct_names(f"!spirv.struct<{first}, (!spirv.struct<{second}>)>")
 
     assert common("A", "A") == common("Bee", "Bee") != common("A", "Bee") == common("Bee", "A")
+
+
+def test_a_struct_name_after_a_space_keeps_its_op_apart():
+    template = "% = spirv.Bitcast % : !spirv.struct<A, (f32)> to !spirv.struct< A, (f32)>"
+    assert template_copies.without_struct_names(template) is template

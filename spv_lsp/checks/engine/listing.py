@@ -109,9 +109,14 @@ class Listing:
         if lines_moved:
             self._drop(set(filterfalse(Entry.follow, self._entries)))
 
-    def __len__(self) -> int:
-        """How many lists of findings it has read."""
+    @property
+    def lists_read(self) -> int:
         return len(self._lists)
+
+    def can_hide_earlier(self, problems: Iterable[Problem]) -> bool:
+        """Whether one of these, or a comment, may hide the findings above it."""
+        has_expectations = any(_RELATING in row for row in self._comments.rows)
+        return has_expectations or _REGIONS_TOO_DEEP in map(attrgetter("slip"), problems)
 
     def update(self, lists: list[list[Finding]], slips_in: Callable[[list[Finding]], list[list[Finding]]]) -> None:
         """A list must be the same object for as long as it holds the same findings. `slips_in` filters and merges."""

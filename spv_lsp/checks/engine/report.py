@@ -26,8 +26,12 @@ def slips_in(findings: Iterable[Finding], source: Source | None, severities: Sev
     """
     wanted = [finding for finding in findings if severities.get(finding[1].code, True) and not finding[1].is_unknown]
     wanted = honour_comments(wanted, source) if source else wanted
-    wanted.sort(key=lambda finding: (order(finding[0]), finding[1].span or (0, 0), finding[1].message))
+    wanted.sort(key=text_order)
     return _without_duplicates(wanted)
+
+
+def text_order(finding: Finding) -> tuple[object, ...]:
+    return order(finding[0]), finding[1].span or (0, 0), finding[1].message
 
 
 def count(slips: list[list[Finding]], severities: Severities) -> Counter[tuple[str, Severity]]:

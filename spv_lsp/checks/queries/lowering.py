@@ -62,7 +62,7 @@ def holder_of_kernels(target_scope: Statement | None, ops: Iterable[ParsedOp]) -
     key = target_scope.parsed.key if target_scope else None
     if not target_scope or key not in ("gpu.module", "gpu.launch", "gpu.func"):
         return None
-    if "IR Dump" in target_scope.region.chunk.all_blocks[0].start.text:
+    if target_scope.region.chunk.is_dump:
         return None
     if key == "gpu.launch":
         return target_scope if target_scope.regions[0].bound_for_spirv else None

@@ -80,7 +80,7 @@ def redefined_symbol(op: Statement, context: Context) -> Iterator[Problem]:
     symbol, region = op.parsed.symbol, op.block.region
     if symbol and region.has_symbols and not region.opaque:
         first = context.earlier_definition(op, region.symbols, symbol.name)
-        if first and first.parsed.symbol and first.parsed.spec and not context.is_dump(region):
+        if first and first.parsed.symbol and first.parsed.spec and not region.is_dump:
             related = (Related(first, first.parsed.symbol.span, _FIRST),)
             yield REDEFINED_SYMBOL.at(symbol.span, f"@{shortened(symbol.name)} is already defined", related=related)
 
@@ -99,7 +99,7 @@ def redefined_alias(alias: Statement, context: Context) -> Iterable[Problem]:
     if not region.aliases.later:
         return ()
     name = alias.word(alias.parsed.span)
-    if not (first := context.earlier_definition(alias, region.aliases, name)) or context.is_dump(region):
+    if not (first := context.earlier_definition(alias, region.aliases, name)) or region.is_dump:
         return ()
     message = f"alias {shortened(name)} is already defined"
     return [REDEFINED_ALIAS.at(None, message, related=(Related(first, None, _FIRST),), from_parser=True)]
