@@ -5,6 +5,7 @@ from __future__ import annotations
 import logging
 import os
 import sys
+from contextlib import suppress
 from typing import NoReturn
 
 from pygls.exceptions import JsonRpcException
@@ -19,6 +20,11 @@ def serve(flags: Settings) -> NoReturn:
     # The protocol gets private copies of the streams, and whatever else writes to stdout lands in the log.
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    if sys.platform == "linux":
+        import fcntl
+
+        with suppress(OSError):  # it is no pipe. In one of the usual size, a long answer stalls after each 64 kB.
+            fcntl.fcntl(outgoing, fcntl.F_SETPIPE_SZ, 1 << 20)
     sys.stdout = sys.stderr
     logging.basicConfig(format="%(asctime)s %(levelname)s %(name)s: %(message)s", level=logging.WARNING)
     logging.getLogger("pygls.protocol.json_rpc").addFilter(_is_crash)
