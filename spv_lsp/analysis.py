@@ -345,3 +345,4 @@ class Analysis:
 
     def close(self) -> None:
         self._document.close()
+        self._checker.dependencies.close()

@@ -14,6 +14,7 @@ from spv_lsp.cli.files import STDIN, FileError
 _Result = TypeVar("_Result")
 
 _BYTES_WORTH_A_PROCESS = 50_000
+_SHARE_TO_START_FIRST = 0.1  # of one worker's load. If such a file came last, the other workers would wait for it.
 _OBJECTS_WORTH_A_COLLECTION = 500_000  # about 60 MB
 
 
@@ -35,7 +36,8 @@ def map_files(work: Callable[[str], _Result], names: Sequence[str]) -> Generator
 
     warm_up()
     # Only regular files go to the workers, which could not read this process's pipes.
-    with closing(Workers(guarded, list(sizes))) as pool:
+    large = sum(sizes.values()) / workers * _SHARE_TO_START_FIRST
+    with closing(Workers(guarded, sorted(sizes, key=lambda name: sizes[name] < large))) as pool:
         pool.start(workers)
         for name in names:
             yield pool.result(name) if name in sizes else guarded(name)

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.queries.device_uses import descriptor_array_uses
 from spv_lsp.dialect.model import Version
-from spv_lsp.ir.nodes import Statement, order
+from spv_lsp.ir.nodes import Statement, in_order, order
 from spv_lsp.ir.values import find_symbol
 from spv_lsp.lowering.device_uses import narrowed
 from spv_lsp.lowering.route import route_of
@@ -231,11 +231,11 @@ def _gap(module: Statement, target: Target | None, samples: list[ParsedOp]) -> s
 def _descriptor_array_requirements(
     analysis: Analysis, groups: list[RequirementGroup]
 ) -> list[tuple[Requirement, Cause]]:
-    """The earliest cause of each comes last."""
-    ops = (op for group in groups if DESCRIPTOR_ARRAY in group.requirements for op in group.members)
+    """Each with its earliest cause."""
+    ops = [op for group in groups if DESCRIPTOR_ARRAY in group.requirements for op in group.members]
     with analysis.checker.asking() as context:
-        uses = [(op, use) for op in sorted(ops, key=order, reverse=True) for use in descriptor_array_uses(op, context)]
-    return [(use.requirement, Cause(use.subject, op.range(use.span).start)) for op, use in uses]
+        uses = {use.requirement: (op, use) for op in in_order(ops)[::-1] for use in descriptor_array_uses(op, context)}
+    return [(use.requirement, Cause(use.subject, op.range(use.span).start)) for op, use in uses.values()]
 
 
 def _module_requirements(module: Statement, groups: list[RequirementGroup]) -> Iterator[tuple[Requirement, Cause]]:

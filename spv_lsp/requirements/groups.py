@@ -19,12 +19,13 @@ _USES_SHOWN = 3
 class RequirementGroup:
     """The statements with one set of requirements, under one target scope."""
 
-    __slots__ = ("_earliest", "members", "requirements", "target_scope", "was_asked")
+    __slots__ = ("_earliest", "is_blamed", "members", "requirements", "target_scope", "was_asked")
 
     def __init__(self, target_scope: Statement | None, requirements: frozenset[object]) -> None:
         self.target_scope, self.requirements = target_scope, requirements
         self.members: dict[Statement, None] = {}
-        self.was_asked = False  # for its members
+        self.was_asked = False  # for its members, by a rule or by a report
+        self.is_blamed = False  # a rule has asked; the engine tells that from `was_asked`
         self._earliest: list[Statement] = []
 
     def earliest(self, count: int) -> list[Statement]:
@@ -47,7 +48,7 @@ class RequirementGroup:
 
 
 class RequirementGroups:
-    """An op that joins or leaves a group matters only if it is its only one, or if a rule has asked for the members."""
+    """An op that joins or leaves a group matters only if it is its only one, or if the group is blamed."""
 
     def __init__(self) -> None:
         self.groups: dict[Statement | None, dict[frozenset[object], RequirementGroup]] = {}
@@ -67,7 +68,7 @@ class RequirementGroups:
                 block, target_scope = None if statement.regions else statement.block, target_scope_of(statement)
                 groups = self.groups.setdefault(target_scope, {})
             group = groups.get(requirements)
-            if group is None or group.was_asked:
+            if group is None or group.is_blamed:
                 self._changed.add(target_scope)
             statement.group = group = group or groups.setdefault(
                 requirements, RequirementGroup(target_scope, requirements)
@@ -79,7 +80,7 @@ class RequirementGroups:
         if group:
             statement.group = None
             group.remove(statement)
-            if group.was_asked:
+            if group.is_blamed:
                 self._changed.add(group.target_scope)
             if not group.members:
                 self._emptied.add(group)

@@ -9,7 +9,7 @@ from collections.abc import Iterable, Iterator
 from functools import lru_cache
 from typing import TypeGuard
 
-from spv_lsp.dialect.model import Dialect, OpSpec, Version
+from spv_lsp.dialect.model import Dialect, OpSpec, Version, per_dialect
 from spv_lsp.model.types import (
     ArrayType,
     CooperativeMatrixType,
@@ -49,11 +49,15 @@ _OPTIONAL_STORAGE = {
 _CONSTANT_ENUMS = {"Scope", "MemorySemantics", "CooperativeMatrixLayoutKHR", "CooperativeMatrixUseKHR"}
 
 
-def any_capability(dialect: Dialect, names: Iterable[str]) -> Iterator[Requirement]:
+def any_capability(dialect: Dialect, names: Iterable[str]) -> tuple[Requirement, ...]:
     """The need for one of these, unless the release has none of them."""
+    return _any_capability(dialect, tuple(names))
+
+
+@per_dialect
+def _any_capability(dialect: Dialect, names: tuple[str, ...]) -> tuple[Requirement, ...]:
     spelt = tuple(dict.fromkeys(filter(None, (khronos.spelling_in(dialect, "Capability", name) for name in names))))
-    if spelt:
-        yield capability(*spelt)
+    return (capability(*spelt),) if spelt else ()
 
 
 def _provenance(dialect: Dialect, entry: khronos.Entry) -> Iterator[Requirement]:

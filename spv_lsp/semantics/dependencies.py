@@ -87,6 +87,11 @@ class Dependencies:
             self.file()
         return self._inverse
 
+    def close(self) -> None:
+        """Break the reference cycles: each answer knows the context that holds it."""
+        for table in (self.read_by, self._inverse, self._answers, self.unfiled, self._unread, self._dropped):
+            table.clear()
+
     def discard_reads(self) -> None:
         """For a check whose result nobody keeps."""
         self._unread += [key for key in self.reads if type(key) is _Answer]

@@ -75,7 +75,7 @@ _PLAIN_TEXT = r'[^{}/=.^"!#@]*+'
 # point, the target of a branch, or a dictionary without inner braces. `k.mlir:2:3` starts a message, not an op.
 _simple = re.compile(
     rf" *+[ \t]*+((?>(?:%[\w$.-]++ = )?)(?!(?:{_REGION_OP}|{_SCF_OP}|spi?r?v\.SpecConstantOperation)\b)"
-    rf"(?:{_DOTTED}(?! *[=,<]|:\d)|{_GENERIC}){_PLAIN_TEXT}"
+    rf"(?:{_DOTTED}(?! *[=,<]|:\d)|{_SPIRV_OP}(?= <)|{_GENERIC}){_PLAIN_TEXT}"
     r'(?>(?:(?:[!#@][\w$.]*+|"[^"\\\n]*+"(?!\()|=(?<! =)|\.(?<=\d\.)|\^[\w$.-]++(?!:|\([^()]*+\):)'
     rf"|\{{(?:[\w.]++ = |(?!{_UNDOTTED})\w++(?=[,}}]))[^{{}}/]*+\}}){_PLAIN_TEXT})*))$",
     re.ASCII,

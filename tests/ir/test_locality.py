@@ -8,6 +8,7 @@ from spv_lsp.checks.engine.checker import Checker
 from spv_lsp.checks.engine.target_scopes import TargetScopes
 from spv_lsp.ir import parse_cache
 from spv_lsp.ir.structure import Builder
+from spv_lsp.reports.module import as_json
 from spv_lsp.text.source import Position, Range
 
 STEPS = 600
@@ -167,6 +168,7 @@ def test_target_rules_run_again_only_for_a_group_that_is_new_or_blamed(monkeypat
     more = "%allowed = spirv.Undef : !spirv.matrix<2 x vector<2xf32>>\n      %wide = spirv.Undef : i64\n      "
     analysis, runs, check = analyse(TEXT.replace("spirv.Return", f"{more}spirv.Return")), [], TargetScopes._check
     monkeypatch.setattr(TargetScopes, "_check", lambda *given, **named: runs.append(given) or check(*given, **named))
+    assert as_json(analysis)["modules"][0]["capabilities"]  # a report asks every group for its members
     (message,) = replaced(analysis, "%allowed =", "%renamed =")
     assert "Int64" in message
     assert not runs

@@ -75,6 +75,8 @@ class TargetScopes:
         earlier = self._of_targets.get(op, [])
         scope = TargetScope(op, understood, len(understood) == len(groups), self.default, self.devices, earlier)
         findings: list[Finding] = []
+        for group in groups:
+            group.was_asked = False
         for rule in target_rules(whole_module) if (groups if whole_module else understood) else ():
             try:
                 given = list(rule.check(scope))
@@ -84,6 +86,8 @@ class TargetScopes:
                 place = op or groups[0].earliest(1)[0]
                 given = [(place, problem) for problem in crashed(rule.name, error, place)]
             findings += given
+        for group in groups:
+            group.is_blamed |= group.was_asked
         if findings:
             table[op] = findings
 

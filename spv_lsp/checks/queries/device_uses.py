@@ -32,7 +32,7 @@ from spv_lsp.requirements.features import FeatureRequirement, FeatureUse
 from spv_lsp.requirements.of_features import MAINTENANCE_4
 from spv_lsp.requirements.of_spec import any_capability
 from spv_lsp.semantics.call_graph import Stage, function_around, stages_of
-from spv_lsp.semantics.context import Context
+from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.uniformity import Uniformity, uniformity_of
 from spv_lsp.semantics.view import Op, Value
 from spv_lsp.targets.requirement import RequirementUse, capability
@@ -49,27 +49,26 @@ _STORE_FEATURES = {
 _WITHOUT_FORMAT = (("NonWritable", "Write", Access.WRITE), ("NonReadable", "Read", Access.READ))
 
 
-def descriptor_array_uses(op: Statement, context: Context) -> Iterator[RequirementUse]:
+@query
+def descriptor_array_uses(op: Statement, context: Context) -> list[RequirementUse]:
     """For an op with `descriptor_array_in`. No validator asks for these capabilities, but a driver may."""
     parsed, pointer = op.parsed, descriptor_array_in(op.parsed)
     kind = descriptor_type_of(pointer) if pointer else None
     if pointer is None or kind is None:
-        return
+        return []
     if parsed.key == "GlobalVariable":
         names = ["RuntimeDescriptorArray"] if isinstance(pointer.element, RuntimeArrayType) else []
         subject, span = f"a runtime array of {kind.noun}s", parsed.span_of("type")
     else:
         base, index, *_ = (*Op(op, context).operands(), None)
         if not (base and base.producer and base.producer.key == "mlir.addressof" and index and _is_variable(index)):
-            return
+            return []
         is_by_thread = uniformity_of(index) is Uniformity.BY_THREAD
         names = [f"{kind.in_capabilities}Array{how}Indexing" for how in ("Dynamic", "NonUniform")[: 1 + is_by_thread]]
         cause = "a value that depends on the thread" if is_by_thread else "a variable"
         subject, span = f"an array of {kind.noun}s that is indexed by {cause}", parsed.uses[1].span
-    for name in names:
-        yield from (
-            RequirementUse(wanted, subject, span, "khronos") for wanted in any_capability(parsed.dialect, [name])
-        )
+    requirements = (wanted for name in names for wanted in any_capability(parsed.dialect, [name]))
+    return [RequirementUse(wanted, subject, span, "khronos") for wanted in requirements]
 
 
 def depends_on_stage(op: ParsedOp) -> bool:
