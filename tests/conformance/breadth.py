@@ -22,13 +22,13 @@ from pathlib import Path
 from statistics import median
 
 from client import Client, Json, at, position
-from extremes import joined
+from extremes import joined, texts_in
 from oracle import tool
 
 URI = "file:///shaders.mlir"
 DOCUMENT = {"textDocument": {"uri": URI}}
 TARGET = "vulkan1.3"
-PLACES = 7
+PLACES = 21
 
 
 def main() -> None:
@@ -122,7 +122,7 @@ def time_edit(client: Client, line: int, column: int) -> float:
 
 def time_first_hover(server: str, shaders: Path) -> float:
     """A compiler's log is like this: hundreds of chunks, of which one is read."""
-    text = "\n// -----\n".join(path.read_text() for path in sorted(shaders.glob("*.mlir")))
+    text = "\n// -----\n".join(texts_in(shaders))
     line, _ = loads_in(text)[-1]
     column = text.split("\n")[line].index("spirv.Load") + 1
     with Client(server, timeout=120) as client:

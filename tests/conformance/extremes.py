@@ -42,13 +42,14 @@ def branching_document(kernels: int, steps: int) -> str:
     return lowered[: lowered.index("  gpu.module")] + "}\n"
 
 
-def joined(shaders: Path) -> str:
+def texts_in(shaders: Path) -> list[str]:
     """Structs get a name for each shader: MLIR gives up, with no message, at a second body for one name."""
-    texts = (
-        re.sub(r"(?<=!spirv\.struct<)(?=\w)", f"s{n}_", path.read_text())
-        for n, path in enumerate(sorted(shaders.glob("*.mlir")))
-    )
-    return printed("".join(f"module {{\n{text}}}\n" for text in texts))
+    paths = sorted(shaders.glob("*.mlir"))
+    return [re.sub(r"(?<=!spirv\.struct<)(?=\w)", f"s{n}_", path.read_text()) for n, path in enumerate(paths)]
+
+
+def joined(shaders: Path) -> str:
+    return printed("".join(f"module {{\n{text}}}\n" for text in texts_in(shaders)))
 
 
 def documents(shaders: Path, rng: random.Random) -> dict[str, str]:
