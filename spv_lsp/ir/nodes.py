@@ -300,7 +300,7 @@ class Block:
         return [(owner, binding) for binding in owner.parsed.bindings if binding.region == index] if owner else []
 
 
-# Which of a value's users matter; None for all. It serves as a key, so it must be a module's function, not a lambda.
+# Narrows down the ops that a check reads. It serves as a key, so it must be a module's function, and not a lambda.
 Among = Callable[[ParsedOp], object] | None
 Users = list[Statement] | dict[Statement, None]
 

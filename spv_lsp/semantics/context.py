@@ -10,7 +10,7 @@ the names and the text; to go on from there, it asks again.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable, Iterator, Set
+from collections.abc import Callable, Hashable, Iterable, Iterator, Set
 from functools import partial, wraps
 from itertools import filterfalse
 from typing import TypeVar
@@ -20,7 +20,6 @@ from spv_lsp.ir.values import Value, find_symbol, find_value, names_a_location, 
 from spv_lsp.model.parsed_op import Binding, ParsedOp, Use
 from spv_lsp.requirements.devices import DeviceSet, devices_under
 from spv_lsp.semantics.dependencies import NOTHING, Dependencies
-from spv_lsp.semantics.effects import effect_of
 from spv_lsp.targets.environment import Environment
 from spv_lsp.targets.target import Target, requires_of, stated_limits, target_of, target_scope_of, targets_of
 
@@ -45,6 +44,7 @@ class Context:
         self.subject: Statement | None = None
         self._limits_read: dict[Statement, object] = {}
         self._skeletons_read: dict[Statement, object] = {}
+        self._choices: set[Among] = set()  # that `ops_among` has been given
         # Called now and then during long work. It raises if the work must give way; see `engine/postponed.py`.
         self.checkpoint: Callable[[], None] | None = None
 
@@ -176,21 +176,15 @@ class Context:
         self.reads.append(block)
         return block.ops()
 
-    def effects(self, block: Block) -> list[Statement]:
-        """Those of a block's ops that have regions or an effect (see `effects.py`). Edits of others do not count."""
-        effects = [op for op in self._interruptible(block.ops()) if op.regions or effect_of(op.parsed)]
-        self.reads += [(block, "effects"), *effects]
-        return effects
-
-    def owners(self, block: Block) -> list[Statement]:
-        """Those of a block's ops that have regions. Edits of others do not count."""
-        owners = [op for op in self._interruptible(block.ops()) if op.regions] if block.region.children else []
-        self.reads += [(block, "owners"), *owners]
-        return owners
-
-    def _interruptible(self, ops: Iterator[Statement]) -> Iterator[Statement]:
-        checkpoint = self.checkpoint
-        return filterfalse(lambda _: checkpoint(), ops) if checkpoint else ops
+    def ops_among(self, block: Block, among: Among = None) -> list[Statement]:
+        """Those of a block's ops that have regions, and those that `among` takes. Edits of others do not count."""
+        ops: Iterable[Statement] = block.ops() if among or block.region.children else ()
+        if checkpoint := self.checkpoint:
+            ops = filterfalse(lambda _: checkpoint(), ops)
+        chosen = [op for op in ops if op.regions or (among and among(op.parsed))]
+        self._choices.add(among)
+        self.reads += [(block, among), *chosen]
+        return chosen
 
     def is_last(self, op: Statement) -> bool:
         self.reads.append(op.block)
@@ -238,14 +232,17 @@ class Context:
 
     def further_keys(self, touched: Set[Hashable]) -> list[Hashable]:
         """What else an update has touched, among the keys that only the context knows."""
-        return [*(self._changed_flow(touched) if self._skeletons_read else ()), *self._changed_limits(touched)]
+        return [
+            *(self._changed_flow(touched) if self._skeletons_read or self._choices else ()),
+            *self._changed_limits(touched),
+        ]
 
     def _changed_flow(self, touched: Set[Hashable]) -> Iterator[Hashable]:
         for key in touched:
-            if isinstance(key, Statement) and key.is_op and (key.regions or effect_of(key.parsed)):
-                yield key.block, "effects"
-                if key.regions:
-                    yield key.block, "owners"
+            if isinstance(key, Statement) and key.is_op:
+                yield from (
+                    (key.block, among) for among in self._choices if key.regions or (among and among(key.parsed))
+                )
             owner = key.owner if isinstance(key, Region) else key
             if not isinstance(owner, Statement) or owner not in self._skeletons_read:
                 continue

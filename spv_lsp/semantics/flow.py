@@ -22,6 +22,7 @@ from spv_lsp.ir.nodes import Block, Region, Statement, order
 from spv_lsp.model.parsed_op import Role, Use
 from spv_lsp.model.types import BOOL, Type
 from spv_lsp.semantics.context import Context, query
+from spv_lsp.semantics.effects import effect_of
 from spv_lsp.semantics.view import Op, Value, arguments_of
 
 _CONSTRUCTS = ("mlir.selection", "mlir.loop", "scf.execute_region")
@@ -181,7 +182,7 @@ def effects_in(graph: FlowGraph, context: Context) -> dict[Node, list[Op]]:
     effects: dict[Node, list[Op]] = {node: [] for node in graph.nodes}
     for block, (_, nodes) in graph.parts.items():
         position = 0
-        for statement in context.effects(block):
+        for statement in context.ops_among(block, effect_of):
             if statement.regions and is_structured(statement):
                 position += 1
             else:
@@ -260,7 +261,7 @@ class _Builder:
         dividers, nodes = self._graph.parts[block] = [], [node]
         if last and not last.parsed.has("terminator") and last.parsed.successors:
             raise _Unreadable
-        for statement in filter(is_structured, self._context.owners(block)):
+        for statement in filter(is_structured, self._context.ops_among(block)):
             node = self._structured(Op(statement, self._context), node)
             dividers.append(statement)
             nodes.append(node)

@@ -9,6 +9,7 @@ from spv_lsp.checks.engine.target_scopes import TargetScopes
 from spv_lsp.ir import parse_cache
 from spv_lsp.ir.structure import Builder
 from spv_lsp.reports.module import as_json
+from spv_lsp.semantics.lockstep import suspects
 from spv_lsp.text.source import Position, Range
 
 STEPS = 600
@@ -156,6 +157,14 @@ def test_an_edit_of_one_load_spares_what_follows_from_the_others(work, name):
     work[1].clear()
     replaced(analysis, f"{name} =", "%renamed =")
     assert 0 < len(work[1]) < 10
+
+
+def test_an_edit_of_a_plain_load_does_not_look_at_the_other_accesses(monkeypatch):
+    analysis, chains, indices_of = analyse(indexed_buffers(50)), [], suspects.indices_of
+    monkeypatch.setattr(suspects, "indices_of", lambda chain: chains.append(chain) or indices_of(chain))
+    assert replaced(analysis, "%x25 =", "%renamed =") == []
+    assert not chains
+    assert "reads past the end" in replaced(analysis, '"LocalSize", 4', '"LocalSize", 5')[0]
 
 
 def test_an_edit_of_the_store_reaches_all_its_loads():

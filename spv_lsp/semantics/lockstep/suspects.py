@@ -90,7 +90,7 @@ def _suspects_in(function: Statement, context: Context) -> Iterator[Op]:
     owners = [function]
     for owner in owners:  # which grows meanwhile
         for block in [block for region in owner.regions for block in context.skeleton(region)]:
-            for statement in context.effects(block):
+            for statement in context.ops_among(block, is_suspect):
                 if statement.regions:
                     owners.append(statement)
                 if is_suspect(statement.parsed):
