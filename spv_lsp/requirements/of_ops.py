@@ -108,12 +108,13 @@ def entails(first: Requirement, second: Requirement, dialect: Dialect) -> bool:
     )
 
 
-def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
+@per_template
+def group_key(parsed: ParsedOp) -> frozenset[object]:
     """Statements with equal keys fare alike under every target. Empty for one that does not matter to any."""
     if parsed.errors and (causes := _of_newer_op(parsed)) is not None:
         return _shared(frozenset((cause.requirement, cause.given) for cause in causes))
-    if failed or parsed.errors or (parsed.is_spirv and not parsed.is_verifiable):
-        return frozenset([UNCLEAR] if parsed.role is not Role.ALIAS else [])
+    if parsed.errors or (parsed.is_spirv and not parsed.is_verifiable):
+        return key_of_faulty(parsed)
     key: set[object] = {use.requirement for use in feature_uses_of(parsed)}
     for op in _ops_in(parsed):
         _add_requirements(op, key)
@@ -124,6 +125,10 @@ def group_key(parsed: ParsedOp, failed: bool = False) -> frozenset[object]:
     if conversion_key := conversion_key_of(parsed):
         key.add(conversion_key)
     return _shared(frozenset(key))
+
+
+def key_of_faulty(parsed: ParsedOp) -> frozenset[object]:
+    return frozenset([UNCLEAR] if parsed.role is not Role.ALIAS else [])
 
 
 def requirements_in_key(key: frozenset[object]) -> list[Requirement]:

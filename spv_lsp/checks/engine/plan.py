@@ -21,7 +21,7 @@ from spv_lsp.model.attributes import SymbolAttr
 from spv_lsp.model.masks import MaskedName
 from spv_lsp.model.parsed_op import ParsedOp, ParseError
 from spv_lsp.model.types import Type
-from spv_lsp.requirements.of_ops import group_key
+from spv_lsp.requirements.of_ops import group_key, key_of_faulty
 from spv_lsp.semantics.context import Context
 from spv_lsp.text.diagnostic import Severity
 
@@ -97,7 +97,7 @@ def _make(parsed: ParsedOp, apis: frozenset[str]) -> Plan:
         problems=tuple(problems),
         rules=tuple(rules),
         rules_if_spared=tuple(unspared),
-        requirements=group_key(parsed, failed),
+        requirements=key_of_faulty(parsed) if failed and not parsed.errors else group_key(parsed),
         uses=_uses_of(parsed),
         result=_result_of(parsed),
         suits_copies=not (problems or deferred),  # a message may hold a name

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import lru_cache
 
 from spv_lsp.checks.api import (
     Code,
@@ -16,11 +17,10 @@ from spv_lsp.checks.api import (
     context_rule,
     listing,
     op_rule,
-    query,
 )
 from spv_lsp.checks.queries import VULKAN, module_body
 from spv_lsp.model.attributes import TripleAttr
-from spv_lsp.requirements.of_ops import requirement_uses_of
+from spv_lsp.requirements.of_ops import group_key, requirement_uses_of, requirements_in_key
 from spv_lsp.targets.requirement import RequirementUse
 
 CAPABILITY_NOT_IN_VULKAN = Code(
@@ -60,17 +60,21 @@ def _may_require_foreign(kind: OpKind) -> bool:
     return kind.is_spirv and (is_declaration or "Group" in kind.key)
 
 
-@query
-def _takes_triple_from_target(module: Statement, context: Context) -> bool:
-    """Most edits of a triple leave this as it is, and so check no op again that has asked only this."""
-    return bool(context.target(module)) and not context.requires(module)
+@lru_cache(maxsize=1024)
+def _holds_foreign(key: frozenset[object]) -> bool:
+    return any(one.kind == "capability" and all(map(_is_foreign, one.names)) for one in requirements_in_key(key))
 
 
-@context_rule(emits=[CAPABILITY_NOT_IN_VULKAN], among=_may_require_foreign, only_in=VULKAN)
+@context_rule(
+    emits=[CAPABILITY_NOT_IN_VULKAN],
+    among=_may_require_foreign,
+    when=lambda op: _holds_foreign(group_key(op)),
+    only_in=VULKAN,
+)
 def capability_not_in_vulkan_for_op(op: Statement, context: Context) -> Iterator[Problem]:
     """For a module without `requires`, whose triple --spirv-update-vce will take from what the target lists."""
     body = module_body(op)
-    if not (body and body.owner and _takes_triple_from_target(body.owner, context)):
+    if not (body and body.owner and context.target(body.owner)) or context.requires(body.owner):
         return
     for use in {use.requirement: use for use in _foreign_uses(op.parsed)}.values():
         target = context.target(op)
