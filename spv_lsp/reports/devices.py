@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, NamedTuple
 
 from spv_lsp.analysis import Analysis
-from spv_lsp.checks.engine.report import text_order
+from spv_lsp.checks.api.problem import text_order
 from spv_lsp.devices.device import Device
 from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.requirements.devices import devices_under, is_bound_for_devices

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, NamedTuple
 
 from spv_lsp.devices.device import Device
-from spv_lsp.ir.nodes import Statement
+from spv_lsp.ir.nodes import Statement, order
 from spv_lsp.lit.checkpoints import Checkpoint
 from spv_lsp.text.diagnostic import Fix, Severity, Slip
 from spv_lsp.text.source import Source, TextEdit
@@ -117,3 +117,7 @@ class Condition:
 def where(holds: Callable[[Statement, Context], object]) -> Condition:
     """The condition that a question about an op's surroundings is answered with yes."""
     return Condition(lambda problem, op, context: problem if holds(op, context) else None)
+
+
+def text_order(finding: Finding) -> tuple[object, ...]:
+    return order(finding[0]), finding[1].span or (0, 0), finding[1].message

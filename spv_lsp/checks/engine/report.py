@@ -6,7 +6,7 @@ from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 
 from spv_lsp.checks.api.citations import citation_for
-from spv_lsp.checks.api.problem import Finding, Problem
+from spv_lsp.checks.api.problem import Finding, Problem, text_order
 from spv_lsp.checks.codes.environments import API_NOT_NAMED
 from spv_lsp.checks.engine.suppressions import honour_comments
 from spv_lsp.ir.nodes import Statement, order
@@ -28,10 +28,6 @@ def slips_in(findings: Iterable[Finding], source: Source | None, severities: Sev
     wanted = honour_comments(wanted, source) if source else wanted
     wanted.sort(key=text_order)
     return _without_duplicates(wanted)
-
-
-def text_order(finding: Finding) -> tuple[object, ...]:
-    return order(finding[0]), finding[1].span or (0, 0), finding[1].message
 
 
 def count(slips: list[list[Finding]], severities: Severities) -> Counter[tuple[str, Severity]]:
