@@ -302,3 +302,23 @@ def test_a_threads_id_as_the_only_index_is_held_against_the_workgroup_after_each
     for size, codes in ("33", ["out-of-bounds"]), ("32", []):
         analysis.edit(Range(Position(line, column), Position(line, column + 2)), size)
         assert [diagnostic.code for diagnostic in analysis.diagnostics()] == codes
+
+
+@pytest.mark.parametrize(
+    ("op", "fits", "passes", "fault"),
+    [
+        ("remui", 16, 17, "thread 16 reads past the end"),
+        ("andi", 15, 16, "thread 16 reads past the end"),
+        ("minui", 15, 16, "thread 16 reads past the end"),
+        ("divsi", 2, 1, "thread 16 reads past the end"),
+        ("minsi", 0, -1, "thread 0 reads before the start"),
+    ],
+)
+def test_an_index_whose_range_fits_is_judged_again_after_each_edit(op, fits, passes, fault):
+    body = f"%k = arith.constant {fits} : index\n%j = arith.{op} %i, %k : index\n"
+    text = kernel(body + "%x = memref.load %few[%j] : memref<16xf32>", "%few: memref<16xf32>")
+    line, row = next(pair for pair in enumerate(text.split("\n")) if "%k = " in pair[1])
+    analysis, column = analyse(text), row.index("constant ") + len("constant ")
+    for old, new, count in ((fits, fits, 0), (fits, passes, 1), (passes, fits, 0)):
+        analysis.edit(Range(Position(line, column), Position(line, column + len(str(old)))), str(new))
+        assert [one.message[: len(fault)] for one in analysis.diagnostics() if one.code in CODES] == [fault] * count

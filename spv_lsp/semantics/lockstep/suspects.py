@@ -12,6 +12,7 @@ from spv_lsp.semantics.context import Context, query
 from spv_lsp.semantics.effects import Effect, effect_of
 from spv_lsp.semantics.kernels import launches_of
 from spv_lsp.semantics.operations import Operation, operation_of, origin_of
+from spv_lsp.semantics.ranges import range_of
 from spv_lsp.semantics.view import Op, Value
 
 DEEPEST_CALL = 8
@@ -64,7 +65,8 @@ def _fits(kernel: Statement, most_threads: dict[int, int], context: Context) -> 
 @query
 def _harmless(function: Statement, context: Context) -> _Harmless | None:
     """None if one of its own ops can be at fault, however few the threads are."""
-    callees, most_threads, doubtful = [], dict[int, int](), dict[Value, list[Index]]()
+    callees, most_threads = [], dict[int, int]()
+    ends: dict[Value, int] = {}  # for each doubtful index, the least number that it must stay below
     for op in _suspects_in(function, context):
         effect = effect_of(op.parsed)
         if effect is Effect.CALL:
@@ -75,15 +77,21 @@ def _harmless(function: Statement, context: Context) -> _Harmless | None:
             return None
         for index in indices:
             if index.may_pass_an_end and index.value:
-                doubtful.setdefault(index.value, []).append(index)
-    for value, uses in doubtful.items():
-        if (source := _source_of(value)) is None:
+                end = (index.size or 0) - index.length + 1
+                ends[index.value] = min(end, ends.get(index.value, end))
+    for origin, end in dict.fromkeys((origin_of(value), end) for value, end in ends.items()):
+        if (source := _source_of(origin)) is None:
             continue
-        if source.name != "thread_id" or (axis := source.detail) not in range(3):
+        if source.name == "thread_id" and (axis := source.detail) in range(3):
+            most_threads[axis] = min(end, most_threads.get(axis, end))
+        elif source.name == "merge" or not _is_below(origin, end):  # a counter's range costs about as much as a run
             return None
-        most = min((index.size or 0) - index.length + 1 for index in uses)
-        most_threads[axis] = min(most, most_threads.get(axis, most))
     return _Harmless(callees, most_threads)
+
+
+def _is_below(index: Value, end: int) -> bool:
+    interval = range_of(index)
+    return interval is not None and 0 <= interval.low <= interval.high < end
 
 
 def _suspects_in(function: Statement, context: Context) -> Iterator[Op]:
@@ -107,9 +115,8 @@ def _indices_if_unshared(op: Op, effect: Effect | None) -> Sequence[Index] | Non
     return () if access is None else None if access.is_shared else access.indices
 
 
-def _source_of(index: Value) -> Operation | None:
+def _source_of(origin: Value) -> Operation | None:
     """None if it is data from memory, of which a run knows nothing. A run does know what a call passes in a pointer."""
-    origin = origin_of(index)
     operation, load = operation_of(origin), origin.producer
     if operation or load is None or effect_of(load.parsed) is not Effect.READ:
         return operation or Operation("given")
