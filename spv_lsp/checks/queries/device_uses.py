@@ -60,7 +60,7 @@ def descriptor_array_uses(op: Statement, context: Context) -> list[RequirementUs
         names = ["RuntimeDescriptorArray"] if isinstance(pointer.element, RuntimeArrayType) else []
         subject, span = f"a runtime array of {kind.noun}s", parsed.span_of("type")
     else:
-        base, index, *_ = (*Op(op, context).operands(), None)
+        base, index, *_ = (*map(Op(op, context).value, parsed.uses[:2]), None)
         if not (base and base.producer and base.producer.key == "mlir.addressof" and index and _is_variable(index)):
             return []
         is_by_thread = uniformity_of(index) is Uniformity.BY_THREAD

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import dataclass, replace
+from functools import lru_cache
 
 from spv_lsp.checks.api.problem import Problem, Related
 from spv_lsp.checks.codes.target import MISSING_CAPABILITY, MISSING_EXTENSION, VERSION_TOO_HIGH, VERSION_TOO_LOW
@@ -82,6 +83,7 @@ def _lack(requirement: Requirement, target: Target) -> str:
     return f"needs {describe(requirement)}" + ("" if name in ("the target", "the triple") else f", which {name} lacks")
 
 
+@lru_cache(maxsize=1024)
 def _way_in(api: str | None, requirement: Requirement) -> str:
     from spv_lsp.devices import opencl_support
     from spv_lsp.spec import vulkan

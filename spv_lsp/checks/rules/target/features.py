@@ -54,7 +54,7 @@ def missing_capability_of_descriptor_array(op: Statement, context: Context) -> I
     """Compilers leave these capabilities out of a triple, and drivers go by the feature. So only devices count."""
     preset = context.default_target if context.default_target and context.default_target.preset else None
     for use in descriptor_array_uses(op, context) if context.devices or preset else ():
-        yield from _on_devices(op, use, context)
+        yield from _on_devices(op, use, context) if context.devices else ()
         if preset and preset.api == "Vulkan" and context.target(op) is preset and not preset.meets(use.requirement):
             problem = shortfall(use.requirement, preset, use.subject, use.span)
             yield replace(problem, duplicate_key=(module_body(op), use.requirement, preset))
