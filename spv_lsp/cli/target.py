@@ -41,7 +41,7 @@ def run(arguments: argparse.Namespace) -> int:
     if other := next((device for device in devices if device.api != devices[0].api), None):
         complain(f"{devices[0].name} is for {devices[0].api} and {other.name} for {other.api}; a target is for one")
         return Exit.COULD_NOT_RUN
-    options = options_of(STDIN, arguments)  # that of the current folder
+    options = options_of(STDIN, arguments)  # those of the current folder
     for device in devices:
         if device.spirv_version is None:
             complain(f"{device.name} takes no SPIR-V, so the version 1.0 is only a placeholder", "warning")
@@ -52,6 +52,5 @@ def run(arguments: argparse.Namespace) -> int:
         differing = f"the devices have subgroups of {listing(sizes, 'and')} invocations"
         cause = f"the subgroup size of {unsized[0]} is unknown" if unsized else differing
         complain(f"{cause}; the target says {least_subgroup_size(common)}, the least that it can be", "warning")
-    options = options
     print(target_env_text(common, options.dialect or load(options.release or NEWEST)))
     return Exit.OK

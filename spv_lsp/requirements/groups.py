@@ -70,10 +70,10 @@ class RequirementGroups:
             group = groups.get(requirements)
             if group is None or group.is_blamed:
                 self._changed.add(target_scope)
-            statement.group = group = group or groups.setdefault(
-                requirements, RequirementGroup(target_scope, requirements)
-            )
+            if group is None:
+                group = groups[requirements] = RequirementGroup(target_scope, requirements)
             group.add(statement)
+            statement.group = group
 
     def remove(self, statement: Statement) -> None:
         group: RequirementGroup | None = statement.group

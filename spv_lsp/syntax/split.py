@@ -163,9 +163,8 @@ def split(
     `before` has the kind and the column of the segment before them, which decide whether the first is DEDENTED.
     """
     count, wholes, least = len(lines), _WholeLines(), _least_column(*before)
-    scanned: dict[
-        tuple[object, ...], _Piece
-    ] = {}  # a log repeats its lines, and the two after them, in dump after dump
+    # A log repeats its lines, and the two after them, in dump after dump.
+    scanned: dict[tuple[object, ...], _Piece] = {}
     while line < count:
         if not column or _skip_space(lines[line], 0) >= column:
             whole = wholes[lines[line]]

@@ -21,9 +21,8 @@ _VECTOR = re.compile(
     r"dense<\[?(?>(?:-?[0-9]{1,9}(?:\.[0-9]*(?:[eE][-+]?[0-9]+)?)?(?:, )?)+)\]?> : (?=vector<\d+x[if]32>)"
 )
 _split_at_struct_names = re.compile(r"struct<([A-Za-z_][A-Za-z0-9_$.]*)").split
-_has_odd_struct = re.compile(
-    r"struct(?<!\wstruct)(?!<[A-Za-z_(])"
-).search  # as in `struct< A`, where we would miss the name
+# As in `struct< A`, where we would miss the name.
+_has_odd_struct = re.compile(r"struct(?<!\wstruct)(?!<[A-Za-z_(])").search
 _ONES = str.maketrans("0123456789", "1" * 10)
 _SYMBOL_MARKS = ("symbol", "symbol-definition")
 _fields = attrgetter(*(field.name for field in fields(ParsedOp)))  # copies several times faster than `copy.copy`

@@ -190,8 +190,8 @@ def stated_limits(target_scope: Statement) -> object:
 
 def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[Target, ...]:
     """The nearest `spirv.target_env`, and after it a gpu.module's further targets. Empty if an error hides them."""
+    innermost = target_scope
     in_module = False  # a wrapped target is only for finished SPIR-V: other code may yet be rewritten to suit it
-    device = None
     while target_scope:
         parsed = target_scope.parsed
         in_module |= parsed.is_spirv and parsed.key == "module"
@@ -199,19 +199,19 @@ def targets_of(target_scope: Statement | None, default: Target | None) -> tuple[
         if attached is not None:
             return attached
         if _may_name_a_target(parsed):
-            declared, device = _declared(parsed), device or _device_on(parsed)
+            declared = _declared(parsed)
             if declared == () and in_module:
                 declared = _wrapped(parsed)
             if declared != ():
                 return tuple(target.owned_by(target_scope) for target in declared or ())
         target_scope = target_scope.block.region.target_scope
-    nearest = (in_module and device) or default
+    nearest = (in_module and device_target_around(innermost)) or default
     return (nearest,) if nearest else ()
 
 
 @per_template
 def _may_name_a_target(parsed: ParsedOp) -> bool:
-    return _declared(parsed) != () or bool(_wrapped(parsed) or _device_on(parsed))
+    return _declared(parsed) != () or bool(_wrapped(parsed))
 
 
 def device_target_around(target_scope: Statement | None) -> Target | None:

@@ -95,7 +95,7 @@ class Listing:
         comments, rows = self._comments, self._comments.rows
         was_near = comments.rows_on(range(change.first - REACH, change.first + change.removed + REACH))
         comments.follow(change)
-        if was_near or comments.rows is not rows or any(_RELATING in row for row in rows):
+        if was_near or comments.rows is not rows or self._has_expectations():
             self._unsettled.update(self._findings)
 
     def unsettle_all(self) -> None:
@@ -115,8 +115,10 @@ class Listing:
 
     def can_hide_earlier(self, problems: Iterable[Problem]) -> bool:
         """Whether one of these, or a comment, may hide the findings above it."""
-        has_expectations = any(_RELATING in row for row in self._comments.rows)
-        return has_expectations or _REGIONS_TOO_DEEP in map(attrgetter("slip"), problems)
+        return self._has_expectations() or _REGIONS_TOO_DEEP in map(attrgetter("slip"), problems)
+
+    def _has_expectations(self) -> bool:
+        return any(_RELATING in row for row in self._comments.rows)
 
     def update(self, lists: list[list[Finding]], slips_in: Callable[[list[Finding]], list[list[Finding]]]) -> None:
         """A list must be the same object for as long as it holds the same findings. `slips_in` filters and merges."""

@@ -21,7 +21,7 @@ from spv_lsp.checks.api import (
 from spv_lsp.checks.queries import VULKAN, module_body
 from spv_lsp.model.attributes import TripleAttr
 from spv_lsp.requirements.of_ops import group_key, requirement_uses_of, requirements_in_key
-from spv_lsp.targets.requirement import RequirementUse
+from spv_lsp.targets.requirement import Requirement, RequirementUse
 
 CAPABILITY_NOT_IN_VULKAN = Code(
     "capability-not-in-vulkan",
@@ -49,9 +49,12 @@ def capability_not_in_vulkan(op: ParsedOp) -> Iterator[Problem]:
                 yield CAPABILITY_NOT_IN_VULKAN.at(span, f"Vulkan does not allow the capability {keyword.name}")
 
 
+def _needs_foreign(requirement: Requirement) -> bool:
+    return requirement.kind == "capability" and all(map(_is_foreign, requirement.names))
+
+
 def _foreign_uses(op: ParsedOp) -> list[RequirementUse]:
-    needed = (use for use in requirement_uses_of(op) if use.requirement.kind == "capability")
-    return [use for use in needed if all(map(_is_foreign, use.requirement.names))]
+    return [use for use in requirement_uses_of(op) if _needs_foreign(use.requirement)]
 
 
 def _may_require_foreign(kind: OpKind) -> bool:
@@ -62,7 +65,7 @@ def _may_require_foreign(kind: OpKind) -> bool:
 
 @lru_cache(maxsize=1024)
 def _holds_foreign(key: frozenset[object]) -> bool:
-    return any(one.kind == "capability" and all(map(_is_foreign, one.names)) for one in requirements_in_key(key))
+    return any(map(_needs_foreign, requirements_in_key(key)))
 
 
 @context_rule(
