@@ -14,7 +14,7 @@ from textwrap import dedent
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.options import Options
-from spv_lsp.text.source import Position, Range
+from spv_lsp.text.source import Position, Range, Source
 
 _MARK = re.compile(r"\s*// *(\^+|<) (error|warning|information|hint) ([\w-]+)(?:: (.*))?")
 
@@ -42,6 +42,14 @@ def analyse(text, **options):
     with no_crashes():
         analysis.diagnostics()
     return analysis
+
+
+def replace_first(analysis, old, new):
+    """Edit the first place where a text stands, and give the diagnostics that are then shown."""
+    text = analysis.source.text
+    start, end = (Source(text[: text.index(old) + length]).end for length in (0, len(old)))
+    analysis.edit(Range(start, end), new)
+    return analysis.diagnostics()
 
 
 def codes(text, **options):

@@ -1,16 +1,13 @@
 """Rules that look at other statements answer again when those change."""
 
-from marks import analyse, check
+from marks import analyse, check, replace_first
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.text.source import Position, Range
 
 
 def codes_after(analysis, old, new):
-    line, text = next((line, text) for line, text in enumerate(analysis.source.lines) if old in text)
-    start = text.index(old)
-    analysis.edit(Range(Position(line, start), Position(line, start + len(old))), new)
-    return [found.code for found in analysis.diagnostics()]
+    return [found.code for found in replace_first(analysis, old, new)]
 
 
 def test_a_remembered_struct_index_is_checked_again():

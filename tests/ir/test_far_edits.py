@@ -2,11 +2,12 @@
 
 import pytest
 from gpu_kernels import kernel
+from marks import replace_first
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.engine.checker import Checker
 from spv_lsp.ir.index import Index
-from spv_lsp.text.source import Position, Range, Source
+from spv_lsp.text.source import Position, Range
 
 STEPS = 200
 STRAIGHT = "\n".join(
@@ -37,9 +38,7 @@ BRANCHES = "".join(
 
 def retyped(analysis, old, new):
     """The codes after an edit of the first place that has some text."""
-    line, text = next((line, text) for line, text in enumerate(analysis.source.lines) if old in text)
-    analysis.edit(Range(Position(line, text.index(old)), Position(line, text.index(old) + len(old))), new)
-    assert analysis.diagnostics() == Analysis(analysis.source.text).diagnostics()
+    assert replace_first(analysis, old, new) == Analysis(analysis.source.text).diagnostics()
     return [found.code for found in analysis.diagnostics()]
 
 
@@ -166,10 +165,7 @@ def codes_after_replacing(text, old, new):
     """Before and after one edit. The latter must be those of a fresh start."""
     analysis = Analysis(text)
     before = [one.code for one in analysis.diagnostics()]
-    start, end = (Source(text[: text.index(old) + length]).end for length in (0, len(old)))
-    analysis.edit(Range(start, end), new)
-    assert analysis.diagnostics() == Analysis(analysis.source.text).diagnostics()
-    return before, [one.code for one in analysis.diagnostics()]
+    return before, retyped(analysis, old, new)
 
 
 def test_a_marker_that_becomes_a_banner_or_ceases_to_be_one():

@@ -1,7 +1,7 @@
 """An edit is followed where it lands. These count work; they do not time it."""
 
 import pytest
-from marks import analyse
+from marks import analyse, replace_first
 
 from spv_lsp.analysis import Analysis
 from spv_lsp.checks.engine.checker import Checker
@@ -145,9 +145,7 @@ def indexed_buffers(count):
 
 def replaced(analysis, old, new):
     """The messages after an edit."""
-    line, text = next(pair for pair in enumerate(analysis.source.lines) if old in pair[1])
-    analysis.edit(Range(Position(line, text.index(old)), Position(line, text.index(old) + len(old))), new)
-    return [one.message for one in analysis.diagnostics()]
+    return [one.message for one in replace_first(analysis, old, new)]
 
 
 @pytest.mark.parametrize("name", ["%i25", "%x25"])

@@ -1,7 +1,7 @@
 """What the engine does for a rule's author, shown with rules that exist only here."""
 
 import pytest
-from marks import analyse
+from marks import analyse, replace_first
 from rules.probing import only_rules
 
 import spv_lsp
@@ -53,10 +53,8 @@ def edit(monkeypatch):
     monkeypatch.setattr(Checker, "_check", lambda self, ops, visited: checked.extend(ops) or check(self, ops, visited))
 
     def replace(analysis, old, new):
-        line, text = next((line, text) for line, text in enumerate(analysis.source.lines) if old in text)
         checked.clear()
-        analysis.edit(Range(Position(line, text.index(old)), Position(line, text.index(old) + len(old))), new)
-        analysis.diagnostics()
+        replace_first(analysis, old, new)
         return len(checked)
 
     return replace

@@ -1,7 +1,7 @@
 """One slip in a finished module gives one diagnostic, though the rules for whole modules could find more."""
 
 import pytest
-from marks import analyse
+from marks import analyse, replace_first
 
 from spv_lsp.text.source import Position, Range, apply_edits
 
@@ -31,10 +31,7 @@ spirv.module Physical64 OpenCL requires #spirv.vce<v1.0, [Kernel, Addresses], []
 
 def retype(analysis, old, new):
     """Edit the first place where a text stands, and give the codes that are then shown."""
-    number, line = next((number, line) for number, line in enumerate(analysis.source.lines) if old in line)
-    start = line.index(old)
-    analysis.edit(Range(Position(number, start), Position(number, start + len(old))), new)
-    return [found.code for found in analysis.diagnostics()]
+    return [found.code for found in replace_first(analysis, old, new)]
 
 
 @pytest.mark.parametrize(

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 import pytest
 from gpu_kernels import kernel
-from marks import analyse
+from marks import analyse, replace_first
 from tools import mlir_opt
 
 from spv_lsp.devices.device import Limits
@@ -316,9 +316,7 @@ def test_a_threads_id_as_the_only_index_is_held_against_the_workgroup_after_each
 )
 def test_an_index_whose_range_fits_is_judged_again_after_each_edit(op, fits, passes, fault):
     body = f"%k = arith.constant {fits} : index\n%j = arith.{op} %i, %k : index\n"
-    text = kernel(body + "%x = memref.load %few[%j] : memref<16xf32>", "%few: memref<16xf32>")
-    line, row = next(pair for pair in enumerate(text.split("\n")) if "%k = " in pair[1])
-    analysis, column = analyse(text), row.index("constant ") + len("constant ")
+    analysis = analyse(kernel(body + "%x = memref.load %few[%j] : memref<16xf32>", "%few: memref<16xf32>"))
     for old, new, count in ((fits, fits, 0), (fits, passes, 1), (passes, fits, 0)):
-        analysis.edit(Range(Position(line, column), Position(line, column + len(str(old)))), str(new))
+        replace_first(analysis, f"%k = arith.constant {old}", f"%k = arith.constant {new}")
         assert [one.message[: len(fault)] for one in analysis.diagnostics() if one.code in CODES] == [fault] * count
